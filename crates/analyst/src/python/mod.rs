@@ -1,0 +1,1 @@
+//! Python steps as evidence.

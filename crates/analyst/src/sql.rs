@@ -1,0 +1,25 @@
+//! One query of the user's own, through the gate.
+
+use vouch_data::{Asker, Connection, Limits, RowSink};
+use vouch_evidence::{Answer, Command, Run};
+
+use crate::{Analyst, Result, Watch};
+
+impl Analyst {
+    pub fn sql(&self, sql: &str, watch: &Watch) -> Result<Run> {
+        self.inquire(Command::Sql, None, watch, |inquiry| {
+            let evidence = inquiry.fetch("Run the query as given", sql)?;
+            let evidence = inquiry.record(evidence);
+            inquiry.run.notes.extend(evidence.analysis.warnings.iter().cloned());
+            let columns = evidence.analysis.columns.iter().map(|at| at.column.clone()).collect();
+            inquiry.run.answer = Some(Answer { table: Some(evidence.id.clone()), columns, ..Answer::default() });
+            Ok(())
+        })
+    }
+
+    /// Hands the whole masked result of a query to `sink`, however long it is. No run is stored.
+    pub fn stream(&self, sql: &str, sink: &mut dyn RowSink, watch: &Watch) -> Result<u64> {
+        let limits = Limits { time: self.options.time(), cancel: watch.cancel.clone() };
+        Ok(Connection::new(&self.database)?.stream(sql, &Asker::default(), &limits, sink)?)
+    }
+}

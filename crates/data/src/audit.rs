@@ -1,0 +1,1 @@
+//! The log of every query that was asked.

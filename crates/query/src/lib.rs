@@ -1,0 +1,18 @@
+//! What a source holds, how to ask it something, and which queries may run.
+//!
+//! Nothing here touches an engine or does I/O.
+
+mod catalog;
+mod frame;
+pub mod gate;
+pub mod names;
+pub mod plan;
+pub mod roles;
+mod value;
+
+pub use catalog::{
+    Cardinality, Catalog, Column, ColumnRef, Dialect, Example, Join, JoinOrigin, Mask, Metric, Role, Stats, Table,
+};
+pub use frame::{Cells, Frame, FrameColumn, MISSING};
+pub use plan::{Expr, Plan};
+pub use value::{Type, Unit, Value};

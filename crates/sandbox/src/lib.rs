@@ -1,0 +1,1 @@
+//! One Python step in isolation.

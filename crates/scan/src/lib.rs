@@ -1,0 +1,3 @@
+//! The statistical scan, from columns to ranked leads.
+
+pub mod series;
