@@ -1,0 +1,7 @@
+//! Runs as HTML.
+
+use vouch_evidence::Run;
+
+pub fn page(_run: &Run) -> String {
+    todo!()
+}
