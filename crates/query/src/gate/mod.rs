@@ -69,3 +69,8 @@ pub struct Refusal(pub String);
 pub fn check(_sql: &str, _catalog: &Catalog) -> Result<CheckedQuery, Refusal> {
     todo!()
 }
+
+/// Checks the aggregate that defines a metric, and lists the columns of `table` that it reads.
+pub fn metric_columns(_sql: &str, _table: &str, _catalog: &Catalog) -> Result<Vec<String>, Refusal> {
+    todo!()
+}
