@@ -9,3 +9,7 @@ impl Analyst {
         todo!()
     }
 }
+
+pub(crate) fn gather(_inquiry: &mut crate::inquiry::Inquiry, _subject: Option<&vouch_query::Subject>) -> Result<()> {
+    todo!()
+}

@@ -2,12 +2,14 @@
 //!
 //! Nothing here touches an engine or does I/O.
 
+pub mod calendar;
 mod catalog;
 mod frame;
 pub mod gate;
 pub mod names;
 pub mod plan;
 pub mod roles;
+mod subject;
 mod value;
 
 pub use catalog::{
@@ -15,4 +17,5 @@ pub use catalog::{
 };
 pub use frame::{Cells, Frame, FrameColumn, MISSING};
 pub use plan::{Expr, Plan};
+pub use subject::{Direction, Measure, Subject, Timeline};
 pub use value::{Type, Unit, Value};

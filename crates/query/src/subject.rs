@@ -1,0 +1,213 @@
+//! What an analysis or a report is about: a measure, the rows that count, and how the table tells time.
+
+use serde::{Deserialize, Serialize};
+
+use crate::calendar::Period;
+use crate::plan::{Function, Grain};
+use crate::{Catalog, Column, ColumnRef, Expr, Join, Plan, Role, Table, Type, Unit, Value, names};
+
+/// Whatever is left out is chosen from the data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Subject {
+    pub table: String,
+    pub via: Vec<Join>,
+    pub measure: Option<Measure>,
+    /// The period is not among these, as it is compared with others.
+    pub filters: Vec<Expr>,
+    /// The filters in words that can follow the measure's name: `for Germany`.
+    pub scope: String,
+    pub time: Option<ColumnRef>,
+    pub period: Option<Period>,
+    /// What the period is compared with, in place of the one before it.
+    pub against: Option<Period>,
+    pub grain: Option<Grain>,
+    pub groups: Vec<ColumnRef>,
+    /// What the question takes for granted.
+    pub presumed: Option<Direction>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Rose,
+    Fell,
+}
+
+impl Subject {
+    /// A plan over the rows that pass the filters, in any period.
+    pub fn rows(&self) -> Plan {
+        Plan { via: self.via.clone(), filters: self.filters.clone(), ..Plan::table(&self.table) }
+    }
+}
+
+/// One number for any set of rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measure {
+    /// As it is said inside a sentence: `revenue`, `average delay`, `orders`.
+    pub name: String,
+    /// An aggregate.
+    pub expr: Expr,
+    pub unit: Unit,
+}
+
+impl Measure {
+    /// How many cases the rows stand for.
+    pub fn count(table: &Table) -> Self {
+        let weight = table.with_role(Role::Weight).next();
+        let expr = weight.map_or_else(Expr::count_rows, |weight| Expr::column(&table.name, &weight.name).sum());
+        let noun = if table.row_noun.is_empty() { "row" } else { &table.row_noun };
+        Self { name: names::plural(noun), expr, unit: Unit::Count }
+    }
+
+    /// The total of an amount, the mean of a level, the rate of an outcome or the number of different entities.
+    pub fn of_column(catalog: &Catalog, at: &ColumnRef) -> Option<Self> {
+        let column = catalog.column(at)?;
+        let (spoken, unit) = (names::spoken(&column.name), column.unit.clone());
+        let (name, expr, unit) = match (column.role, &column.event) {
+            (Role::Amount | Role::Weight, _) => (spoken, at.expr().sum(), unit),
+            (Role::Entity | Role::Identifier, _) => {
+                let noun = spoken.strip_suffix(" id").unwrap_or(&spoken);
+                (names::plural(noun), at.expr().count_distinct(), Unit::Count)
+            }
+            (_, Some(event)) => {
+                (rate_name(&spoken, event), at.expr().equals(event.clone()).indicator().mean(), Unit::Share)
+            }
+            _ if column.ty.is_number() => (format!("average {spoken}"), at.expr().mean(), unit),
+            _ => return None,
+        };
+        Some(Self { name, expr, unit })
+    }
+}
+
+fn rate_name(column: &str, event: &Value) -> String {
+    let event = event.to_string().to_lowercase();
+    let is_yes = ["1", "true", "yes", "y", "t"].contains(&event.as_str());
+    format!("{} rate", if is_yes { column } else { &event })
+}
+
+/// One way in which a table tells time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timeline {
+    /// A date or timestamp, or the number of a period.
+    pub expr: Expr,
+    /// One date, or a year and then its month, or one index.
+    pub columns: Vec<ColumnRef>,
+    /// The shortest period that it can tell apart. None for an index, which has no calendar.
+    pub finest: Option<Grain>,
+}
+
+/// A date with one of these words says when a row began, which is the time that people mean.
+const BEGINNINGS: [&str; 12] = [
+    "order",
+    "created",
+    "opened",
+    "start",
+    "started",
+    "purchase",
+    "purchased",
+    "invoice",
+    "transaction",
+    "sale",
+    "placed",
+    "arrival",
+];
+
+/// A date with one of these words is a later step, or a fact about someone, and is the last choice.
+const ASIDES: [&str; 17] = [
+    "birth",
+    "born",
+    "dob",
+    "updated",
+    "modified",
+    "closed",
+    "end",
+    "ended",
+    "due",
+    "ship",
+    "shipped",
+    "delivered",
+    "expiration",
+    "expiry",
+    "expires",
+    "processed",
+    "resolved",
+];
+
+impl Timeline {
+    /// Every timeline of a table and its parents, the most natural first.
+    pub fn all(catalog: &Catalog, table: &str) -> Vec<Self> {
+        let mut tables = vec![(0, table)];
+        tables.extend(catalog.parents(table, &[]).into_iter().map(|(parent, chain)| (chain.len(), parent)));
+        let mut found: Vec<_> = (tables.into_iter())
+            .filter_map(|(distance, name)| Some((distance, catalog.table(name)?)))
+            .flat_map(|(distance, table)| Self::own(table).map(move |(rank, line)| ((distance, rank), line)))
+            .collect();
+        found.sort_by(|(a, first), (b, second)| (a, &first.columns).cmp(&(b, &second.columns)));
+        found.into_iter().map(|(_, line)| line).collect()
+    }
+
+    /// The timeline that a column is, or is a part of.
+    pub fn for_column(catalog: &Catalog, at: &ColumnRef) -> Option<Self> {
+        Self::own(catalog.table(&at.table)?).map(|(_, line)| line).find(|line| line.columns.contains(at))
+    }
+
+    /// Each with its rank, the lowest for the most natural.
+    fn own(table: &Table) -> impl Iterator<Item = (u8, Self)> {
+        let parts = Self::from_parts(table);
+        let calendar: Vec<ColumnRef> = parts.iter().flat_map(|line| line.columns.clone()).collect();
+        let singles = table.columns.iter().filter_map(move |column| {
+            let at = ColumnRef::new(&table.name, &column.name);
+            let words = names::words(&column.name);
+            let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+            let (rank, expr, finest) = if column.role == Role::Constant || calendar.contains(&at) {
+                return None;
+            } else if column.ty.is_moment() {
+                let rank = if has(&ASIDES) { 5 } else { u8::from(!has(&BEGINNINGS)) + 1 };
+                (rank, at.expr(), Some(Grain::Day))
+            } else if is_year(column) {
+                (if has(&ASIDES) { 6 } else { 4 }, first_day([at.expr()]), Some(Grain::Year))
+            } else if column.ty.is_number() && column.role == Role::Time {
+                (7, at.expr(), None)
+            } else {
+                return None;
+            };
+            Some((rank, Self { expr, columns: vec![at], finest }))
+        });
+        parts.map(|line| (3, line)).into_iter().chain(singles)
+    }
+
+    /// A year and a month in columns whose names differ in that word alone. A day is left out, as a 31st of
+    /// February would fail the whole query.
+    fn from_parts(table: &Table) -> Option<Self> {
+        table.columns.iter().filter(|column| is_year(column)).find_map(|year| {
+            let rest = without(&year.name, &["year", "yr"]);
+            let month = table.columns.iter().find(|column| {
+                let others = without(&column.name, &["month", "mo", "mon"]);
+                others == rest && others != names::words(&column.name) && is_whole_within(column, 1.0, 12.0)
+            })?;
+            let columns = vec![ColumnRef::new(&table.name, &year.name), ColumnRef::new(&table.name, &month.name)];
+            Some(Self { expr: first_day(columns.iter().map(ColumnRef::expr)), columns, finest: Some(Grain::Month) })
+        })
+    }
+}
+
+/// The first day of a year, or of a year and a month.
+fn first_day(parts: impl IntoIterator<Item = Expr>) -> Expr {
+    Expr::Call(Function::MakeDate, parts.into_iter().chain(std::iter::repeat(1.into())).take(3).collect())
+}
+
+fn without(name: &str, left_out: &[&str]) -> Vec<String> {
+    names::words(name).into_iter().filter(|word| !left_out.contains(&word.as_str())).collect()
+}
+
+fn is_whole_within(column: &Column, least: f64, most: f64) -> bool {
+    let within = |value: &Value| value.as_f64().is_some_and(|number| (least..=most).contains(&number));
+    column.ty == Type::Integer && column.stats.as_ref().is_some_and(|stats| within(&stats.min) && within(&stats.max))
+}
+
+fn is_year(column: &Column) -> bool {
+    matches!(column.role, Role::Time | Role::TimePart | Role::Constant)
+        && without(&column.name, &["year", "yr"]) != names::words(&column.name)
+        && is_whole_within(column, 1000.0, 2200.0)
+}
