@@ -1,0 +1,128 @@
+//! A table as an analyst understands it: what is measured, what it can be split by, and which rows belong together.
+
+mod variable;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use vouch_query::{Expr, Frame, Plan, Table, names};
+
+pub use variable::{ABSENT, Cluster, Dimension, Level, Measure, Nature, Order, Scale, TimeAxis, Variable, VariableId};
+
+#[derive(Debug)]
+pub struct Study {
+    pub table: Table,
+    /// The rows as they were read. Where there is a `weight`, they are not the study's rows.
+    pub frame: Arc<Frame>,
+    /// The length of every column here. A weighted row is repeated, so no search needs to know of weights.
+    pub rows: usize,
+    /// How many cases a row of the table stands for.
+    pub weight: Option<Expr>,
+    /// Indexed by [`VariableId`].
+    pub variables: Vec<Variable>,
+    /// The most important first.
+    pub measures: Vec<Measure>,
+    pub dimensions: Vec<Dimension>,
+    /// The main one first.
+    pub times: Vec<TimeAxis>,
+    pub clusters: Vec<Cluster>,
+    /// In a panel, the place in `dimensions` of what has one row in each period of the main time axis.
+    pub panel: Option<usize>,
+    /// There is one row for each moment of the main time axis.
+    pub is_series: bool,
+    /// How much the number of rows matters as a measure. It is zero where the table's design fixes it, as in a panel.
+    pub count_importance: f64,
+    /// What the search leaves out, for the run's notes.
+    pub left_out: Vec<String>,
+    /// How many of `measures` are searched.
+    targets: usize,
+    /// Pairs whose relation is true by definition, the lower id first.
+    definitions: BTreeSet<(VariableId, VariableId)>,
+    comparisons: AtomicUsize,
+}
+
+impl Study {
+    /// The measures worth explaining, the most important first.
+    pub fn targets(&self) -> &[Measure] {
+        &self.measures[..self.targets]
+    }
+
+    pub fn variable(&self, id: VariableId) -> &Variable {
+        &self.variables[id.0]
+    }
+
+    /// The dimensions with named groups, in order or not. Bins and calendar parts are left out.
+    pub fn categories(&self) -> impl Iterator<Item = (usize, &Dimension)> {
+        self.dimensions.iter().enumerate().filter(|(_, by)| by.order != Order::Numeric && by.part.is_none())
+    }
+
+    /// Is a relation between the two no news, because one is made from the other or follows from it?
+    pub fn by_definition(&self, a: &Variable, b: &Variable) -> bool {
+        a.family == b.family || self.definitions.contains(&(a.id.min(b.id), a.id.max(b.id)))
+    }
+
+    /// How many rows are worth one independent row when these two are compared, because rows of one entity or of
+    /// neighbouring moments are alike in both.
+    pub fn deflation(&self, a: &Variable, b: &Variable) -> f64 {
+        let persistence = (a.persistence * b.persistence).clamp(0.0, 0.999);
+        let within = |(at, cluster): (usize, &Cluster)| {
+            let is_compared = [a.id, b.id].contains(&cluster.variable);
+            if is_compared { 1.0 } else { 1.0 + (cluster.size - 1.0) * a.likeness[at] * b.likeness[at] }
+        };
+        self.clusters.iter().enumerate().map(within).fold((1.0 + persistence) / (1.0 - persistence), f64::max)
+    }
+
+    /// The same for the number of rows at each value of `by`: the lines of one order all arrive on its date.
+    pub fn deflation_of_counts(&self, by: &Variable) -> f64 {
+        let entities = self.clusters.iter().zip(&by.likeness).filter(|(it, _)| it.is_entity && it.variable != by.id);
+        entities.map(|(cluster, likeness)| 1.0 + (cluster.size - 1.0) * likeness).fold(1.0, f64::max)
+    }
+
+    /// A target's part of the search, by its importance. None stands for the number of rows.
+    pub fn share_of_attention(&self, target: Option<&Measure>) -> f64 {
+        let all: f64 = self.targets().iter().map(|target| target.importance).sum();
+        target.map_or(self.count_importance, |target| target.importance) / (all + self.count_importance).max(1e-9)
+    }
+
+    /// Counts comparisons made, so that the run can say how much was tried.
+    pub fn tried(&self, comparisons: usize) {
+        self.comparisons.fetch_add(comparisons, Ordering::Relaxed);
+    }
+
+    pub fn comparisons(&self) -> usize {
+        self.comparisons.load(Ordering::Relaxed)
+    }
+
+    pub fn plan(&self) -> Plan {
+        Plan::table(&self.table.name)
+    }
+
+    /// The number of cases, which is the number of rows unless they are weighted.
+    pub fn count(&self) -> Expr {
+        self.weight.clone().map_or_else(Expr::count_rows, Expr::sum)
+    }
+
+    /// The mean of `value` over the cases where it is known.
+    pub fn mean(&self, value: Expr) -> Expr {
+        match &self.weight {
+            Some(weight) => (value.clone() * weight.clone()).sum() / self.count().only_where(&value.present()),
+            None => value.mean(),
+        }
+    }
+
+    /// A measure's mean or rate. Of a ratio, it is the ratio of the totals.
+    pub fn average(&self, measure: &Measure) -> Expr {
+        match &measure.nature {
+            Nature::Ratio { of, per } => {
+                (of.clone().sum() / per.clone().sum()).only_where(&measure.expr.clone().present())
+            }
+            _ => self.mean(measure.expr.clone()),
+        }
+    }
+
+    /// What the rows are: `order lines`.
+    pub fn nouns(&self) -> String {
+        names::plural(&self.table.row_noun)
+    }
+}

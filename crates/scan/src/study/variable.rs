@@ -1,0 +1,181 @@
+//! The columns of a study, encoded for the search.
+
+use std::ops::Deref;
+
+use vouch_query::plan::{Grain, Part};
+use vouch_query::{Expr, Unit, Value};
+
+/// The code of a row that has no level.
+pub const ABSENT: u16 = u16::MAX;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VariableId(pub usize);
+
+/// A column, or something derived from columns. One variable may be both a measure and a dimension.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub id: VariableId,
+    /// As a person says it inside a sentence.
+    pub name: String,
+    /// The source columns that it counts as.
+    pub columns: Vec<String>,
+    /// Near copies share a family, which is named by the one that speaks for all.
+    pub family: VariableId,
+    /// For each cluster of the study, how alike its rows are in this, from 0 to 1.
+    pub likeness: Vec<f64>,
+    /// In a series, the correlation of each value with the one before. Elsewhere it is zero.
+    pub persistence: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Nature {
+    /// 1 where `event` happened and 0 where it did not. Its mean is a rate.
+    Flag { event: Value },
+    /// Adds up, across groups and across time.
+    Amount,
+    /// Adds up across the members of a panel, and never across time: a population, a stock level.
+    Stock,
+    /// Is never summed.
+    Level,
+    /// The time between two dates of a row. `correlated` says that the later date follows from the earlier, without
+    /// which a trend in it is an artefact of where the data ends.
+    Duration { correlated: bool },
+    /// One amount for each unit of another.
+    Ratio { of: Expr, per: Expr },
+}
+
+#[derive(Clone, Debug)]
+pub struct Measure {
+    pub variable: Variable,
+    /// Its value in one row.
+    pub expr: Expr,
+    /// What its mean is called: `return rate`, `average price`.
+    pub label: String,
+    pub nature: Nature,
+    /// Of its mean. A flag's is a share.
+    pub unit: Unit,
+    /// From 0 to 1, and 1 for the main target.
+    pub importance: f64,
+    /// Is more of it good? None where its name does not say.
+    pub more_is_better: Option<bool>,
+    /// NaN is missing.
+    pub values: Vec<f64>,
+    /// What tests use: mid-ranks, or 0 and 1 where `is_binary`. NaN is missing.
+    pub scores: Vec<f64>,
+    /// A flag, or a measure that is mostly one value.
+    pub is_binary: bool,
+    /// The skewness of `scores`, which ties give them.
+    pub skew: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    None,
+    /// Named groups in their natural order: grades, sizes, months.
+    Ranked,
+    /// The values of a number, or bins of them, from low to high.
+    Numeric,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Level {
+    /// What `Dimension::expr` gives. Of a bin, its lowest value.
+    pub value: Value,
+    /// As the data spells it. Weekdays and months go by their English names.
+    pub label: String,
+    pub rows: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dimension {
+    pub variable: Variable,
+    pub expr: Expr,
+    pub order: Order,
+    /// Of a number.
+    pub unit: Unit,
+    /// Each level is a range, up to the next level's value.
+    pub is_binned: bool,
+    /// The part of the calendar or the clock that this is.
+    pub part: Option<Part>,
+    /// How much a split by this is worth to a reader, from 0 to 1.
+    pub interest: f64,
+    pub levels: Vec<Level>,
+    /// A place in `levels` for each row, or [`ABSENT`].
+    pub codes: Vec<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    /// `expr` is a date or a timestamp, no finer than this, and `values` are seconds since 1970.
+    Calendar(Grain),
+    /// `expr` and `values` are years.
+    Year,
+    /// `expr` and `values` count periods: a week number, days since the start.
+    Index,
+}
+
+#[derive(Clone, Debug)]
+pub struct TimeAxis {
+    pub variable: Variable,
+    pub expr: Expr,
+    pub scale: Scale,
+    /// NaN is missing.
+    pub values: Vec<f64>,
+}
+
+/// Rows that belong together, and so are not independent evidence.
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    pub variable: VariableId,
+    pub expr: Expr,
+    /// An order or a customer, as opposed to a day.
+    pub is_entity: bool,
+    /// From 0 up to `count` for each row. A row with no id is a cluster of its own.
+    pub codes: Vec<u32>,
+    pub count: usize,
+    /// The size of the cluster that the average row is in.
+    pub size: f64,
+}
+
+impl Measure {
+    pub fn is_flag(&self) -> bool {
+        matches!(self.nature, Nature::Flag { .. })
+    }
+}
+
+impl Dimension {
+    /// The rows of these levels. Bins must be neighbours.
+    pub fn condition(&self, levels: &[usize]) -> Expr {
+        let value = |level: usize| self.levels[level].value.clone();
+        let (first, last) = (levels.iter().min(), levels.iter().max());
+        match (first, last) {
+            (Some(&first), Some(&last))
+                if self.is_binned
+                    || (self.order == Order::Numeric && last - first + 1 == levels.len() && levels.len() > 1) =>
+            {
+                let expr = self.expr.clone();
+                match (first > 0, last + 1 < self.levels.len()) {
+                    (true, true) => expr.within(value(first), value(last + 1)),
+                    (true, false) => expr.at_least(value(first)),
+                    (false, true) => expr.below(value(last + 1)),
+                    (false, false) => expr.present(),
+                }
+            }
+            _ => self.expr.clone().one_of(levels.iter().map(|&level| value(level))),
+        }
+    }
+}
+
+macro_rules! views_of_a_variable {
+    ($($view:ty),*) => {$(
+        impl Deref for $view {
+            type Target = Variable;
+
+            fn deref(&self) -> &Variable {
+                &self.variable
+            }
+        }
+    )*};
+}
+
+views_of_a_variable!(Measure, Dimension, TimeAxis);

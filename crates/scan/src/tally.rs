@@ -1,0 +1,117 @@
+//! Sums of a measure by group, from which most comparisons are made without another pass over the rows.
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Sub};
+
+use crate::stats;
+use crate::study::Measure;
+
+/// A measure over some rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub rows: f64,
+    pub score: f64,
+    pub score_squared: f64,
+    pub value: f64,
+}
+
+/// How one group differs from the rest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Difference {
+    /// The correlation of being in the group with the measure's scores.
+    pub effect: f64,
+    pub p: f64,
+}
+
+impl Tally {
+    /// One for each of `groups`. A row whose code is not below that, or whose measure is missing, is left out.
+    pub fn by(measure: &Measure, codes: impl IntoIterator<Item = usize>, groups: usize) -> Vec<Self> {
+        let mut tallies = vec![Self::default(); groups];
+        for ((code, &score), &value) in codes.into_iter().zip(&measure.scores).zip(&measure.values) {
+            if let Some(tally) = tallies.get_mut(code).filter(|_| !score.is_nan()) {
+                *tally += Self { rows: 1.0, score, score_squared: score * score, value };
+            }
+        }
+        tallies
+    }
+
+    pub fn mean(self) -> f64 {
+        self.value / self.rows
+    }
+
+    pub fn mean_score(self) -> f64 {
+        self.score / self.rows
+    }
+
+    /// The sum of the scores' squared distances from their mean.
+    pub fn spread(self) -> f64 {
+        if self.rows > 0.0 { (self.score_squared - self.score * self.score / self.rows).max(0.0) } else { 0.0 }
+    }
+
+    /// The correlation of being among these rows, which are part of `all`, with the scores.
+    pub fn effect(self, all: Self) -> f64 {
+        let scale = self.rows * (all.rows - self.rows) / all.rows * all.spread();
+        if scale > 0.0 { (self.score - self.rows * all.mean_score()) / scale.sqrt() } else { 0.0 }
+    }
+
+    /// Tests these rows against the rest of `all`, with `deflation` rows counting as one.
+    pub fn against_rest(self, all: Self, measure: &Measure, deflation: f64) -> Difference {
+        let effect = self.effect(all);
+        let p = if measure.is_binary {
+            let count = |rows: f64| (rows / deflation).round() as u64;
+            let rest = all - self;
+            stats::fisher(
+                [count(self.score), count(self.rows - self.score)],
+                [count(rest.score), count(rest.rows - rest.score)],
+            )
+        } else {
+            stats::rank_sum(effect, self.rows / deflation, all.rows / deflation, measure.skew)
+        };
+        Difference { effect, p }
+    }
+}
+
+impl Measure {
+    /// The name of the test that [`Tally::against_rest`] makes.
+    pub fn test_name(&self) -> &'static str {
+        if self.is_binary { "Fisher's exact test" } else { "Rank-sum test" }
+    }
+}
+
+impl Add for Tally {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            rows: self.rows + other.rows,
+            score: self.score + other.score,
+            score_squared: self.score_squared + other.score_squared,
+            value: self.value + other.value,
+        }
+    }
+}
+
+impl Sub for Tally {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            rows: self.rows - other.rows,
+            score: self.score - other.score,
+            score_squared: self.score_squared - other.score_squared,
+            value: self.value - other.value,
+        }
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        tallies.fold(Self::default(), Add::add)
+    }
+}
