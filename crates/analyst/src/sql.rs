@@ -1,9 +1,9 @@
 //! One query of the user's own, through the gate.
 
 use vouch_data::{Asker, Connection, Limits, RowSink};
-use vouch_evidence::{Answer, Command, Run};
+use vouch_evidence::{Answer, Command, Evidence, Method, Run};
 
-use crate::{Analyst, Result, Watch};
+use crate::{Analyst, Error, Result, Watch};
 
 impl Analyst {
     pub fn sql(&self, sql: &str, watch: &Watch) -> Result<Run> {
@@ -21,5 +21,16 @@ impl Analyst {
     pub fn stream(&self, sql: &str, sink: &mut dyn RowSink, watch: &Watch) -> Result<u64> {
         let limits = Limits { time: self.options.time(), cancel: watch.cancel.clone() };
         Ok(Connection::new(&self.database)?.stream(sql, &Asker::default(), &limits, sink)?)
+    }
+
+    /// Hands all rows of a run's evidence to `sink`, those that the run does not keep included.
+    pub fn stream_evidence(&self, run: &Run, evidence: &Evidence, sink: &mut dyn RowSink, watch: &Watch) -> Result<u64> {
+        match &evidence.method {
+            Method::Sql { sql } => self.stream(sql, sink, watch),
+            Method::Python { .. } => Err(Error::Request(format!(
+                "run {} keeps only the first rows of {}, a Python result. --format json prints them.",
+                run.id, evidence.id
+            ))),
+        }
     }
 }

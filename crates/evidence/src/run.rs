@@ -136,6 +136,33 @@ pub struct Rating {
     pub comment: Option<String>,
 }
 
+impl Status {
+    /// As JSON spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::Unanswerable => "unanswerable",
+            Self::NeedsClarification => "needs_clarification",
+            Self::NeedsModel => "needs_model",
+            Self::Incomplete => "incomplete",
+        }
+    }
+}
+
+impl Command {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Explore => "explore",
+            Self::Ask => "ask",
+            Self::Report => "report",
+            Self::Check => "check",
+            Self::Profile => "profile",
+            Self::Sql => "sql",
+            Self::Replay => "replay",
+        }
+    }
+}
+
 impl Step {
     pub fn new(kind: StepKind, summary: impl Into<String>) -> Self {
         Self { kind, summary: summary.into(), detail: None, evidence: None, millis: 0.0 }
