@@ -24,7 +24,13 @@ impl Analyst {
     }
 
     /// Hands all rows of a run's evidence to `sink`, those that the run does not keep included.
-    pub fn stream_evidence(&self, run: &Run, evidence: &Evidence, sink: &mut dyn RowSink, watch: &Watch) -> Result<u64> {
+    pub fn stream_evidence(
+        &self,
+        run: &Run,
+        evidence: &Evidence,
+        sink: &mut dyn RowSink,
+        watch: &Watch,
+    ) -> Result<u64> {
         match &evidence.method {
             Method::Sql { sql } => self.stream(sql, sink, watch),
             Method::Python { .. } => Err(Error::Request(format!(

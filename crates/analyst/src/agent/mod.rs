@@ -11,7 +11,12 @@ pub(crate) fn ask(_inquiry: &mut Inquiry, _earlier: Option<&Run>) -> Result<()> 
 }
 
 /// Has the model explore `tables`, starting from the scan's leads, the best first. It sets the run's findings.
-pub(crate) fn explore(_inquiry: &mut Inquiry, _request: &Explore, _tables: &[String], _leads: Vec<Finding>) -> Result<()> {
+pub(crate) fn explore(
+    _inquiry: &mut Inquiry,
+    _request: &Explore,
+    _tables: &[String],
+    _leads: Vec<Finding>,
+) -> Result<()> {
     todo!()
 }
 

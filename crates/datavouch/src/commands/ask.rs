@@ -50,7 +50,8 @@ fn earlier_run(store: &Store, name: &str) -> Result<Run, Failure> {
     }
     let mut runs = store.list()?;
     let last = runs.find(|run| is_worth_following(run.command, run.status));
-    Ok(store.load(&last.ok_or("there is no earlier answer to follow up. Name the data: vouch ask SOURCE QUESTION")?.id)?)
+    Ok(store
+        .load(&last.ok_or("there is no earlier answer to follow up. Name the data: vouch ask SOURCE QUESTION")?.id)?)
 }
 
 /// A question that was not understood leaves the conversation where it was.

@@ -26,7 +26,11 @@ pub fn writable(name: &str) -> Result<PathBuf, &'static str> {
 
 pub fn save(run: &Run, analyst: Option<&Analyst>, path: &Path, context: &Context) -> Result<(), Failure> {
     if is_source(path, run) {
-        return Err(format!("{} is one of the sources, which vouch never changes. Choose another name.", path.display()).into());
+        return Err(format!(
+            "{} is one of the sources, which vouch never changes. Choose another name.",
+            path.display()
+        )
+        .into());
     }
     let bytes = match ending(path).as_str() {
         "csv" => return replace(path, |out| super::write_csv(run, analyst, out, context)),
@@ -56,7 +60,8 @@ fn is_source(path: &Path, run: &Run) -> bool {
 
 /// The answer's chart, or the first finding's.
 fn draw(run: &Run, as_png: bool) -> Result<Vec<u8>, Failure> {
-    let of_answer = run.answer.iter().flat_map(|answer| answer.chart.iter().chain(answer.sections.iter().flat_map(|s| &s.chart)));
+    let of_answer =
+        run.answer.iter().flat_map(|answer| answer.chart.iter().chain(answer.sections.iter().flat_map(|s| &s.chart)));
     let spec = of_answer.chain(run.findings.iter().flat_map(|finding| &finding.chart)).next();
     let (spec, evidence) = spec
         .and_then(|spec| Some((spec, run.evidence.get(&spec.evidence)?)))
@@ -70,7 +75,8 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Failure
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = target.parent().filter(|folder| folder.is_dir()).ok_or("its folder does not exist")?;
         // The umask narrows these, as for any new file.
-        let draft = tempfile::Builder::new().prefix(".vouch").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let draft =
+            tempfile::Builder::new().prefix(".vouch").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
         if let Ok(existing) = fs::metadata(&target) {
             draft.as_file().set_permissions(existing.permissions())?;
         }

@@ -56,12 +56,24 @@ pub fn quote_value(value: &Value) -> String {
 
 impl Plan {
     pub fn to_sql(&self, catalog: &Catalog) -> Result<String, PlanError> {
-        write(self, catalog, true)
+        write(self, catalog, true, None)
+    }
+
+    /// The SQL that reads about `share` of the table's rows. PostgreSQL reads only the pages that it picks, and
+    /// Trino picks anew each time.
+    pub fn to_sample_sql(&self, catalog: &Catalog, share: f64) -> Result<String, PlanError> {
+        let percent = share.min(1.0) * 100.0;
+        let clause = match catalog.dialect {
+            Dialect::DuckDb => format!(" TABLESAMPLE {percent} PERCENT (bernoulli, 1)"),
+            Dialect::Postgres => format!(" TABLESAMPLE SYSTEM ({percent}) REPEATABLE (1)"),
+            Dialect::Trino => format!(" TABLESAMPLE BERNOULLI ({percent})"),
+        };
+        write(self, catalog, true, Some(&clause))
     }
 }
 
 /// Only an outermost or limited plan is sorted, as the order of any other is lost.
-fn write(plan: &Plan, catalog: &Catalog, outermost: bool) -> Result<String, PlanError> {
+fn write(plan: &Plan, catalog: &Catalog, outermost: bool, sample: Option<&str>) -> Result<String, PlanError> {
     let joins = joins_needed(plan, catalog)?;
     let writer = Writer { catalog, qualified: !joins.is_empty() };
     let columns: Vec<String> = plan
@@ -72,6 +84,7 @@ fn write(plan: &Plan, catalog: &Catalog, outermost: bool) -> Result<String, Plan
         })
         .try_collect()?;
     let mut sql = format!("SELECT {}\nFROM {}", columns.join(", "), writer.input(&plan.input)?);
+    sql += sample.unwrap_or_default();
     for join in joins {
         let on = join.on.iter().map(|(child, parent)| {
             format!("{} = {}", writer.column(&join.child, child), writer.column(&join.parent, parent))
@@ -159,6 +172,10 @@ impl Writer<'_> {
         self.catalog.dialect == dialect
     }
 
+    fn has_type(&self, expr: &Expr, ty: Type) -> bool {
+        matches!(expr, Expr::Column(at) if self.catalog.column(at).is_some_and(|column| column.ty == ty))
+    }
+
     fn table(&self, name: &str) -> Sql {
         let table = self.catalog.table(name).ok_or_else(|| PlanError::UnknownTable(name.into()))?;
         let (path, alias) = (table.sql_path().iter().map(|part| quote_name(part)).join("."), quote_name(name));
@@ -170,7 +187,7 @@ impl Writer<'_> {
     }
 
     fn inner(&self, plan: &Plan) -> Sql {
-        Ok(format!("({})", write(plan, self.catalog, false)?))
+        Ok(format!("({})", write(plan, self.catalog, false, None)?))
     }
 
     fn input(&self, input: &Input) -> Sql {
@@ -252,7 +269,8 @@ impl Writer<'_> {
             Expr::In(inner, values) => format!("{} IN ({})", self.operand(inner)?, self.list(values)?),
             Expr::InPlan(inner, plan) => format!("{} IN {}", self.operand(inner)?, self.inner(plan)?),
             Expr::Contains(inner, text) => {
-                format!("strpos(lower({}), {}) > 0", self.expr(inner)?, quote_value(&text.to_lowercase().into()))
+                let within = self.call(Function::ToText, std::slice::from_ref(inner))?;
+                format!("strpos(lower({within}), {}) > 0", quote_value(&text.to_lowercase().into()))
             }
             Expr::Case(branches, otherwise) => {
                 let mut sql = String::from("CASE");
@@ -342,7 +360,7 @@ impl Writer<'_> {
             Part::Weekday => "ISODOW",
             Part::Hour => "HOUR",
         };
-        let is_date = matches!(moment, Expr::Column(at) if self.catalog.column(at).is_some_and(|c| c.ty == Type::Date));
+        let is_date = self.has_type(moment, Type::Date);
         let moment = self.expr(moment)?;
         let moment = if part == Part::Hour && is_date { format!("CAST({moment} AS TIMESTAMP)") } else { moment };
         let sql = format!("EXTRACT({field} FROM {moment})");
@@ -356,6 +374,12 @@ impl Writer<'_> {
         let call = match function {
             Aggregate::Count => format!("count({x})"),
             Aggregate::CountDistinct => format!("count(DISTINCT {x})"),
+            // PostgreSQL adds up a `real` in single precision.
+            Aggregate::Sum
+                if self.is(Dialect::Postgres) && argument.is_some_and(|x| self.has_type(x, Type::Decimal)) =>
+            {
+                format!("sum({})", self.float(&x))
+            }
             Aggregate::Sum => format!("sum({x})"),
             Aggregate::Mean => format!("avg({precise})"),
             Aggregate::Min => format!("min({x})"),
