@@ -1,12 +1,20 @@
 //! The sources of a run, opened as one database.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use vouch_query::{Catalog, ColumnRef, Frame};
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
+use vouch_query::plan::PlanError;
+use vouch_query::{Catalog, ColumnRef, Frame, Table};
 
-use crate::engine::Link;
-use crate::{Cancel, Limits, Result};
+use crate::engine::{Engine, Link};
+use crate::masks::Masks;
+use crate::profile::Profiler;
+use crate::{Cancel, Error, Limits, Result, server, sources};
+
+/// Frames are kept up to this many cells in all, about 200 MB. Any other is read again when it is wanted.
+const MOST_CELLS_KEPT: usize = 25_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DateOrder {
@@ -43,45 +51,165 @@ pub struct OpenOptions {
 }
 
 /// Shared by any number of runs, each with a connection of its own.
-pub struct Database {}
+pub struct Database {
+    engine: Box<dyn Engine>,
+    home: PathBuf,
+    masks: Masks,
+    sources: Vec<String>,
+    notes: Vec<String>,
+    known: Mutex<Known>,
+    /// Held while tables are screened or profiled, so that no two runs do the same work. What is already known can
+    /// be read meanwhile.
+    learning: Mutex<()>,
+}
+
+#[derive(Default)]
+struct Known {
+    catalog: Arc<Catalog>,
+    depths: HashMap<String, Depth>,
+    frames: HashMap<String, Arc<Frame>>,
+}
+
+/// How far a table has been looked into. Each depth includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Depth {
+    Masks,
+    Keys,
+    Profile,
+}
 
 impl Database {
-    pub fn open(_sources: &[String], _options: &OpenOptions, _cancel: &Cancel) -> Result<Self> {
-        todo!()
+    pub fn open(sources: &[String], options: &OpenOptions, cancel: &Cancel) -> Result<Self> {
+        let opened = match sources {
+            [] => return Err(Error::Source("no data was named. Name a file, or try sample:shop.".into())),
+            [url] if server::is_url(url) => {
+                let server = server::open(url, cancel)?;
+                sources::Opened {
+                    engine: server.engine,
+                    catalog: server.catalog,
+                    sources: vec![server.source],
+                    notes: Vec::new(),
+                }
+            }
+            _ if sources.iter().any(|source| server::is_url(source)) => {
+                return Err(Error::Source("a server is queried in place, so its URL must be the only source.".into()));
+            }
+            _ => sources::open(sources, options, cancel)?,
+        };
+        Ok(Self {
+            engine: opened.engine,
+            home: options.home.clone(),
+            masks: Masks::new(&options.home),
+            sources: opened.sources,
+            notes: opened.notes,
+            known: Mutex::new(Known { catalog: Arc::new(opened.catalog), ..Known::default() }),
+            learning: Mutex::default(),
+        })
     }
 
     /// The sources in a form that opens them again from any folder, and that holds no password.
     pub fn sources(&self) -> &[String] {
-        todo!()
+        &self.sources
     }
 
     /// Each decision made in reading the sources.
     pub fn notes(&self) -> Vec<String> {
-        todo!()
+        self.notes.iter().map(|note| self.masks.sweep(note)).collect()
     }
 
     /// Every table with its columns' names and types, and the profiles made so far.
     pub fn catalog(&self) -> Arc<Catalog> {
-        todo!()
+        self.known().catalog.clone()
     }
 
     /// The catalog, once these tables have their stats, roles, masks, keys and joins. Each is profiled once.
-    pub fn profile(&self, _tables: &[String], _limits: &Limits) -> Result<Arc<Catalog>> {
-        todo!()
+    pub fn profile(&self, tables: &[String], limits: &Limits) -> Result<Arc<Catalog>> {
+        self.learn(tables, Depth::Profile, limits)
     }
 
     /// The catalog, once the gate has what it needs of these tables: their masks, and keys where there are several.
-    pub fn screen(&self, _tables: &[String], _limits: &Limits) -> Result<Arc<Catalog>> {
-        todo!()
+    pub fn screen(&self, tables: &[String], limits: &Limits) -> Result<Arc<Catalog>> {
+        self.learn(tables, if tables.len() > 1 { Depth::Keys } else { Depth::Masks }, limits)
     }
 
     /// The masked rows that the profile of `table` was made from, with these columns of its parents beside them.
-    pub fn frame(&self, _table: &str, _from_parents: &[ColumnRef], _limits: &Limits) -> Result<Arc<Frame>> {
-        todo!()
+    pub fn frame(&self, table: &str, from_parents: &[ColumnRef], limits: &Limits) -> Result<Arc<Frame>> {
+        self.profile(&[table.to_owned()], limits)?;
+        if let Some(frame) = self.known().frames.get(table).filter(|_| from_parents.is_empty()) {
+            return Ok(frame.clone());
+        }
+        let parents = from_parents.iter().map(|column| column.table.clone()).collect_vec();
+        let catalog = self.learn(&parents, Depth::Masks, limits)?;
+        Ok(Arc::new(self.profiler(limits)?.frame(&catalog, table_in(&catalog, table)?, from_parents)?))
     }
 
     /// A connection that no gate or mask guards.
     pub fn link(&self) -> Result<Box<dyn Link>> {
-        todo!()
+        self.engine.connect()
     }
+
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    pub fn masks(&self) -> &Masks {
+        &self.masks
+    }
+
+    fn learn(&self, tables: &[String], depth: Depth, limits: &Limits) -> Result<Arc<Catalog>> {
+        if self.shallower(tables, depth).is_empty() {
+            return Ok(self.catalog());
+        }
+        let _learning = self.learning.lock().unwrap_or_else(PoisonError::into_inner);
+        let (names, before) = (self.shallower(tables, depth), self.catalog());
+        let mut profiler = self.profiler(limits)?;
+        let mut learned = HashMap::default();
+        let mut frames = self.known().frames.clone();
+        let mut cells_kept: usize = frames.values().map(|frame| cells(frame)).sum();
+        for name in &names {
+            let table = table_in(&before, name)?;
+            if depth < Depth::Profile {
+                learned.insert(name, profiler.screen(&before, table, depth == Depth::Keys)?);
+                continue;
+            }
+            let (table, frame) = profiler.profile(&before, table)?;
+            learned.insert(name, table);
+            cells_kept += cells(&frame);
+            if cells_kept <= MOST_CELLS_KEPT {
+                frames.insert(name.clone(), Arc::new(frame));
+            }
+        }
+        let mut catalog = Catalog::clone(&before);
+        for table in &mut catalog.tables {
+            if let Some(learned) = learned.remove(&table.name) {
+                *table = learned;
+            }
+        }
+        let mut known = self.known();
+        known.depths.extend(names.iter().map(|name| (name.clone(), depth)));
+        (known.catalog, known.frames) = (Arc::new(catalog), frames);
+        Ok(known.catalog.clone())
+    }
+
+    /// Those of `tables` that have not been looked into as far as `depth`.
+    fn shallower(&self, tables: &[String], depth: Depth) -> Vec<String> {
+        let (known, mut seen) = (self.known(), HashSet::default());
+        tables.iter().filter(|name| known.depths.get(*name) < Some(&depth) && seen.insert(*name)).cloned().collect()
+    }
+
+    fn profiler<'a>(&'a self, limits: &'a Limits) -> Result<Profiler<'a>> {
+        Ok(Profiler { link: self.link()?, masks: &self.masks, limits })
+    }
+
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn table_in<'a>(catalog: &'a Catalog, name: &str) -> Result<&'a Table> {
+    Ok(catalog.table(name).ok_or_else(|| PlanError::UnknownTable(name.into()))?)
+}
+
+fn cells(frame: &Frame) -> usize {
+    frame.rows * frame.columns.len()
 }

@@ -9,7 +9,10 @@ mod database;
 pub mod engine;
 mod error;
 mod masks;
+mod profile;
+mod scratch;
 mod server;
+mod sources;
 
 pub use cancel::Cancel;
 pub use connection::{Asker, Connection, QueryResult};

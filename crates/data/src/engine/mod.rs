@@ -1,8 +1,16 @@
 //! The engines. Each is locked against writes and outside access by itself, whatever the gate lets through.
 
+mod embedded;
+mod frame;
+mod watch;
+
 use std::time::Duration;
 
 use vouch_query::{Catalog, ColumnRef, Frame, Type, Value};
+
+pub(crate) use embedded::{Embedded, Rows};
+pub use frame::FrameBuilder;
+pub(crate) use watch::watch;
 
 use crate::{Cancel, Result};
 
