@@ -1,0 +1,180 @@
+//! The rows that a chart's spec points at, arranged as keys and series.
+
+use std::collections::HashMap;
+
+use chrono::NaiveTime;
+use vouch_evidence::{Chart, ChartKind, Evidence, numbers};
+use vouch_query::{Unit, Value};
+
+use super::Error;
+use crate::cells::{self, Format, Grain, Precision};
+
+#[derive(Clone, Debug)]
+pub struct Data {
+    pub axis: Axis,
+    pub keys: Vec<Key>,
+    pub series: Vec<Series>,
+    pub x_title: String,
+    pub y_title: String,
+    /// How the values are written in full.
+    pub format: Format,
+}
+
+/// What the keys are.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Axis {
+    Names,
+    Numbers(Unit),
+    Time(Grain),
+}
+
+/// One value of `x`.
+#[derive(Clone, Debug, Default)]
+pub struct Key {
+    pub label: String,
+    /// The number, or the moment in seconds. Zero for a name.
+    pub position: f64,
+    pub highlighted: bool,
+    pub partial: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Series {
+    pub name: String,
+    /// Pairs of a key's place and its value, in the order of the keys.
+    pub values: Vec<(usize, f64)>,
+    pub highlighted: bool,
+}
+
+impl Series {
+    pub fn at(&self, key: usize) -> Option<f64> {
+        self.values.binary_search_by_key(&key, |(key, _)| *key).ok().map(|at| self.values[at].1)
+    }
+}
+
+/// Whether a cell is one of the values that a spec spells out.
+pub fn is_among(value: &Value, spelled: &[String]) -> bool {
+    let day = || value.as_timestamp().filter(|at| at.time() == NaiveTime::MIN).map(|at| at.date().to_string());
+    !spelled.is_empty() && (spelled.contains(&value.to_string()) || day().is_some_and(|day| spelled.contains(&day)))
+}
+
+impl Data {
+    /// One for each panel of the chart: measures in different units cannot share an axis.
+    pub fn panels(chart: &Chart, evidence: &Evidence) -> Result<Vec<Self>, Error> {
+        let find = |name: &String| evidence.column(name).ok_or_else(|| Error::NoColumn(name.clone()));
+        let measures: Vec<usize> = chart.y.iter().map(find).collect::<Result<_, _>>()?;
+        let split = chart.series.as_ref().map(find).transpose()?;
+        // One box needs no key.
+        let x = if chart.kind == ChartKind::Box && chart.x.is_empty() { None } else { Some(find(&chart.x)?) };
+        let one_unit = chart.y.iter().all(|name| evidence.unit(name) == evidence.unit(&chart.y[0]));
+        let together = chart.kind == ChartKind::Box || (one_unit && split.is_none());
+        let groups = measures.chunks(if together { measures.len().max(1) } else { 1 });
+        let panels = groups.map(|measures| Self::read(chart, evidence, x, measures, split));
+        let panels: Vec<Self> = panels.filter(|data| data.values().next().is_some()).collect();
+        if panels.is_empty() { Err(Error::NoNumbers) } else { Ok(panels) }
+    }
+
+    fn read(chart: &Chart, evidence: &Evidence, x: Option<usize>, measures: &[usize], split: Option<usize>) -> Self {
+        let format = |column| Format::new(evidence, column, Precision::Readable);
+        let title = |column: usize| cells::title(&evidence.columns[column], evidence.unit(&evidence.columns[column]));
+        let (x_format, split_format) = (format(x.unwrap_or(measures[0])), split.map(format));
+        let key_of = |row: &[Value]| x.map_or(Value::Text("All rows".into()), |x| row[x].clone());
+        let position = |key: &Value| {
+            key.as_f64().filter(|n| n.is_finite()).or_else(|| Some(key.as_timestamp()?.and_utc().timestamp() as f64))
+        };
+        let mut rows: Vec<&Vec<Value>> = evidence.rows.iter().filter(|row| row.len() == evidence.columns.len()).collect();
+        let is_continuous =
+            matches!(chart.kind, ChartKind::Line | ChartKind::Area | ChartKind::Scatter | ChartKind::Histogram);
+        let placed = rows.iter().filter(|row| position(&key_of(row)).is_some()).count();
+        let axis = match rows.iter().map(|row| key_of(row)).find(|key| position(key).is_some()) {
+            // A bar for the missing key has no place on a scale.
+            Some(_) if placed < rows.len() && !is_continuous => Axis::Names,
+            Some(Value::Date(_) | Value::Timestamp(_)) => Axis::Time(x_format.grain),
+            Some(_) => Axis::Numbers(x_format.unit.clone()),
+            None => Axis::Names,
+        };
+        if axis != Axis::Names && (is_continuous || matches!(axis, Axis::Time(_))) {
+            rows.retain(|row| position(&key_of(row)).is_some());
+            rows.sort_by(|a, b| position(&key_of(a)).unwrap_or(0.0).total_cmp(&position(&key_of(b)).unwrap_or(0.0)));
+        }
+
+        let (mut keys, mut series) = (Vec::new(), Vec::<Series>::new());
+        let (mut key_places, mut series_places) = (HashMap::new(), HashMap::new());
+        for row in rows {
+            let key = key_of(row);
+            // Rows share a key only when they belong to different series. Each point of a scatter has its own.
+            let shares = split.is_some() && (chart.kind != ChartKind::Scatter || axis == Axis::Names);
+            let place = if shares { *key_places.entry(key.to_string()).or_insert(keys.len()) } else { keys.len() };
+            if place == keys.len() {
+                keys.push(Key {
+                    label: x_format.cell(&key),
+                    position: position(&key).unwrap_or_default(),
+                    highlighted: is_among(&key, &chart.highlight),
+                    partial: is_among(&key, &chart.partial),
+                });
+            }
+            for &measure in measures {
+                let (name, spelled) = match (split, &split_format) {
+                    (Some(split), Some(format)) => (format.cell(&row[split]), row[split].clone()),
+                    _ => (title(measure), evidence.columns[measure].as_str().into()),
+                };
+                let at = *series_places.entry(spelled.to_string()).or_insert(series.len());
+                if at == series.len() {
+                    series.push(Series { name, values: Vec::new(), highlighted: is_among(&spelled, &chart.highlight) });
+                }
+                series[at].values.extend(row[measure].as_f64().filter(|n| n.is_finite()).map(|n| (place, n)));
+            }
+        }
+        series.iter_mut().for_each(|series| series.values.sort_by_key(|(key, _)| *key));
+        let y_title = match (measures, chart.kind) {
+            ([one], _) => title(*one),
+            (_, ChartKind::Box) => measured(evidence, measures[0]),
+            _ => String::new(),
+        };
+        let mut format = format(measures[0]);
+        if format.unit == Unit::Label {
+            format.unit = evidence.unit(&evidence.columns[measures[0]]).clone();
+        }
+        Self { axis, keys, series, x_title: x.map(title).unwrap_or_default(), y_title, format }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = f64> + Clone {
+        self.series.iter().flat_map(|series| series.values.iter().map(|(_, value)| *value))
+    }
+
+    /// A value rounded as in a sentence, but without words.
+    pub fn brief(&self, value: f64) -> String {
+        let (value, unit) = match &self.format.unit {
+            Unit::Points => (value * 100.0, &Unit::Plain),
+            Unit::Named(_) => (value, &Unit::Plain),
+            unit => (value, unit),
+        };
+        if value.abs() >= 1e15 || (value != 0.0 && value.abs() < 1e-9) {
+            return format!("{value:.1e}");
+        }
+        let words = [(" million", "M"), (" billion", "B"), (" trillion", "T"), (" times", "×")];
+        let prose = crate::plain::clean(&numbers::in_prose(value, unit));
+        words.iter().fold(prose, |text, (word, sign)| text.replace(word, sign))
+    }
+
+    /// The places of at most `most` keys: those picked out, the first, and the last few.
+    pub fn some_keys(&self, most: usize) -> Vec<usize> {
+        let count = self.keys.len();
+        let mut places: Vec<usize> = (0..count).collect();
+        places.sort_by_key(|&place| (!self.keys[place].highlighted, place + most / 5 < count));
+        places.truncate(most);
+        places.sort_unstable();
+        places
+    }
+}
+
+/// The source column that a result's column is computed from, as a title.
+fn measured(evidence: &Evidence, column: usize) -> String {
+    let source = evidence.analysis.outputs.get(column).and_then(|output| output.sources.first());
+    source.map(|source| cells::title(&source.column, evidence.unit(&evidence.columns[column]))).unwrap_or_default()
+}
+
+/// The least and the greatest of some numbers.
+pub fn extent(numbers: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    numbers.into_iter().map(|n| (n, n)).reduce(|(low, high), (n, _)| (low.min(n), high.max(n))).unwrap_or_default()
+}

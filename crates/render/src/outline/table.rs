@@ -1,0 +1,105 @@
+//! A table whose cells are already written.
+
+use vouch_evidence::{Chart, Evidence, numbers};
+
+use crate::cells::{self, Format, Precision};
+use crate::chart::is_among;
+use crate::plain::{clean, counted};
+
+#[derive(Clone, Debug, Default)]
+pub struct Table<'a> {
+    pub columns: Vec<Column>,
+    pub rows: Vec<Row>,
+    /// Says what is left out.
+    pub note: Option<String>,
+    /// The evidence that the rows are from, if any.
+    pub evidence: Option<&'a Evidence>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub title: String,
+    pub is_number: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// Its place in the evidence.
+    pub place: usize,
+    pub cells: Vec<String>,
+}
+
+impl<'a> Table<'a> {
+    /// A table of text. A column whose cells all look like numbers is aligned as one.
+    pub fn of_text(titles: &[&str], rows: &[Vec<String>]) -> Self {
+        let looks_like_number = |cell: &str| {
+            let digits = cell.trim_start_matches(['-', '<']).trim_end_matches('%').replace(',', "");
+            cell.is_empty() || digits.parse::<f64>().is_ok_and(f64::is_finite)
+        };
+        let cell = |row: &Vec<String>, at: usize| row.get(at).map(|cell| clean(cell)).unwrap_or_default();
+        let column = |(at, title): (usize, &&str)| Column {
+            title: clean(title),
+            is_number: rows.iter().all(|row| looks_like_number(&cell(row, at))),
+        };
+        let row = |(place, row)| Row { place, cells: (0..titles.len()).map(|at| cell(row, at)).collect() };
+        Self {
+            columns: titles.iter().enumerate().map(column).collect(),
+            rows: rows.iter().enumerate().map(row).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// The first `most` rows of the evidence.
+    pub fn head(evidence: &'a Evidence, most: usize, precision: Precision) -> Self {
+        let mut table = Self::of_rows(evidence, 0..most.min(evidence.rows.len()), precision);
+        table.note = match table.rows.len() as u64 {
+            0 => Some("No rows.".into()),
+            shown if shown < evidence.row_count => {
+                let shown = numbers::grouped(shown as f64, 0);
+                Some(format!("The first {shown} of {}.", counted(evidence.row_count, "row")))
+            }
+            _ => None,
+        };
+        table
+    }
+
+    pub fn of_rows(evidence: &'a Evidence, places: impl IntoIterator<Item = usize>, precision: Precision) -> Self {
+        let formats: Vec<Format> = (0..evidence.columns.len()).map(|at| Format::new(evidence, at, precision)).collect();
+        let column = |(name, format): (&String, &Format)| Column {
+            title: if precision == Precision::Exact { clean(name) } else { cells::title(name, &format.unit) },
+            is_number: format.is_number,
+        };
+        let row = |place: usize| {
+            let values = evidence.rows.get(place).filter(|values| values.len() == formats.len())?;
+            Some(Row { place, cells: values.iter().zip(&formats).map(|(value, format)| format.cell(value)).collect() })
+        };
+        Self {
+            columns: evidence.columns.iter().zip(&formats).map(column).collect(),
+            rows: places.into_iter().filter_map(row).collect(),
+            note: None,
+            evidence: Some(evidence),
+        }
+    }
+
+    /// The columns that a chart draws.
+    pub fn charted(chart: &Chart, evidence: &'a Evidence) -> Self {
+        let mut table = Self::head(evidence, evidence.rows.len(), Precision::Readable);
+        table.mark_partial(chart);
+        let names = [&chart.x].into_iter().chain(&chart.series).chain(&chart.y);
+        let drawn: Vec<usize> = names.filter_map(|name| evidence.column(name)).collect();
+        table.columns = drawn.iter().map(|at| table.columns[*at].clone()).collect();
+        table.rows.iter_mut().for_each(|row| row.cells = drawn.iter().map(|at| row.cells[*at].clone()).collect());
+        table
+    }
+
+    /// Marks the periods that the table's chart knows to be partial.
+    pub fn mark_partial(&mut self, chart: &Chart) {
+        let Some(evidence) = self.evidence.filter(|evidence| evidence.id == chart.evidence) else { return };
+        let Some(column) = evidence.column(&chart.x) else { return };
+        for row in &mut self.rows {
+            if is_among(&evidence.rows[row.place][column], &chart.partial) {
+                row.cells[column] += " (partial)";
+            }
+        }
+    }
+}
