@@ -157,7 +157,8 @@ fn decimals(numbers: &[f64], unit: &Unit, precision: Precision) -> usize {
     let mut sizes: Vec<f64> = numbers.iter().map(|n| (n * scale(unit)).abs()).filter(|size| *size > 0.0).collect();
     sizes.sort_by(f64::total_cmp);
     let Some(typical) = sizes.get(sizes.len() / 4) else { return 0 };
-    let for_digits = |digits: i32| (digits - 1 - typical.log10().floor() as i32).clamp(0, MOST_DECIMALS as i32) as usize;
+    let for_digits =
+        |digits: i32| (digits - 1 - typical.log10().floor() as i32).clamp(0, MOST_DECIMALS as i32) as usize;
     let most = match (precision, unit) {
         (Precision::Exact, _) => for_digits(6).max(4),
         (_, Unit::Share | Unit::Percent | Unit::Points) => for_digits(2).max(1),

@@ -44,7 +44,8 @@ fn inert(text: &str) -> String {
     let text = text.split('\t').map(clean_lines).join("\t");
     let start = text.trim_start();
     let is_number = start.parse::<f64>().is_ok_and(f64::is_finite);
-    let starts_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && start.chars().nth(1).is_some();
+    let starts_formula =
+        start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && start.chars().nth(1).is_some();
     if starts_formula && !is_number { format!("'{text}") } else { text }
 }
 
@@ -74,7 +75,8 @@ pub fn run(run: &Run, out: impl Write) -> io::Result<()> {
             let named = [table.name.as_str().into(), column.name.as_str().into()];
             let kinds = [word(column.ty), word(column.role), word(column.mask)];
             let stats = column.stats.as_ref().map_or_else(Default::default, |stats| {
-                let [rows, missing, distinct] = [stats.rows, stats.missing, stats.distinct].map(|n| Value::Int(n as i64));
+                let [rows, missing, distinct] =
+                    [stats.rows, stats.missing, stats.distinct].map(|n| Value::Int(n as i64));
                 [rows, missing, distinct, stats.min.clone(), stats.max.clone()]
             });
             named.into_iter().chain(kinds).chain(stats).collect()

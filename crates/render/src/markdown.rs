@@ -68,7 +68,11 @@ impl Writer<'_> {
             Block::KeyNumbers(numbers) => {
                 let rows = numbers.iter().map(|key| {
                     let changes = key.changes.iter().map(|change| self.prose(&Prose::claim(change))).join(", ");
-                    format!("| {} | {} | {changes} |", escaped(&clean(&key.name)), self.prose(&Prose::claim(&key.value)))
+                    format!(
+                        "| {} | {} | {changes} |",
+                        escaped(&clean(&key.name)),
+                        self.prose(&Prose::claim(&key.value))
+                    )
                 });
                 ["| Measure | Value | Change |\n| --- | ---: | --- |".to_owned()].into_iter().chain(rows).join("\n")
             }
@@ -111,7 +115,10 @@ impl Writer<'_> {
         let chart = body.chart.and_then(|chart| self.chart(chart, true)).unwrap_or_default();
         let why = Some(self.prose(&body.why_it_matters)).filter(|why| !why.is_empty());
         let why = why.map(|why| format!("*Why it matters:* {why}")).unwrap_or_default();
-        [format!("### {headline}"), self.prose(&body.explanation), chart, why].iter().filter(|text| !text.is_empty()).join("\n\n")
+        [format!("### {headline}"), self.prose(&body.explanation), chart, why]
+            .iter()
+            .filter(|text| !text.is_empty())
+            .join("\n\n")
     }
 
     /// A picture, or where there can be none and no table follows, the chart's rows.

@@ -82,7 +82,8 @@ impl Data {
         let position = |key: &Value| {
             key.as_f64().filter(|n| n.is_finite()).or_else(|| Some(key.as_timestamp()?.and_utc().timestamp() as f64))
         };
-        let mut rows: Vec<&Vec<Value>> = evidence.rows.iter().filter(|row| row.len() == evidence.columns.len()).collect();
+        let mut rows: Vec<&Vec<Value>> =
+            evidence.rows.iter().filter(|row| row.len() == evidence.columns.len()).collect();
         let is_continuous =
             matches!(chart.kind, ChartKind::Line | ChartKind::Area | ChartKind::Scatter | ChartKind::Histogram);
         let placed = rows.iter().filter(|row| position(&key_of(row)).is_some()).count();

@@ -9,7 +9,7 @@ mod verdicts;
 use itertools::Itertools;
 use vouch_evidence::{Answer, Chart, Command, Evidence, Finding, KeyNumber, Outcome, Report, Run, Section, Status};
 
-pub use self::prose::{Passage, Prose};
+pub use self::prose::Prose;
 pub use self::table::{Column, Table};
 pub use self::trail::{Exhibit, Rows, step, trail};
 use crate::cells::Precision;
@@ -262,7 +262,8 @@ fn card(run: &Run, place: usize, in_full: bool) -> Block<'_> {
 
 fn result<'a>(run: &'a Run, table: Option<&String>, chart: Option<&'a Chart>, room: Room) -> Block<'a> {
     let precision = if run.command == Command::Sql { Precision::Exact } else { Precision::Readable };
-    let mut table = table.and_then(|id| run.evidence.get(id)).map(|found| Table::head(found, room.table_rows, precision));
+    let mut table =
+        table.and_then(|id| run.evidence.get(id)).map(|found| Table::head(found, room.table_rows, precision));
     if let (Some(table), Some(chart)) = (&mut table, chart) {
         table.mark_partial(chart);
     }

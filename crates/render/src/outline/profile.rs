@@ -21,16 +21,21 @@ pub fn add<'a>(parts: &mut Parts<'a>, catalog: &'a Catalog) {
             Some(Item::new(Prose::plain(&format!("{}: {}", column.name, column.meaning.as_ref()?))))
         });
         let meaning = Block::Paragraph(Prose::plain(table.meaning.as_deref().unwrap_or_default()));
-        parts.add(&table.name, [Block::Aside(size(table)), meaning, Block::table(columns), Block::List(meanings.collect())]);
+        parts.add(
+            &table.name,
+            [Block::Aside(size(table)), meaning, Block::table(columns), Block::List(meanings.collect())],
+        );
     }
     if !listed.is_empty() {
         let count = |rows: Option<u64>| rows.map(|rows| numbers::grouped(rows as f64, 0)).unwrap_or_default();
         let rows = listed.iter().map(|t| vec![t.name.clone(), t.columns.len().to_string(), count(t.row_count)]);
         parts.add("Tables", [Block::table(Table::of_text(&["Table", "Columns", "Rows"], &rows.collect_vec()))]);
     }
-    parts.add("Joins", [Block::List(catalog.joins.iter().map(|join| Item::new(Prose::plain(&joined(join)))).collect())]);
+    parts
+        .add("Joins", [Block::List(catalog.joins.iter().map(|join| Item::new(Prose::plain(&joined(join)))).collect())]);
     let metrics = catalog.metrics.iter().map(|metric| {
-        Item::new(Prose::plain(&format!("{} = {}", metric.name, metric.sql))).detail(metric.meaning.as_deref().map(Prose::plain))
+        Item::new(Prose::plain(&format!("{} = {}", metric.name, metric.sql)))
+            .detail(metric.meaning.as_deref().map(Prose::plain))
     });
     parts.add("Metrics", [Block::List(metrics.collect())]);
     parts.add("What a model would see", seen_by_a_model(catalog));
@@ -113,7 +118,8 @@ fn values(column: &Column, stats: &Stats) -> String {
             format!("{distinct}, such as {}", written(&stats.common[0].0))
         }
         _ => {
-            let shares = common.map(|(value, count)| format!("{} {}", written(value), share(*count, stats.rows))).join(", ");
+            let shares =
+                common.map(|(value, count)| format!("{} {}", written(value), share(*count, stats.rows))).join(", ");
             if stats.distinct > MOST_COMMON as u64 { format!("{distinct}: {shares}, …") } else { shares }
         }
     }
@@ -146,7 +152,8 @@ fn joined(join: &Join) -> String {
 fn seen_by_a_model(catalog: &Catalog) -> [Block<'_>; 2] {
     let columns = catalog.tables.iter().flat_map(|table| table.columns.iter().map(move |column| (table, column)));
     let hidden = columns.filter_map(|(table, column)| {
-        let name = if catalog.tables.len() > 1 { format!("{}.{}", table.name, column.name) } else { column.name.clone() };
+        let name =
+            if catalog.tables.len() > 1 { format!("{}.{}", table.name, column.name) } else { column.name.clone() };
         let example = column.stats.iter().flat_map(|stats| &stats.common).next();
         let example = example.filter(|_| column.mask != Some(Mask::FreeText));
         let example = example.map(|(value, _)| format!(", seen as {value}")).unwrap_or_default();

@@ -171,7 +171,9 @@ pub fn step(step: &Step) -> Item<'static> {
 /// A claim with its verdict, and the cell of each figure.
 fn ruled(claim: &Claim) -> Item<'_> {
     let cell = |figure: &Figure| match (figure.row, &figure.column) {
-        (Some(row), Some(column)) => format!("{} is {} row {}, {column}", figure.shown, figure.evidence, row.saturating_add(1)),
+        (Some(row), Some(column)) => {
+            format!("{} is {} row {}, {column}", figure.shown, figure.evidence, row.saturating_add(1))
+        }
         _ => format!("{} is the row count of {}", figure.shown, figure.evidence),
     };
     Item::labelled(verdicts::verdict(claim.verdict()), Prose::with_figures(claim.text(), claim.figures()))

@@ -72,7 +72,14 @@ fn widths(table: &Table, room: usize) -> Vec<usize> {
     widths
 }
 
-fn row(cells: &[String], columns: &[Column], widths: &[usize], style: Style, wraps: bool, terminal: &Terminal) -> String {
+fn row(
+    cells: &[String],
+    columns: &[Column],
+    widths: &[usize],
+    style: Style,
+    wraps: bool,
+    terminal: &Terminal,
+) -> String {
     let fitted = |(cell, width): (&String, &usize)| match wraps && cell.width() > *width {
         true => fill(cell, *width).lines().map(str::to_owned).collect(),
         false => vec![cut(cell, *width)],

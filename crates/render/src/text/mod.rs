@@ -33,23 +33,28 @@ pub struct Terminal {
     pub colour: bool,
 }
 
-/// The result of a run, without its trail.
+/// The result of a run, and the command that shows its trail.
 pub fn run(run: &Run, terminal: &Terminal) -> String {
-    let mut paragraphs = Vec::new();
-    if let Some(report) = &run.report {
-        let period = report.period.iter().map(|period| terminal.wrap(&clean(period), FAINT));
-        paragraphs.push([terminal.wrap(&outline::title(run), STRONG)].into_iter().chain(period).join("\n"));
-    }
-    paragraphs.extend(outline::parts(run, ROOM).iter().map(|part| terminal.part(part)));
-    if !run.evidence.is_empty() && run.command != Command::Sql {
-        paragraphs.push(terminal.wrap(&format!("Evidence: vouch show {}", clean(&run.id)), FAINT));
-    }
-    paragraphs.join("\n\n") + "\n"
+    let has_trail = !run.evidence.is_empty() && run.command != Command::Sql;
+    let hint = has_trail.then(|| terminal.wrap(&format!("Evidence: vouch show {}", clean(&run.id)), FAINT));
+    result(run, terminal).into_iter().chain(hint).join("\n\n") + "\n"
 }
 
-/// How a run came to its result.
+/// The result of a run, and how it was reached.
 pub fn trail(run: &Run, terminal: &Terminal) -> String {
-    outline::trail(run, Rows::Preview(PREVIEW_ROWS)).iter().map(|part| terminal.part(part)).join("\n\n") + "\n"
+    let title = run.report.is_none().then(|| terminal.wrap(&outline::title(run), STRONG));
+    let rule = terminal.paint(&format!("{:─<1$}", "── The trail ", terminal.columns().min(WIDEST_PROSE)), FAINT);
+    let trail = outline::trail(run, Rows::Preview(PREVIEW_ROWS));
+    let trail = trail.iter().map(|part| terminal.part(part));
+    title.into_iter().chain(result(run, terminal)).chain([rule]).chain(trail).join("\n\n") + "\n"
+}
+
+fn result(run: &Run, terminal: &Terminal) -> Vec<String> {
+    let title = run.report.iter().map(|report| {
+        let period = report.period.iter().map(|period| terminal.wrap(&clean(period), FAINT));
+        [terminal.wrap(&outline::title(run), STRONG)].into_iter().chain(period).join("\n")
+    });
+    title.chain(outline::parts(run, ROOM).iter().map(|part| terminal.part(part))).collect()
 }
 
 /// One step as it happens, with no line end.
@@ -135,9 +140,10 @@ impl Terminal {
                 let widest = items.iter().filter_map(|item| Some(item.label?.0.len())).max().unwrap_or_default();
                 items.iter().map(|item| self.item(item, widest)).join("\n")
             }
-            Block::Questions(questions) => {
-                questions.iter().map(|text| hang(&self.paint("› ", FAINT), &self.beside(2).wrap(text, PLAIN))).join("\n")
-            }
+            Block::Questions(questions) => questions
+                .iter()
+                .map(|text| hang(&self.paint("› ", FAINT), &self.beside(2).wrap(text, PLAIN)))
+                .join("\n"),
             Block::Exhibit(exhibit) => self.exhibit(exhibit),
         }
     }

@@ -64,14 +64,24 @@ pub struct Bars {
 pub fn beside_rows((chart, evidence): Charted, table: &Table) -> Option<Bars> {
     let is_bars = matches!(
         chart.kind,
-        ChartKind::Bar | ChartKind::HorizontalBar | ChartKind::StackedBar | ChartKind::Pie | ChartKind::Waterfall | ChartKind::HeatMap | ChartKind::Histogram
+        ChartKind::Bar
+            | ChartKind::HorizontalBar
+            | ChartKind::StackedBar
+            | ChartKind::Pie
+            | ChartKind::Waterfall
+            | ChartKind::HeatMap
+            | ChartKind::Histogram
     );
     let [measure] = &chart.y[..] else { return None };
     let bar = |place| {
         let mut keys = [&chart.x].into_iter().chain(&chart.series);
-        (evidence.number(place, measure), keys.any(|key| crate::chart::is_among(evidence.value(place, key), &chart.highlight)))
+        (
+            evidence.number(place, measure),
+            keys.any(|key| crate::chart::is_among(evidence.value(place, key), &chart.highlight)),
+        )
     };
-    (is_bars && table.evidence?.id == evidence.id).then(|| Bars { values: table.rows.iter().map(|row| bar(row.place)).collect() })
+    (is_bars && table.evidence?.id == evidence.id)
+        .then(|| Bars { values: table.rows.iter().map(|row| bar(row.place)).collect() })
 }
 
 impl Bars {
@@ -81,7 +91,8 @@ impl Bars {
         let (low, high) = extent(self.values.iter().filter_map(|(value, _)| *value).chain([0.0]));
         let (Some(value), picked) = self.values[at] else { return " ".repeat(length) };
         let cells = |size: f64| if high > low { size / (high - low) * length as f64 } else { 0.0 };
-        let zero = (cells(-low).round() as usize).clamp(usize::from(low < 0.0), length.saturating_sub(usize::from(high > 0.0)).max(1));
+        let zero = (cells(-low).round() as usize)
+            .clamp(usize::from(low < 0.0), length.saturating_sub(usize::from(high > 0.0)).max(1));
         let is_muted = !picked && self.values.iter().any(|(_, picked)| *picked);
         // Without colour, the bars that are not picked out need a shade of their own, which has no part blocks.
         let is_shaded = is_muted && !terminal.colour;
@@ -103,7 +114,8 @@ impl Bars {
 /// Lines of a label, a value and a picture, which `picture` draws in the room that is left.
 fn labelled(rows: &[(String, String)], terminal: &Terminal, picture: impl Fn(usize, usize) -> String) -> Vec<String> {
     let widest = |text: fn(&(String, String)) -> &String| rows.iter().map(|row| text(row).width()).max().unwrap_or(0);
-    let labels = widest(|row| &row.0).min(WIDEST_LABEL.max(terminal.columns() / 2 - 10)).min(terminal.columns() * 2 / 5);
+    let labels =
+        widest(|row| &row.0).min(WIDEST_LABEL.max(terminal.columns() / 2 - 10)).min(terminal.columns() * 2 / 5);
     let values = widest(|row| &row.1);
     let room = terminal.columns().saturating_sub(labels + values + 3).max(1);
     let line = |(at, (label, value)): (usize, &(String, String))| {
@@ -149,7 +161,8 @@ fn sampled(data: &Data, series: &Series, room: usize) -> Vec<Option<(usize, f64)
     let steps = (0..data.keys.len()).map(place).tuple_windows().map(|(a, b)| b - a).filter(|step| *step > 0.0);
     let steps: Vec<f64> = steps.sorted_by(f64::total_cmp).collect();
     let (first, last) = extent((0..data.keys.len()).map(place));
-    let is_regular = matches!(data.axis, Axis::Time(_)) || steps.first().zip(steps.get(steps.len() / 2)).is_some_and(|(a, b)| b / a < 1.01);
+    let is_regular = matches!(data.axis, Axis::Time(_))
+        || steps.first().zip(steps.get(steps.len() / 2)).is_some_and(|(a, b)| b / a < 1.01);
     let wanted = match steps.get(steps.len() / 2) {
         Some(step) if is_regular => (((last - first) / step).round() as usize).saturating_add(1),
         _ => data.keys.len(),
@@ -157,7 +170,8 @@ fn sampled(data: &Data, series: &Series, room: usize) -> Vec<Option<(usize, f64)
     let mut slots = vec![None::<(usize, f64)>; wanted.clamp(1, room.clamp(1, WIDEST_PLOT))];
     let middle = series.values.iter().map(|(_, value)| value).sum::<f64>() / series.values.len() as f64;
     for &(key, value) in &series.values {
-        let share = if is_regular { (place(key) - first) / (last - first) } else { key as f64 / (data.keys.len() - 1) as f64 };
+        let share =
+            if is_regular { (place(key) - first) / (last - first) } else { key as f64 / (data.keys.len() - 1) as f64 };
         let at = (share * (slots.len() - 1) as f64).round() as usize;
         if slots[at].is_none_or(|(_, other)| (value - middle).abs() > (other - middle).abs()) {
             slots[at] = Some((key, value));
@@ -176,7 +190,8 @@ fn eighths(value: f64, (low, high): (f64, f64), height: usize) -> usize {
 /// The first and the last key, at the ends of a plot that is `width` wide.
 fn ends(data: &Data, width: usize, room: usize) -> String {
     let label = |key: &crate::chart::data::Key| key.label.clone() + if key.partial { " (partial)" } else { "" };
-    let (first, last) = (data.keys.first().map(label).unwrap_or_default(), data.keys.last().map(label).unwrap_or_default());
+    let (first, last) =
+        (data.keys.first().map(label).unwrap_or_default(), data.keys.last().map(label).unwrap_or_default());
     match width.checked_sub(first.width() + last.width()) {
         Some(gap @ 2..) => format!("{first}{}{last}", " ".repeat(gap)),
         _ => cut(&format!("{first} to {last}"), room),
@@ -251,7 +266,9 @@ fn sparklines(data: &Data, size: Size, terminal: &Terminal) -> Vec<String> {
 fn scatter(data: &Data, size: Size, terminal: &Terminal) -> Vec<String> {
     const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
     let (xs, ys) = (extent(data.keys.iter().map(|key| key.position)), extent(data.values()));
-    let place = |value: f64, (low, high): (f64, f64), dots: usize| ((value - low) / (high - low) * (dots - 1) as f64).round() as usize;
+    let place = |value: f64, (low, high): (f64, f64), dots: usize| {
+        ((value - low) / (high - low) * (dots - 1) as f64).round() as usize
+    };
     framed(data, ys, terminal, |room| {
         let (width, height) = (room.min(WIDEST_PLOT), size.height() * 2);
         let mut grid = vec![vec![0; width]; height];
@@ -267,12 +284,14 @@ fn scatter(data: &Data, size: Size, terminal: &Terminal) -> Vec<String> {
 /// A box for each key, after its median.
 fn boxes(data: &Data, size: Size, terminal: &Terminal) -> Vec<String> {
     let five = |key: usize| data.series.iter().map(|series| series.at(key)).collect::<Option<Vec<f64>>>();
-    let shown: Vec<_> = data.some_keys(size.most_lines()).into_iter().filter_map(|key| Some((key, five(key)?))).collect();
+    let shown: Vec<_> =
+        data.some_keys(size.most_lines()).into_iter().filter_map(|key| Some((key, five(key)?))).collect();
     let rows: Vec<_> = shown.iter().map(|(key, five)| (data.keys[*key].label.clone(), data.brief(five[2]))).collect();
     let (low, high) = extent(data.values());
     let mut lines = labelled(&rows, terminal, |at, room| {
         let width = room.min(WIDEST_PLOT);
-        let at: Vec<usize> = shown[at].1.iter().map(|v| ((v - low) / (high - low) * (width - 1) as f64).round() as usize).collect();
+        let at: Vec<usize> =
+            shown[at].1.iter().map(|v| ((v - low) / (high - low) * (width - 1) as f64).round() as usize).collect();
         let cell = |x: usize| match x {
             _ if x == at[2] => '█',
             _ if (at[1]..=at[3]).contains(&x) => '▒',
