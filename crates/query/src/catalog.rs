@@ -200,6 +200,11 @@ impl Table {
         self.columns.iter().all(|column| column.stats.is_some())
     }
 
+    /// The table's name in SQL.
+    pub fn quoted_path(&self) -> String {
+        self.sql_path().iter().map(|part| crate::plan::quote_name(part)).collect::<Vec<_>>().join(".")
+    }
+
     pub fn sql_path(&self) -> &[String] {
         if self.path.is_empty() { std::slice::from_ref(&self.name) } else { &self.path }
     }

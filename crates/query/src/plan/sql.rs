@@ -178,7 +178,7 @@ impl Writer<'_> {
 
     fn table(&self, name: &str) -> Sql {
         let table = self.catalog.table(name).ok_or_else(|| PlanError::UnknownTable(name.into()))?;
-        let (path, alias) = (table.sql_path().iter().map(|part| quote_name(part)).join("."), quote_name(name));
+        let (path, alias) = (table.quoted_path(), quote_name(name));
         Ok(if self.qualified && path != alias { format!("{path} AS {alias}") } else { path })
     }
 
