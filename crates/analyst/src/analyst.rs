@@ -1,6 +1,6 @@
 //! A set of open sources, ready for any number of runs.
 
-use vouch_data::{Database, OpenOptions};
+use vouch_data::{Connection, Database, Limits, OpenOptions};
 use vouch_evidence::Run;
 
 use crate::{Error, Options, Result, Store, Watch};
@@ -34,6 +34,22 @@ impl Analyst {
         options.notes_file = options.notes_file.or_else(|| earlier.notes_file.clone().map(Into::into));
         options.dates = options.dates.or_else(|| earlier.dates.as_deref()?.parse().ok());
         Self::open(sources, options, watch)
+    }
+
+    /// A stored run on these same sources. One on other data proves nothing here, and is not this caller's to read.
+    pub fn earlier_run(&self, name: &str) -> Result<Run> {
+        let run = Some(self.store.load(name)?).filter(|run| run.sources == self.database.sources());
+        run.ok_or_else(|| Error::Request(format!("run {name} was made on other data.")))
+    }
+
+    /// The limits of work that is no run.
+    pub(crate) fn limits(&self, watch: &Watch) -> Limits {
+        Limits { time: self.options.time(), cancel: watch.cancel.clone() }
+    }
+
+    /// A user's text as it may be stored: with its contact details and secrets masked.
+    pub fn masked(&self, text: &str) -> Result<String> {
+        Ok(Connection::new(&self.database)?.mask_text(text))
     }
 
     pub fn options(&self) -> &Options {

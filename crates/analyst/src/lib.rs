@@ -7,6 +7,7 @@ mod analysis;
 mod analyst;
 mod ask;
 mod check;
+mod cite;
 mod error;
 mod explore;
 mod inquiry;
@@ -20,6 +21,7 @@ mod store;
 mod watch;
 
 pub use analyst::Analyst;
+pub use cite::citation;
 pub use error::{Error, Result};
 pub use explore::Explore;
 pub use options::{Budget, Options};

@@ -31,6 +31,14 @@ impl Analyst {
             Ok(())
         })
     }
+
+    /// The names and values that a question may hold, for completion. It profiles the tables, unless there are many.
+    pub fn vocabulary(&self, watch: &Watch) -> Result<Vec<String>> {
+        let listed = self.database.catalog();
+        let few = listed.tables.iter().filter(|_| listed.tables.len() <= MOST_PROFILED_UNASKED);
+        let few: Vec<String> = few.map(|table| table.name.clone()).collect();
+        Ok(vouch_language::completions(&*self.database.profile(&few, &self.limits(watch))?))
+    }
 }
 
 /// The catalog's spelling of a table's name, given in any case.

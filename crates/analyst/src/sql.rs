@@ -1,6 +1,6 @@
 //! One query of the user's own, through the gate.
 
-use vouch_data::{Asker, Connection, Limits, RowSink};
+use vouch_data::{Asker, Connection, RowSink};
 use vouch_evidence::{Answer, Command, Evidence, Method, Run};
 
 use crate::{Analyst, Error, Result, Watch};
@@ -19,8 +19,7 @@ impl Analyst {
 
     /// Hands the whole masked result of a query to `sink`, however long it is. No run is stored.
     pub fn stream(&self, sql: &str, sink: &mut dyn RowSink, watch: &Watch) -> Result<u64> {
-        let limits = Limits { time: self.options.time(), cancel: watch.cancel.clone() };
-        Ok(Connection::new(&self.database)?.stream(sql, &Asker::default(), &limits, sink)?)
+        Ok(Connection::new(&self.database)?.stream(sql, &Asker::default(), &self.limits(watch), sink)?)
     }
 
     /// Hands all rows of a run's evidence to `sink`, those that the run does not keep included.
