@@ -1,0 +1,180 @@
+//! Names of tables and columns as words.
+
+mod events;
+mod vocabulary;
+
+use heck::ToSnakeCase;
+
+pub use events::{Event, is_no, is_yes, rate_name};
+pub use vocabulary::WordList;
+
+use crate::Unit;
+use vocabulary::{ABBREVIATIONS, ACRONYMS, PARTS_OF_COMPOUNDS, QUANTITIES, UNIT_SYMBOLS, UNIT_WORDS};
+
+/// The lower-case words of a name: `gdpPercap` and `GDP percap` both give `gdp`, `percap`.
+pub fn words(name: &str) -> Vec<String> {
+    name.to_snake_case().split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// The words of a name with its compounds split and its abbreviations written out: `avgtemp` gives `average`,
+/// `temperature`.
+pub fn terms(name: &str) -> Vec<String> {
+    let words = words(name);
+    let mut text = format!(" {} ", words.iter().flat_map(|word| split(word)).collect::<Vec<_>>().join(" "));
+    for (short, long) in ABBREVIATIONS {
+        if text.contains(short) {
+            text = text.replace(&format!(" {short} "), &format!(" {long} "));
+        }
+    }
+    text.split_whitespace().map(str::to_owned).collect()
+}
+
+fn split(word: &str) -> Vec<&str> {
+    let halves = (2..word.len().saturating_sub(1)).filter_map(|at| word.split_at_checked(at));
+    let mut known = halves.filter(|(a, b)| PARTS_OF_COMPOUNDS.has(a) && PARTS_OF_COMPOUNDS.has(b));
+    known.next().map_or_else(|| vec![word], |(a, b)| vec![a, b])
+}
+
+/// A name as a person would say it inside a sentence. A unit at its end is left to [`unit_in`].
+pub fn spoken(name: &str) -> String {
+    let mut terms = terms(name);
+    terms.truncate(unit_at_end(&terms).map_or(terms.len(), |(start, _)| start));
+    match terms.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => return name.to_owned(),
+        ["number" | "n", next, ..] if next != "of" => drop(terms.splice(..1, ["number".into(), "of".into()])),
+        [_, .., "total" | "average"] => terms.rotate_right(1),
+        _ => {}
+    }
+    let is_mixed_case = name.chars().any(char::is_lowercase);
+    let cased = terms.into_iter().map(|term| {
+        let upper = term.to_uppercase();
+        let was_upper = is_mixed_case && term.len() > 1 && name.contains(&upper);
+        if was_upper || ACRONYMS.has(&term) { upper } else { term }
+    });
+    cased.collect::<Vec<_>>().join(" ")
+}
+
+/// The unit that a name states: `weight_kg`, `Cost ($)`, `speed in knots`.
+pub fn unit_in(name: &str) -> Option<Unit> {
+    let symbol = name.chars().find(|c| "$€£¥₹%".contains(*c));
+    match symbol {
+        Some('%') => Some(Unit::Percent),
+        Some(symbol) => Some(Unit::Currency(symbol.into())),
+        None => unit_at_end(&terms(name)).map(|(_, unit)| unit),
+    }
+}
+
+/// The unit, and where its words start. In `day minutes` the last word is what is measured, so it is no unit.
+fn unit_at_end(terms: &[String]) -> Option<(usize, Unit)> {
+    let [.., before, last] = terms else { return None };
+    let follows_in = before == "in" && terms.len() > 2;
+    let unit = match last.as_str() {
+        _ if before == "per" => return None,
+        "usd" | "dollars" => Unit::Currency("$".into()),
+        "eur" | "euros" => Unit::Currency("€".into()),
+        "gbp" => Unit::Currency("£".into()),
+        word if UNIT_SYMBOLS.has(word) => Unit::Named(word.into()),
+        "g" | "m" | "s" | "min" if QUANTITIES.has(before) && (last != "min" || before == "duration") => {
+            Unit::Named(last.clone())
+        }
+        word if UNIT_WORDS.has(word) && (follows_in || QUANTITIES.has(before)) => Unit::Named(word.into()),
+        _ => return None,
+    };
+    Some((terms.len() - 1 - usize::from(follows_in), unit))
+}
+
+const IRREGULAR: [(&str, &str); 6] = [
+    ("person", "people"),
+    ("child", "children"),
+    ("series", "series"),
+    ("species", "species"),
+    ("staff", "staff"),
+    ("analysis", "analyses"),
+];
+
+pub fn plural(noun: &str) -> String {
+    if let Some((stem, many)) = IRREGULAR.iter().find_map(|(one, many)| Some((noun.strip_suffix(one)?, many))) {
+        return format!("{stem}{many}");
+    }
+    match noun.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if is_plural(noun) => noun.to_owned(),
+        _ if ["s", "x", "ch", "sh"].iter().any(|end| noun.ends_with(end)) => format!("{noun}es"),
+        _ => format!("{noun}s"),
+    }
+}
+
+pub fn singular(noun: &str) -> String {
+    if let Some((stem, one)) = IRREGULAR.iter().find_map(|(one, many)| Some((noun.strip_suffix(many)?, one))) {
+        return format!("{stem}{one}");
+    }
+    let endings = [("movies", "movie"), ("ies", "y"), ("sses", "ss"), ("tuses", "tus"), ("xes", "x"), ("ches", "ch")];
+    let endings = endings.into_iter().chain([("shes", "sh"), ("s", "")]).filter(|_| is_plural(noun));
+    let mut stems = endings.filter_map(|(many, one)| Some(format!("{}{one}", noun.strip_suffix(many)?)));
+    stems.next().unwrap_or_else(|| noun.to_owned())
+}
+
+/// Judged by the ending of its last word.
+pub fn is_plural(noun: &str) -> bool {
+    let word = noun.rsplit(' ').next().unwrap_or(noun);
+    word.len() > 3 && word.ends_with('s') && !["ss", "us", "is", "as"].iter().any(|end| word.ends_with(end))
+}
+
+/// Below this Jaro-Winkler similarity, a name is no likely misspelling of another.
+const NEAR: f64 = 0.7;
+
+/// Up to `most` of the candidates that look like `name`, the nearest first.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>, most: usize) -> Vec<&'a str> {
+    let name = name.to_lowercase();
+    let mut scored: Vec<_> = candidates
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(&name, &candidate.to_lowercase()), candidate))
+        .filter(|(score, _)| *score >= NEAR)
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    scored.dedup();
+    scored.into_iter().take(most).map(|(_, candidate)| candidate).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn says_names_as_a_person_would() {
+        for (name, said) in [
+            ("unit_qty", "unit quantity"),
+            ("maxTemp", "max temperature"),
+            ("shipcost", "ship cost"),
+            ("CustomerID", "customer ID"),
+            ("PriceEU", "price EU"),
+            ("NET_AMT", "net amount"),
+            ("Freight Total ($)", "total freight"),
+            ("num_visits", "number of visits"),
+            ("parcel_weight_kg", "parcel weight"),
+            ("wait time in minutes", "wait time"),
+            ("night_minutes", "night minutes"),
+            ("cost_per_km", "cost per km"),
+            ("größe", "größe"),
+            ("#", "#"),
+        ] {
+            assert_eq!(spoken(name), said);
+        }
+    }
+
+    #[test]
+    fn reads_the_unit_that_it_drops() {
+        assert_eq!(unit_in("parcel_weight_kg"), Some(Unit::Named("kg".into())));
+        assert_eq!(unit_in("rent_eur"), Some(Unit::Currency("€".into())));
+        assert_eq!(unit_in("night_minutes"), None);
+        assert_eq!(unit_in("price_min"), None);
+    }
+
+    #[test]
+    fn turns_nouns_between_one_and_many() {
+        for (one, many) in [("city", "cities"), ("day", "days"), ("class", "classes"), ("sales person", "sales people")] {
+            assert_eq!((plural(one), singular(many)), (many.to_owned(), one.to_owned()));
+            assert_eq!((plural(many), singular(one)), (many.to_owned(), one.to_owned()));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The short forms and units that people put in names.
+
+/// Words with a space between each two.
+#[derive(Clone, Copy, Debug)]
+pub struct WordList(pub &'static str);
+
+impl WordList {
+    pub fn has(self, word: &str) -> bool {
+        let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b' ');
+        let bytes = self.0.as_bytes();
+        let is_whole = |at: usize| is_edge(bytes.get(at.wrapping_sub(1))) && is_edge(bytes.get(at + word.len()));
+        !word.is_empty() && self.0.contains(word) && self.0.match_indices(word).any(|(at, _)| is_whole(at))
+    }
+
+    pub fn has_any(self, words: &[String]) -> bool {
+        words.iter().any(|word| self.has(word))
+    }
+}
+
+/// Only those with one likely meaning. One with several is listed with the word that settles it.
+pub(super) const ABBREVIATIONS: [(&str, &str); 66] = [
+    ("acct", "account"),
+    ("addr", "address"),
+    ("adj", "adjusted"),
+    ("amnt", "amount"),
+    ("amt", "amount"),
+    ("annual inc", "annual income"),
+    ("arr delay", "arrival delay"),
+    ("arr time", "arrival time"),
+    ("avg", "average"),
+    ("bal", "balance"),
+    ("bldg", "building"),
+    ("bsmt", "basement"),
+    ("cnt", "count"),
+    ("cond", "condition"),
+    ("cust", "customer"),
+    ("cyl", "cylinders"),
+    ("delinq", "delinquencies"),
+    ("dep delay", "departure delay"),
+    ("dep time", "departure time"),
+    ("dept", "department"),
+    ("desc", "description"),
+    ("dest", "destination"),
+    ("diff", "difference"),
+    ("disc", "discount"),
+    ("displ", "displacement"),
+    ("dow", "day of week"),
+    ("doy", "day of year"),
+    ("dt", "date"),
+    ("elec", "electricity"),
+    ("emp length", "employment length"),
+    ("eval", "evaluation"),
+    ("eve", "evening"),
+    ("flr", "floor"),
+    ("freq", "frequency"),
+    ("hrs", "hours"),
+    ("hwy", "highway"),
+    ("inq", "inquiries"),
+    ("int rate", "interest rate"),
+    ("intl", "international"),
+    ("lat", "latitude"),
+    ("life exp", "life expectancy"),
+    ("liv", "living"),
+    ("lng", "longitude"),
+    ("loc", "location"),
+    ("lon", "longitude"),
+    ("mgr", "manager"),
+    ("mins", "minutes"),
+    ("mo", "month"),
+    ("mths", "months"),
+    ("nbr", "number"),
+    ("num", "number"),
+    ("pct", "percent"),
+    ("perc", "percent"),
+    ("percap", "per capita"),
+    ("pmt", "payment"),
+    ("pop", "population"),
+    ("precip", "precipitation"),
+    ("qty", "quantity"),
+    ("sched", "scheduled"),
+    ("secs", "seconds"),
+    ("sqft", "square feet"),
+    ("temp", "temperature"),
+    ("txn", "transaction"),
+    ("util", "utilisation"),
+    ("yr", "year"),
+    ("yrs", "years"),
+];
+
+pub(super) const ACRONYMS: WordList = WordList(
+    "id gdp sku url ip bmi mrr arr ltv clv cac nps csat ctr cpc cpm cpi roi roas aov sla vat kpi os tv uk usa eu hr \
+     gpa mpg ebitda cogs api cpu apr",
+);
+
+/// A word that is two of these, run together, is split.
+pub(super) const PARTS_OF_COMPOUNDS: WordList = WordList(
+    "total avg mean max min high low net gross unit list sale sales order ship start end birth hire due open close log \
+     all per num no of id date year month week price cost amount qty quantity count rate bill gas elec temp cloud cover \
+     wind speed customer product item store user account invoice employee name type code status class job size value \
+     revenue profit tax fee score group country city zip postal payment",
+);
+
+pub(super) const UNIT_SYMBOLS: WordList = WordList("kg mg lb lbs oz mm cm km ft ml ms mph kph kwh mwh kb mb gb");
+
+pub(super) const UNIT_WORDS: WordList = WordList(
+    "seconds minutes hours days weeks months years miles metres meters feet inches grams tonnes tons litres liters \
+     gallons knots",
+);
+
+/// What a unit can follow without being the thing measured.
+pub(super) const QUANTITIES: WordList = WordList(
+    "age time duration tenure delay wait length height width depth distance mass weight speed volume latency \
+     experience elevation altitude term",
+);

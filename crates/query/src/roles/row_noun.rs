@@ -1,0 +1,74 @@
+//! What one row of a table is.
+
+use super::hints::{ENTITY, ID, MONEY, NO_ROW_NOUN, PERSON, PRICE};
+use crate::names::{self, WordList};
+use crate::plan::Grain;
+use crate::{Column, Role, Table};
+
+/// Documents whose rows are called lines.
+const WITH_LINES: WordList = WordList("order invoice receipt basket");
+
+pub(super) fn of(table: &Table) -> String {
+    if table.with_role(Role::Weight).next().is_some() {
+        return "case".into();
+    }
+    let repeated: Vec<String> = table.with_role(Role::Entity).filter_map(thing_named_by).collect();
+    let lines = repeated.iter().filter(|thing| WITH_LINES.has(thing)).min().map(|thing| format!("{thing} line"));
+    let mut identified: Vec<String> = table.with_role(Role::Identifier).filter_map(thing_named_by).collect();
+    identified.sort();
+    let own_name = names::singular(&names::terms(&table.name).join(" "));
+    let by_id = identified.iter().find(|thing| own_name.ends_with(*thing)).or(identified.first()).cloned();
+    let by_name = from_table_name(table).filter(|noun| !repeated.contains(noun));
+    let noun = by_id.or(lines).or_else(|| period(table)).or(by_name).or_else(|| person(table, &repeated));
+    noun.unwrap_or_else(|| "row".into())
+}
+
+/// `order` for `order_id`, and for `order` itself.
+fn thing_named_by(column: &Column) -> Option<String> {
+    match &names::terms(&column.name)[..] {
+        [only] if only != "name" && ENTITY.has(only) => Some(only.clone()),
+        [thing @ .., noun, id] if ID.has(id) && noun.len() > 2 && !WordList("row sys serial unique source phone record line").has(noun) => {
+            Some([thing, std::slice::from_ref(noun)].concat().join(" "))
+        }
+        _ => None,
+    }
+}
+
+/// The last plural in the name, unless it is what the table measures: `q1_orders`, but not `house_prices`.
+fn from_table_name(table: &Table) -> Option<String> {
+    let terms = names::terms(table.name.rsplit('.').next()?);
+    let plural = terms.iter().rev().find(|term| names::is_plural(term) && term.chars().all(char::is_alphabetic))?;
+    let noun = names::singular(plural);
+    let is_measured = table.columns.iter().any(|column| {
+        matches!(column.role, Role::Amount | Role::Level) && names::singular(&names::spoken(&column.name)) == noun
+    });
+    let is_figure = noun.ends_with("rate") || noun.ends_with("rating") || PRICE.has(&noun);
+    let is_figure = is_figure || (MONEY.has(&noun) && !WordList("payment expense refund donation bill").has(&noun));
+    (!is_measured && !is_figure && !NO_ROW_NOUN.has(plural)).then_some(noun)
+}
+
+/// A table with one row for each day, week or month.
+fn period(table: &Table) -> Option<String> {
+    table.with_role(Role::Time).find_map(|column| {
+        let stats = column.stats.as_ref().filter(|stats| stats.distinct == stats.rows && stats.rows > 5)?;
+        let span = stats.max.as_timestamp()? - stats.min.as_timestamp()?;
+        let step = span.num_days() as f64 / (stats.rows - 1) as f64;
+        // Trading days leave out weekends.
+        let fits = |grain: &Grain| (0.97..if *grain == Grain::Day { 1.5 } else { 1.03 }).contains(&(step / grain.days()));
+        Grain::ALL.into_iter().find(fits).filter(|_| span.num_seconds() % 3600 == 0).map(|grain| grain.name().to_owned())
+    })
+}
+
+/// With no dates, a table that describes a kind of person has a row for each.
+fn person(table: &Table, repeated: &[String]) -> Option<String> {
+    if table.with_role(Role::Time).next().is_some() {
+        return None;
+    }
+    let terms = table.columns.iter().flat_map(|column| names::terms(&column.name));
+    let people = terms.filter_map(|term| match term.as_str() {
+        "churn" | "churned" => Some("customer".to_owned()),
+        "attrition" => Some("employee".to_owned()),
+        _ => PERSON.has(&term).then_some(term),
+    });
+    people.filter(|noun| !repeated.contains(noun)).min()
+}
