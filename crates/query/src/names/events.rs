@@ -73,7 +73,7 @@ const EVENTS: [Event; 56] = [
     good("renewal", "renewed"),
     good("retention", "retained"),
     good("response", "responded response"),
-    good("callback", "callback call"),
+    good("callback", "callback"),
     good("click", "clicked click"),
     good("hire", "hired"),
     good("promotion", "promoted"),

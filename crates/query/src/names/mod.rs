@@ -117,7 +117,8 @@ pub fn singular(noun: &str) -> String {
 /// Judged by the ending of its last word.
 pub fn is_plural(noun: &str) -> bool {
     let word = noun.rsplit(' ').next().unwrap_or(noun);
-    word.len() > 3 && word.ends_with('s') && !["ss", "us", "is", "as"].iter().any(|end| word.ends_with(end))
+    let has_ending = word.len() > 3 && word.ends_with('s') && !["ss", "us", "is"].iter().any(|end| word.ends_with(end));
+    has_ending || IRREGULAR.iter().any(|(_, many)| word == *many)
 }
 
 /// Below this Jaro-Winkler similarity, a name is no likely misspelling of another.
@@ -172,7 +173,8 @@ mod tests {
 
     #[test]
     fn turns_nouns_between_one_and_many() {
-        for (one, many) in [("city", "cities"), ("day", "days"), ("class", "classes"), ("sales person", "sales people")] {
+        for (one, many) in [("city", "cities"), ("day", "days"), ("class", "classes"), ("sales person", "sales people")]
+        {
             assert_eq!((plural(one), singular(many)), (many.to_owned(), one.to_owned()));
             assert_eq!((plural(many), singular(one)), (many.to_owned(), one.to_owned()));
         }

@@ -104,7 +104,9 @@ impl Seen<'_> {
         let events = values.iter().filter(|value| Event::named(&value.to_string()).is_some()).count();
         let has_none = values.iter().any(is_no) && !self.column.ty.is_number();
         match values.len() {
-            2 if self.column.ty == Type::Text => is_named || events == 2 || (events == 1 && is_status) || (is_target && self.last_term() != "class"),
+            2 if self.column.ty == Type::Text => {
+                is_named || events == 2 || (events == 1 && is_status) || (is_target && self.last_term() != "class")
+            }
             3.. => (is_status && events > 0) || (is_named && (has_none || events > 0)),
             _ => false,
         }
@@ -153,9 +155,13 @@ impl Seen<'_> {
             Role::Category
         } else if natural_order(&self.column.name, &labels).is_some() {
             Role::OrderedCategory
-        } else if hints::ID.has(self.last_term()) && !self.is_code_of_a_group() || (self.is_unique() && present > FEW_IDS) {
+        } else if hints::ID.has(self.last_term()) && !self.is_code_of_a_group()
+            || (self.is_unique() && present > FEW_IDS)
+        {
             self.id_role()
-        } else if distinct > 2 * FEW_VALUES && (hints::ENTITY.has(self.last_term()) || 4 * distinct > present || distinct > 1000) {
+        } else if distinct > 2 * FEW_VALUES
+            && (hints::ENTITY.has(self.last_term()) || 4 * distinct > present || distinct > 1000)
+        {
             Role::Entity
         } else {
             Role::Category
@@ -171,7 +177,10 @@ impl Seen<'_> {
 /// A count beside nothing but categories says how many cases each row stands for.
 fn mark_weight(table: &mut Table) {
     let is_category = |column: &Column| {
-        matches!(column.role, Role::Category | Role::OrderedCategory | Role::Outcome | Role::Constant | Role::Identifier)
+        matches!(
+            column.role,
+            Role::Category | Role::OrderedCategory | Role::Outcome | Role::Constant | Role::Identifier
+        )
     };
     let groups = table.columns.iter().filter(|column| is_category(column) && column.role != Role::Identifier).count();
     let mut others = table.columns.iter_mut().filter(|column| !is_category(column));

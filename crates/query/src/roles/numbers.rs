@@ -59,13 +59,20 @@ impl Seen<'_> {
         let is_period = PERIOD.has_any(&self.terms) && !is_measure(&self.terms);
         let is_clock = || (1300.0..=2400.0).contains(&most) && least >= 0.0 && self.numbers().all(|n| n % 100.0 < 60.0);
         let is_minute = self.terms == ["minute"] || self.terms == ["second"];
-        if is_whole && (time_part(self.column).is_some() || is_minute || (is_period && self.last_term() == "time" && is_clock())) {
+        if is_whole
+            && (time_part(self.column).is_some()
+                || is_minute
+                || (is_period && self.last_term() == "time" && is_clock()))
+        {
             return Some(Role::TimePart);
         }
         // `lead time` is a measure. A bare `time` is one too, unless its values come round again like periods.
         let is_index = match self.last_term() {
             "time" | "t" => self.terms.len() == 1 && (self.present() >= 8 * self.stats.distinct || self.is_dense()),
-            last => PERIOD.has(last) || matches!(&self.terms[..], [first, next, ..] if first != "time" && PERIOD.has(first) && WordList("of number no id").has(next)),
+            last => {
+                PERIOD.has(last)
+                    || matches!(&self.terms[..], [first, next, ..] if first != "time" && PERIOD.has(first) && WordList("of number no id").has(next))
+            }
         };
         let is_decimal_year = least >= 1800.0 && most <= 2200.0;
         (is_period && ((is_whole && is_index) || is_decimal_year)).then_some(Role::Time)
@@ -84,9 +91,16 @@ impl Seen<'_> {
         let counts_from_one = (0.0..=1.0).contains(&self.range().0) && self.is_dense();
         if PLACE_CODE.has_any(&self.terms) || self.is_code_of_a_group() {
             Some(Role::Category)
-        } else if is_id || (self.terms.len() == 1 && ENTITY.has(last)) || matches!(self.cells, Some(Cells::Labels { .. })) {
+        } else if is_id
+            || (self.terms.len() == 1 && ENTITY.has(last))
+            || matches!(self.cells, Some(Cells::Labels { .. }))
+        {
             Some(self.id_role())
-        } else if self.is_unique() && counts_from_one && self.present() > 10 && (last == "index" || !is_measure(&self.terms)) {
+        } else if self.is_unique()
+            && counts_from_one
+            && self.present() > 10
+            && (last == "index" || !is_measure(&self.terms))
+        {
             Some(Role::Identifier)
         } else if is_measure(&self.terms) {
             None
@@ -95,7 +109,8 @@ impl Seen<'_> {
         } else {
             // Numbered things have a few rows each, where the values of a count thin out towards its top.
             let most_rows = self.stats.common.first().map_or(0, |(_, rows)| *rows);
-            let is_numbered = counts_from_one && self.stats.distinct > FEW_IDS && most_rows <= 40 && self.terms.len() == 1;
+            let is_numbered =
+                counts_from_one && self.stats.distinct > FEW_IDS && most_rows <= 40 && self.terms.len() == 1;
             is_numbered.then_some(Role::Entity)
         }
     }
@@ -113,7 +128,9 @@ impl Seen<'_> {
             () if is_total || is_worth || terms == ["population"] => Role::Amount,
             () if terms == ["discount"] && self.range().1 > 100.0 => Role::Amount,
             () if is_described => Role::Level,
-            () if is_money || is_count || [EARNINGS, MONEY, COUNTED, RESULTS].iter().any(|it| it.has_any(terms)) => Role::Amount,
+            () if is_money || is_count || [EARNINGS, MONEY, COUNTED, RESULTS].iter().any(|it| it.has_any(terms)) => {
+                Role::Amount
+            }
             () => Role::Level,
         }
     }

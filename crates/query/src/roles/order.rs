@@ -65,7 +65,9 @@ fn by_number(column: &str, labels: &[String]) -> Option<Vec<f64>> {
             "" | "[" | "(" | "q" | "p" | "level" | "tier" | "grade" | "stage" => number,
             "<" | "<=" | "under" | "below" | "less than" | "up to" => Some(number? - 1e-3),
             ">" | ">=" | "over" | "above" | "more than" => Some(number? + 1e-3),
-            letter if is_graded && letter.len() == 1 => Some(f64::from(letter.as_bytes()[0]) * 100.0 + number.unwrap_or(0.0)),
+            letter if is_graded && letter.len() == 1 => {
+                Some(f64::from(letter.as_bytes()[0]) * 100.0 + number.unwrap_or(0.0))
+            }
             _ => None,
         }
     };

@@ -10,7 +10,8 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     let terms = names::terms(&column.name);
     let names_the_table = || {
         let of_table: Vec<String> = names::terms(&table.name).iter().map(|word| names::singular(word)).collect();
-        let is_named = |term: &String| of_table.iter().any(|word| term.len() > 2 && word.ends_with(&names::singular(term)));
+        let is_named =
+            |term: &String| of_table.iter().any(|word| term.len() > 2 && word.ends_with(&names::singular(term)));
         terms.iter().all(is_named)
     };
     let by_name = match column.role {

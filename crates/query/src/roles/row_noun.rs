@@ -27,7 +27,11 @@ pub(super) fn of(table: &Table) -> String {
 fn thing_named_by(column: &Column) -> Option<String> {
     match &names::terms(&column.name)[..] {
         [only] if only != "name" && ENTITY.has(only) => Some(only.clone()),
-        [thing @ .., noun, id] if ID.has(id) && noun.len() > 2 && !WordList("row sys serial unique source phone record line").has(noun) => {
+        [thing @ .., noun, id]
+            if ID.has(id)
+                && noun.len() > 2
+                && !WordList("row sys serial unique source phone record line").has(noun) =>
+        {
             Some([thing, std::slice::from_ref(noun)].concat().join(" "))
         }
         _ => None,
@@ -54,8 +58,13 @@ fn period(table: &Table) -> Option<String> {
         let span = stats.max.as_timestamp()? - stats.min.as_timestamp()?;
         let step = span.num_days() as f64 / (stats.rows - 1) as f64;
         // Trading days leave out weekends.
-        let fits = |grain: &Grain| (0.97..if *grain == Grain::Day { 1.5 } else { 1.03 }).contains(&(step / grain.days()));
-        Grain::ALL.into_iter().find(fits).filter(|_| span.num_seconds() % 3600 == 0).map(|grain| grain.name().to_owned())
+        let fits =
+            |grain: &Grain| (0.97..if *grain == Grain::Day { 1.5 } else { 1.03 }).contains(&(step / grain.days()));
+        Grain::ALL
+            .into_iter()
+            .find(fits)
+            .filter(|_| span.num_seconds() % 3600 == 0)
+            .map(|grain| grain.name().to_owned())
     })
 }
 

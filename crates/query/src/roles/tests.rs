@@ -17,8 +17,10 @@ fn assigned(name: &str, columns: Vec<(&str, Vec<Value>)>) -> Table {
     let mut table = Table { name: name.into(), ..Table::default() };
     let mut frame = Frame { table: name.into(), rows: ROWS, ..Frame::default() };
     for (column, values) in columns {
-        let order = |a: &Value, b: &Value| a.as_f64().partial_cmp(&b.as_f64()).unwrap().then(a.to_string().cmp(&b.to_string()));
-        let counted: Vec<_> = values.iter().cloned().sorted_by(order).dedup_with_count().map(|(n, it)| (it, n as u64)).collect();
+        let order =
+            |a: &Value, b: &Value| a.as_f64().partial_cmp(&b.as_f64()).unwrap().then(a.to_string().cmp(&b.to_string()));
+        let counted: Vec<_> =
+            values.iter().cloned().sorted_by(order).dedup_with_count().map(|(n, it)| (it, n as u64)).collect();
         let labels: Vec<Value> = counted.iter().map(|(value, _)| value.clone()).collect();
         let (min, max) = (labels[0].clone(), labels[labels.len() - 1].clone());
         let common = counted.into_iter().sorted_by_key(|(_, rows)| u64::MAX - rows).collect();
