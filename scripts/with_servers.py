@@ -144,7 +144,7 @@ def trino(folder: Path) -> Iterator[Variables]:
         "token.key": base64.b64encode(secret).decode(),
         "passwords": f"vouch:1000:{salt.hex()}:{hashed.hex()}\n",
         "etc/config.properties": "".join(f"{name}={value}\n" for name, value in settings.items()),
-        "etc/password-authenticator.properties": f"password-authenticator.name=file\nfile.password-file={folder}/passwords",
+        "etc/password-authenticator.properties": "password-authenticator.name=file\nfile.password-file=passwords",
         "etc/catalog/tpch.properties": "connector.name=tpch\ntpch.splits-per-node=2",
         "etc/catalog/memory.properties": "connector.name=memory",
     }
@@ -155,10 +155,19 @@ def trino(folder: Path) -> Iterator[Variables]:
     (folder / "plugin").mkdir()
     for plugin in ("tpch", "memory", "password-authenticators"):
         (folder / "plugin" / plugin).symlink_to(server / "plugin" / plugin)
-    java = [prefix / "bin" / "java", "-Xmx1G", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-Djdk.attach.allowAttachSelf=true"]
+    java = [
+        prefix / "bin" / "java",
+        "-Xmx1G",
+        "-XX:+UseG1GC",
+        "-XX:TieredStopAtLevel=1",
+        "-Djdk.attach.allowAttachSelf=true",
+    ]
     start = [*java, "-Dconfig=etc/config.properties", "-cp", f"{server}/lib/*", "io.trino.server.TrinoServer"]
     log = folder / "log"
-    with log.open("w") as output, subprocess.Popen(list(map(str, start)), cwd=folder, stdout=output, stderr=output) as process:
+    with (
+        log.open("w") as output,
+        subprocess.Popen(list(map(str, start)), cwd=folder, stdout=output, stderr=output) as process,
+    ):
         try:
             deadline = time.monotonic() + TRINO_START_SECONDS
             while not trino_is_ready(port):
