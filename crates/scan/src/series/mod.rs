@@ -1,7 +1,27 @@
-//! Measures over time.
+//! Measures over time: trends, shifts, spikes and seasons.
+//!
+//! A [`clock::Clock`] cuts time into periods and a [`grid::Grid`] sums the rows into [`points::Points`], to which a
+//! shape or a cycle is fitted. A [`track::Track`] then writes the plans that prove it. The analyses fit the same shapes
+//! to the results of those plans.
 
-use crate::{Lead, Study};
+pub(crate) mod clock;
+pub(crate) mod contrast;
+pub(crate) mod cycle;
+pub(crate) mod days;
+pub(crate) mod grid;
+pub(crate) mod movement;
+pub(crate) mod points;
+mod search;
+pub(crate) mod season;
+pub(crate) mod shape;
+mod shift;
+pub(crate) mod spike;
+pub(crate) mod track;
+pub(crate) mod trend;
 
-pub fn search(_study: &Study) -> Vec<Lead> {
-    Vec::new()
+use crate::{Lead, Pattern, Study};
+
+pub fn search(study: &Study) -> Vec<Lead> {
+    let (movements, seasons) = rayon::join(|| movement::Movement::search(study), || season::Season::search(study));
+    [movements, seasons].concat()
 }

@@ -1,0 +1,165 @@
+//! Finds the months of the year, or the days of the week, that stand out again and again.
+
+use itertools::Itertools;
+use statrs::function::beta::checked_beta_reg;
+use statrs::function::factorial::binomial;
+
+use super::points::{Point, Points};
+
+/// A peak is easier to act on than a trough, so a trough must explain this many times as much to be told instead.
+const PREFERENCE_FOR_PEAKS: f64 = 1.4;
+
+/// Each half of the data must show this share of the effect, so that one event does not pass for a season.
+const IN_EACH_HALF: f64 = 0.35;
+
+#[derive(Clone, Debug)]
+pub struct Cycle {
+    /// The positions that stand out, in order.
+    pub marked: Vec<usize>,
+    pub is_peak: bool,
+    /// One point for each position.
+    pub profile: Points,
+    /// The sum of squares between positions.
+    pub explained: f64,
+    pub p: f64,
+    pub comparisons: usize,
+}
+
+impl Cycle {
+    /// From one point for each position, which chance alone is taken to move.
+    pub fn in_profile(profile: Points) -> Option<Self> {
+        let all = profile.total();
+        let known = (0..profile.points.len()).filter(|&at| profile.points[at].weight > 0.0);
+        let rising: Vec<usize> =
+            known.sorted_by(|&a, &b| profile.points[a].mean().total_cmp(&profile.points[b].mean())).collect();
+        let most = rising.len().div_ceil(3).min(rising.len() / 2);
+        let sets = (1..=most).flat_map(|size| [(&rising[rising.len() - size..], true), (&rising[..size], false)]);
+        let worth = |&(set, is_peak): &(&[usize], bool)| {
+            let contrast = Point::total(set.iter().map(|&at| &profile.points[at])).contrast(all);
+            if is_peak { contrast * PREFERENCE_FOR_PEAKS } else { contrast }
+        };
+        let (set, is_peak) = sets.max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
+        let marked: Vec<usize> = set.iter().copied().sorted().collect();
+        let outline: Vec<f64> = (0..profile.points.len()).map(|at| f64::from(marked.contains(&at))).collect();
+        let line = profile.regress(&outline);
+        Some(Self {
+            p: profile.test_rows(&outline, profile.deflation),
+            comparisons: (1..=most).map(|size| binomial(rising.len() as u64, size as u64) as usize).sum(),
+            explained: line.explained + line.residual,
+            marked,
+            is_peak,
+            profile,
+        })
+    }
+
+    /// Do this many periods hold two cycles? Data that starts and ends in mid-month loses two months.
+    pub fn can_repeat(periods: usize, length: usize) -> bool {
+        periods + length / 6 >= 2 * length
+    }
+
+    /// From consecutive periods, of which the first is at position `first` in a cycle of `length`.
+    pub fn in_series(points: &Points, first: usize, length: usize) -> Option<Self> {
+        let count = points.points.len();
+        if !Self::can_repeat(count, length) {
+            return None;
+        }
+        let level = points.without(&moving_average(points, length));
+        let position = |at: usize| (first + at) % length;
+        let mut profile = vec![Point::default(); length];
+        for (at, point) in level.points.iter().enumerate() {
+            profile[position(at)] = profile[position(at)].plus(*point);
+        }
+        let mut cycle = Self::in_profile(Points { points: profile, ..level })?;
+
+        let outline: Vec<f64> = (0..count).map(|at| f64::from(cycle.marked.contains(&position(at)))).collect();
+        let slope = level.regress(&outline).slope;
+        let middle = (count / 2 + length / 2) / length * length;
+        let repeats = [0..middle, middle..count].into_iter().all(|half| {
+            let points = Points { points: level.points[half.clone()].to_vec(), ..level };
+            points.regress(&outline[half]).slope / slope >= IN_EACH_HALF
+        });
+
+        let line = level.regress(&cycle.baseline(first, count));
+        let positions = cycle.profile.known() as f64;
+        let freedom = level.known() as f64 - positions - (count / length) as f64;
+        if level.is_restless(line.residual, freedom) {
+            let persistence = level.persistence(&line.fitted);
+            let variance = line.residual / freedom * (1.0 + persistence) / (1.0 - persistence);
+            let by_periods = variance_ratio(line.explained / (positions - 1.0) / variance, positions - 1.0, freedom);
+            let by_rows = level.row_variance().map_or(0.0, |row| level.test_rows(&outline, (variance / row).max(1.0)));
+            // The F test tries no sets of positions, so it is the bar only where it is the higher one.
+            if by_periods > by_rows * cycle.comparisons as f64 {
+                (cycle.p, cycle.comparisons) = (by_periods, 1);
+            } else {
+                cycle.p = by_rows;
+            }
+        }
+        repeats.then_some(cycle)
+    }
+
+    /// The usual level of each of `count` consecutive periods.
+    pub fn baseline(&self, first: usize, count: usize) -> Vec<f64> {
+        let usual = |point: &Point| if point.weight > 0.0 { point.mean() } else { self.profile.total().mean() };
+        self.profile.points.iter().cycle().skip(first).take(count).map(usual).collect()
+    }
+
+    pub fn corrected(&self) -> f64 {
+        self.p * self.comparisons as f64
+    }
+}
+
+/// The mean of the `length` points around each. Near the ends it carries on along its own slope, or growth would
+/// pass for a peak late in the cycle.
+fn moving_average(points: &Points, length: usize) -> Vec<f64> {
+    let running = points.running();
+    let means: Vec<f64> = running.iter().zip(&running[length..]).map(|(start, end)| end.minus(*start).mean()).collect();
+    let (last, reach) = (means.len() - 1, length.min(means.len() - 1));
+    let at_place = |place: f64| {
+        let (from, to) = match place {
+            _ if place <= 0.0 => (0, reach),
+            _ if place >= last as f64 => (last, last - reach),
+            _ => (place as usize, place as usize + 1),
+        };
+        means[from] + (means[to] - means[from]) * (place - from as f64) / (to as f64 - from as f64)
+    };
+    (0..points.points.len()).map(|at| at_place(at as f64 - (length - 1) as f64 / 2.0)).collect()
+}
+
+/// The upper tail of the F distribution.
+fn variance_ratio(ratio: f64, between: f64, within: f64) -> f64 {
+    let x = within / (within + between * ratio);
+    if x.is_nan() { 1.0 } else { checked_beta_reg(within / 2.0, between / 2.0, x).unwrap_or(1.0) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::points::Noise;
+    use super::super::points::tests::series;
+    use super::*;
+
+    fn months(count: u32, value: impl Fn(u32) -> f64) -> Points {
+        series((0..count).map(|at| value(at) + (f64::from(at * at) * 1.7).sin()), 1.0, Noise::Unknown)
+    }
+
+    #[test]
+    fn the_f_tail_agrees_with_scipy() {
+        for (ratio, between, within, expected) in [(4.2, 11.0, 22.0, 2.0393116e-03), (60.0, 6.0, 300.0, 1.4951984e-48)] {
+            assert!((variance_ratio(ratio, between, within) / expected - 1.0).abs() < 1e-6);
+        }
+    }
+
+    #[test]
+    fn finds_a_yearly_peak_under_growth() {
+        let points = months(24, |at| 3.0 * f64::from(at) + if (at + 3) % 12 >= 10 { 15.0 } else { 0.0 });
+        let cycle = Cycle::in_series(&points, 3, 12).unwrap();
+        assert!(cycle.is_peak && cycle.corrected() < 1e-4, "{cycle:?}");
+        assert_eq!(cycle.marked, [10, 11]);
+    }
+
+    #[test]
+    fn neither_growth_nor_one_event_is_a_season() {
+        for points in [months(36, |at| 5.0 * f64::from(at)), months(36, |at| if at == 7 { 40.0 } else { 0.0 })] {
+            assert!(Cycle::in_series(&points, 0, 12).is_none_or(|cycle| cycle.corrected() > 0.05));
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! A trend, a shift or a spike in one track, and its proof.
+
+use vouch_evidence::{Evidence, Finding, FindingDraft, Querier, QueryFailed, Sentence, say};
+use vouch_query::{Expr, Unit, Value};
+
+use super::clock::{Periods, Span};
+use super::contrast::{Advice, Contrast};
+use super::shape::Shape;
+use super::track::{CASES, DIFFERENCE, Pair, Split, Track, capitalised, cell, relative_change};
+use super::{search, shift, spike, trend};
+use crate::{Lead, Pattern, Proved, Study, Writeup};
+
+const THE_REST: &str = "the rest";
+const EXCESS: &str = "excess";
+const CHANGE_IN_ROWS: &str = "change in the rows";
+
+/// A shape, placed in time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Drift,
+    Swings,
+    /// The first tick at the new level.
+    Shift(i64),
+    Spike(Span),
+}
+
+#[derive(Clone, Debug)]
+pub struct Movement {
+    pub track: Track,
+    pub event: Event,
+    /// Which way the search saw it go.
+    pub rose: bool,
+    /// The one group in which it happens: its condition and its name.
+    pub only_in: Option<(Expr, String)>,
+    /// The groups to check it in.
+    pub across: Option<Split>,
+    /// A mean whose excess over the usual can be added up over the rows, as that of a rate or an amount can.
+    pub piles_up: bool,
+}
+
+impl Event {
+    pub fn of(shape: &Shape, periods: &Periods) -> Self {
+        match shape {
+            Shape::Line => Self::Drift,
+            Shape::Swings => Self::Swings,
+            Shape::Step(at) => Self::Shift(periods.whole[*at].start),
+            Shape::Window(places) => Self::Spike(periods.span(places.clone())),
+        }
+    }
+
+    /// The stretches to compare. Swings are read from `series`, the evidence of [`Track::by_period`].
+    pub fn pairs(self, track: &Track, series: &Evidence) -> Vec<Pair> {
+        match self {
+            Self::Drift => Vec::from_iter(trend::ends(track)),
+            Self::Swings => trend::legs(track, &track.points(series)),
+            Self::Shift(at) => vec![shift::pair(track, at)],
+            Self::Spike(window) => vec![spike::pair(track, window)],
+        }
+    }
+
+    /// `legs` holds a contrast for each of its pairs, and at least one.
+    pub fn headline(self, track: &Track, legs: &[Contrast]) -> Sentence {
+        match self {
+            Self::Drift | Self::Swings => trend::headline(track, legs),
+            Self::Shift(at) => shift::headline(track, at, &legs[0]),
+            Self::Spike(_) => spike::headline(track, &legs[0]),
+        }
+    }
+
+    pub fn highlight(self) -> Option<Span> {
+        match self {
+            Self::Drift | Self::Swings => None,
+            Self::Shift(at) => Some(Span { start: at, end: at + 1 }),
+            Self::Spike(window) => Some(window),
+        }
+    }
+}
+
+/// The leg that covers the most ground.
+pub fn largest(legs: &[Contrast]) -> Option<&Contrast> {
+    let size = |leg: &Contrast| leg.difference().map_or(0.0, f64::abs);
+    legs.iter().max_by(|a, b| size(a).total_cmp(&size(b)))
+}
+
+impl Movement {
+    /// The one group against the rest.
+    fn sides(&self) -> Option<Split> {
+        let (condition, name) = self.only_in.as_ref()?;
+        Some(Split::new("group", condition.clone().choose(name.as_str(), THE_REST)))
+    }
+
+    fn contrast(&self, pair: Pair, querier: &mut dyn Querier) -> Result<Option<Contrast>, QueryFailed> {
+        let (track, sides) = (&self.track, self.sides());
+        let mut plan = track.compare(&pair, sides.as_ref());
+        let unit = if track.measure.unit == Unit::Share { Unit::Count } else { track.measure.unit.clone() };
+        let [before, after] = [&pair.earlier, &pair.later].map(|stretch| cell(CASES, stretch));
+        match pair.later.per {
+            Some((periods, _)) => plan = plan.output(EXCESS, whole(track.difference(&pair) * periods, &unit), unit),
+            None if self.piles_up => plan = plan.output(EXCESS, whole(track.difference(&pair) * after, &unit), unit),
+            None if track.is_total() && track.measure.expr != track.cases && !track.is_regular => {
+                plan = plan.output(CHANGE_IN_ROWS, relative_change(before, after), Unit::Share);
+            }
+            None => {}
+        }
+        let contrast = track.run(&plan, pair, sides.as_ref(), querier)?;
+        let own = self.only_in.as_ref().map_or(Some(0), |(_, name)| row_of(&contrast, name));
+        Ok(own.map(|row| contrast.at(row)).filter(|own| own.difference().is_some() && !own.is_level()))
+    }
+
+    /// `120 more orders`, `4,500 less`.
+    fn excess(&self, contrast: &Contrast) -> Option<Sentence> {
+        contrast.number(EXCESS).filter(|excess| *excess != 0.0)?;
+        let (size, track) = (contrast.size(EXCESS), &self.track);
+        let is_rows = track.measure.unit == Unit::Share || track.measure.expr == track.cases;
+        Some(match (is_rows, contrast.rose()) {
+            (true, true) => say!("{} more such {}", size, &track.nouns),
+            (true, false) => say!("{} fewer such {}", size, &track.nouns),
+            (false, true) => say!("{} more in all", size),
+            (false, false) => say!("{} less in all", size),
+        })
+    }
+
+    /// The explanation, and the group that leads the move.
+    fn explain(&self, main: &Contrast, querier: &mut dyn Querier) -> Result<(Vec<Sentence>, Option<String>), QueryFailed> {
+        let (track, mut sentences, mut leader) = (&self.track, Vec::new(), None);
+        if let Some(rest) = row_of(main, THE_REST).map(|row| main.at(row)).filter(|it| it.difference().is_some()) {
+            sentences.push(say!("For all other {} it {} over the same time.", &track.nouns, rest.in_brief()));
+        }
+        if let Some(change) = main.number(CHANGE_IN_ROWS).filter(|_| self.only_in.is_none()) {
+            let verb = if change > 0.0 { "rose" } else { "fell" };
+            sentences.push(say!("The number of {} {} {}.", &track.nouns, verb, main.size(CHANGE_IN_ROWS)));
+        }
+        if let Some(across) = &self.across {
+            let breakdown = track.breakdown(&main.pair, across, querier)?;
+            if self.event == Event::Swings {
+                let Pair { earlier, later } = &main.pair;
+                sentences.push(say!("The largest move is the one from {} to {}.", &earlier.label, &later.label));
+            }
+            sentences.extend(breakdown.sentences(main));
+            leader = breakdown.leader(main.rose()).map(|group| breakdown.name(&group));
+        }
+        if matches!(self.event, Event::Drift | Event::Swings) && self.only_in.is_none() {
+            sentences.extend(trend::since(track, &main.pair, querier)?);
+        }
+        if sentences.is_empty() {
+            let (size, noun) = (main.size(DIFFERENCE), track.periods.noun());
+            sentences.push(say!("The {} of {} is more than the usual moves from {} to {} explain.", main.noun(), size, noun, noun));
+        }
+        Ok((sentences, leader))
+    }
+}
+
+/// A number of rows is whole.
+fn whole(expr: Expr, unit: &Unit) -> Expr {
+    if *unit == Unit::Count { expr.call(vouch_query::plan::Function::Round(0)) } else { expr }
+}
+
+fn row_of(contrast: &Contrast, group: &str) -> Option<usize> {
+    contrast.evidence.rows.iter().position(|row| row[0] == Value::from(group))
+}
+
+impl Pattern for Movement {
+    fn search(study: &Study) -> Vec<Lead> {
+        search::movements(study)
+    }
+
+    fn prove(&self, _study: &Study, querier: &mut dyn Querier) -> Proved {
+        let track = &self.track;
+        // The total of the rest would dwarf one group's, so only means are drawn side by side.
+        let sides = self.sides().filter(|_| !track.is_total());
+        let mut drawn = track.clone();
+        drawn.rows.filters.extend(self.only_in.iter().filter(|_| sides.is_none()).map(|(group, _)| group.clone()));
+        let series = drawn.series(sides.as_ref(), querier)?;
+
+        let mut legs = Vec::new();
+        for pair in self.event.pairs(track, &series) {
+            let Some(leg) = self.contrast(pair, querier)? else { return Ok(None) };
+            legs.push(leg);
+        }
+        let Some(main) = largest(&legs).filter(|main| self.event == Event::Swings || main.rose() == self.rose) else {
+            return Ok(None);
+        };
+        let (explanation, leader) = self.explain(main, querier)?;
+        let Advice { gist, why_it_matters, action } = match self.event {
+            Event::Drift | Event::Swings => trend::advice(track, &legs, main, leader.as_deref()),
+            Event::Shift(at) => shift::advice(track, at, main, self.excess(main)),
+            Event::Spike(_) => spike::advice(track, main, self.excess(main)),
+        };
+        let mut chart = track.chart(&series, sides.as_ref(), gist.clone(), self.event.highlight());
+        if let (Some(_), Some((_, name))) = (&sides, &self.only_in) {
+            chart.highlight = vec![name.clone()];
+        }
+        let rest = Finding { chart: Some(chart), action: Some(action), ..Finding::default() };
+        let draft = FindingDraft { headline: self.event.headline(track, &legs), explanation, why_it_matters, rest };
+        Ok(Some(Writeup { hypothesis: format!("{}.", capitalised(&gist)), draft }))
+    }
+}

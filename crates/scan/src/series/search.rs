@@ -1,0 +1,342 @@
+//! Looks for trends, shifts and spikes in the number of rows, in each group's share of them, and in each target,
+//! overall and in one group only.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use vouch_evidence::Sentence;
+use vouch_query::plan::Grain;
+use vouch_query::{Measure as Aggregate, Unit};
+
+use super::clock::{Clock, Span};
+use super::grid::Grid;
+use super::movement::{Event, Movement};
+use super::points::{Point, Points};
+use super::shape::{FEWEST_PERIODS, Fit, Shape};
+use super::track::{Split, Track, averaged, counted, summed_up};
+use super::{days, season, shift, spike, trend};
+use crate::study::{Dimension, Measure, Nature};
+use crate::{Lead, Study, Test, stats};
+
+/// How many targets are followed group by group, and by how many columns.
+const TARGETS_BY_GROUP: usize = 4;
+const MOST_DIMENSIONS: usize = 12;
+
+/// A column with more groups than this has too few rows in each for a series.
+const MOST_GROUPS: usize = 60;
+const FEWEST_ROWS: f64 = 20.0;
+
+/// A move is one group's own when the rest make less than this share of it.
+const SHARED: f64 = 0.35;
+
+/// A smaller move is real only because the table is large.
+const SMALLEST_EFFECT: f64 = 0.02;
+
+/// When one group's share rises the others must fall, so a rise is told unless a fall is this much stronger.
+const PREFERENCE_FOR_RISES: f64 = 1.5;
+
+/// In a panel, the members' agreement counts only for a shape that explains this much of their common movement.
+const CLOSE_FIT: f64 = 0.6;
+
+/// A total is told in place of the number of rows when the two go together this closely.
+const SAME_STORY: f64 = 0.75;
+
+/// What a series is made of.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Rows,
+    Share(&'a Dimension, &'a [usize]),
+    Level(&'a Measure, Option<(&'a Dimension, usize)>),
+}
+
+impl<'a> Source<'a> {
+    pub fn points(self, grid: &Grid) -> Points {
+        match self {
+            Self::Rows => grid.arrivals(),
+            Self::Share(by, levels) => {
+                let shares = grid.shares(by);
+                let mut all = shares[levels[0]].clone();
+                for &level in &levels[1..] {
+                    all.points.iter_mut().zip(&shares[level].points).for_each(|(all, own)| all.sum += own.sum);
+                }
+                all
+            }
+            Self::Level(measure, group) => {
+                grid.levels(measure, group.map(|(by, _)| by)).swap_remove(group.map_or(0, |(_, level)| level))
+            }
+        }
+    }
+
+    pub fn target(self) -> Option<&'a Measure> {
+        match self {
+            Self::Level(measure, _) => Some(measure),
+            Self::Rows | Self::Share(..) => None,
+        }
+    }
+}
+
+/// A fit that passed its test.
+pub struct Found {
+    pub points: Points,
+    pub fit: Fit,
+    pub test: Test,
+}
+
+impl Found {
+    /// `rivals` counts the series that were searched alongside this one.
+    pub fn new(study: &Study, target: Option<&Measure>, points: Points, fit: Fit, rivals: usize) -> Option<Self> {
+        let (shape, comparisons) = (&fit.best.shape, fit.best.comparisons.saturating_mul(rivals));
+        let test = Test::pass(study, shape.kind(), target, shape.test_name(), fit.p, comparisons)?;
+        Some(Self { points, fit, test })
+    }
+}
+
+pub fn movements(study: &Study) -> Vec<Lead> {
+    let Some((axis, clock)) = study.times.first().and_then(|axis| Some((axis, Clock::new(axis)?))) else {
+        return Vec::new();
+    };
+    let grid = Grid::new(study, axis, &clock, clock.periods());
+    if grid.periods.whole.len() < FEWEST_PERIODS {
+        return Vec::new();
+    }
+    let has_days = clock.finest() == Some(Grain::Day) && grid.periods.grain != Some(Grain::Day);
+    let days = has_days.then(|| Grid::new(study, axis, &clock, clock.periods_in(clock.covered, Some(Grain::Day))));
+    let is_usable = |by: &&Dimension| (2..=MOST_GROUPS).contains(&by.levels.len()) && !study.by_definition(by, axis);
+    let dimensions = (study.categories().map(|(_, by)| by).filter(is_usable))
+        .sorted_by(|a, b| b.interest.total_cmp(&a.interest))
+        .unique_by(|by| by.family)
+        .take(MOST_DIMENSIONS)
+        .collect();
+    let search = Search { study, grid, days, dimensions };
+    let targets = study.targets().par_iter().enumerate().filter(|(_, target)| is_followed(study, target));
+    let (of_rows, of_targets): (_, Vec<Lead>) =
+        rayon::join(|| search.rows(), || targets.flat_map_iter(|(rank, target)| search.target(target, rank)).collect());
+    [of_rows, of_targets].concat()
+}
+
+/// Can a change in this measure over time be told, and is it news?
+pub fn is_followed(study: &Study, target: &Measure) -> bool {
+    let is_by_definition = match target.nature {
+        // Any two unrelated dates lie further apart the earlier the first is.
+        Nature::Duration { correlated } => !correlated,
+        _ => study.times.first().is_some_and(|axis| study.by_definition(target, axis)),
+    };
+    // The mean of a measure that is mostly one value follows its few large rows, which its scores do not.
+    !is_by_definition && (target.is_flag() || !target.is_binary)
+}
+
+/// The amount whose total rises and falls with the number of rows, and says the same in terms that matter more.
+pub fn following_amount<'a>(grid: &Grid<'a>, rows: &Points) -> Option<&'a Measure> {
+    let counts: Vec<f64> = rows.points.iter().map(|point| point.sum).collect();
+    let is_earned = |it: &&Measure| it.nature == Nature::Amount && !it.is_binary && it.more_is_better == Some(true);
+    let amounts = grid.study.targets().iter().filter(is_earned);
+    amounts.take(3).find(|amount| stats::correlation(&grid.totals(amount), &counts) >= SAME_STORY)
+}
+
+struct Search<'a> {
+    study: &'a Study,
+    grid: Grid<'a>,
+    /// The same rows day by day, where the periods are longer.
+    days: Option<Grid<'a>>,
+    /// The most interesting first.
+    dimensions: Vec<&'a Dimension>,
+}
+
+impl Search<'_> {
+    fn rows(&self) -> Vec<Lead> {
+        if self.study.count_importance <= 0.0 || self.grid.is_regular() {
+            return Vec::new();
+        }
+        // An outcome's share is its rate, which is followed as a target.
+        let is_target = |by: &Dimension| self.study.targets().iter().any(|target| target.family == by.family);
+        let shares: Vec<Lead> = self.dimensions.iter().filter(|by| !is_target(by)).filter_map(|by| self.share(by)).collect();
+        let mut leads = self.overall(Source::Rows, None);
+        leads.extend(shares);
+        leads
+    }
+
+    fn target(&self, target: &Measure, rank: usize) -> Vec<Lead> {
+        let in_group = (rank < TARGETS_BY_GROUP).then(|| self.in_one_group(&self.grid, target)).flatten();
+        let mut leads = self.overall(Source::Level(target, None), in_group.as_ref().map(|(_, found)| found));
+        leads.extend(in_group.and_then(|(group, found)| self.lead(&self.grid, Source::Level(target, Some(group)), found)));
+        leads
+    }
+
+    /// The main shape of a series, a spike on top of it, and a spike of a few days. A shape that `in_group` explains
+    /// better gives way to it.
+    fn overall(&self, source: Source, in_group: Option<&Found>) -> Vec<Lead> {
+        let (study, target) = (self.study, source.target());
+        let points = season::without_season(&self.grid.periods, source.points(&self.grid));
+        study.tried(points.points.len());
+        let mut found = Vec::new();
+        if let Some(mut fit) = Fit::best(&points) {
+            let by_members = target.filter(|_| fit.closeness() >= CLOSE_FIT);
+            if let Some(p) = by_members.and_then(|target| self.grid.test_members(target, &fit.best.outline)) {
+                fit.p = 2.0 * fit.p.min(p);
+            }
+            let further = fit.further_window(&points);
+            found.extend(Found::new(study, target, points, fit, 2));
+            found.extend(further.filter(|_| !found.is_empty()).and_then(|(rest, it)| Found::new(study, target, rest, it, 4)));
+        }
+        let windows: Vec<Span> = (found.iter().map(|found| &found.fit.best.shape).chain(in_group.map(|it| &it.fit.best.shape)))
+            .filter_map(|shape| match shape {
+                Shape::Window(places) => Some(self.grid.periods.span(places.clone())),
+                Shape::Step(at) => Some(self.grid.periods.span(at - 1..at + 1)),
+                _ => None,
+            })
+            .collect();
+        found.retain(|whole| in_group.is_none_or(|part| !gives_way(whole, part)));
+        let mut leads: Vec<Lead> = found.into_iter().filter_map(|found| self.lead(&self.grid, source, found)).collect();
+        leads.extend(self.burst(source, &windows));
+        leads
+    }
+
+    /// A spike of a few days, away from those already `known`.
+    fn burst(&self, source: Source, known: &[Span]) -> Option<Lead> {
+        let days = self.days.as_ref()?;
+        let points = days::against_surroundings(&days.periods, source.points(days));
+        let fit = Fit::among(&points, spike::window(&points))?;
+        let Shape::Window(places) = &fit.best.shape else { return None };
+        self.study.tried(fit.best.comparisons);
+        let window = days.periods.span(places.clone());
+        // Days with no rows at all are a gap in the data.
+        let is_gap = matches!(source, Source::Rows) && Point::total(&points.points[places.clone()]).sum == 0.0;
+        if is_gap || known.iter().any(|known| known.overlap(window).is_some()) {
+            return None;
+        }
+        let found = Found::new(self.study, source.target(), points, fit, 4)?;
+        let in_group = source.target().and_then(|target| Some((target, self.in_one_group(days, target)?)));
+        match in_group.filter(|(_, (_, part))| gives_way(&found, part)) {
+            Some((target, (group, part))) => self.lead(days, Source::Level(target, Some(group)), part),
+            None => self.lead(days, source, found),
+        }
+    }
+
+    /// The best shape of one group's series, which is never swings, as a group's are too noisy to tell.
+    fn in_group(&self, target: Option<&Measure>, points: Points) -> Option<Found> {
+        if points.total().weight < FEWEST_ROWS.min(self.grid.periods.whole.len() as f64) {
+            return None;
+        }
+        self.study.tried(points.points.len());
+        let candidates = [Some(trend::line(&points)), shift::step(&points), spike::window(&points)];
+        let fit = Fit::among(&points, candidates.into_iter().flatten())?;
+        let groups: usize = self.dimensions.iter().map(|by| by.levels.len()).sum();
+        Found::new(self.study, target, points, fit, 2 * groups)
+    }
+
+    /// The group whose share of the rows moves most, with up to two that move in step with it.
+    fn share(&self, by: &Dimension) -> Option<Lead> {
+        let shares = self.grid.shares(by);
+        let worth = |found: &Found| {
+            let effect = found.points.effect(found.fit.line.explained, self.study.rows as f64);
+            if found.fit.line.slope > 0.0 { effect * PREFERENCE_FOR_RISES } else { effect }
+        };
+        let found = shares.iter().enumerate().filter_map(|(at, it)| Some((at, self.in_group(None, it.clone())?)));
+        let (level, mut found) = found.max_by(|a, b| worth(&a.1).total_cmp(&worth(&b.1)))?;
+        let (outline, slope) = (&found.fit.best.outline, found.fit.line.slope);
+        let is_in_step = |other: &Points| other.regress(outline).slope / slope > 0.5 && other.test(outline, 2) < 1e-3;
+        let others = (0..shares.len()).filter(|&other| other != level && is_in_step(&shares[other]));
+        let levels: Vec<usize> = std::iter::once(level).chain(others.take(2)).collect();
+        let source = Source::Share(by, &levels);
+        found.points = source.points(&self.grid);
+        found.fit.line = found.points.regress(outline);
+        self.lead(&self.grid, source, found)
+    }
+
+    /// The group in which the target moves most while it holds in the rest.
+    fn in_one_group(&self, grid: &Grid, target: &Measure) -> Option<((&Dimension, usize), Found)> {
+        let all = grid.levels(target, None).pop()?;
+        let is_own = |found: &Found| {
+            let rest = all.points.iter().zip(&found.points.points).map(|(all, own)| all.minus(*own)).collect();
+            let rest = Points { points: rest, ..all };
+            let is_comparable = rest.known() * 2 > found.points.known();
+            is_comparable && rest.regress(&found.fit.best.outline).slope / found.fit.line.slope < SHARED
+        };
+        let dimensions = self.dimensions.iter().filter(|by| !self.study.by_definition(by, target));
+        let groups = dimensions.flat_map(|&by| {
+            grid.levels(target, Some(by)).into_iter().enumerate().map(move |(level, points)| ((by, level), points))
+        });
+        let found = groups.filter_map(|(group, points)| Some((group, self.in_group(Some(target), points)?)));
+        found.filter(|(_, found)| is_own(found)).max_by(|a, b| a.1.fit.line.explained.total_cmp(&b.1.fit.line.explained))
+    }
+
+    /// `grid` is the one that the series was fitted in.
+    fn lead(&self, grid: &Grid, source: Source, found: Found) -> Option<Lead> {
+        let (study, Found { points, fit, test }) = (self.study, found);
+        let effect = points.effect(fit.line.explained, study.rows as f64);
+        if effect < SMALLEST_EFFECT {
+            return None;
+        }
+        let is_daily = grid.periods.grain != self.grid.periods.grain;
+        let amount = matches!(source, Source::Rows).then(|| following_amount(&self.grid, &self.grid.arrivals())).flatten();
+        let target = source.target().or(amount);
+        let mut movement = self.movement(source, target, fit.line.slope > 0.0);
+        movement.event = Event::of(&fit.best.shape, &grid.periods);
+        if let Some(days) = self.days.as_ref().filter(|_| !is_daily && !grid.is_regular()) {
+            movement.event = days::sharpened(movement.event, &grid.periods, &days.periods, || source.points(days));
+        }
+        let (by, levels) = match source {
+            Source::Share(by, levels) => (Some(by), levels.to_vec()),
+            Source::Level(_, Some((by, level))) => (Some(by), vec![level]),
+            Source::Level(_, None) | Source::Rows => (None, Vec::new()),
+        };
+        let importance = match source {
+            Source::Level(target, _) => target.importance,
+            Source::Share(by, _) => study.count_importance * by.interest.sqrt(),
+            Source::Rows => amount.map_or(0.0, |amount| amount.importance).max(study.count_importance),
+        };
+        let mut lead = Lead::new(fit.best.shape.kind(), importance, effect, movement).by(grid.axis).tested(test);
+        if let Some(by) = by {
+            lead = lead.by(by).naming(levels.iter().map(|&level| by.levels[level].label.clone()));
+        }
+        Some(target.into_iter().fold(lead, |lead, target| lead.of(target)))
+    }
+
+    fn movement(&self, source: Source, target: Option<&Measure>, rose: bool) -> Movement {
+        let (study, grid) = (self.study, &self.grid);
+        let measure = match (source, target) {
+            (Source::Share(by, levels), _) => share_of_rows(study, by, levels),
+            (Source::Level(target, _), _) if !grid.is_regular() => averaged(study, target),
+            (_, Some(target)) => summed_up(study, target),
+            (_, None) => counted(study),
+        };
+        let mut track = Track::new(study, grid.clock, &grid.periods, measure);
+        track.more_is_better = target.and_then(|target| target.more_is_better);
+        let (mut only_in, mut across) = (None, None);
+        match source {
+            Source::Level(_, Some((by, level))) => {
+                let name = Split::of(by).group(&by.levels[level].value);
+                track.scope = format!("for {name}");
+                only_in = Some((by.condition(&[level]), name));
+            }
+            Source::Share(..) => {}
+            Source::Level(_, None) | Source::Rows => across = self.across(target).map(Split::of),
+        }
+        let piles_up = target.is_none_or(|it| it.is_flag() || it.nature == Nature::Amount) && !track.is_total();
+        Movement { track, event: Event::Drift, rose, only_in, across, piles_up }
+    }
+
+    /// The groups that a reader would first ask about.
+    fn across(&self, target: Option<&Measure>) -> Option<&Dimension> {
+        let is_telling = |by: &&Dimension| target.is_none_or(|target| !self.study.by_definition(by, target));
+        let is_filled = |by: &&Dimension| (3..=self.study.rows / 50).contains(&by.levels.len());
+        let members = self.study.panel.map(|panel| &self.study.dimensions[panel]);
+        members.or_else(|| self.dimensions.iter().copied().filter(is_telling).find(is_filled))
+    }
+}
+
+/// Does one group's move account for the move of the whole?
+fn gives_way(whole: &Found, part: &Found) -> bool {
+    let likeness = stats::correlation(&whole.fit.line.fitted, &part.fit.line.fitted);
+    likeness > 0.6 && part.fit.line.explained > whole.fit.line.explained
+}
+
+fn share_of_rows(study: &Study, by: &Dimension, levels: &[usize]) -> Aggregate {
+    let labels: Vec<&String> = levels.iter().map(|&level| &by.levels[level].label).collect();
+    let stands_alone = |&level: &usize| Split::of(by).group(&by.levels[level].value) == by.levels[level].label;
+    let name = if levels.iter().all(stands_alone) {
+        format!("{}'s share of {}", Sentence::list(labels), study.nouns())
+    } else {
+        format!("share of {} with {} {}", study.nouns(), by.name, labels.iter().join(" or "))
+    };
+    Aggregate { name, expr: study.mean(by.condition(levels).indicator()), unit: Unit::Share }
+}

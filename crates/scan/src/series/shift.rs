@@ -1,0 +1,76 @@
+//! A measure that moves to a new level and stays there.
+
+use std::ops::Range;
+
+use vouch_evidence::{Sentence, say};
+use vouch_query::calendar::day_name;
+
+use super::clock::{Span, day};
+use super::contrast::{Advice, Contrast};
+use super::points::Points;
+use super::shape::{Candidate, Shape, outline};
+use super::track::{Pair, Stretch, Track};
+
+/// With fewer periods on one side, a new level cannot be told from a spike.
+const FEWEST_EACH_SIDE: usize = 2;
+
+/// The step that explains most.
+pub fn step(points: &Points) -> Option<Candidate> {
+    let count = points.points.len();
+    let places = FEWEST_EACH_SIDE..(count + 1).checked_sub(FEWEST_EACH_SIDE)?;
+    let at = best_step(points, places.clone())?;
+    Some(Candidate { shape: Shape::Step(at), outline: outline(count, at..count), parameters: 3, comparisons: places.len() })
+}
+
+fn best_step(points: &Points, places: Range<usize>) -> Option<usize> {
+    let (running, all) = (points.running(), points.total());
+    places.max_by(|&a, &b| running[a].contrast(all).total_cmp(&running[b].contrast(all)))
+}
+
+/// The whole periods before the tick `at`, against those from it on.
+pub fn pair(track: &Track, at: i64) -> Pair {
+    let (periods, all) = (&track.periods, track.periods.span(0..track.periods.whole.len()));
+    let start = moment(track, at).0;
+    let side = |label: String, span: Span| Stretch {
+        during: label.clone(),
+        label,
+        spans: vec![span],
+        per: track.is_total().then(|| ((periods.count_in(span) * 100.0).round() / 100.0, periods.noun())),
+    };
+    Pair {
+        earlier: side(format!("before {start}"), Span { end: at, ..all }),
+        later: side(format!("since {start}"), Span { start: at, ..all }),
+    }
+}
+
+/// The name of the moment of a shift, and the same after its preposition.
+fn moment(track: &Track, at: i64) -> (String, String) {
+    match track.periods.whole.iter().find(|period| period.start == at) {
+        Some(&period) => (track.clock.name(period), track.clock.during(period)),
+        None => (day_name(day(at)), format!("around {}", day_name(day(at)))),
+    }
+}
+
+pub fn headline(track: &Track, at: i64, contrast: &Contrast) -> Sentence {
+    let side = if contrast.rose() { "up" } else { "down" };
+    say!("{}, {} {}, and stayed {}.", moment(track, at).1, track.subject(), contrast.in_brief(), side)
+        .capitalised()
+}
+
+/// `excess` says what the new level has added up to.
+pub fn advice(track: &Track, at: i64, contrast: &Contrast, excess: Option<Sentence>) -> Advice {
+    let (subject, when) = (track.subject(), moment(track, at).1);
+    let why_it_matters = match (excess, track.is_worse(contrast.rose())) {
+        (Some(excess), Some(true)) => say!("So far that is {} than at the old level, and the gap is still growing.", excess),
+        (Some(excess), _) => say!("So far that is {} than at the old level, so older figures no longer apply.", excess),
+        (None, _) => say!(
+            "A step this sudden often has one cause, and any average of {} that spans it mixes two levels.",
+            &subject
+        ),
+    };
+    Advice {
+        gist: format!("{subject} {} to a new level {when}", contrast.verb()),
+        why_it_matters,
+        action: format!("Find what changed {when} that could move {subject}: a price, a process or how it is recorded."),
+    }
+}
