@@ -201,7 +201,7 @@ mod tests {
 
     #[test]
     fn exact_cells_keep_their_digits() {
-        let cells = vec![2_297_200.860_3.into(), 1e-12.into(), Value::Null, 5.0.into(), 6.0.into()];
+        let cells = vec![2_297_200.860_3.into(), 1e-12.into(), Value::Null, 50.0.into(), 60.0.into()];
         assert_eq!(written("x", Unit::Share, Precision::Exact, cells)[..3], ["2297200.8603", "1.000e-12", "NULL"]);
         assert_eq!(written("id", Unit::Plain, Precision::Exact, vec![i64::MAX.into()]), [i64::MAX.to_string()]);
     }

@@ -46,6 +46,13 @@ pub struct Series {
     pub highlighted: bool,
 }
 
+impl Key {
+    /// Its label, marked if it is a partial period.
+    pub fn name(&self) -> String {
+        if self.partial { format!("{} (partial)", self.label) } else { self.label.clone() }
+    }
+}
+
 impl Series {
     pub fn at(&self, key: usize) -> Option<f64> {
         self.values.binary_search_by_key(&key, |(key, _)| *key).ok().map(|at| self.values[at].1)
@@ -79,22 +86,20 @@ impl Data {
         let title = |column: usize| cells::title(&evidence.columns[column], evidence.unit(&evidence.columns[column]));
         let (x_format, split_format) = (format(x.unwrap_or(measures[0])), split.map(format));
         let key_of = |row: &[Value]| x.map_or(Value::Text("All rows".into()), |x| row[x].clone());
-        let position = |key: &Value| {
-            key.as_f64().filter(|n| n.is_finite()).or_else(|| Some(key.as_timestamp()?.and_utc().timestamp() as f64))
-        };
+        let position = |key: &Value| drawable(key).or_else(|| Some(key.as_timestamp()?.and_utc().timestamp() as f64));
         let mut rows: Vec<&Vec<Value>> =
             evidence.rows.iter().filter(|row| row.len() == evidence.columns.len()).collect();
         let is_continuous =
             matches!(chart.kind, ChartKind::Line | ChartKind::Area | ChartKind::Scatter | ChartKind::Histogram);
-        let placed = rows.iter().filter(|row| position(&key_of(row)).is_some()).count();
-        let axis = match rows.iter().map(|row| key_of(row)).find(|key| position(key).is_some()) {
-            // A bar for the missing key has no place on a scale.
-            Some(_) if placed < rows.len() && !is_continuous => Axis::Names,
+        let positions: Vec<f64> = rows.iter().filter_map(|row| position(&key_of(row))).collect();
+        // Bars keep a ranking's order, and a bar for the missing key has no place on a scale.
+        let has_scale = is_continuous || (positions.len() == rows.len() && (split.is_some() || positions.is_sorted()));
+        let axis = match rows.iter().map(|row| key_of(row)).find(|key| has_scale && position(key).is_some()) {
             Some(Value::Date(_) | Value::Timestamp(_)) => Axis::Time(x_format.grain),
             Some(_) => Axis::Numbers(x_format.unit.clone()),
             None => Axis::Names,
         };
-        if axis != Axis::Names && (is_continuous || matches!(axis, Axis::Time(_))) {
+        if axis != Axis::Names {
             rows.retain(|row| position(&key_of(row)).is_some());
             rows.sort_by(|a, b| position(&key_of(a)).unwrap_or(0.0).total_cmp(&position(&key_of(b)).unwrap_or(0.0)));
         }
@@ -104,7 +109,7 @@ impl Data {
         for row in rows {
             let key = key_of(row);
             // Rows share a key only when they belong to different series. Each point of a scatter has its own.
-            let shares = split.is_some() && (chart.kind != ChartKind::Scatter || axis == Axis::Names);
+            let shares = if chart.kind == ChartKind::Scatter { axis == Axis::Names } else { split.is_some() };
             let place = if shares { *key_places.entry(key.to_string()).or_insert(keys.len()) } else { keys.len() };
             if place == keys.len() {
                 keys.push(Key {
@@ -123,7 +128,7 @@ impl Data {
                 if at == series.len() {
                     series.push(Series { name, values: Vec::new(), highlighted: is_among(&spelled, &chart.highlight) });
                 }
-                series[at].values.extend(row[measure].as_f64().filter(|n| n.is_finite()).map(|n| (place, n)));
+                series[at].values.extend(drawable(&row[measure]).map(|n| (place, n)));
             }
         }
         series.iter_mut().for_each(|series| series.values.sort_by_key(|(key, _)| *key));
@@ -158,6 +163,35 @@ impl Data {
         words.iter().fold(prose, |text, (word, sign)| text.replace(word, sign))
     }
 
+    /// What is measured, and by what.
+    pub fn caption(&self) -> String {
+        let mut letters = self.x_title.chars();
+        // An abbreviation keeps its capitals.
+        let key = if letters.nth(1).is_some_and(char::is_uppercase) {
+            self.x_title.clone()
+        } else {
+            self.x_title.to_lowercase()
+        };
+        if self.y_title.is_empty() || key.is_empty() {
+            self.y_title.clone()
+        } else {
+            format!("{} by {key}", self.y_title)
+        }
+    }
+
+    /// What a reader sees on pointing at one value.
+    pub fn tip(&self, key: usize, series: &Series, value: f64) -> String {
+        format!("{}\n{}: {}", self.keys[key].name(), series.name, self.format.number(value))
+    }
+
+    /// The usual distance between two keys on a scale.
+    pub fn usual_step(&self) -> Option<f64> {
+        let steps = self.keys.windows(2).map(|pair| pair[1].position - pair[0].position);
+        let mut steps: Vec<f64> = steps.filter(|step| *step > 0.0).collect();
+        steps.sort_by(f64::total_cmp);
+        steps.get(steps.len().saturating_sub(1) / 2).copied()
+    }
+
     /// The places of at most `most` keys: those picked out, the first, and the last few.
     pub fn some_keys(&self, most: usize) -> Vec<usize> {
         let count = self.keys.len();
@@ -167,6 +201,11 @@ impl Data {
         places.sort_unstable();
         places
     }
+}
+
+/// A number that is small enough for differences and sums to stay finite.
+fn drawable(value: &Value) -> Option<f64> {
+    value.as_f64().filter(|number| number.abs() < 1e300)
 }
 
 /// The source column that a result's column is computed from, as a title.

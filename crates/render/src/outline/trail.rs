@@ -57,7 +57,7 @@ pub fn trail(run: &Run, rows: Rows) -> Vec<Part<'_>> {
     // A document links each figure to its cell, so it needs no list of claims.
     if rows != Rows::Charted {
         let others = run.claims().into_iter().filter(|claim| !tied.contains(claim));
-        parts.add("Claims", [Block::List(others.map(ruled).collect())]);
+        parts.add("Claims", [Block::List(others.map(|claim| ruled(run, claim)).collect())]);
         parts.add("Ratings", [Block::List(run.ratings.iter().map(rated).collect())]);
     }
     parts.add("", [Block::Aside(totals(run))]);
@@ -90,7 +90,7 @@ impl<'a> Trail<'a> {
         let claims = || findings().flat_map(|(_, finding)| &finding.claims);
         let cited = claims().flat_map(Claim::figures).map(|figure| &figure.evidence);
         blocks.extend(hypothesis.evidence.iter().chain(cited).filter_map(|id| self.exhibit(id)));
-        let claims = claims().filter(|_| self.rows != Rows::Charted).map(ruled);
+        let claims = claims().filter(|_| self.rows != Rows::Charted).map(|claim| ruled(run, claim));
         let reached = findings().map(|(_, finding)| {
             Item::labelled(("finding", Tone::Neutral), Prose::new(&finding.headline, &finding.claims))
                 .detail(finding.test.as_deref().map(Prose::plain))
@@ -168,8 +168,12 @@ pub fn step(step: &Step) -> Item<'static> {
     Item::labelled(label, Prose::plain(&text)).detail(step.detail.as_deref().map(Prose::plain))
 }
 
-/// A claim with its verdict, and the cell of each figure.
-fn ruled(claim: &Claim) -> Item<'_> {
+/// A claim with its verdict, the number by which it is rated, and the cell of each figure.
+fn ruled<'a>(run: &Run, claim: &'a Claim) -> Item<'a> {
+    let among = |claims: &[Claim]| Some(claims.iter().position(|other| std::ptr::eq(other, claim))? + 1);
+    let mut findings = run.findings.iter().zip(1..);
+    let number = findings.find_map(|(finding, at)| Some(format!("Claim {} of finding {at}", among(&finding.claims)?)));
+    let number = number.or_else(|| Some(format!("Claim {}", among(&run.answer.as_ref()?.claims)?)));
     let cell = |figure: &Figure| match (figure.row, &figure.column) {
         (Some(row), Some(column)) => {
             format!("{} is {} row {}, {column}", figure.shown, figure.evidence, row.saturating_add(1))
@@ -177,7 +181,7 @@ fn ruled(claim: &Claim) -> Item<'_> {
         _ => format!("{} is the row count of {}", figure.shown, figure.evidence),
     };
     Item::labelled(verdicts::verdict(claim.verdict()), Prose::with_figures(claim.text(), claim.figures()))
-        .detail(Some(Prose::plain(&claim.figures().iter().map(cell).join("; "))))
+        .detail(Some(Prose::plain(&number.into_iter().chain(claim.figures().iter().map(cell)).join(" · "))))
         .detail(claim.reason().map(Prose::plain))
 }
 

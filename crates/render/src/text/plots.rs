@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use vouch_evidence::ChartKind;
 
 use super::{ACCENT, FAINT, Terminal, cut, pad_left, pad_right};
-use crate::chart::data::{Axis, Data, Series, extent};
+use crate::chart::data::{Axis, Data, Key, Series, extent};
 use crate::outline::{Charted, Table};
 use crate::plain::counted;
 
@@ -35,7 +35,7 @@ impl Size {
 /// None when the chart's evidence has nothing to draw.
 pub fn draw((chart, evidence): Charted, size: Size, terminal: &Terminal) -> Option<String> {
     let panel = |data: &Data| {
-        let is_long_run = data.axis != Axis::Names && data.keys.len() > size.most_lines();
+        let is_long_run = data.axis != Axis::Names && data.keys.len() > 3 && data.values().count() > size.most_lines();
         let is_line = matches!(chart.kind, ChartKind::Line | ChartKind::Area) && data.keys.len() > 3;
         let lines = match chart.kind {
             ChartKind::Scatter if data.axis != Axis::Names => scatter(data, size, terminal),
@@ -44,10 +44,7 @@ pub fn draw((chart, evidence): Charted, size: Size, terminal: &Terminal) -> Opti
             _ if data.series.len() == 1 => columns(data, !is_line, size, terminal),
             _ => sparklines(data, size, terminal),
         };
-        let caption = match (data.y_title.as_str(), data.x_title.to_lowercase().as_str()) {
-            ("", _) | (_, "") => data.y_title.clone(),
-            (measure, key) => format!("{measure} by {key}"),
-        };
+        let caption = data.caption();
         let caption = (!caption.is_empty()).then(|| terminal.paint(&cut(&caption, terminal.columns()), FAINT));
         caption.into_iter().chain(lines).map(|line| line.trim_end().to_owned()).join("\n")
     };
@@ -125,17 +122,20 @@ fn labelled(rows: &[(String, String)], terminal: &Terminal, picture: impl Fn(usi
 }
 
 fn more(count: usize, terminal: &Terminal) -> Option<String> {
-    (count > 0).then(|| terminal.paint(&format!("{} not shown", counted(count, "other")), FAINT))
+    (count > 0).then(|| terminal.paint(&format!("… {}", counted(count, "other")), FAINT))
 }
 
 fn bars(data: &Data, size: Size, terminal: &Terminal) -> Vec<String> {
     let series = some_series(data, size.most_lines() / 2);
     let keys = data.some_keys((size.most_lines() / series.len()).max(2));
-    let (mut rows, mut values) = (Vec::new(), Vec::new());
+    let (mut rows, mut values, mut gap) = (Vec::new(), Vec::new(), None);
     for (&place, series) in keys.iter().cartesian_product(&series) {
         let (key, Some(value)) = (&data.keys[place], series.at(place)) else { continue };
-        let label = if data.series.len() > 1 { format!("{} · {}", key.label, series.name) } else { key.label.clone() };
-        rows.push((label + if key.partial { " (partial)" } else { "" }, data.brief(value)));
+        if keys.get(place) != Some(&place) {
+            gap = gap.or(Some(rows.len()));
+        }
+        let label = if data.series.len() > 1 { format!("{} · {}", key.name(), series.name) } else { key.name() };
+        rows.push((label, data.brief(value)));
         let picked = match (data.keys.iter().any(|key| key.highlighted), data.series.iter().any(|s| s.highlighted)) {
             (true, true) => key.highlighted && series.highlighted,
             _ => key.highlighted || series.highlighted,
@@ -144,7 +144,9 @@ fn bars(data: &Data, size: Size, terminal: &Terminal) -> Vec<String> {
     }
     let bars = Bars { values };
     let mut lines = labelled(&rows, terminal, |at, room| bars.draw(at, room, terminal));
-    lines.extend(more(data.values().count() - rows.len(), terminal));
+    if let Some(more) = more(data.values().count() - rows.len(), terminal) {
+        lines.insert(gap.unwrap_or(rows.len()), more);
+    }
     lines
 }
 
@@ -189,9 +191,8 @@ fn eighths(value: f64, (low, high): (f64, f64), height: usize) -> usize {
 
 /// The first and the last key, at the ends of a plot that is `width` wide.
 fn ends(data: &Data, width: usize, room: usize) -> String {
-    let label = |key: &crate::chart::data::Key| key.label.clone() + if key.partial { " (partial)" } else { "" };
     let (first, last) =
-        (data.keys.first().map(label).unwrap_or_default(), data.keys.last().map(label).unwrap_or_default());
+        (data.keys.first().map(Key::name).unwrap_or_default(), data.keys.last().map(Key::name).unwrap_or_default());
     match width.checked_sub(first.width() + last.width()) {
         Some(gap @ 2..) => format!("{first}{}{last}", " ".repeat(gap)),
         _ => cut(&format!("{first} to {last}"), room),
