@@ -207,7 +207,8 @@ fn on_a_scale(canvas: &mut Canvas, data: &Data, area: Area, spread: Spread) -> (
     let is_monthly = matches!(data.axis, Axis::Time(grain) if grain >= Grain::Month);
     let even = |position: f64| if is_monthly { scale::month_number(position).into() } else { position };
     let positions = || data.keys.iter().map(|key| even(key.position));
-    let step = positions().tuple_windows().map(|(a, b)| b - a).filter(|step| *step > 0.0).reduce(f64::min).unwrap_or(1.0);
+    let step =
+        positions().tuple_windows().map(|(a, b)| b - a).filter(|step| *step > 0.0).reduce(f64::min).unwrap_or(1.0);
     let (first, last) = extent(positions());
     let (values, shift, inset) = match spread {
         Spread::Bands => ((first - step / 2.0, last + step / 2.0), 0.0, 0.0),

@@ -105,7 +105,7 @@ pub fn time_ticks((from, to): (f64, f64), most: usize, grain: Grain) -> (Vec<Tic
     let mut steps = [1, 2, 3, 6].into_iter().chain(years);
     let step = steps.find(|step| *step >= finest && f64::from(*step) * 30.5 * DAY as f64 >= least).unwrap_or(i32::MAX);
     let named = if step >= 12 { Grain::Year } else { grain.max(Grain::Month) };
-    
+
     let months = (month_number(from).div_euclid(step) * step..=month_number(to)).step_by(step as usize);
     let starts = months.filter_map(|at| NaiveDate::from_ymd_opt(at.div_euclid(12), at.rem_euclid(12) as u32 + 1, 1));
     let starts = starts.map(|day| day.and_time(NaiveTime::MIN)).filter(|at| *at >= start);

@@ -17,7 +17,13 @@ const NAMES: [&str; 6] = ["<b>a</b>", "b\x1b[31m", "列", "d", "e", "f"];
 
 fn column() -> impl Strategy<Value = Vec<Value>> {
     let extremes = prop::sample::select(vec![0.0, -1.0, 1e-300, 1e299, -f64::MAX, f64::NAN, f64::INFINITY, 1e17]);
-    let words = prop::sample::select(vec!["", "<script>", "\u{202e}a\x07\n", "東京都千代田区丸の内一丁目", "a long label of many words"]);
+    let words = prop::sample::select(vec![
+        "",
+        "<script>",
+        "\u{202e}a\x07\n",
+        "東京都千代田区丸の内一丁目",
+        "a long label of many words",
+    ]);
     let cells = [
         (-5_i64..5).prop_map(Value::Int).boxed(),
         (-1e6..1e6).prop_map(Value::Float).boxed(),
@@ -33,7 +39,19 @@ fn column() -> impl Strategy<Value = Vec<Value>> {
 
 fn kind() -> impl Strategy<Value = ChartKind> {
     use ChartKind::*;
-    prop::sample::select(vec![Bar, StackedBar, HorizontalBar, Line, Area, Scatter, Pie, Histogram, Box, HeatMap, Waterfall])
+    prop::sample::select(vec![
+        Bar,
+        StackedBar,
+        HorizontalBar,
+        Line,
+        Area,
+        Scatter,
+        Pie,
+        Histogram,
+        Box,
+        HeatMap,
+        Waterfall,
+    ])
 }
 
 proptest! {
@@ -61,7 +79,7 @@ proptest! {
         let (page, svg) = (html::fragment(&run), chart::svg(&chart, &evidence).unwrap_or_default());
         let notes = markdown::document(&run, "notes").text;
         for written in [&shown, &page, &svg, &notes] {
-            prop_assert!(!written.contains(|c: char| c == '\u{202e}' || (c.is_control() && c != '\n')));
+            prop_assert!(!written.contains(|c: char| c == '\u{202e}' || (c.is_control() && c != '\n')), "{written}");
         }
         for written in [&page, &svg, &notes] {
             prop_assert!(!written.contains("<b>") && !written.contains("<script>"));

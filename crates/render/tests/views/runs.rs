@@ -123,7 +123,8 @@ fn a_shared_document_links_its_figures_and_holds_no_uncited_row() {
 fn a_report_leaves_out_sections_with_nothing_to_say() {
     let summary = Statement { text: "Plums need care.".into(), claims: Vec::new() };
     let report = Report { title: "Crates".into(), summary, ..Report::default() };
-    let run = Run { command: Command::Report, report: Some(report), notes: vec!["Skipped a line.".into()], ..explored() };
+    let run =
+        Run { command: Command::Report, report: Some(report), notes: vec!["Skipped a line.".into()], ..explored() };
     let text = markdown::document(&run, "report").text;
     let headings: Vec<&str> = text.lines().filter(|line| line.starts_with("# ") || line.starts_with("## ")).collect();
     assert_eq!(headings, ["# Crates", "## Findings", "## Notes on the data", "## The trail"]);
@@ -150,11 +151,25 @@ fn a_declined_question_says_why_and_what_works() {
 fn rulings_and_replays_are_counted_and_listed() {
     let figure = explored().findings[0].claims[0].figures()[0].clone();
     let correction = Some(Statement { text: "It is 18%.".into(), claims: Vec::new() });
-    let ruling = Ruling { text: "It is 20%.".into(), verdict: Verdict::Incorrect, reason: None, figures: Vec::new(), correction };
+    let ruling = Ruling {
+        text: "It is 20%.".into(),
+        verdict: Verdict::Incorrect,
+        reason: None,
+        figures: Vec::new(),
+        correction,
+    };
     let checked = Run { command: Command::Check, rulings: vec![ruling], ..Run::default() };
-    assert_in_order(&text::run(&checked, &PLAIN), &["1 claim: 1 incorrect.", "incorrect  It is 20%.", "says: It is 18%."]);
+    assert_in_order(
+        &text::run(&checked, &PLAIN),
+        &["1 claim: 1 incorrect.", "incorrect  It is 20%.", "says: It is 18%."],
+    );
 
-    let moved = Replayed { text: "It is 20%.".into(), change: Change::Moved, reason: None, moved: vec![("20%".into(), figure)] };
+    let moved = Replayed {
+        text: "It is 20%.".into(),
+        change: Change::Moved,
+        reason: None,
+        moved: vec![("20%".into(), figure)],
+    };
     let replayed = Run { command: Command::Replay, replayed: vec![moved], ..Run::default() };
     assert_in_order(&text::run(&replayed, &PLAIN), &["1 claim: 1 moved.", "20% → 18%"]);
     let mut table = Vec::new();
