@@ -12,3 +12,5 @@ mod outline;
 mod plain;
 mod sql;
 pub mod text;
+
+pub use outline::source_names;

@@ -139,7 +139,7 @@ impl<'a> Parts<'a> {
 
 /// The title of a run as a document.
 pub fn title(run: &Run) -> String {
-    let sources = sources(run);
+    let sources = source_names(&run.sources);
     clean(&match (&run.report, run.command, &run.question) {
         (Some(report), ..) if !report.title.is_empty() => report.title.clone(),
         (_, Command::Ask, Some(question)) => question.clone(),
@@ -153,14 +153,14 @@ pub fn title(run: &Run) -> String {
 }
 
 /// The sources by their last names, as a shared document should not give away folders or hosts.
-pub fn sources(run: &Run) -> String {
+pub fn source_names(sources: &[String]) -> String {
     const MOST_NAMED: usize = 3;
     let name = |source: &String| match source.split('?').next().unwrap_or(source).trim_end_matches('/') {
         "-" => "standard input".to_owned(),
         path => clean(path.rsplit('/').next().unwrap_or(path)),
     };
-    match run.sources.len() {
-        1..=MOST_NAMED => run.sources.iter().map(name).join(", "),
+    match sources.len() {
+        1..=MOST_NAMED => sources.iter().map(name).join(", "),
         0 => "the data".into(),
         many => counted(many, "source"),
     }
@@ -170,7 +170,7 @@ pub fn sources(run: &Run) -> String {
 pub fn byline(run: &Run) -> String {
     let model = run.usage.as_ref().map(|usage| format!("with {}", clean(&usage.model)));
     let day = run.started.with_timezone(&chrono::Local).format("%-d %B %Y").to_string();
-    [sources(run), day].into_iter().chain(model).join(" · ")
+    [source_names(&run.sources), day].into_iter().chain(model).join(" · ")
 }
 
 /// Every chart of a run that has its evidence, in the order in which they are shown.
