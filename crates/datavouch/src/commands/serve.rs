@@ -30,7 +30,9 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Exit {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     let listener = match args.port {
-        Some(port) => bind(port).map_err(|cause| format!("cannot listen on port {port}: {cause}. Choose another with --port."))?,
+        Some(port) => {
+            bind(port).map_err(|cause| format!("cannot listen on port {port}: {cause}. Choose another with --port."))?
+        }
         None => bind(USUAL_PORT).or_else(|_| bind(0))?,
     };
     let upload_limit = u64::from(args.upload_limit) * 1_000_000;

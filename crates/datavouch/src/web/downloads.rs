@@ -1,7 +1,7 @@
 //! A run, one of its tables or one of its charts as a file.
 
 use std::fs::File;
-use std::io::{BufWriter, Seek};
+use std::io::Seek;
 use std::sync::Arc;
 
 use axum::body::Body;
@@ -57,7 +57,7 @@ fn content(app: &App, run: &Run, name: &str, cancel: Cancel) -> Result<(&'static
 /// not keep come from its source again.
 fn table(app: &App, run: &Run, evidence: &Evidence, cancel: Cancel) -> Result<File, Fault> {
     let mut file = tempfile::tempfile_in(&app.sources.options.home)?;
-    let mut sink = CsvSink(csv::Writer::new(BufWriter::new(&file)));
+    let mut sink = CsvSink(csv::Writer::new(file.try_clone()?));
     if evidence.is_truncated() {
         let gone = "The run keeps only the first rows of this table, and this server does not have its data.";
         let (source, watch) = (app.sources.of(run).ok_or_else(|| Fault::not_found(gone))?, Watch::new(cancel, |_| {}));

@@ -53,7 +53,8 @@ impl Guard {
             return forbidden("vouch answers only its own page.");
         }
         let matches = |secret: &str, given: &str| constant_time_eq(secret.as_bytes(), given.as_bytes());
-        let in_address = request.uri().query().unwrap_or_default().split('&').filter_map(|pair| pair.strip_prefix("token="));
+        let in_address =
+            request.uri().query().unwrap_or_default().split('&').filter_map(|pair| pair.strip_prefix("token="));
         let mut tokens = in_address.chain(header(AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer ")));
         let mut cookies = header(COOKIE).unwrap_or_default().split(';');
         let has_cookie = !is_api(request) && cookies.any(|cookie| matches(&self.cookie, cookie.trim()));

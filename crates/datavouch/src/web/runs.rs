@@ -82,7 +82,9 @@ pub async fn start(
     let (sender, lines) = mpsc::unbounded_channel();
     let _ = sender.send(line(&json!({ "event": "queued", "job": job.id })));
     let steps = sender.clone();
-    let work = move |app: &App, cancel| perform(app, request, &Watch::new(cancel, move |event| drop(steps.send(line(&event)))));
+    let work = move |app: &App, cancel| {
+        perform(app, request, &Watch::new(cancel, move |event| drop(steps.send(line(&event)))))
+    };
     tokio::spawn(async move {
         tokio::select! {
             () = sender.closed() => {}
@@ -103,7 +105,9 @@ fn perform(app: &App, Request { source, dates, task }: Request, watch: &Watch) -
     let source = app.sources.named(&source)?;
     let dates = dates.map(|order| order.parse()).transpose().map_err(Fault::bad_request)?;
     let run = app.sources.analyst(&source, dates, watch).and_then(|analyst| match task {
-        Task::Explore { goal, hypothesis } => analyst.explore(&Explore { goal, hypothesis, ..Explore::default() }, watch),
+        Task::Explore { goal, hypothesis } => {
+            analyst.explore(&Explore { goal, hypothesis, ..Explore::default() }, watch)
+        }
         Task::Ask { question, follows } => {
             let earlier = follows.map(|id| analyst.earlier_run(&id)).transpose()?;
             analyst.ask(&question, earlier.as_ref(), watch)
@@ -113,7 +117,9 @@ fn perform(app: &App, Request { source, dates, task }: Request, watch: &Watch) -
         // The page asks for one each time that it shows a source, which is nothing to keep.
         Task::Profile => analyst.profile(&[], watch).and_then(|run| app.store.delete(&run.id).map(|()| run)),
     });
-    let run = run.map_err(Fault::from).map_err(|fault| Fault { message: app.sources.uploads.unplaced(&fault.message, &source), ..fault })?;
+    let run = run
+        .map_err(Fault::from)
+        .map_err(|fault| Fault { message: app.sources.uploads.unplaced(&fault.message, &source), ..fault })?;
     Ok(Shown::new(run, Some(source)))
 }
 

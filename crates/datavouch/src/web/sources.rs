@@ -70,8 +70,9 @@ impl Sources {
             return Err("the page cannot read standard input again and again. Save it as a file, and name that.".into());
         }
         let alone = given.iter().zip(1..).filter(|(place, _)| *place != SAMPLE);
-        let mut fixed: Vec<Source> =
-            alone.map(|(place, at)| Source::new(format!("given-{at}"), Kind::Given, std::slice::from_ref(place))).collect();
+        let mut fixed: Vec<Source> = alone
+            .map(|(place, at)| Source::new(format!("given-{at}"), Kind::Given, std::slice::from_ref(place)))
+            .collect();
         let checked = fixed.clone();
         if given.len() > 1 && !given.iter().any(|place| place.contains("://")) {
             fixed.insert(0, Source::new("given", Kind::Given, given));
@@ -152,6 +153,10 @@ impl Sources {
 fn identity(place: &str) -> String {
     match place.split_once("://") {
         Some((_, rest)) => rest.split('?').next().and_then(|rest| rest.rsplit('@').next()).unwrap_or(rest).to_owned(),
-        None => std::fs::canonicalize(place).or_else(|_| std::path::absolute(place)).unwrap_or_default().display().to_string(),
+        None => std::fs::canonicalize(place)
+            .or_else(|_| std::path::absolute(place))
+            .unwrap_or_default()
+            .display()
+            .to_string(),
     }
 }

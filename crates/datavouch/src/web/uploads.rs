@@ -66,7 +66,9 @@ fn harmless(name: &str) -> String {
     let (mut stem, mut endings) = (name.rsplit(['/', '\\']).next().unwrap_or_default(), String::new());
     let is_ending = |ending: &str| ending.len() <= LONGEST_ENDING && ending.chars().all(|c| c.is_ascii_alphanumeric());
     for _ in 0..2 {
-        if let Some((before, ending)) = stem.rsplit_once('.').filter(|(_, ending)| !ending.is_empty() && is_ending(ending)) {
+        if let Some((before, ending)) =
+            stem.rsplit_once('.').filter(|(_, ending)| !ending.is_empty() && is_ending(ending))
+        {
             (stem, endings) = (before, format!(".{ending}{endings}"));
         }
     }

@@ -30,7 +30,8 @@ export class Fault extends Error {
   }
 }
 
-const lost = () => new Fault({ error: "offline", message: "The server does not answer. Is vouch serve still running?" });
+const lost = () =>
+  new Fault({ error: "offline", message: "The server does not answer. Is vouch serve still running?" });
 
 /** Moves the token out of the address, so that it is neither in sight nor in a copied link. */
 export function keepToken() {

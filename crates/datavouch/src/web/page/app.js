@@ -11,7 +11,11 @@ const chooser = byId("file", HTMLInputElement);
 const dropTitle = byId("drop-title", HTMLElement);
 const invitation = dropTitle.textContent;
 
-const KINDS = { given: "Named when the server started", sample: "An online shop's orders", upload: "Dropped in earlier" };
+const KINDS = {
+  given: "Named when the server started",
+  sample: "An online shop's orders",
+  upload: "Dropped in earlier",
+};
 
 /** @type {api.Server | undefined} */
 let server;
@@ -31,8 +35,13 @@ async function describeServer() {
 /** @param {api.Source} source */
 function sourceRow(source) {
   const name = make("strong", {}, source.kind === "sample" ? "Try the sample" : source.name);
-  const row = make("li", {}, button("entry", make("span", {}, name, make("small", {}, KINDS[source.kind])), () => open(source)));
-  if (source.kind === "upload") row.append(deleteButton(source.name, () => api.deleteUpload(source).then(describeServer)));
+  const row = make(
+    "li",
+    {},
+    button("entry", make("span", {}, name, make("small", {}, KINDS[source.kind])), () => open(source)),
+  );
+  if (source.kind === "upload")
+    row.append(deleteButton(source.name, () => api.deleteUpload(source).then(describeServer)));
   return row;
 }
 
@@ -64,7 +73,9 @@ async function take(file) {
   await showHome();
   try {
     if (server && file.size > server.upload_limit) {
-      throw new Error(`${file.name} is over the limit of ${size(server.upload_limit)}. Name it when you start vouch serve.`);
+      throw new Error(
+        `${file.name} is over the limit of ${size(server.upload_limit)}. Name it when you start vouch serve.`,
+      );
     }
     dropTitle.textContent = `Taking in ${file.name}…`;
     await open(await api.upload(file).finally(() => (dropTitle.textContent = invitation)), true);
@@ -82,7 +93,10 @@ async function showAddress() {
 
 chooser.addEventListener("change", () => {
   const file = chooser.files?.[0];
-  if (file) take(file).catch(toast).finally(() => (chooser.value = ""));
+  if (file)
+    take(file)
+      .catch(toast)
+      .finally(() => (chooser.value = ""));
 });
 document.addEventListener("dragover", (event) => {
   if (!event.dataTransfer?.types.includes("Files")) return;

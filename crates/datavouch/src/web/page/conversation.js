@@ -75,7 +75,7 @@ export async function begin(source) {
 export async function resume(id) {
   const last = await api.show(id);
   const chain = [last];
-  for (let earlier = last.run.follows; earlier && chain.length < MOST_RESUMED; ) {
+  for (let earlier = last.run.follows; earlier && chain.length < MOST_RESUMED;) {
     const shown = await api.show(earlier).catch(() => null);
     if (shown) chain.unshift(shown);
     earlier = shown?.run.follows ?? null;

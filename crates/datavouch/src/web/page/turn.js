@@ -4,7 +4,13 @@ import * as api from "./api.js";
 import { announce, button, fromServer, make, trouble } from "./dom.js";
 
 /** @type {Record<string, string>} */
-const TITLES = { explore: "What stands out", report: "Report", sql: "A query", check: "A checked draft", replay: "A replay" };
+const TITLES = {
+  explore: "What stands out",
+  report: "Report",
+  sql: "A query",
+  check: "A checked draft",
+  replay: "A replay",
+};
 /** The two ends of the scale that `vouch rate` uses. */
 const RATINGS = { Useful: 5, "Not useful": 1 };
 /** The latest steps that stay in sight while a run works. All are in its trail. */
@@ -45,7 +51,10 @@ export class Turn {
    */
   fail(error, retry) {
     const stopped = error instanceof api.Fault && error.code === "stopped";
-    this.#end(stopped ? make("p", { class: "notice" }, "Stopped.") : trouble(error), button("button", "Try again", retry));
+    this.#end(
+      stopped ? make("p", { class: "notice" }, "Stopped.") : trouble(error),
+      button("button", "Try again", retry),
+    );
   }
 
   /**
@@ -70,17 +79,25 @@ export class Turn {
     this.heading.textContent = run.report?.title || titleOf(run);
     if (run.report?.period) this.body.prepend(make("p", { class: "aside" }, run.report.period));
     const query = this.body.querySelector(".result[data-evidence]")?.getAttribute("data-evidence");
-    const saves = [button("quiet", run.report ? "Download the report" : "Download as a page", () => api.download(run.id, "run.html"))];
+    const saves = [
+      button("quiet", run.report ? "Download the report" : "Download as a page", () =>
+        api.download(run.id, "run.html"),
+      ),
+    ];
     if (query) saves.unshift(make("button", { type: "button", class: "quiet", "data-show": query }, "Show the query"));
     if (this.body.querySelector(".trail")) this.heading.after(make("div", { class: "actions" }, ...saves));
     addDownloads(this.body, run.id);
     if (source) offerQuestions(this.body, (question) => ask(question, run));
     run.findings.forEach((finding, place) => {
-      const drills = source ? finding.follow_ups.slice(0, 2).map((text) => button("chip", text, () => ask(text, run))) : [];
+      const drills = source
+        ? finding.follow_ups.slice(0, 2).map((text) => button("chip", text, () => ask(text, run)))
+        : [];
       const actions = make("div", { class: "actions" }, ...drills, ratings(run, place));
       this.body.querySelector(`[data-finding="${place}"]`)?.append(actions);
     });
-    announce(run.answer?.text || this.body.querySelector(".lead, .notice, .finding > :first-child")?.textContent || "Done.");
+    announce(
+      run.answer?.text || this.body.querySelector(".lead, .notice, .finding > :first-child")?.textContent || "Done.",
+    );
   }
 }
 
@@ -113,7 +130,9 @@ export function addDownloads(within, id) {
     chart.querySelector("figcaption")?.append(save("PNG", "chart", `${name}.png`), save("SVG", "chart", `${name}.svg`));
   }
   for (const table of within.querySelectorAll(".result[data-evidence]")) {
-    table.append(button("quiet", "Download as CSV", () => api.download(id, `${table.getAttribute("data-evidence")}.csv`)));
+    table.append(
+      button("quiet", "Download as CSV", () => api.download(id, `${table.getAttribute("data-evidence")}.csv`)),
+    );
   }
 }
 
