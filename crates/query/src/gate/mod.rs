@@ -1,8 +1,36 @@
 //! The gate that every query passes, whoever wrote it.
+//!
+//! One walk over the parsed query refuses every node, function and name that it does not know, and follows each value
+//! from its source columns to the result. What runs is the tree that was walked, printed again.
+
+mod calls;
+mod checked;
+mod conditions;
+mod expr;
+mod flow;
+mod from;
+mod functions;
+mod grain;
+mod masked;
+mod parse;
+mod query;
+mod reshape;
+mod scope;
+mod select;
+mod sensitive;
+mod typed;
 
 use serde::{Deserialize, Serialize};
 
+pub use checked::{CheckedQuery, Key, Lookup, Match};
+pub use parse::typed_parts;
+pub use sensitive::mask_by_name;
+
+use crate::plan::quote_name;
 use crate::{Catalog, ColumnRef, Mask, Value};
+
+/// What a secret is shown as.
+pub const REDACTED: &str = "[REDACTED]";
 
 /// What the gate learned about a query. It is stored with the evidence, and the verifier relies on it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,34 +71,40 @@ pub struct Filter {
     pub negated: bool,
 }
 
-/// A query that passed. Only [`check`] makes one.
-#[derive(Clone, Debug)]
-pub struct CheckedQuery {
-    sql: String,
-    analysis: Analysis,
-}
-
-impl CheckedQuery {
-    /// The tree that was checked, as the text to run.
-    pub fn sql(&self) -> &str {
-        &self.sql
-    }
-
-    pub fn analysis(&self) -> &Analysis {
-        &self.analysis
-    }
-}
-
 /// Why a query may not run, and how to rewrite it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Refusal(pub String);
 
-pub fn check(_sql: &str, _catalog: &Catalog) -> Result<CheckedQuery, Refusal> {
-    todo!()
+type Checked<T> = Result<T, Refusal>;
+
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::gate::Refusal(format!($($message)*))) };
+}
+use refuse;
+
+pub fn check(sql: &str, catalog: &Catalog) -> Result<CheckedQuery, Refusal> {
+    check_with_keys(sql, catalog, &[])
+}
+
+/// As [`check`], given keys that the catalog does not list. See [`CheckedQuery::keys_in_doubt`].
+pub fn check_with_keys(sql: &str, catalog: &Catalog, keys: &[Key]) -> Result<CheckedQuery, Refusal> {
+    let mut query = parse::query(sql, catalog.dialect)?;
+    let mut checker = query::Checker::new(catalog, keys);
+    let result = checker.query(&mut query)?;
+    Ok(CheckedQuery::new(sql, query.to_string(), result, checker.notes))
 }
 
 /// Checks the aggregate that defines a metric, and lists the columns of `table` that it reads.
-pub fn metric_columns(_sql: &str, _table: &str, _catalog: &Catalog) -> Result<Vec<String>, Refusal> {
-    todo!()
+pub fn metric_columns(sql: &str, table: &str, catalog: &Catalog) -> Result<Vec<String>, Refusal> {
+    // A plan sets the text into its own SQL as it stands, so it must be one expression and no more.
+    parse::one_expression(sql, catalog.dialect)?;
+    let checked = check(&format!("SELECT {sql} FROM {}", quote_name(table)), catalog)?;
+    let analysis = checked.analysis();
+    match &analysis.outputs[..] {
+        [Lineage { unsound: Some(why), .. }] => refuse!("{why}"),
+        [Lineage { aggregated: true, .. }] => {}
+        _ => refuse!("a metric is one figure for many rows. Write an aggregate, such as sum(a) / sum(b)."),
+    }
+    Ok(analysis.columns.iter().filter(|at| at.table == table).map(|at| at.column.clone()).collect())
 }
