@@ -124,14 +124,16 @@ impl<'a> Checker<'a> {
     /// The fields that a window is partitioned by, and all that it reads.
     pub fn window(&mut self, window: &mut WindowSpec) -> Checked<(Vec<Slot>, Flow<'a>)> {
         let WindowSpec { window_name, partition_by, order_by, window_frame } = window;
-        let (mut partition, mut flow) = window_name.as_ref().map_or(Ok(Default::default()), |name| self.named_window(name))?;
+        let (mut partition, mut flow) =
+            window_name.as_ref().map_or(Ok(Default::default()), |name| self.named_window(name))?;
         for key in partition_by {
             let key = self.expr(key)?;
             partition.extend(key.local.slot);
             flow.depend_on(&key);
         }
         self.sort_keys(order_by, &mut flow)?;
-        for bound in window_frame.iter_mut().flat_map(|frame| [Some(&mut frame.start_bound), frame.end_bound.as_mut()]) {
+        for bound in window_frame.iter_mut().flat_map(|frame| [Some(&mut frame.start_bound), frame.end_bound.as_mut()])
+        {
             if let Some(WindowFrameBound::Preceding(Some(size)) | WindowFrameBound::Following(Some(size))) = bound {
                 self.unmasked(size, "a window's frame")?;
             }
@@ -162,7 +164,9 @@ impl<'a> Checker<'a> {
             (Aggregate::Pick, [value]) => value.clone(),
             (Aggregate::PickBy, [value, _]) => value.clone(),
             (Aggregate::Quantile, [value, ..]) if value.mask.is_none() => Flow { ty: None, ..value.clone() },
-            (Aggregate::Sum | Aggregate::Mean, [value]) if value.mask.is_none() => Flow { computed: true, ..value.clone() },
+            (Aggregate::Sum | Aggregate::Mean, [value]) if value.mask.is_none() => {
+                Flow { computed: true, ..value.clone() }
+            }
             _ => computed(name, values)?,
         };
         values.iter().for_each(|value| flow.depend_on(value));

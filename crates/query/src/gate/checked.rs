@@ -83,7 +83,11 @@ impl CheckedQuery {
                 outputs: result.fields.iter().map(|field| lineage(field, &filters)).collect(),
                 columns: columns.iter().map(|source| source.to_ref()).collect(),
                 filters,
-                literals: notes.literals.into_iter().unique_by(|value| (value.as_str().is_some(), value.to_string())).collect(),
+                literals: notes
+                    .literals
+                    .into_iter()
+                    .unique_by(|value| (value.as_str().is_some(), value.to_string()))
+                    .collect(),
                 warnings: inflated.into_iter().chain(notes.warnings).collect(),
             },
         }
@@ -125,11 +129,12 @@ impl CheckedQuery {
 
     /// Are the engine's columns the ones that the gate expected, each masked one in its place?
     pub fn expects(&self, columns: &[(String, Type)]) -> bool {
-        let agrees = |(((expected, _), lineage), (name, _)): ((&(Option<String>, Typed), &Lineage), &(String, Type))| {
-            let expected = expected.as_ref().filter(|_| lineage.mask.is_some());
-            expected.is_none_or(|expected| name.to_lowercase().starts_with(&expected.to_lowercase()))
+        let in_place = |at: usize| {
+            let expected = self.outputs[at].0.as_ref().filter(|_| self.analysis.outputs[at].mask.is_some());
+            // An engine may number a repeated name.
+            expected.is_none_or(|expected| columns[at].0.to_lowercase().starts_with(&expected.to_lowercase()))
         };
-        columns.len() == self.outputs.len() && self.outputs.iter().zip(&self.analysis.outputs).zip(columns).all(agrees)
+        columns.len() == self.outputs.len() && (0..columns.len()).all(in_place)
     }
 
     /// The analysis, given the result: a constant that is no number is a label, and a measurement that came out as
@@ -137,7 +142,8 @@ impl CheckedQuery {
     pub fn analysis_of(&self, columns: &[(String, Type)], rows: &[Vec<Value>]) -> Analysis {
         let mut analysis = self.analysis.clone();
         if columns.len() != self.outputs.len() {
-            let unsound = Some("the gate cannot tell where this column comes from. Name each field in the query.".into());
+            let unsound =
+                Some("the gate cannot tell where this column comes from. Name each field in the query.".into());
             analysis.outputs = vec![Lineage { unsound, ..Lineage::default() }; columns.len()];
             return analysis;
         }
@@ -145,7 +151,8 @@ impl CheckedQuery {
             if typed.is_constant() && !columns[at].1.is_number() {
                 lineage.unsound = None;
             } else if let Some(number) = typed.found_in(rows.iter().filter_map(|row| row[at].as_f64())) {
-                let why = format!("it gives back the {number} that was typed into the query. Compute it from the data.");
+                let why =
+                    format!("it gives back the {number} that was typed into the query. Compute it from the data.");
                 lineage.unsound.get_or_insert(why);
             }
         }

@@ -52,8 +52,9 @@ impl<'a> Checker<'a> {
     pub fn compare_to(&mut self, subject: &Flow<'a>, relates: Relates, other: &Flow<'a>) -> Checked<Flow<'a>> {
         masked::allow_comparison(subject, other)?;
         let is_equality = matches!(relates, Relates::Equal | Relates::Unequal);
-        if !is_equality && subject.mask == Some(Mask::Secret) {
-            return Err(masked::refusal(subject, "a comparison of order"));
+        if let Some(secret) = [subject, other].into_iter().find(|side| !is_equality && side.mask == Some(Mask::Secret))
+        {
+            return Err(masked::refusal(secret, "a comparison of order"));
         }
         self.look_up(subject, other, if is_equality { Match::Exact } else { Match::Part });
         self.warn_of_last_day(subject, relates, other);
@@ -89,7 +90,7 @@ impl<'a> Checker<'a> {
         let matters = value.as_str().is_some() || (subject.mask.is_some() && value.as_f64().is_some());
         if matters && !subject.computed && !subject.sources.is_empty() {
             let as_stored = subject.origin.is_some() && !subject.tidied && !constant.tidied;
- let how = if how == Match::Exact && !as_stored { Match::Loose } else { how };
+            let how = if how == Match::Exact && !as_stored { Match::Loose } else { how };
             let columns = subject.sources.iter().map(|source| source.to_ref()).collect();
             let lookup = Lookup { value: value.clone(), bytes: 0..0, columns, mask: subject.mask, how };
             self.notes.lookups.push((*span, lookup));
@@ -107,7 +108,9 @@ impl<'a> Checker<'a> {
         let name = &source.column.name;
         self.notes.warn(match relates {
             Relates::AtMost => {
-                format!("{name} has times of day, so a bound of {day} leaves out that day after midnight. Use < '{next}'.")
+                format!(
+                    "{name} has times of day, so a bound of {day} leaves out that day after midnight. Use < '{next}'."
+                )
             }
             Relates::Equal => format!("{name} has times of day, so = '{day}' matches midnight alone. Cast it to DATE."),
             _ => return,
@@ -116,9 +119,6 @@ impl<'a> Checker<'a> {
 
     pub fn between(&mut self, subject: &mut Expr, low: &mut Expr, high: &mut Expr) -> Checked<Flow<'a>> {
         let (subject, low, high) = (self.expr(subject)?, self.expr(low)?, self.expr(high)?);
-        for bound in [&low, &high].into_iter().filter(|bound| bound.mask == Some(Mask::Secret)) {
-            Err(masked::refusal(bound, "a comparison of order"))?;
-        }
         let from = self.compare_to(&subject, Relates::AtLeast, &low)?;
         Ok(both(from, self.compare_to(&subject, Relates::AtMost, &high)?))
     }

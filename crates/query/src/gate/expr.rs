@@ -115,9 +115,10 @@ impl<'a> Checker<'a> {
                 let characters = trim_what.as_deref_mut().into_iter().chain(trim_characters.iter_mut().flatten());
                 ("trimming other characters than spaces", [expr.as_mut()].into_iter().chain(characters).collect())
             }
-            Expr::Overlay { expr, overlay_what, overlay_from, overlay_for } => {
-                ("overlay", [expr, overlay_what, overlay_from].into_iter().chain(overlay_for).map(Box::as_mut).collect())
-            }
+            Expr::Overlay { expr, overlay_what, overlay_from, overlay_for } => (
+                "overlay",
+                [expr, overlay_what, overlay_from].into_iter().chain(overlay_for).map(Box::as_mut).collect(),
+            ),
             Expr::Array(array) => ("a list", array.elem.iter_mut().collect()),
             Expr::Dictionary(fields) => ("a struct", fields.iter_mut().map(|field| field.value.as_mut()).collect()),
             Expr::Map(map) => ("a map", map.entries.iter_mut().flat_map(|it| [&mut *it.key, &mut *it.value]).collect()),
@@ -192,7 +193,9 @@ impl<'a> Checker<'a> {
                 Ok(flow)
             }
             Plus => self.unmasked(operand, "arithmetic"),
-            BitwiseNot | PGAbs | PGSquareRoot | PGCubeRoot => Ok(Flow::computed_from([&self.unmasked(operand, "arithmetic")?])),
+            BitwiseNot | PGAbs | PGSquareRoot | PGCubeRoot => {
+                Ok(Flow::computed_from([&self.unmasked(operand, "arithmetic")?]))
+            }
             _ => refuse!("the operator {operator} is not allowed. Use a function in its place."),
         }
     }
@@ -260,7 +263,13 @@ impl<'a> Checker<'a> {
         self.compare(&a, relates, &b)
     }
 
-    fn like(&mut self, subject: &mut Expr, pattern: &mut Expr, escape: Option<&mut Expr>, is_like: bool) -> Checked<Flow<'a>> {
+    fn like(
+        &mut self,
+        subject: &mut Expr,
+        pattern: &mut Expr,
+        escape: Option<&mut Expr>,
+        is_like: bool,
+    ) -> Checked<Flow<'a>> {
         escape.map(|escape| self.unmasked(escape, "ESCAPE")).transpose()?;
         let (subject, pattern) = (self.expr(subject)?, self.expr(pattern)?);
         self.search(&subject, &pattern, is_like)
@@ -280,7 +289,12 @@ impl<'a> Checker<'a> {
         Ok(Flow::test_of([&flow]))
     }
 
-    fn case(&mut self, operand: Option<&mut Expr>, arms: &mut [CaseWhen], otherwise: Option<&mut Expr>) -> Checked<Flow<'a>> {
+    fn case(
+        &mut self,
+        operand: Option<&mut Expr>,
+        arms: &mut [CaseWhen],
+        otherwise: Option<&mut Expr>,
+    ) -> Checked<Flow<'a>> {
         let operand = operand.map(|operand| self.expr(operand)).transpose()?;
         let (mut tests, mut results) = (Vec::new(), Vec::new());
         for CaseWhen { condition, result } in arms {
@@ -336,9 +350,11 @@ impl<'a> Checker<'a> {
                     [lower_bound, upper_bound, stride].into_iter().flatten().collect()
                 }
             };
-            let bounds = bounds.into_iter().map(|bound| self.unmasked(bound, "an index")).collect::<Checked<Vec<_>>>()?;
+            let bounds =
+                bounds.into_iter().map(|bound| self.unmasked(bound, "an index")).collect::<Checked<Vec<_>>>()?;
             // A number may pick one letter of a text, so only a name counts as a field.
-            flow = masked::part_of(flow, bounds.first().and_then(Flow::text).filter(|key| key.parse::<f64>().is_err()))?;
+            flow =
+                masked::part_of(flow, bounds.first().and_then(Flow::text).filter(|key| key.parse::<f64>().is_err()))?;
             bounds.iter().for_each(|bound| flow.depend_on(bound));
         }
         Ok(flow)
@@ -353,7 +369,8 @@ pub(super) fn choose<'a>(tests: &[Flow<'a>], results: &[Flow<'a>]) -> Checked<Fl
     if tests.iter().any(|test| test.typed.measured) {
         flow.typed.chosen_by_data();
     }
-    let is_nothing = |result: &Flow| result.constant().is_some_and(|value| value.is_null() || value.as_f64() == Some(0.0));
+    let is_nothing =
+        |result: &Flow| result.constant().is_some_and(|value| value.is_null() || value.as_f64() == Some(0.0));
     if let [test] = tests
         && results[1..].iter().all(is_nothing)
     {

@@ -56,7 +56,8 @@ impl<'a> Checker<'a> {
             }
             JoinConstraint::Natural => {
                 let (dialect, scope) = (self.dialect(), self.scope());
-                let shared = |name: &String| right.iter().any(|slot| same_name(&scope.field(*slot).name, name, dialect));
+                let shared =
+                    |name: &String| right.iter().any(|slot| same_name(&scope.field(*slot).name, name, dialect));
                 let names = left.iter().map(|slot| scope.field(*slot).name.clone()).filter(shared).collect_vec();
                 self.merge(&names, &mut left, &mut right)?;
             }
@@ -82,7 +83,7 @@ impl<'a> Checker<'a> {
     }
 
     /// USING keeps one column of each pair: in its place in DuckDB, and at the front elsewhere.
-    fn merge(&mut self, names: &[String], left: &mut Vec<Slot>, right: &mut Vec<Slot>) -> Checked<()> {
+    fn merge(&mut self, names: &[String], left: &mut [Slot], right: &mut Vec<Slot>) -> Checked<()> {
         let dialect = self.dialect();
         for (merged, name) in names.iter().enumerate() {
             let scope = self.scope();
@@ -147,9 +148,13 @@ impl<'a> Checker<'a> {
             TableFactor::Function { name, args, with_ordinality, alias, lateral: _ } => {
                 self.generated(&name.to_string(), plain(args)?, *with_ordinality, alias.as_ref())
             }
-            TableFactor::UNNEST { array_exprs, with_ordinality, alias, with_offset: false, with_offset_alias: None } => {
-                self.generated("unnest", array_exprs.iter_mut().collect(), *with_ordinality, alias.as_ref())
-            }
+            TableFactor::UNNEST {
+                array_exprs,
+                with_ordinality,
+                alias,
+                with_offset: false,
+                with_offset_alias: None,
+            } => self.generated("unnest", array_exprs.iter_mut().collect(), *with_ordinality, alias.as_ref()),
             TableFactor::Derived { subquery, alias, sample, lateral: _ } => {
                 self.sample(sample.as_mut())?;
                 let mut rows = self.query(subquery)?;
@@ -222,9 +227,11 @@ impl<'a> Checker<'a> {
         let (tables, joined) = (&self.catalog.tables, names.join("."));
         let ends_in_names = |table: &&Table| {
             let path = table.sql_path();
-            path.len() >= names.len() && path.iter().rev().zip(names.iter().rev()).all(|(a, b)| same_name(a, b, dialect))
+            path.len() >= names.len()
+                && path.iter().rev().zip(names.iter().rev()).all(|(a, b)| same_name(a, b, dialect))
         };
-        let is_named = |table: &&Table| same_name(&table.name, &joined, dialect) && (names.len() == 1 || ends_in_names(table));
+        let is_named =
+            |table: &&Table| same_name(&table.name, &joined, dialect) && (names.len() == 1 || ends_in_names(table));
         tables.iter().find(is_named).or_else(|| tables.iter().filter(ends_in_names).exactly_one().ok())
     }
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use sqlparser::ast::DataType;
 
 use super::{Checked, refuse};
-use crate::names::nearest;
+use crate::names::{WordList, nearest};
 use crate::{Dialect, Type};
 
 /// What a function does with its arguments, as far as masks and lineage care.
@@ -192,11 +192,17 @@ const TRINO_SCALARS: &str = "\
 /// Functions of other engines that people reach for, with what DuckDB, PostgreSQL and Trino have in their place.
 const EQUIVALENTS: [(&str, [&str; 3]); 9] = [
     ("strftime to_char date_format", ["strftime(x, '%Y-%m')", "to_char(x, 'YYYY-MM')", "date_format(x, '%Y-%m')"]),
-    ("strptime to_date str_to_date", ["strptime(x, '%d/%m/%Y')", "to_date(x, 'DD/MM/YYYY')", "date_parse(x, '%d/%m/%Y')"]),
+    (
+        "strptime to_date str_to_date",
+        ["strptime(x, '%d/%m/%Y')", "to_date(x, 'DD/MM/YYYY')", "date_parse(x, '%d/%m/%Y')"],
+    ),
     ("datediff date_diff timestampdiff julianday", ["date_diff('day', a, b)", "b - a", "date_diff('day', a, b)"]),
     ("dateadd date_add date_sub", ["x + INTERVAL 1 DAY", "x + INTERVAL '1 day'", "x + INTERVAL '1' DAY"]),
     ("year month day quarter hour date_part", ["extract(year FROM x)"; 3]),
-    ("median quantile_cont percentile_cont", ["median(x)", "percentile_cont(0.5) WITHIN GROUP (ORDER BY x)", "approx_percentile(x, 0.5)"]),
+    (
+        "median quantile_cont percentile_cont",
+        ["median(x)", "percentile_cont(0.5) WITHIN GROUP (ORDER BY x)", "approx_percentile(x, 0.5)"],
+    ),
     ("nvl isnull ifnull", ["coalesce(x, y)"; 3]),
     ("iif if decode", ["CASE WHEN c THEN x ELSE y END"; 3]),
     ("getdate curdate today sysdate", ["current_date"; 3]),
@@ -205,7 +211,10 @@ const EQUIVALENTS: [(&str, [&str; 3]); 9] = [
 /// The first word of each type that a query may cast to.
 const TYPES: [(Type, &str); 8] = [
     (Type::Boolean, "bool boolean"),
-    (Type::Integer, "int integer bigint smallint tinyint hugeint int2 int4 int8 uinteger ubigint usmallint utinyint long"),
+    (
+        Type::Integer,
+        "int integer bigint smallint tinyint hugeint int2 int4 int8 uinteger ubigint usmallint utinyint long",
+    ),
     (Type::Decimal, "decimal dec numeric double float float4 float8 real money"),
     (Type::Text, "text varchar char character string nvarchar bpchar"),
     (Type::Date, "date"),
@@ -218,8 +227,8 @@ const TYPES: [(Type, &str); 8] = [
     ),
 ];
 
-fn is_listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(name))
+fn is_listed(list: &'static str, name: &str) -> bool {
+    WordList(list).has(&name.to_ascii_lowercase())
 }
 
 fn place(dialect: Dialect) -> usize {

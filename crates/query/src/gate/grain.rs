@@ -25,9 +25,15 @@ pub(super) struct Slot {
 pub(super) enum Fact {
     Narrows(Rc<Filter>),
     /// The field equals an expression of these others.
-    Fixes { field: Slot, by: Vec<Slot> },
+    Fixes {
+        field: Slot,
+        by: Vec<Slot>,
+    },
     /// The field lies on one side of a value from another relation.
-    Bounds { field: Slot, by: usize },
+    Bounds {
+        field: Slot,
+        by: usize,
+    },
     /// The relation's rows are picked by their rank, as is done to drop repeats.
     Picks(usize),
     Present(Slot),
@@ -35,7 +41,10 @@ pub(super) enum Fact {
 
 impl Fact {
     pub fn filters(facts: &[Self]) -> Vec<Rc<Filter>> {
-        facts.iter().filter_map(|fact| if let Self::Narrows(filter) = fact { Some(filter.clone()) } else { None }).collect()
+        facts
+            .iter()
+            .filter_map(|fact| if let Self::Narrows(filter) = fact { Some(filter.clone()) } else { None })
+            .collect()
     }
 }
 
@@ -218,7 +227,8 @@ impl Scope<'_> {
     pub fn keys(&self, outputs: &[Field], groups: Option<&[GroupKey]>) -> Vec<Vec<usize>> {
         let is_key = |chosen: &[usize]| {
             let known = self.settle(&chosen.iter().filter_map(|at| outputs[*at].flow.local.slot).collect_vec(), &[]);
-            let covers = |key: &GroupKey| key.output.is_some_and(|at| chosen.contains(&at)) || known.has_all(&key.reads);
+            let covers =
+                |key: &GroupKey| key.output.is_some_and(|at| chosen.contains(&at)) || known.has_all(&key.reads);
             groups.map_or_else(|| known.open_relations().next().is_none(), |groups| groups.iter().all(covers))
         };
         if is_key(&[]) {
@@ -227,7 +237,8 @@ impl Scope<'_> {
         let matters = |at: &usize| {
             let slot = outputs[*at].flow.local.slot;
             let keyed = |slot: Slot| self.relations[slot.relation].keys.iter().any(|key| key.contains(&slot.field));
-            let joined = |slot| self.facts.iter().any(|fact| matches!(fact, Fact::Fixes { field, .. } if *field == slot));
+            let joined =
+                |slot| self.facts.iter().any(|fact| matches!(fact, Fact::Fixes { field, .. } if *field == slot));
             let grouped = |key: &GroupKey| key.output == Some(*at) || (slot.is_some() && key.slot == slot);
             slot.is_some_and(|slot| keyed(slot) || joined(slot)) || groups.into_iter().flatten().any(grouped)
         };

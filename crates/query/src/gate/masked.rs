@@ -63,7 +63,10 @@ fn hides_whole_value(flow: &Flow) -> bool {
 pub(super) fn allow_comparison(a: &Flow, b: &Flow) -> Checked<()> {
     for (masked, other) in [(a, b), (b, a)] {
         if hides_whole_value(masked) && other.computed {
-            refuse!("{}, so it can be compared with a column or a constant, but not with a computed value.", is_masked(masked));
+            refuse!(
+                "{}, so it can be compared with a column or a constant, but not with a computed value.",
+                is_masked(masked)
+            );
         }
         if masked.mask == Some(Mask::Secret) && other.text() == Some(REDACTED) {
             refuse!("{}, and a secret has no pseudonym to look it up by. Filter on another column.", is_masked(masked));

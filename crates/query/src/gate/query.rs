@@ -94,8 +94,18 @@ impl<'a> Checker<'a> {
 
     /// `recursion` is the alias of the recursive CTE that this query defines.
     fn query_of(&mut self, query: &mut Query, recursion: Option<&TableAlias>) -> Checked<Relation<'a>> {
-        let Query { with, body, order_by, limit_clause, fetch, locks, for_clause, settings, format_clause, pipe_operators } =
-            query;
+        let Query {
+            with,
+            body,
+            order_by,
+            limit_clause,
+            fetch,
+            locks,
+            for_clause,
+            settings,
+            format_clause,
+            pipe_operators,
+        } = query;
         if !locks.is_empty() {
             return parse::not_a_select();
         }
@@ -214,7 +224,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks the last branch of a recursive CTE, which may read the rows so far.
-    fn recursive_step(&mut self, start: &mut Relation<'a>, alias: &TableAlias, step: &mut SetExpr) -> Checked<Relation<'a>> {
+    fn recursive_step(
+        &mut self,
+        start: &mut Relation<'a>,
+        alias: &TableAlias,
+        step: &mut SetExpr,
+    ) -> Checked<Relation<'a>> {
         let mut so_far = Relation { keys: Vec::new(), table: None, filters: Vec::new(), ..start.clone() };
         for field in &mut so_far.fields {
             field.flow.computed |= field.flow.mask.is_none();
@@ -226,7 +241,10 @@ impl<'a> Checker<'a> {
         self.ctes.pop();
         for (first, later) in start.fields.iter_mut().zip(&mut step.fields) {
             if masked::stricter(first.flow.mask, later.flow.mask) != first.flow.mask {
-                refuse!("{} is masked only in later rounds of the recursion. Join that column in after it.", first.name);
+                refuse!(
+                    "{} is masked only in later rounds of the recursion. Join that column in after it.",
+                    first.name
+                );
             }
             if step.has_data && later.flow.computed {
                 // A depth counted up from 1 measures the data that the recursion followed.
@@ -264,7 +282,8 @@ impl<'a> Checker<'a> {
         rows.has_data |= other.has_data;
         for (field, other) in rows.fields.iter_mut().zip(other.fields) {
             if operator == SetOperator::Union {
-                let shared = field.flow.filters.iter().filter(|own| other.flow.filters.contains(own)).cloned().collect();
+                let shared =
+                    field.flow.filters.iter().filter(|own| other.flow.filters.contains(own)).cloned().collect();
                 field.flow = Flow { filters: shared, ..masked::either([&field.flow, &other.flow])? };
                 field.repeat = field.repeat.take().or(other.repeat);
             } else {

@@ -20,9 +20,10 @@ impl<'a> Checker<'a> {
                 value_source: PivotValueSource::List(values),
                 default_on_null: None,
                 alias,
-            } if value_column.len() == 1 => {
-                (self.reshape(table, |checker| checker.pivot(aggregate_functions, &mut value_column[0], values))?, alias)
-            }
+            } if value_column.len() == 1 => (
+                self.reshape(table, |checker| checker.pivot(aggregate_functions, &mut value_column[0], values))?,
+                alias,
+            ),
             TableFactor::Unpivot { table, value: Expr::Identifier(value), name, columns, alias, null_inclusion: _ } => {
                 let names = [&*name, &*value].map(|ident| name_of(ident, self.dialect()));
                 (self.reshape(table, |checker| checker.unpivot(names, columns))?, alias)
@@ -41,7 +42,10 @@ impl<'a> Checker<'a> {
     ) -> Checked<Relation<'a>> {
         let input = self.relation(table)?;
         if input.has_masks() {
-            refuse!("{} has masked columns, so it cannot be pivoted. Select the other columns in a subquery.", input.label);
+            refuse!(
+                "{} has masked columns, so it cannot be pivoted. Select the other columns in a subquery.",
+                input.label
+            );
         }
         let (label, filters, has_data) = (input.label.clone(), input.filters.clone(), input.has_data);
         let ((consumed, mut added), scope) = self.scoped(|checker| {
@@ -67,7 +71,8 @@ impl<'a> Checker<'a> {
         let column = self.unmasked(column, "PIVOT")?;
         let (mut consumed, mut measures, several) = (column.local.reads.clone(), Vec::new(), aggregates.len() > 1);
         for ExprWithAlias { expr, alias } in aggregates {
-            let suffix = alias.as_ref().map(|alias| name_of(alias, dialect)).or_else(|| several.then(|| expr.to_string()));
+            let suffix =
+                alias.as_ref().map(|alias| name_of(alias, dialect)).or_else(|| several.then(|| expr.to_string()));
             let flow = self.unmasked(expr, "PIVOT")?;
             add_new(&mut consumed, &flow.local.reads);
             measures.push((suffix.map(|suffix| format!("_{suffix}")).unwrap_or_default(), flow));

@@ -125,7 +125,8 @@ impl<'a> Checker<'a> {
             let name = names.pop().unwrap_or_default();
             let owned: Option<Vec<Slot>> = names.last().map(|owner| scope.slots_of(owner, dialect).collect());
             slots.retain(|slot| {
-                !same_name(&scope.field(*slot).name, &name, dialect) || owned.as_ref().is_some_and(|own| !own.contains(slot))
+                !same_name(&scope.field(*slot).name, &name, dialect)
+                    || owned.as_ref().is_some_and(|own| !own.contains(slot))
             });
         }
         let read = |slot: &Slot| Field { flow: scope.read(*slot), repeat: None, ..scope.field(*slot).clone() };
@@ -304,9 +305,13 @@ fn implied_name(expr: &Expr, dialect: Dialect) -> (String, bool) {
     let postgres = dialect == Dialect::Postgres;
     match expr {
         Expr::Identifier(ident) => (name_of(ident, dialect), false),
-        Expr::CompoundIdentifier(idents) => (idents.last().map(|last| name_of(last, dialect)).unwrap_or_default(), false),
+        Expr::CompoundIdentifier(idents) => {
+            (idents.last().map(|last| name_of(last, dialect)).unwrap_or_default(), false)
+        }
         Expr::Nested(inner) => implied_name(inner, dialect),
-        Expr::Cast { expr, .. } if postgres && !matches!(**expr, Expr::Cast { .. }) => (implied_name(expr, dialect).0, true),
+        Expr::Cast { expr, .. } if postgres && !matches!(**expr, Expr::Cast { .. }) => {
+            (implied_name(expr, dialect).0, true)
+        }
         Expr::Function(call) if postgres => (call.name.to_string().to_lowercase(), true),
         _ if postgres => ("?column?".into(), true),
         _ => (expr.to_string(), true),

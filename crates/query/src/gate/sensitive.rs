@@ -1,7 +1,7 @@
 //! Names of columns and fields that suggest private values.
 
 use crate::Mask;
-use crate::names::words;
+use crate::names::{WordList, words};
 
 /// Each is a run of whole words, written together.
 const NAMES: [(Mask, &str); 7] = [
@@ -25,23 +25,26 @@ const NAMES: [(Mask, &str); 7] = [
 ];
 
 /// Words that may follow one of the names and leave its meaning as it is: `phone_number`, but not `phone_type`.
-const SAME_THING: &str = "number numbers num no nbr nr line hash hashed digest encrypted plain plaintext raw text value \
-                          primary secondary home work alt main full one two new old address addr key";
+const SAME_THING: WordList = WordList(
+    "number numbers num no nbr nr line hash hashed digest encrypted plain plaintext raw text value \
+                          primary secondary home work alt main full one two new old address addr key",
+);
 
 /// Words before `address` or `token` that make it something else.
-const OTHER_THING: &str = "ip mac web url memory wallet contract num n has is total avg per wall page";
+const OTHER_THING: WordList = WordList("ip mac web url memory wallet contract num n has is total avg per wall page");
 
 /// What a column of this name is likely to hold. Its values must still bear that out.
 pub fn mask_by_name(name: &str) -> Option<Mask> {
-    let listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let words = words(name);
     let words: Vec<&str> =
         words.iter().map(|word| word.trim_end_matches(char::is_numeric)).filter(|word| !word.is_empty()).collect();
-    if words.iter().any(|word| listed(OTHER_THING, word)) {
+    if words.iter().any(|word| OTHER_THING.has(word)) {
         return None;
     }
-    let ends = (1..=words.len()).filter(|end| words[*end..].iter().all(|word| listed(SAME_THING, word)));
-    let runs: Vec<String> =
-        ends.flat_map(|end| (end.saturating_sub(3)..end).map(move |start| start..end)).map(|run| words[run].concat()).collect();
-    NAMES.iter().find(|(_, names)| runs.iter().any(|run| listed(names, run))).map(|(mask, _)| *mask)
+    let ends = (1..=words.len()).filter(|end| words[*end..].iter().all(|word| SAME_THING.has(word)));
+    let runs: Vec<String> = ends
+        .flat_map(|end| (end.saturating_sub(3)..end).map(move |start| start..end))
+        .map(|run| words[run].concat())
+        .collect();
+    NAMES.iter().find(|(_, names)| runs.iter().any(|run| WordList(names).has(run))).map(|(mask, _)| *mask)
 }
