@@ -4,12 +4,21 @@
 //! for [`Lead`]s and proves one with queries over all rows. Nothing here touches an engine or does I/O.
 
 pub mod anomaly;
+mod contrast;
+mod hypothesis;
+mod kinds;
 mod lead;
 pub mod quality;
+mod rank;
+mod search;
 pub mod series;
 pub mod stats;
 pub mod study;
+pub mod tables;
 pub mod tally;
+pub mod words;
 
+pub use hypothesis::Supposition;
 pub use lead::{Lead, Pattern, Proved, Test, Writeup};
-pub use study::Study;
+pub use rank::Ranking;
+pub use study::{Focus, Study};

@@ -48,6 +48,14 @@ pub fn rank_sum(effect: f64, group: f64, rows: f64, skew: f64) -> f64 {
     normal(as_normal.min(z.abs()))
 }
 
+/// The Kruskal-Wallis test, from each group's rows and sum of ranks, and the ranks' squared distances from their mean.
+pub fn kruskal_wallis(groups: impl Iterator<Item = (f64, f64)>, spread: f64, deflation: f64) -> f64 {
+    let filled = groups.filter(|(rows, _)| *rows > 0.0);
+    let [count, rows, sum, squares] =
+        filled.fold([0.0; 4], |[count, all, total, squares], (rows, sum)| [count + 1.0, all + rows, total + sum, squares + sum * sum / rows]);
+    chi_squared((rows - 1.0) * (squares - sum * sum / rows) / spread / deflation, count - 1.0)
+}
+
 /// Fisher's exact test of two groups, each given as its events and non-events. It is twice the smaller tail.
 pub fn fisher(group: [u64; 2], rest: [u64; 2]) -> f64 {
     // With the group's events at or above their expectation, only the upper tail is needed.
@@ -133,6 +141,15 @@ impl Moments {
 /// Pearson's correlation, over the places where neither is NaN.
 pub fn correlation(x: &[f64], y: &[f64]) -> f64 {
     Moments::of(x.iter().copied().zip(y.iter().copied())).correlation()
+}
+
+/// Of the values that are not NaN. Zero where they are all the same.
+pub fn skewness(values: &[f64]) -> f64 {
+    let known = || values.iter().filter(|value| !value.is_nan());
+    let rows = known().count() as f64;
+    let mean = known().sum::<f64>() / rows;
+    let [second, third] = [2, 3].map(|power| known().map(|value| (value - mean).powi(power)).sum::<f64>() / rows);
+    if second > 0.0 { third / second.powf(1.5) } else { 0.0 }
 }
 
 /// The correlation of each value with the one before it.

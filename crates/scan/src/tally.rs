@@ -35,6 +35,11 @@ impl Tally {
         tallies
     }
 
+    pub fn of_row(measure: &Measure, row: usize) -> Self {
+        let score = measure.scores[row];
+        Self { rows: 1.0, score, score_squared: score * score, value: measure.values[row] }
+    }
+
     pub fn mean(self) -> f64 {
         self.value / self.rows
     }
@@ -72,6 +77,12 @@ impl Tally {
 }
 
 impl Measure {
+    /// An effect as it counts in a score. A rare event cannot correlate strongly with anything, so its effects count
+    /// for up to twice as much.
+    pub fn weigh(&self, effect: f64) -> f64 {
+        effect * if self.is_binary { (1.0 + self.skew * self.skew / 4.0).powf(0.25).min(2.0) } else { 1.0 }
+    }
+
     /// The name of the test that [`Tally::against_rest`] makes.
     pub fn test_name(&self) -> &'static str {
         if self.is_binary { "Fisher's exact test" } else { "Rank-sum test" }

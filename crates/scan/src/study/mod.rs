@@ -1,18 +1,58 @@
 //! A table as an analyst understands it: what is measured, what it can be split by, and which rows belong together.
 
+mod build;
+mod columns;
+mod derived;
+pub(crate) mod evaluate;
+mod formula;
+mod importance;
+mod levels;
+mod likeness;
+mod links;
+mod rows;
+mod time;
 mod variable;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use vouch_query::{Expr, Frame, Plan, Table, names};
+use vouch_query::{ColumnRef, Expr, Frame, Join, Plan, Table, names};
 
+use crate::contrast::Contrasts;
+use likeness::Encoded;
+
+pub(crate) use levels::roundest;
 pub use variable::{ABSENT, Cluster, Dimension, Level, Measure, Nature, Order, Scale, TimeAxis, Variable, VariableId};
+
+/// The most measures that are explained. Each costs a pass over every column, and takes a part of the tests' budget.
+const MOST_TARGETS: usize = 10;
+
+/// What the user is after. By default it is the whole table.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Focus {
+    /// Only rows that pass these are studied.
+    pub filters: Vec<Expr>,
+    pub via: Vec<Join>,
+    /// The columns to explain, the main one first.
+    pub targets: Vec<ColumnRef>,
+    /// The columns to explain them by.
+    pub groups: Vec<ColumnRef>,
+    /// Categories to single out, as the data spells them.
+    pub values: Vec<String>,
+    pub time: Option<ColumnRef>,
+    /// Change over time matters more than the rest.
+    pub about_time: bool,
+    /// Nothing but `targets`, or with none the number of rows, and any `groups` is searched.
+    pub is_exclusive: bool,
+    /// Searches made before this one, which its tests must allow for.
+    pub earlier_searches: usize,
+}
 
 #[derive(Debug)]
 pub struct Study {
     pub table: Table,
+    pub focus: Focus,
     /// The rows as they were read. Where there is a `weight`, they are not the study's rows.
     pub frame: Arc<Frame>,
     /// The length of every column here. A weighted row is repeated, so no search needs to know of weights.
@@ -40,6 +80,9 @@ pub struct Study {
     /// Pairs whose relation is true by definition, the lower id first.
     definitions: BTreeSet<(VariableId, VariableId)>,
     comparisons: AtomicUsize,
+    /// The rows that `measures` and `dimensions` were read from.
+    pub(crate) cases: Frame,
+    pub(crate) contrasts: OnceLock<Contrasts>,
 }
 
 impl Study {
@@ -52,6 +95,20 @@ impl Study {
         &self.variables[id.0]
     }
 
+    pub fn measure_of(&self, id: VariableId) -> Option<&Measure> {
+        self.measures.iter().find(|measure| measure.id == id)
+    }
+
+    pub fn dimension_of(&self, id: VariableId) -> Option<&Dimension> {
+        self.dimensions.binary_search_by_key(&id, |dimension| dimension.id).ok().map(|at| &self.dimensions[at])
+    }
+
+    fn encoded(&self, id: VariableId) -> Option<Encoded<'_>> {
+        let time = self.times.iter().find(|axis| axis.id == id).map(|axis| &axis.values);
+        let scores = time.or_else(|| self.measure_of(id).filter(|it| !it.is_flag()).map(|measure| &measure.scores));
+        scores.map(|scores| Encoded::Scores(scores)).or_else(|| self.dimension_of(id).map(Encoded::Codes))
+    }
+
     /// The dimensions with named groups, in order or not. Bins and calendar parts are left out.
     pub fn categories(&self) -> impl Iterator<Item = (usize, &Dimension)> {
         self.dimensions.iter().enumerate().filter(|(_, by)| by.order != Order::Numeric && by.part.is_none())
@@ -59,7 +116,8 @@ impl Study {
 
     /// Is a relation between the two no news, because one is made from the other or follows from it?
     pub fn by_definition(&self, a: &Variable, b: &Variable) -> bool {
-        a.family == b.family || self.definitions.contains(&(a.id.min(b.id), a.id.max(b.id)))
+        let are_linked = |a: VariableId, b: VariableId| a == b || self.definitions.contains(&(a.min(b), a.max(b)));
+        are_linked(a.id, b.id) || are_linked(a.family, b.family)
     }
 
     /// How many rows are worth one independent row when these two are compared, because rows of one entity or of
@@ -82,7 +140,8 @@ impl Study {
     /// A target's part of the search, by its importance. None stands for the number of rows.
     pub fn share_of_attention(&self, target: Option<&Measure>) -> f64 {
         let all: f64 = self.targets().iter().map(|target| target.importance).sum();
-        target.map_or(self.count_importance, |target| target.importance) / (all + self.count_importance).max(1e-9)
+        let share = target.map_or(self.count_importance, |it| it.importance) / (all + self.count_importance).max(1e-9);
+        share / (1 + self.focus.earlier_searches) as f64
     }
 
     /// Counts comparisons made, so that the run can say how much was tried.
@@ -95,7 +154,7 @@ impl Study {
     }
 
     pub fn plan(&self) -> Plan {
-        Plan::table(&self.table.name)
+        Plan { filters: self.focus.filters.clone(), via: self.focus.via.clone(), ..Plan::table(&self.table.name) }
     }
 
     /// The number of cases, which is the number of rows unless they are weighted.
@@ -103,10 +162,14 @@ impl Study {
         self.weight.clone().map_or_else(Expr::count_rows, Expr::sum)
     }
 
+    pub fn total(&self, value: Expr) -> Expr {
+        self.weight.clone().map_or(value.clone(), |weight| value * weight).sum()
+    }
+
     /// The mean of `value` over the cases where it is known.
     pub fn mean(&self, value: Expr) -> Expr {
         match &self.weight {
-            Some(weight) => (value.clone() * weight.clone()).sum() / self.count().only_where(&value.present()),
+            Some(_) => self.total(value.clone()) / self.count().only_where(&value.present()),
             None => value.mean(),
         }
     }

@@ -1,9 +1,10 @@
 //! The columns of a study, encoded for the search.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use vouch_query::plan::{Grain, Part};
-use vouch_query::{Expr, Unit, Value};
+use vouch_query::names::{self, WordList};
+use vouch_query::{ColumnRef, Expr, Unit, Value};
 
 /// The code of a row that has no level.
 pub const ABSENT: u16 = u16::MAX;
@@ -19,6 +20,8 @@ pub struct Variable {
     pub name: String,
     /// The source columns that it counts as.
     pub columns: Vec<String>,
+    pub sources: Vec<ColumnRef>,
+    terms: Vec<String>,
     /// Near copies share a family, which is named by the one that speaks for all.
     pub family: VariableId,
     /// For each cluster of the study, how alike its rows are in this, from 0 to 1.
@@ -137,13 +140,49 @@ pub struct Cluster {
     pub size: f64,
 }
 
+impl Variable {
+    /// Its id and its links to others are filled in once all variables are known.
+    pub(super) fn new(name: String, sources: Vec<ColumnRef>) -> Self {
+        let (id, columns) = (VariableId::default(), sources.iter().map(|at| at.column.clone()).collect());
+        Self { id, terms: names::words(&name), name, columns, sources, family: id, likeness: Vec::new(), persistence: 0.0 }
+    }
+
+    /// Does its name hold one of these words?
+    pub fn is_named(&self, words: WordList) -> bool {
+        words.has_any(&self.terms)
+    }
+}
+
 impl Measure {
     pub fn is_flag(&self) -> bool {
         matches!(self.nature, Nature::Flag { .. })
     }
+
+    /// Does its total over any rows mean something?
+    pub fn adds_up(&self) -> bool {
+        matches!(self.nature, Nature::Flag { .. } | Nature::Amount)
+    }
+
+    /// The rows in which it has a value.
+    pub fn known(&self) -> Expr {
+        if self.is_flag() { self.sources[0].expr().present() } else { self.expr.clone().present() }
+    }
 }
 
 impl Dimension {
+    /// Months and weekdays come round again, so they are searched as seasons and not as groups.
+    pub fn is_season(&self) -> bool {
+        matches!(self.part, Some(Part::Month | Part::Weekday))
+    }
+
+    /// The name of the band that a row is in.
+    pub(crate) fn banded(&self, bands: &[Range<usize>]) -> Expr {
+        let band = |band: &Range<usize>| {
+            (self.condition(&band.clone().collect::<Vec<_>>()), crate::words::range(self, band.clone()).into())
+        };
+        Expr::Case(bands.iter().map(band).collect(), None)
+    }
+
     /// The rows of these levels. Bins must be neighbours.
     pub fn condition(&self, levels: &[usize]) -> Expr {
         let value = |level: usize| self.levels[level].value.clone();

@@ -1,0 +1,136 @@
+//! Tries to explain a contrast away: by its largest rows, and by the other columns that bear on its target.
+
+use itertools::Itertools;
+
+use super::{Breakdown, Split};
+use crate::stats;
+use crate::study::{Dimension, Measure, Nature, Study};
+use crate::tally::Tally;
+
+const MOST_RIVALS: usize = 5;
+/// With less of the gap left than this, a rival explains it. With more than `HOLDS`, the gap has survived.
+const EXPLAINED: f64 = 0.3;
+const HOLDS: f64 = 0.55;
+/// With less overlap than this, the two sides never meet in a rival's groups, and nothing can be compared.
+const LEAST_OVERLAP: f64 = 0.12;
+/// The bar for a gap that turns round. The gap itself has already cleared the bar for the whole search.
+const FLIP_P: f64 = 0.002;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Challenge {
+    /// The dimensions that it holds within, the strongest first.
+    pub survived: Vec<usize>,
+    /// The rival that leaves the least of it, if that is little.
+    pub rival: Option<Rival>,
+    pub holds_without_extremes: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rival {
+    pub dimension: usize,
+    pub within: Within,
+}
+
+/// A difference between two sides, with a third column held fixed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Within {
+    /// As a share of the plain difference. It is negative where the difference turns round.
+    pub kept: f64,
+    /// A partial correlation.
+    pub effect: f64,
+    pub p: f64,
+}
+
+impl Within {
+    /// The stratified rank test, which for a flag is Cochran, Mantel and Haenszel's.
+    pub fn of(strata: &[[Tally; 2]], deflation: f64) -> Option<Self> {
+        let pairs = |[inside, outside]: [Tally; 2]| inside.rows * outside.rows / (inside.rows + outside.rows);
+        let (mut weight, mut excess, mut variance, mut spread) = (0.0, 0.0, 0.0, 0.0);
+        for &[inside, outside] in strata.iter().filter(|sides| sides.iter().all(|side| side.rows > 0.0)) {
+            let all = inside + outside;
+            weight += pairs([inside, outside]);
+            excess += inside.score - inside.rows * all.mean_score();
+            variance += pairs([inside, outside]) * all.spread() / (all.rows - 1.0);
+            spread += all.spread();
+        }
+        let [inside, outside]: [Tally; 2] = [0, 1].map(|side| strata.iter().map(|sides| sides[side]).sum());
+        (weight >= LEAST_OVERLAP * pairs([inside, outside]) && variance > 0.0).then(|| Self {
+            kept: excess / weight / (inside.mean_score() - outside.mean_score()),
+            effect: excess / (weight * spread).sqrt(),
+            p: stats::normal(excess / (variance * deflation).sqrt()),
+        })
+    }
+
+    pub fn is_flipped(self) -> bool {
+        self.kept < -0.1 && self.p < FLIP_P
+    }
+
+    pub fn is_gone(self) -> bool {
+        self.kept < EXPLAINED
+    }
+}
+
+impl Challenge {
+    /// None when the difference of means rests on a few extreme rows, or points the other way from the ranks.
+    pub fn make(split: &Split, breakdowns: &[Breakdown], by: &Dimension, effect: f64) -> Option<Self> {
+        let (study, target) = (split.study, split.target);
+        let has_extremes = !target.is_flag() && !matches!(target.nature, Nature::Ratio { .. });
+        if has_extremes && !holds_without_extremes(split) {
+            return None;
+        }
+        let mut challenge = Self { holds_without_extremes: has_extremes, ..Self::default() };
+        for rival in study.rivals(target, breakdowns, by).take(MOST_RIVALS) {
+            let Some(within) = Within::of(&split.across(rival), study.deflation(target, by)) else { continue };
+            let is_least = challenge.rival.as_ref().is_none_or(|other| within.kept < other.within.kept - 0.1);
+            if within.kept >= HOLDS {
+                challenge.survived.push(rival.dimension);
+            } else if is_least && (rival.strength > effect || within.is_flipped()) {
+                challenge.rival = Some(Rival { dimension: rival.dimension, within });
+            }
+        }
+        Some(challenge)
+    }
+
+    /// What is left of a lead's score.
+    pub fn standing(&self) -> f64 {
+        self.rival.as_ref().map_or(1.0, |rival| if rival.within.is_gone() { 0.0 } else { 0.85 })
+    }
+}
+
+impl Study {
+    /// The other columns that could be behind a difference by `by`, the strongest first.
+    pub fn rivals<'b>(&self, target: &Measure, breakdowns: &'b [Breakdown], by: &Dimension) -> impl Iterator<Item = &'b Breakdown> {
+        let study = self;
+        let is_rival = |rival: &&Breakdown| {
+            let other = &study.dimensions[rival.dimension];
+            // Another result of the same causes would explain anything away.
+            let is_result = study.measure_of(other.id).is_some_and(|it| {
+                it.sources.len() > 1 || (it.importance > 0.75 * target.importance && (!it.is_flag() || it.more_is_better.is_some()))
+            });
+            let is_real = rival.strength > 0.04 && rival.strength.powi(2) * rival.all.rows / rival.deflation > 8.0;
+            let is_coarse = 8 * other.levels.len() <= study.rows && other.levels.len() <= 300;
+            is_real && is_coarse && !is_result && !study.by_definition(other, by)
+        };
+        let worth = |it: &Breakdown| it.strength * (0.9 + 0.1 * study.dimensions[it.dimension].interest);
+        let strongest = breakdowns.iter().filter(is_rival).sorted_by(|a, b| worth(b).total_cmp(&worth(a)));
+        strongest.unique_by(|rival| study.dimensions[rival.dimension].family)
+    }
+}
+
+/// Do the means still differ the way the ranks do when the most extreme rows are left out?
+fn holds_without_extremes(split: &Split) -> bool {
+    let (target, rows) = (split.target, split.study.rows);
+    let mut sides = vec![1; rows];
+    split.inside.iter().for_each(|&row| sides[row as usize] = 0);
+    split.unknown.iter().for_each(|&row| sides[row as usize] = 2);
+    let gap = |sides: &[usize]| {
+        let tallies = Tally::by(target, sides.iter().copied(), 2);
+        (tallies[0].mean() - tallies[1].mean(), tallies[0].mean_score() - tallies[1].mean_score())
+    };
+    let (of_means, of_ranks) = gap(&sides);
+    let mut sizes: Vec<f64> = target.values.iter().filter(|value| !value.is_nan()).map(|value| value.abs()).collect();
+    let Some(kept) = sizes.len().checked_sub(2 + rows / 2_000) else { return false };
+    let limit = *sizes.select_nth_unstable_by(kept, f64::total_cmp).1;
+    sides.iter_mut().zip(&target.values).filter(|(_, value)| value.abs() > limit).for_each(|(side, _)| *side = 2);
+    of_means * of_ranks > 0.0 && gap(&sides).0 / of_means > 0.15
+}

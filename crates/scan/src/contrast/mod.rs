@@ -1,0 +1,227 @@
+//! One group of rows against the rest, on one measure. Gaps, thresholds and relations are contrasts, and segments and
+//! reversals come of examining them.
+
+mod challenge;
+mod drill;
+mod figures;
+mod sentences;
+
+use rayon::prelude::*;
+use vouch_evidence::Kind;
+
+pub(crate) use challenge::{Challenge, Rival, Within};
+pub(crate) use drill::{Drill, parts_of};
+pub(crate) use figures::{Cell, Side, Sides, bands, by_band, by_level};
+pub(crate) use sentences::follow_ups;
+
+use crate::kinds::{gap, relation, threshold};
+use crate::study::{ABSENT, Dimension, Measure, Order, Study};
+use crate::tally::Tally;
+use crate::{Lead, Pattern, Test};
+
+/// The best contrasts are challenged, and the others could never be shown.
+const MOST_CHALLENGED: usize = 48;
+const MOST_DRILLED: usize = 20;
+/// A weaker effect is real only in a very large table, and matters in none.
+const LEAST_EFFECT: f64 = 0.03;
+
+/// Some levels of a dimension.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Group {
+    pub dimension: usize,
+    pub levels: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Contrast {
+    pub kind: Kind,
+    /// A place in the study's targets.
+    pub target: usize,
+    pub group: Group,
+    pub is_higher: bool,
+    /// The size of the whole pattern, of which the group is the clearest part.
+    pub effect: f64,
+    /// The group alone is most of the pattern.
+    pub is_sharp: bool,
+    pub test: Test,
+    pub challenge: Challenge,
+    pub drill: Option<Drill>,
+}
+
+/// One target by one dimension.
+#[derive(Debug)]
+pub(crate) struct Breakdown {
+    pub target: usize,
+    pub dimension: usize,
+    /// One for each level. Empty where the relation is true by definition.
+    pub tallies: Vec<Tally>,
+    pub all: Tally,
+    /// The correlation ratio, less what that many levels would give by chance.
+    pub strength: f64,
+    pub deflation: f64,
+}
+
+/// All that the kinds share.
+#[derive(Debug)]
+pub(crate) struct Contrasts {
+    /// By target, and then by dimension.
+    pub breakdowns: Vec<Vec<Breakdown>>,
+    /// The best first.
+    pub found: Vec<Contrast>,
+}
+
+impl Study {
+    pub(crate) fn contrasts(&self) -> &Contrasts {
+        self.contrasts.get_or_init(|| {
+            let by_all = |target| (0..self.dimensions.len()).into_par_iter().map(|by| Breakdown::new(self, target, by)).collect();
+            let breakdowns: Vec<Vec<Breakdown>> = (0..self.targets().len()).into_par_iter().map(by_all).collect();
+            let mut found: Vec<Contrast> = breakdowns.par_iter().flat_map_iter(|all| self.contrasts_among(all)).collect();
+            found.sort_by(|a, b| b.promise(self).total_cmp(&a.promise(self)));
+            found.truncate(MOST_CHALLENGED);
+            let examine = |(place, contrast): (usize, Contrast)| {
+                let split = Split::of(self, contrast.target, &contrast.group);
+                let (all, by) = (&breakdowns[contrast.target], &self.dimensions[contrast.group.dimension]);
+                let challenge = Challenge::make(&split, all, by, contrast.effect)?;
+                let drill = (place < MOST_DRILLED).then(|| Drill::find(&split, all, by, contrast.is_higher)).flatten();
+                Some(Contrast { challenge, drill, ..contrast })
+            };
+            let found = found.into_par_iter().enumerate().filter_map(examine).collect();
+            Contrasts { breakdowns, found }
+        })
+    }
+
+    fn contrasts_among(&self, breakdowns: &[Breakdown]) -> Vec<Contrast> {
+        let searched: Vec<&Breakdown> = breakdowns.iter().filter(|it| it.is_searched(self)).collect();
+        let order = |it: &Breakdown| self.dimensions[it.dimension].order;
+        let groups: Vec<_> = searched.iter().filter(|it| order(it) != Order::Numeric).collect();
+        // A handful of ranked groups reads better as groups.
+        let is_scale = |it: &&&Breakdown| order(it) == Order::Numeric || (order(it) == Order::Ranked && it.tallies.len() > 4);
+        let scales: Vec<_> = searched.iter().filter(is_scale).collect();
+        let gaps = groups.iter().filter_map(|it| gap::test(self, it, groups.len()));
+        let slopes = scales.iter().filter_map(|it| {
+            let (line, step) = (relation::test(self, it, scales.len()), threshold::test(self, it, scales.len()));
+            // Of a line and a step, the better fit describes the data.
+            line.into_iter().chain(step).max_by(|a, b| a.effect.total_cmp(&b.effect))
+        });
+        gaps.chain(slopes).filter(|contrast| contrast.effect >= LEAST_EFFECT).collect()
+    }
+
+    /// The contrasts of one kind as leads.
+    pub(crate) fn leads_of<P: Pattern + 'static>(&self, kind: Kind, pattern: impl Fn(Contrast) -> P) -> Vec<Lead> {
+        let lead = |contrast: &Contrast| {
+            let (target, by) = contrast.parts(self);
+            let standing = contrast.challenge.standing() * contrast.drill.as_ref().map_or(1.0, Drill::standing);
+            let importance = target.importance * by.interest * standing;
+            let lead = Lead::new(kind, importance, target.weigh(contrast.effect), pattern(contrast.clone()));
+            lead.of(target).by(by).naming(contrast.group.values(self)).tested(contrast.test.clone())
+        };
+        self.contrasts().found.iter().filter(|contrast| contrast.kind == kind).map(lead).collect()
+    }
+}
+
+impl Breakdown {
+    fn new(study: &Study, target: usize, dimension: usize) -> Self {
+        let (measure, by) = (&study.measures[target], &study.dimensions[dimension]);
+        let codes = by.codes.iter().map(|&code| code.into());
+        let tallies = if study.by_definition(measure, by) { Vec::new() } else { Tally::by(measure, codes, by.levels.len()) };
+        let (all, deflation): (Tally, _) = (tallies.iter().copied().sum(), study.deflation(measure, by));
+        let filled = tallies.iter().filter(|tally| tally.rows > 0.0).count() as f64;
+        let unexplained = tallies.iter().map(|tally| tally.spread()).sum::<f64>() / all.spread();
+        let strength = (1.0 - unexplained * (all.rows - 1.0) / (all.rows - filled)).max(0.0).sqrt();
+        Self { target, dimension, tallies, all, strength, deflation }
+    }
+
+    pub fn parts<'a>(&self, study: &'a Study) -> (&'a Measure, &'a Dimension) {
+        (&study.measures[self.target], &study.dimensions[self.dimension])
+    }
+
+    /// A pair is searched in one direction, with the more important of the two as what is explained.
+    pub fn is_searched(&self, study: &Study) -> bool {
+        let (target, by) = self.parts(study);
+        let outranks = study.targets()[..self.target].iter().any(|other| other.id == by.id && other.importance > 1.15 * target.importance);
+        by.interest > 0.0 && !by.is_season() && !outranks && self.all.spread() > 0.0
+    }
+
+    pub fn sum(&self, levels: impl IntoIterator<Item = usize>) -> Tally {
+        levels.into_iter().map(|level| self.tallies[level]).sum()
+    }
+
+    pub fn contrast(&self, kind: Kind, levels: Vec<usize>, effect: f64, is_sharp: bool, test: Test) -> Contrast {
+        let is_higher = self.sum(levels.iter().copied()).effect(self.all) > 0.0;
+        let (group, challenge) = (Group { dimension: self.dimension, levels }, Challenge::default());
+        Contrast { kind, target: self.target, group, is_higher, effect, is_sharp, test, challenge, drill: None }
+    }
+}
+
+impl Contrast {
+    pub fn parts<'a>(&self, study: &'a Study) -> (&'a Measure, &'a Dimension) {
+        (&study.measures[self.target], &study.dimensions[self.group.dimension])
+    }
+
+    fn promise(&self, study: &Study) -> f64 {
+        let (target, by) = self.parts(study);
+        // The main target's weak contrasts are examined too, as its reversals hide among them.
+        target.importance.powi(2) * by.interest * target.weigh(self.effect).sqrt()
+    }
+}
+
+impl Group {
+    pub fn condition(&self, study: &Study) -> vouch_query::Expr {
+        study.dimensions[self.dimension].condition(&self.levels)
+    }
+
+    pub fn phrase(&self, study: &Study) -> crate::words::Phrase {
+        study.phrase(&study.dimensions[self.dimension], &self.levels)
+    }
+
+    /// The categories that it singles out. A range of numbers has none.
+    pub fn values(&self, study: &Study) -> Vec<String> {
+        let by = &study.dimensions[self.dimension];
+        let is_named = by.order != Order::Numeric && self.levels.len() <= 3;
+        self.levels.iter().filter(|_| is_named).map(|&level| by.levels[level].label.clone()).collect()
+    }
+}
+
+/// The rows of a study on either side of a comparison.
+pub(crate) struct Split<'a> {
+    pub study: &'a Study,
+    pub target: &'a Measure,
+    inside: Vec<u32>,
+    /// Rows on neither side.
+    unknown: Vec<u32>,
+}
+
+impl<'a> Split<'a> {
+    pub fn of(study: &'a Study, target: usize, group: &Group) -> Self {
+        let by = &study.dimensions[group.dimension];
+        let is_inside: Vec<bool> = (0..by.levels.len()).map(|level| group.levels.contains(&level)).collect();
+        Self::new(study, target, by.codes.iter().map(|&code| is_inside.get(usize::from(code)).copied()))
+    }
+
+    /// From whether each row is inside, outside or neither.
+    pub fn new(study: &'a Study, target: usize, sides: impl Iterator<Item = Option<bool>>) -> Self {
+        let (target, mut inside, mut unknown) = (&study.measures[target], Vec::new(), Vec::new());
+        for ((side, row), _) in sides.zip(0..).zip(&target.scores).filter(|(_, score)| !score.is_nan()) {
+            match side {
+                Some(true) => inside.push(row),
+                Some(false) => {}
+                None => unknown.push(row),
+            }
+        }
+        Self { study, target, inside, unknown }
+    }
+
+    /// The inside and the outside of each level of a breakdown.
+    pub fn across(&self, breakdown: &Breakdown) -> Vec<[Tally; 2]> {
+        let codes = &self.study.dimensions[breakdown.dimension].codes;
+        let tally = |rows: &[u32]| {
+            let mut tallies = vec![Tally::default(); breakdown.tallies.len()];
+            for row in rows.iter().map(|&row| row as usize).filter(|&row| codes[row] != ABSENT) {
+                tallies[usize::from(codes[row])] += Tally::of_row(self.target, row);
+            }
+            tallies
+        };
+        let sides = itertools::izip!(&breakdown.tallies, tally(&self.inside), tally(&self.unknown));
+        sides.map(|(&all, inside, unknown)| [inside, all - inside - unknown]).collect()
+    }
+}

@@ -1,0 +1,102 @@
+//! One group's rate, mean or duration differs from the rest.
+
+use itertools::Itertools;
+use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
+use vouch_query::names;
+
+use crate::contrast::{Breakdown, Cell, Contrast, Side, by_level, follow_ups};
+use crate::{Lead, Pattern, Proved, Study, Test, Writeup, stats, words};
+
+/// A group that explains this much of what all the groups do is the finding. Otherwise their range is.
+const SHARP: f64 = 0.5;
+/// People ask which group has the most of something sooner than which has the least.
+const HIGH_SIDE: f64 = 1.15;
+
+#[derive(Debug)]
+pub(crate) struct Gap(Contrast);
+
+/// Each level against the rest. `rivals` is how many dimensions are tried on this target.
+pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Option<Contrast> {
+    let ((target, by), all) = (breakdown.parts(study), breakdown.all);
+    let filled = (0..by.levels.len()).filter(|&level| breakdown.tallies[level].rows >= 3.0).collect_vec();
+    let effect = |level: usize| breakdown.tallies[level].effect(all);
+    let appeal = |&level: &usize| match by.levels.len() {
+        // Of two groups, a finding is about the one that has something, or else the small one or the high one.
+        2 => f64::from(names::is_yes(&by.levels[level].value)) * 4.0 + f64::from(breakdown.tallies[level].rows < 0.25 * all.rows) * 2.0 + effect(level),
+        _ => effect(level).abs() * if effect(level) > 0.0 && target.more_is_better != Some(true) { HIGH_SIDE } else { 1.0 },
+    };
+    let best = filled.iter().copied().max_by(|a, b| appeal(a).total_cmp(&appeal(b)))?;
+    let tried = if by.levels.len() == 2 { 1 } else { filled.len() + 1 };
+    study.tried(tried);
+    let p = breakdown.tallies[best].against_rest(all, target, breakdown.deflation).p;
+    let test = Test::pass(study, Kind::Gap, Some(target), target.test_name(), p, tried * rivals).or_else(|| {
+        // Many groups may differ where no one of them stands out. Rare events would break this test's approximation.
+        let p = Some(&breakdown.tallies).filter(|_| !target.is_binary && target.skew.abs() < 0.5 && tried > 1)?;
+        let p = stats::kruskal_wallis(p.iter().map(|it| (it.rows, it.score)), all.spread(), breakdown.deflation);
+        Test::pass(study, Kind::Gap, Some(target), "Kruskal-Wallis test", p, tried * rivals)
+    })?;
+    let is_sharp = effect(best).powi(2) >= SHARP * breakdown.strength.powi(2) || filled.len() < 3;
+    let mut levels = vec![best];
+    if !is_sharp {
+        let same_side = filled.iter().copied().filter(|&level| level != best && effect(level) / effect(best) > 0.5);
+        levels.extend(same_side.sorted_by(|&a, &b| effect(b).abs().total_cmp(&effect(a).abs())).take(2));
+    }
+    Some(breakdown.contrast(Kind::Gap, levels, effect(best).abs().max(0.92 * breakdown.strength), is_sharp, test))
+}
+
+impl Pattern for Gap {
+    fn search(study: &Study) -> Vec<Lead> {
+        study.leads_of(Kind::Gap, Self)
+    }
+
+    fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
+        let (contrast, phrase) = (&self.0, self.0.group.phrase(study));
+        let (target, by) = contrast.parts(study);
+        let Some(sides) = contrast.sides(study, querier)? else { return Ok(None) };
+        let direction = if contrast.is_higher { "higher" } else { "lower" };
+        let title = format!("{} is {direction} {}", study.subject(target), phrase.inside);
+        let mut explanation = vec![sides.size(study, target)];
+        let chart = if by.levels.len() == 2 {
+            sides.chart(title, Cell::Average)
+        } else {
+            let opposite = self.opposite(study);
+            let named = contrast.group.levels.iter().copied().chain(opposite).collect_vec();
+            let bars = by_level(study, querier, by, &named, (&target.label, study.average(target), target.unit.clone()))?;
+            let far = opposite.and_then(|level| Some((level, bars.evidence.row_where(&bars.key, &by.levels[level].value)?)));
+            let rest = sides.number(Side::Outside, Cell::Average).unwrap_or(f64::NAN);
+            if let Some((level, row)) = far.filter(|&(_, row)| (bars.values()[row] < rest) == contrast.is_higher) {
+                explanation.push(say!("At the other end, it is {} {}.", bars.figure(row), study.phrase(by, &[level]).inside));
+            }
+            bars.chart(title, contrast.group.levels.iter().map(|&level| by.levels[level].value.to_string()).collect())
+        };
+        explanation.extend(contrast.drill_down(study, &sides));
+        explanation.push(contrast.challenge.outcome(study));
+        let why_it_matters = sides.stake(study, target, &phrase).unwrap_or_else(|| {
+            let instead = format!("so compare {} within each {}", study.nouns(), by.name);
+            say!("The overall {} depends on how many are {}, {}.", &target.label, phrase.inside.trim_start_matches("for "), instead)
+        });
+        let why_it_matters = if phrase.inside.starts_with("where ") && target.more_is_better.is_none() {
+            say!("One overall {} fits neither side, so benchmarks and forecasts for it should be set by {}.", &target.label, &by.name)
+        } else {
+            why_it_matters
+        };
+        let rest = Finding {
+            chart: Some(chart),
+            action: Some(format!("Find out why the {} is {direction} {}.", target.label, phrase.inside)),
+            follow_ups: follow_ups(study, target, by),
+            ..Finding::default()
+        };
+        let draft = FindingDraft { headline: sides.headline(study, target, &phrase), explanation, why_it_matters, rest };
+        Ok(Some(Writeup { hypothesis: format!("{} differs by {}.", words::capitalised(&target.label), by.name), draft }))
+    }
+}
+
+impl Gap {
+    /// The group of a fair size that lies furthest the other way.
+    fn opposite(&self, study: &Study) -> Option<usize> {
+        let breakdown = &study.contrasts().breakdowns[self.0.target][self.0.group.dimension];
+        let sizeable = breakdown.tallies.iter().enumerate().filter(|(_, tally)| tally.rows >= (0.02 * breakdown.all.rows).max(5.0));
+        let sign = if self.0.is_higher { 1.0 } else { -1.0 };
+        sizeable.min_by(|a, b| (sign * a.1.mean()).total_cmp(&(sign * b.1.mean()))).map(|(level, _)| level)
+    }
+}

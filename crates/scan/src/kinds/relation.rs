@@ -1,0 +1,100 @@
+//! A measure rises or falls along a scale.
+
+use itertools::Itertools;
+use vouch_evidence::{Finding, FindingDraft, Kind, Querier, Sentence, say};
+
+use crate::contrast::{Breakdown, Contrast, by_band, follow_ups};
+use crate::study::{Dimension, Measure};
+use crate::{Lead, Pattern, Proved, Study, Test, Writeup, stats, words};
+
+#[derive(Debug)]
+pub(crate) struct Relation(Contrast);
+
+/// The rank correlation, with the rows of a bin tied. `rivals` is how many dimensions are tried on this target.
+pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Option<Contrast> {
+    let ((target, _), all) = (breakdown.parts(study), breakdown.all);
+    if breakdown.tallies.iter().filter(|tally| tally.rows > 0.0).count() < 3 {
+        return None;
+    }
+    study.tried(1);
+    let (mut before, mut covariance, mut spread) = (0.0, 0.0, 0.0);
+    for tally in &breakdown.tallies {
+        let rank = before + (tally.rows - all.rows) / 2.0;
+        (before, covariance, spread) = (before + tally.rows, covariance + rank * tally.score, spread + rank * rank * tally.rows);
+    }
+    let r = covariance / (spread * all.spread()).sqrt();
+    // The challenges compare the two halves of the scale.
+    let off_centre = |cut: &usize| (breakdown.sum(0..*cut).rows - all.rows / 2.0).abs();
+    let middle = (1..breakdown.tallies.len()).min_by(|a, b| off_centre(a).total_cmp(&off_centre(b)))?;
+    let upper = breakdown.sum(middle..breakdown.tallies.len());
+    // A few events among a few far-out rows can fake a correlation, and an exact test of the halves cannot be fooled so.
+    let is_lopsided = target.skew.abs() > 1.0 && upper.rows.min(all.rows - upper.rows) < 0.25 * all.rows;
+    let exact = if is_lopsided { upper.against_rest(all, target, breakdown.deflation).p } else { 0.0 };
+    let p = stats::correlation_test(r, all.rows / breakdown.deflation).max(exact);
+    let test = Test::pass(study, Kind::Relation, Some(target), "Rank correlation", p, rivals)?;
+    let contrast = breakdown.contrast(Kind::Relation, (middle..breakdown.tallies.len()).collect(), r.abs(), false, test);
+    (contrast.is_higher == (r > 0.0)).then_some(contrast)
+}
+
+impl Pattern for Relation {
+    fn search(study: &Study) -> Vec<Lead> {
+        let mut leads = study.leads_of(Kind::Relation, Self);
+        leads.iter_mut().for_each(|lead| lead.values.clear());
+        leads
+    }
+
+    fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
+        let (contrast, (target, by)) = (&self.0, self.0.parts(study));
+        let Some((bars, bands)) = by_band(study, querier, target, by, &[])? else { return Ok(None) };
+        let (values, last) = (bars.values(), bands.len() - 1);
+        let (low, high) = (bars.figure(0), bars.figure(last));
+        if (values[last] > values[0]) != contrast.is_higher || low.to_string() == high.to_string() {
+            return Ok(None);
+        }
+        let [start, end] = [0, last].map(|band| study.phrase(by, &bands[band].clone().collect_vec()));
+        let [at_start, at_end] = [&start, &end].map(|it| it.inside.replacen(&format!("where {} is", by.name), "at", 1));
+        let (moves, subject) = (if contrast.is_higher { "rises" } else { "falls" }, study.subject(target));
+        let headline = say!("{} {} with {}, from {} {} to {} {}.", &subject, moves, &by.name, low, at_start, high, at_end);
+        let [first_rows, last_rows] = [0, last].map(|row| bars.evidence.figure(row, &bars.count));
+        let sizes = say!("Those two ends hold {} and {} {}", first_rows, last_rows, study.nouns());
+        let explanation = vec![say!("{}{}.", sizes, shape(&values, moves)), contrast.challenge.outcome(study)];
+        let worse = target.more_is_better.map(|is_good| if is_good == contrast.is_higher { &start } else { &end });
+        let title = format!("{subject} {moves} with {}", by.name);
+        let rest = Finding {
+            chart: Some(bars.chart(title.clone(), Vec::new())),
+            action: Some(match worse {
+                Some(worse) => format!("Start with {} when working on the {}.", worse.subject, target.label),
+                None => format!("Allow for {} when comparing {} on {}.", by.name, study.nouns(), target.name),
+            }),
+            follow_ups: follow_ups(study, target, by),
+            ..Finding::default()
+        };
+        let why_it_matters = why(study, target, by, worse);
+        Ok(Some(Writeup { hypothesis: format!("{title}."), draft: FindingDraft { headline, explanation, why_it_matters, rest } }))
+    }
+}
+
+/// How the bands between the ends behave.
+fn shape(values: &[f64], moves: &str) -> String {
+    let whole = values[values.len() - 1] - values[0];
+    let steps = values.windows(2).map(|pair| (pair[1] - pair[0]) / whole).collect_vec();
+    match steps[..] {
+        [] | [_] => String::new(),
+        _ if steps.iter().any(|step| *step <= 0.0) => ", and the path between them is uneven".into(),
+        [first, _, _, ..] if first > 0.5 => format!(", and it {moves} at every step, most of all the first"),
+        [.., _, _, last] if last > 0.5 => format!(", and it {moves} at every step, most of all the last"),
+        _ => format!(", and it {moves} at every step between them"),
+    }
+}
+
+fn why(study: &Study, target: &Measure, by: &Dimension, worse: Option<&words::Phrase>) -> Sentence {
+    match worse {
+        Some(worse) => {
+            say!("{} is a signal for the {}, and {} are the ones to watch.", words::capitalised(&by.name), &target.label, &worse.subject)
+        }
+        None => {
+            let predicted = if target.is_flag() { format!("the {}", target.label) } else { target.name.clone() };
+            say!("{} helps to predict {}, so a comparison of {} that ignores it will mislead.", words::capitalised(&by.name), predicted, study.nouns())
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! A measure changes at one point of a scale, or stands out in the middle of it.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
+
+use crate::contrast::{Breakdown, Contrast, by_band, follow_ups};
+use crate::{Lead, Pattern, Proved, Study, Test, Writeup, words};
+
+/// A range in the middle has two edges to choose, so it must fit this much better than one cut.
+const WINDOW_ADVANTAGE: f64 = 1.3;
+/// A step that explains this much of all the variation along the scale is all there is to it.
+const SHARP: f64 = 0.8;
+const LEAST_ROWS: f64 = 5.0;
+
+#[derive(Debug)]
+pub(crate) struct Threshold(Contrast);
+
+/// Every cut, and every range between two cuts. `rivals` is how many dimensions are tried on this target.
+pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Option<Contrast> {
+    let ((target, _), all, count) = (breakdown.parts(study), breakdown.all, breakdown.tallies.len());
+    let running = breakdown.tallies.iter().scan(Default::default(), |sum, &tally| {
+        *sum += tally;
+        Some(*sum)
+    });
+    let running: Vec<crate::tally::Tally> = [Default::default()].into_iter().chain(running).collect();
+    let sum = |levels: &Range<usize>| running[levels.end] - running[levels.start];
+    let best = |ranges: Vec<Range<usize>>| {
+        study.tried(ranges.len());
+        let (tried, is_large) = (ranges.len(), |it: &Range<usize>| sum(it).rows.min(all.rows - sum(it).rows) >= LEAST_ROWS);
+        let sized = ranges.into_iter().filter(is_large).map(|levels| (sum(&levels).effect(all).abs(), levels, tried));
+        sized.max_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    // The smaller side of a cut is the one that stands out.
+    let step = best((1..count).map(|cut| if 2.0 * running[cut].rows < all.rows { 0..cut } else { cut..count }).collect())?;
+    let window = best((1..count).tuple_combinations().map(|(start, end)| start..end).collect());
+    let (effect, levels, tried) = window.filter(|window| window.0 > WINDOW_ADVANTAGE * step.0).unwrap_or(step);
+    let p = sum(&levels).against_rest(all, target, breakdown.deflation).p;
+    let test = Test::pass(study, Kind::Threshold, Some(target), target.test_name(), p, 2 * tried * rivals)?;
+    let is_sharp = count > 3 && effect.powi(2) >= SHARP * breakdown.strength.powi(2);
+    Some(breakdown.contrast(Kind::Threshold, levels.collect(), effect, is_sharp, test))
+}
+
+impl Pattern for Threshold {
+    fn search(study: &Study) -> Vec<Lead> {
+        study.leads_of(Kind::Threshold, Self)
+    }
+
+    fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
+        let (contrast, phrase) = (&self.0, self.0.group.phrase(study));
+        let ((target, by), levels) = (contrast.parts(study), &contrast.group.levels);
+        let Some(sides) = contrast.sides(study, querier)? else { return Ok(None) };
+        let inside = levels[0]..levels[levels.len() - 1] + 1;
+        let Some((bars, bands)) = by_band(study, querier, target, by, &[inside.start, inside.end])? else { return Ok(None) };
+        let is_window = inside.start > 0 && inside.end < by.levels.len();
+        let shape = match (is_window, contrast.is_higher) {
+            (true, true) => Some(say!("It is lower at both ends of the range.")),
+            (true, false) => Some(say!("It is higher at both ends of the range.")),
+            (false, _) => contrast.is_sharp.then(|| say!("Most of the change comes in one step, at that point.")),
+        };
+        let explanation = [Some(sides.size(study, target)), shape, contrast.drill_down(study, &sides)];
+        let explanation = explanation.into_iter().flatten().chain([contrast.challenge.outcome(study)]).collect();
+        let why_it_matters = sides.stake(study, target, &phrase).unwrap_or_else(|| {
+            say!("A straight line through {} would miss this, so {} are best treated as a group of their own.", &by.name, &phrase.subject)
+        });
+        let direction = if contrast.is_higher { "higher" } else { "lower" };
+        let highlight = bands.into_iter().filter(|band| inside.contains(&band.start)).map(|band| words::range(by, band));
+        let rest = Finding {
+            chart: Some(bars.chart(format!("{} is {direction} {}", study.subject(target), phrase.inside), highlight.collect())),
+            action: Some(format!("Track {} as a group, and find out why their {} is {direction}.", phrase.subject, target.label)),
+            follow_ups: follow_ups(study, target, by),
+            ..Finding::default()
+        };
+        let draft = FindingDraft { headline: sides.headline(study, target, &phrase), explanation, why_it_matters, rest };
+        Ok(Some(Writeup { hypothesis: format!("{} changes at some level of {}.", study.subject(target), by.name), draft }))
+    }
+}

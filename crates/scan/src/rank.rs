@@ -1,0 +1,100 @@
+//! Picks leads one at a time, so that each tells the reader something that those before it did not.
+
+use std::sync::Arc;
+
+use vouch_evidence::Kind;
+
+use crate::study::VariableId;
+use crate::{Lead, Study};
+
+/// A lead worth less than this share of the best is not worth the reader's time.
+const LEAST_SHARE_OF_BEST: f64 = 0.14;
+/// What is left of a lead's worth after one that says the same, one with the same explainer, and so on.
+const SAME_PAIR: f64 = 0.1;
+const SAME_EXPLAINER: f64 = 0.55;
+const SAME_TARGET: f64 = 0.9;
+const SAME_TABLE: f64 = 0.9;
+/// Leads below these never reach the top of a ranking, and each costs a comparison with every pick.
+const MOST_RANKED: usize = 150;
+
+/// The leads of one study or several, the most worthwhile first.
+#[derive(Debug, Default)]
+pub struct Ranking {
+    /// Each with what it is still worth.
+    waiting: Vec<(f64, Arc<Study>, Lead)>,
+    best: f64,
+}
+
+impl Ranking {
+    /// `worth` scales the study's leads against those of other tables.
+    pub fn add(&mut self, study: &Arc<Study>, leads: Vec<Lead>, worth: f64) {
+        let is_asked = |lead: &Lead| lead.values.iter().any(|value| study.focus.values.contains(value));
+        let is_about_time = |lead: &Lead| study.focus.about_time && is_temporal(lead.kind);
+        let steered = |lead: &Lead| worth * lead.score * if is_asked(lead) || is_about_time(lead) { 1.5 } else { 1.0 };
+        self.waiting.extend(leads.into_iter().filter(|lead| lead.score > 0.0).map(|lead| (steered(&lead), Arc::clone(study), lead)));
+        self.waiting.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.waiting.truncate(MOST_RANKED);
+    }
+
+    /// Takes the best lead that is left, if it is worth showing.
+    pub fn pick(&mut self) -> Option<(Arc<Study>, Lead)> {
+        let (at, (worth, ..)) = self.waiting.iter().enumerate().min_by(|a, b| b.1.0.total_cmp(&a.1.0))?;
+        if *worth < LEAST_SHARE_OF_BEST * self.best {
+            return None;
+        }
+        let (_, study, lead) = self.waiting.remove(at);
+        Some((study, lead))
+    }
+
+    /// Discounts what is left by how much of it `shown` has told.
+    pub fn show(&mut self, study: &Arc<Study>, shown: &Lead) {
+        self.best = self.best.max(shown.score.min(self.waiting.first().map_or(0.0, |(worth, ..)| *worth)));
+        let mut known = foldhash::HashMap::default();
+        let mut association = |a: VariableId, b: VariableId| {
+            let are_copies = study.variable(a).family == study.variable(b).family;
+            if are_copies { 1.0 } else { *known.entry((a, b)).or_insert_with(|| study.association(a, b)) }
+        };
+        for (worth, _, lead) in self.waiting.iter_mut().filter(|(_, other, _)| Arc::ptr_eq(study, other)) {
+            *worth *= SAME_TABLE * novelty(study, lead, shown, &mut association);
+        }
+        self.best *= SAME_TABLE;
+    }
+}
+
+fn is_temporal(kind: Kind) -> bool {
+    matches!(kind, Kind::Trend | Kind::Shift | Kind::Spike | Kind::Season)
+}
+
+/// How much of `lead` is still news after `shown`, from 0 to 1.
+fn novelty(study: &Study, lead: &Lead, shown: &Lead, association: &mut impl FnMut(VariableId, VariableId) -> f64) -> f64 {
+    // The column that a reversal holds fixed is not what it is about.
+    let explainers = |it: &Lead| it.explainers[..if it.kind == Kind::Reversal { 1 } else { it.explainers.len() }].to_vec();
+    let (own, earlier) = (explainers(lead), explainers(shown));
+    let same_target = match (lead.target, shown.target) {
+        (Some(a), Some(b)) if study.by_definition(study.variable(a), study.variable(b)) => association(a, b).max(0.8),
+        (Some(a), Some(b)) => association(a, b).powi(2),
+        (None, None) => 1.0,
+        _ => 0.0,
+    };
+    let mut overlap = |a: VariableId| earlier.iter().map(|&b| association(a, b).powi(2)).fold(0.0, f64::max);
+    let overlaps: Vec<f64> = own.iter().map(|&id| overlap(id)).collect();
+    let is_swapped = lead.target.is_some_and(|id| earlier.contains(&id)) && shown.target.is_some_and(|id| own.contains(&id));
+    let same_explainer = match () {
+        () if is_swapped && lead.kind != Kind::Reversal => return SAME_PAIR,
+        () if own.is_empty() && earlier.is_empty() => f64::from(lead.kind == shown.kind),
+        // Time is in many findings. Two of them repeat each other only as far as their groups do.
+        () if is_temporal(lead.kind) && is_temporal(shown.kind) => match (lead.kind == Kind::Season) == (shown.kind == Kind::Season) {
+            true if own.len() == earlier.len() => overlaps.iter().copied().fold(1.0, f64::min).max(0.5),
+            true => 0.6,
+            false => 0.1,
+        },
+        () => overlaps.iter().copied().fold(0.0, f64::max),
+    };
+    let after_same_explainer = SAME_EXPLAINER + (SAME_PAIR - SAME_EXPLAINER) * same_target;
+    let same_kind = match lead.kind {
+        _ if lead.kind != shown.kind => 1.0,
+        Kind::Reversal | Kind::Concentration | Kind::Anomaly | Kind::Season | Kind::DataQuality => 0.65,
+        _ => 0.95,
+    };
+    (1.0 + (after_same_explainer - 1.0) * same_explainer) * (1.0 + (SAME_TARGET - 1.0) * same_target) * same_kind
+}

@@ -1,0 +1,58 @@
+//! Runs every kind's search, and turns a lead into a finding.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use vouch_evidence::{Querier, QueryFailed};
+
+use crate::kinds::concentration::{FewGroups, Tail, rare_and_costly};
+use crate::kinds::{gap::Gap, loss::Loss, relation::Relation, reversal::Reversal, segment::Segment, threshold::Threshold};
+use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series};
+
+const SEARCHES: [fn(&Study) -> Vec<Lead>; 11] = [
+    Gap::search,
+    Threshold::search,
+    Relation::search,
+    Segment::search,
+    Reversal::search,
+    Loss::search,
+    Tail::search,
+    FewGroups::search,
+    series::search,
+    anomaly::search,
+    quality::search,
+];
+
+impl Study {
+    /// Every lead that passes its test, in no order. Only a sampled table needs queries.
+    pub fn leads(&self, querier: &mut dyn Querier) -> Result<Vec<Lead>, QueryFailed> {
+        if self.rows < crate::tables::LEAST_ROWS as usize {
+            return Ok(Vec::new());
+        }
+        // The kinds share these. Were they first asked for on a worker, it could come to wait for itself.
+        self.contrasts();
+        let mut leads: Vec<Lead> = SEARCHES.par_iter().flat_map_iter(|search| search(self)).collect();
+        leads.extend(rare_and_costly(self, querier)?);
+        Ok(leads)
+    }
+}
+
+impl Lead {
+    /// The source columns that it is about.
+    pub fn columns(&self, study: &Study) -> Vec<String> {
+        self.target.iter().chain(&self.explainers).flat_map(|&id| study.variable(id).columns.clone()).unique().collect()
+    }
+
+    pub fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
+        let Some(mut writeup) = self.pattern.prove(study, querier)? else { return Ok(None) };
+        let finding = &mut writeup.draft.rest;
+        finding.kind = self.kind;
+        finding.test = finding.test.take().or_else(|| self.test.as_ref().map(ToString::to_string));
+        if finding.columns.is_empty() {
+            finding.columns = self.columns(study);
+        }
+        if finding.values.is_empty() {
+            finding.values = self.values.iter().take(3).cloned().collect();
+        }
+        Ok(Some(writeup))
+    }
+}

@@ -1,0 +1,209 @@
+//! Builds a study from a table's rows.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use vouch_query::names::WordList;
+use vouch_query::plan::{Grain, Part};
+use vouch_query::{Catalog, Expr, Frame, MISSING, Role};
+
+use super::columns::{Reader, Reading};
+use super::evaluate::{SECONDS_IN_A_DAY, evaluate};
+use super::levels::coded_numbers;
+use super::likeness::neighbours;
+use super::{ABSENT, Cluster, Dimension, Focus, Nature, Order, Scale, Study, VariableId, derived, rows, time};
+
+const MOST_CLUSTERS: usize = 6;
+/// Enough pairs of rows to measure a likeness of a few hundredths, which matters in large clusters.
+const PAIRS_COMPARED: usize = 8_000;
+/// A panel may lack this share of its rows, as members join and leave.
+const GAPS_IN_A_PANEL: f64 = 0.4;
+/// How much the other splits are worth when the user has named some.
+const BESIDE_NAMED_GROUPS: f64 = 0.6;
+
+const STOCKS: WordList = WordList("population inventory stock balance listings headcount employees subscribers assets capital count");
+
+impl Study {
+    /// Understands the table that `frame` was read from. None when the catalog lacks it, or a filter cannot be
+    /// computed from the frame's columns.
+    pub fn new(catalog: &Catalog, frame: Arc<Frame>, focus: &Focus) -> Option<Self> {
+        let table = catalog.table(&frame.table)?;
+        let frame = if focus.filters.is_empty() {
+            frame
+        } else {
+            let passes = evaluate(&Expr::All(focus.filters.clone()), &frame)?;
+            Arc::new(rows::select(&frame, &(0..frame.rows).filter(|&row| passes[row] == 1.0).collect::<Vec<_>>()))
+        };
+        let weight = table.with_role(Role::Weight).next().map(|column| Expr::column(&table.name, &column.name));
+        let cases = rows::shuffled(&frame, weight.as_ref().and_then(|weight| evaluate(weight, &frame)).as_deref());
+        let reader = Reader { catalog, table, frame: &cases, targets: &focus.targets };
+        let (mut readings, axis): (Vec<Reading>, _) = rayon::join(
+            || cases.columns.par_iter().filter_map(|column| reader.read(column)).collect(),
+            || time::axis(&reader, focus.time.as_ref()),
+        );
+        keep_one_hour(&mut readings);
+        let (mut times, mut moments) = (Vec::new(), Vec::new());
+        if let Some((reading, mut axis, distinct)) = axis {
+            let is_year = |it: &Reading| it.dimension.as_ref().is_some_and(|it| it.part == Some(Part::Year));
+            readings.retain(|it| !(is_year(it) && axis.sources.contains(&it.variable.sources[0])));
+            readings.extend(time::calendar_parts(&reader, &axis, &distinct, &readings));
+            axis.variable.id = VariableId(readings.len());
+            readings.push(reading);
+            (times, moments) = (vec![axis], distinct);
+        }
+        readings.extend(derived::durations(&reader, times.first()));
+        readings.extend(derived::line_total(&reader, &readings));
+        let ratios = derived::ratios(&mut readings);
+        readings.extend(ratios);
+
+        let mut study = Self {
+            table: table.clone(),
+            focus: focus.clone(),
+            frame,
+            rows: cases.rows,
+            weight,
+            variables: Vec::new(),
+            measures: Vec::new(),
+            dimensions: Vec::new(),
+            is_series: !times.is_empty() && time::is_series(cases.rows, &moments),
+            times,
+            clusters: Vec::new(),
+            panel: None,
+            count_importance: 1.0,
+            left_out: Vec::new(),
+            targets: 0,
+            definitions: Default::default(),
+            comparisons: Default::default(),
+            cases,
+            contrasts: Default::default(),
+        };
+        readings.into_iter().for_each(|reading| study.add(reading));
+        study.share_variables();
+        study.find_design();
+        study.measure_likeness();
+        study.weigh_measures();
+        study.link_variables();
+        study.share_variables();
+        study.choose_targets();
+        study.weigh_dimensions();
+        Some(study)
+    }
+
+    fn add(&mut self, reading: Reading) {
+        let Reading { mut variable, mut measures, mut dimension, entity } = reading;
+        let id = VariableId(self.variables.len());
+        (variable.id, variable.family) = (id, id);
+        measures.iter_mut().for_each(|measure| measure.variable.id = id);
+        dimension.iter_mut().for_each(|dimension| dimension.variable.id = id);
+        self.variables.push(variable);
+        self.measures.extend(measures);
+        self.dimensions.extend(dimension);
+        self.clusters.extend(entity.and_then(|(expr, codes, count)| Cluster::new(id, expr, true, codes, count)));
+    }
+
+    /// Copies what is known of each variable to its views.
+    fn share_variables(&mut self) {
+        let measures = self.measures.iter_mut().map(|it| &mut it.variable);
+        let dimensions = self.dimensions.iter_mut().map(|it| &mut it.variable);
+        for view in measures.chain(dimensions).chain(self.times.iter_mut().map(|it| &mut it.variable)) {
+            *view = self.variables[view.id.0].clone();
+        }
+    }
+
+    /// Finds a panel, and the rows that share a day.
+    fn find_design(&mut self) {
+        self.clusters.sort_by_key(|cluster| cluster.count);
+        self.clusters.dedup_by(|a, b| a.count == b.count && a.size == b.size);
+        self.clusters.truncate(MOST_CLUSTERS);
+        let Some(axis) = self.times.first() else { return };
+        let (moments, distinct) = coded_numbers(&axis.values);
+        let is_member = |by: &Dimension| {
+            let cells = by.levels.len() * distinct.len();
+            if by.order == Order::Numeric || by.part.is_some() || self.is_series || (self.rows as f64) < (1.0 - GAPS_IN_A_PANEL) * cells as f64 {
+                return false;
+            }
+            let mut seen = vec![false; cells];
+            let known = by.codes.iter().zip(&moments).filter(|&(&code, &moment)| code != ABSENT && (moment as usize) < distinct.len());
+            let filled = known.filter(|&(&code, &moment)| !std::mem::replace(&mut seen[usize::from(code) * distinct.len() + moment as usize], true));
+            filled.count() as f64 >= 0.98 * self.rows as f64
+        };
+        self.panel = self.dimensions.iter().position(is_member);
+        let mut rows_at = vec![0_usize; distinct.len()];
+        moments.iter().filter(|&&moment| moment != MISSING).for_each(|&moment| rows_at[moment as usize] += 1);
+        let is_balanced = rows_at[0] > 1 && rows_at.iter().filter(|&&rows| rows == rows_at[0]).count() * 10 >= 9 * rows_at.len();
+        if self.is_series || self.panel.is_some() || is_balanced {
+            self.count_importance = 0.0;
+            let stocks = self.measures.iter_mut().filter(|it| it.nature == Nature::Amount && it.is_named(STOCKS));
+            stocks.for_each(|measure| measure.nature = Nature::Stock);
+        }
+        if let Some(member) = self.panel.map(|at| &self.dimensions[at]) {
+            self.clusters.retain(|cluster| cluster.variable != member.id);
+            let codes = member.codes.iter().map(|&code| code.into()).collect();
+            self.clusters.extend(Cluster::new(member.id, member.expr.clone(), true, codes, member.levels.len()));
+        }
+        // Rows of one day share its weather and its events.
+        if axis.scale == Scale::Calendar(Grain::Day) {
+            let days: Vec<f64> = axis.values.iter().map(|seconds| (seconds / SECONDS_IN_A_DAY).floor()).collect();
+            let (codes, days) = coded_numbers(&days);
+            let day = axis.expr.clone().period(Grain::Day);
+            self.clusters.extend(Cluster::new(axis.id, day, false, codes, days.len()).filter(|it| it.count >= 30));
+        }
+    }
+
+    fn measure_likeness(&mut self) {
+        let within = |it: &Cluster| neighbours(it.codes.iter().map(|&code| code as usize), it.count, PAIRS_COMPARED);
+        let within: Vec<_> = self.clusters.iter().map(within).collect();
+        let mut in_time: Vec<usize> = Vec::new();
+        if let Some(axis) = self.times.first().filter(|_| self.is_series) {
+            in_time.extend(0..self.rows);
+            in_time.sort_by(|&a, &b| axis.values[a].total_cmp(&axis.values[b]));
+        }
+        let in_time: Vec<(usize, usize)> = in_time.windows(2).map(|pair| (pair[0], pair[1])).collect();
+        let measure = |id: usize| {
+            let likeness = |pairs: &Vec<_>| self.encoded(VariableId(id)).map_or(0.0, |it| it.likeness(pairs));
+            (within.iter().map(likeness).collect(), likeness(&in_time))
+        };
+        let measured: Vec<(Vec<f64>, f64)> = (0..self.variables.len()).into_par_iter().map(measure).collect();
+        for (variable, measured) in self.variables.iter_mut().zip(measured) {
+            (variable.likeness, variable.persistence) = measured;
+        }
+    }
+
+    fn weigh_dimensions(&mut self) {
+        let is_named = |it: &Dimension| it.sources.iter().any(|at| self.focus.groups.contains(at));
+        let has_named = self.dimensions.iter().any(is_named);
+        let is_time = |id: VariableId| self.times.iter().any(|axis| axis.id == id);
+        let weigh = |it: &Dimension| match () {
+            () if is_time(it.id) => 0.0,
+            () if is_named(it) && it.sources.len() == 1 => 1.0,
+            () if is_time(it.family) || (has_named && self.focus.is_exclusive) => 0.0,
+            () => it.interest * if it.family == it.id { 1.0 } else { 0.85 } * if has_named { BESIDE_NAMED_GROUPS } else { 1.0 },
+        };
+        let interests: Vec<f64> = self.dimensions.iter().map(weigh).collect();
+        self.dimensions.iter_mut().zip(interests).for_each(|(dimension, interest)| dimension.interest = interest);
+    }
+}
+
+/// Several clock times in a row are one journey, so the best of them stands for the time of day.
+fn keep_one_hour(readings: &mut Vec<Reading>) {
+    let interest = |it: &Reading| it.dimension.as_ref().filter(|it| it.part == Some(Part::Hour)).map(|it| it.interest);
+    let best = readings.iter().filter_map(interest).fold(0.0, f64::max);
+    let mut is_taken = false;
+    readings.retain(|it| interest(it).is_none_or(|interest| interest == best && !std::mem::replace(&mut is_taken, true)));
+}
+
+impl Cluster {
+    /// None where nearly every row is alone. A code from `count` up is a missing one.
+    fn new(variable: VariableId, expr: Expr, is_entity: bool, mut codes: Vec<u32>, count: usize) -> Option<Self> {
+        let mut rows = vec![0.0_f64; count];
+        for code in &mut codes {
+            if *code as usize >= count {
+                *code = rows.len() as u32;
+                rows.push(0.0);
+            }
+            rows[*code as usize] += 1.0;
+        }
+        let size = rows.iter().map(|rows| rows * rows).sum::<f64>() / codes.len() as f64;
+        (size > 1.05).then_some(Self { variable, expr, is_entity, codes, count: rows.len(), size })
+    }
+}

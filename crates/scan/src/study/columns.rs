@@ -1,0 +1,251 @@
+//! Reads each column as a measure, a dimension or both.
+
+use vouch_query::names::{self, Event};
+use vouch_query::plan::{Function, Part};
+use vouch_query::roles::{self, hints};
+use vouch_query::{Catalog, Column, ColumnRef, Expr, Frame, FrameColumn, Role, Table, Type, Unit, Value, calendar};
+
+use super::evaluate::evaluate;
+use super::levels::{self, Levels};
+use super::{ABSENT, Dimension, Measure, Nature, Order, Variable};
+use crate::stats;
+
+/// With more values than this, a column is no way to split the rows.
+const MOST_LEVELS: usize = 2_000;
+/// A measure with this share of its rows at one value is tested as a flag: is it that value or not?
+const MOSTLY: f64 = 0.9;
+/// How much a plain category matters as a target, which only counts in a table with no measure.
+const CATEGORY_AS_TARGET: f64 = 0.17;
+
+/// One variable with its views, before the variables are compared with each other.
+#[derive(Debug)]
+pub(super) struct Reading {
+    pub variable: Variable,
+    pub measures: Vec<Measure>,
+    pub dimension: Option<Dimension>,
+    /// For an id that repeats: its expression, a code for each row, and how many codes there are.
+    pub entity: Option<(Expr, Vec<u32>, usize)>,
+}
+
+impl Reading {
+    pub fn new(name: String, sources: Vec<ColumnRef>) -> Self {
+        Self { variable: Variable::new(name, sources), measures: Vec::new(), dimension: None, entity: None }
+    }
+
+    pub fn split_by(mut self, expr: Expr, order: Order, interest: f64, levels: Levels) -> Self {
+        let Levels { levels, codes, is_binned } = levels;
+        let (variable, unit) = (self.variable.clone(), Unit::Label);
+        let dimension = Dimension { variable, expr, order, unit, is_binned, part: None, interest, levels, codes };
+        self.dimension = Some(dimension).filter(|it| (2..=MOST_LEVELS).contains(&it.levels.len()));
+        self
+    }
+
+    /// Makes it a measure, and a dimension by its bins.
+    pub fn measuring(mut self, expr: Expr, nature: Nature, unit: Unit, importance: f64, values: Vec<f64>) -> Self {
+        let is_whole = values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
+        let levels = Levels::of_numbers(&values, if is_whole { Type::Integer } else { Type::Decimal });
+        // A number with a handful of values is more often a setting than a result.
+        let is_setting = !levels.is_binned && levels.levels.len() <= 6 && importance < 0.5;
+        self = self.split_by(expr.clone(), Order::Numeric, 1.0, levels);
+        let Some(dimension) = &mut self.dimension else { return self };
+        dimension.unit = unit.clone();
+        let name = &self.variable.name;
+        let is_averaged = matches!(nature, Nature::Ratio { .. }) || name.starts_with("average") || name.starts_with("mean ");
+        let label = if is_averaged { name.clone() } else { format!("average {name}") };
+        let importance = if is_setting { importance * 0.7 } else { importance };
+        let more_is_better = if matches!(nature, Nature::Duration { .. }) { None } else { roles::more_is_better(name) };
+        let measure = Measure::new(&self.variable, expr, label, nature, importance, values);
+        self.measures.push(Measure { unit, more_is_better, ..measure });
+        self
+    }
+
+    /// Adds the share of rows that have one of these levels.
+    fn with_rate(&mut self, levels: &[usize], label: String, more_is_better: Option<bool>, importance: f64) {
+        let Some(dimension) = &self.dimension else { return };
+        let value = |&code: &u16| if code == ABSENT { f64::NAN } else { levels.contains(&usize::from(code)).into() };
+        let values = dimension.codes.iter().map(value).collect();
+        let nature = Nature::Flag { event: dimension.levels[levels[0]].value.clone() };
+        let measure = Measure::new(&self.variable, dimension.condition(levels).indicator(), label, nature, importance, values);
+        self.measures.push(Measure { unit: Unit::Share, more_is_better, ..measure });
+    }
+}
+
+impl Measure {
+    fn new(variable: &Variable, expr: Expr, label: String, nature: Nature, importance: f64, values: Vec<f64>) -> Self {
+        let known = || values.iter().copied().filter(|value| !value.is_nan());
+        let (rows, least) = (known().count() as f64, known().fold(f64::INFINITY, f64::min));
+        let is_binary = matches!(nature, Nature::Flag { .. }) || known().filter(|value| *value == least).count() as f64 >= MOSTLY * rows;
+        let scores: Vec<f64> = if is_binary {
+            values.iter().map(|&value| if value.is_nan() { value } else { (value > least).into() }).collect()
+        } else {
+            stats::ranks(&values)
+        };
+        let importance = importance * (rows / values.len().max(1) as f64 + 0.3).min(1.0);
+        let (variable, skew, unit) = (variable.clone(), stats::skewness(&scores), Unit::Plain);
+        Self { variable, expr, label, nature, unit, importance, more_is_better: None, values, scores, is_binary, skew }
+    }
+}
+
+pub(super) struct Reader<'a> {
+    pub catalog: &'a Catalog,
+    pub table: &'a Table,
+    pub frame: &'a Frame,
+    /// Columns that are to be explained, whatever their role.
+    pub targets: &'a [ColumnRef],
+}
+
+impl Reader<'_> {
+    pub fn read(&self, cells: &FrameColumn) -> Option<Reading> {
+        let (at, column) = (&cells.source, self.catalog.column(&cells.source)?);
+        let is_own = at.table == self.table.name;
+        let reading = Reading::new(self.name_of(at), vec![at.clone()]);
+        let reading = match column.role {
+            Role::Amount | Role::Level if column.ty.is_number() => self.number(reading, at, column)?,
+            Role::TimePart => self.time_part(reading, at, column)?,
+            Role::Identifier if is_own || column.ty != Type::Text => return None,
+            Role::Category | Role::OrderedCategory | Role::Outcome | Role::Entity | Role::Identifier => {
+                self.category(reading, cells, column)
+            }
+            _ => return None,
+        };
+        (reading.dimension.is_some() || reading.entity.is_some()).then_some(reading)
+    }
+
+    /// A parent's `name` is called after the parent. Two columns that would sound alike keep their own spelling.
+    pub fn name_of(&self, at: &ColumnRef) -> String {
+        let spoken = names::spoken(&at.column);
+        if at.table != self.table.name {
+            let parent = names::singular(&names::spoken(at.table.rsplit('.').next().unwrap_or_default()));
+            return match spoken.as_str() {
+                "name" | "title" => parent,
+                _ if spoken.contains(&parent) => spoken,
+                _ => format!("{parent} {spoken}"),
+            };
+        }
+        let has_twin = |other: &Column| other.name != at.column && names::spoken(&other.name) == spoken;
+        let is_ambiguous = names::unit_in(&at.column).is_some() && self.table.columns.iter().any(has_twin);
+        if is_ambiguous { at.column.clone() } else { spoken }
+    }
+
+    fn importance(&self, at: &ColumnRef, column: &Column) -> f64 {
+        // A parent's measure is repeated on each child, so it describes the child and is never a result.
+        let own = if at.table == self.table.name { roles::prominence(self.table, column) } else { 0.0 };
+        if self.targets.contains(at) { own.max(0.5) } else if column.name.len() <= 2 { own * 0.7 } else { own }
+    }
+
+    fn number(&self, reading: Reading, at: &ColumnRef, column: &Column) -> Option<Reading> {
+        let terms = names::terms(&column.name);
+        let nature = if column.role == Role::Amount && at.table == self.table.name { Nature::Amount } else { Nature::Level };
+        let values = evaluate(&at.expr(), self.frame)?;
+        let mut reading = reading.measuring(at.expr(), nature, column.unit.clone(), self.importance(at, column), values);
+        let is_aside = hints::COORDINATE.has_any(&terms) || (terms.len() > 1 && hints::SECONDARY.has_any(&terms));
+        reading.dimension.as_mut()?.interest = if is_aside { 0.6 } else if column.name.len() <= 2 { 0.9 } else { 1.0 };
+        Some(reading)
+    }
+
+    fn time_part(&self, reading: Reading, at: &ColumnRef, column: &Column) -> Option<Reading> {
+        let terms = names::terms(&column.name);
+        let (part, expr, interest) = match roles::time_part(column) {
+            _ if column.ty == Type::Time => (Part::Hour, at.expr().part(Part::Hour), 1.0),
+            Some(part) => (part, at.expr(), if part == Part::Day { 0.5 } else { 1.0 }),
+            // A clock time written as 1430. One that was planned is not itself a result.
+            None if terms.contains(&"time".into()) => {
+                let interest = if hints::SECONDARY.has_any(&terms) { 0.9 } else { 0.7 };
+                (Part::Hour, (at.expr() / 100).call(Function::Floor), interest)
+            }
+            None => return None,
+        };
+        reading.calendar_part(part, expr, interest, self.frame)
+    }
+
+    fn category(&self, mut reading: Reading, cells: &FrameColumn, column: &Column) -> Reading {
+        let (at, (codes, values)) = (&cells.source, levels::coded(cells));
+        let is_entity = column.role == Role::Entity || (column.role == Role::Identifier && values.len() > 60);
+        if values.len() <= MOST_LEVELS && 2 * values.len() <= codes.len() + 2 {
+            let labels: Vec<String> = values.iter().map(Value::to_string).collect();
+            let order = roles::natural_order(&column.name, &labels).filter(|_| !is_entity && column.ty == Type::Text);
+            let place = |level: usize| order.as_ref().map_or(values[level].as_f64().unwrap_or(0.0), |order| order[level]);
+            let levels = Levels::of_values(&codes, &values, place);
+            let is_id = names::terms(&column.name).last().is_some_and(|last| hints::ID.has(last) || hints::PLACE_CODE.has(last));
+            let interest = if is_entity { 0.6 } else { 1.0 } * if is_id { 0.85 } else { 1.0 };
+            reading = reading.split_by(at.expr(), if order.is_some() { Order::Ranked } else { Order::None }, interest, levels);
+            reading.name_calendar_levels();
+        }
+        if is_entity {
+            reading.entity = Some((at.expr(), codes, values.len()));
+        } else {
+            self.add_rates(&mut reading, at, column);
+        }
+        reading
+    }
+
+    fn add_rates(&self, reading: &mut Reading, at: &ColumnRef, column: &Column) {
+        let Some(dimension) = reading.dimension.as_ref().filter(|it| it.part.is_none()) else { return };
+        let levels: Vec<(Value, usize)> = dimension.levels.iter().map(|it| (it.value.clone(), it.rows)).collect();
+        let importance = self.importance(at, column);
+        let mut add = |level: usize, importance: f64| {
+            let event = &levels[level].0;
+            let more_is_better = Event::of(&column.name, event).map(|event| event.is_good).filter(|_| column.role == Role::Outcome);
+            let label = match more_is_better {
+                None if !names::is_yes(event) && event.to_string().len() <= 3 => format!("share of {} {event}", reading.variable.name),
+                None if !names::is_yes(event) => format!("{event} share"),
+                _ => names::rate_name(&column.name, event),
+            };
+            reading.with_rate(&[level], label, more_is_better, importance);
+        };
+        let event = levels.iter().position(|(value, _)| Some(value) == column.event.as_ref());
+        let none = levels.iter().position(|(value, _)| names::is_no(value));
+        match (event, none, Event::named(&column.name)) {
+            (Some(event), ..) => {
+                add(event, importance);
+                // A status with a good end and a bad one has two rates worth knowing.
+                let is_good = |level: usize| Event::of(&column.name, &levels[level].0).map(|event| event.is_good);
+                let opposite = (0..levels.len()).find(|&other| is_good(other).is_some_and(|it| Some(!it) == is_good(event)));
+                opposite.filter(|_| levels.len() > 2).into_iter().for_each(|level| add(level, importance * 0.9));
+            }
+            (None, Some(none), Some((_, named))) if column.role == Role::Outcome => {
+                let others: Vec<usize> = (0..levels.len()).filter(|&level| level != none).collect();
+                reading.with_rate(&others, format!("{} rate", named.noun), Some(named.is_good), importance * 0.85);
+            }
+            _ if at.table == self.table.name && (levels.len() <= 6 || self.targets.contains(at)) => {
+                let mut largest: Vec<usize> = (0..levels.len()).collect();
+                largest.sort_by_key(|&level| usize::MAX - levels[level].1);
+                let shown = if levels.len() == 2 { 1 } else { 4 };
+                largest.into_iter().take(shown).for_each(|level| add(level, importance.max(CATEGORY_AS_TARGET)));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Reading {
+    pub fn calendar_part(self, part: Part, expr: Expr, interest: f64, frame: &Frame) -> Option<Self> {
+        let levels = Levels::of_numbers(&evaluate(&expr, frame)?, Type::Integer);
+        let is_cycle = matches!(part, Part::Month | Part::Weekday | Part::Quarter) && !levels.is_binned;
+        // Which day a weekday's number stands for differs from one source to the next, unless it is computed here.
+        let names = match part {
+            Part::Month if is_cycle => &calendar::MONTHS[..],
+            Part::Weekday if is_cycle && matches!(expr, Expr::Part(..)) => &calendar::WEEKDAYS[..],
+            _ => &[],
+        };
+        let mut reading = self.split_by(expr, if is_cycle { Order::Ranked } else { Order::Numeric }, interest, levels);
+        let dimension = reading.dimension.as_mut()?;
+        dimension.part = Some(part).filter(|_| !names.is_empty() || !matches!(part, Part::Month | Part::Weekday));
+        for level in &mut dimension.levels {
+            if let Some(name) = level.value.as_f64().and_then(|number| names.get((number as usize).wrapping_sub(1))) {
+                level.label = (*name).into();
+            }
+        }
+        Some(reading)
+    }
+
+    /// Marks a column of the names of months or weekdays as that part of the calendar.
+    fn name_calendar_levels(&mut self) {
+        let Some(dimension) = &mut self.dimension else { return };
+        let labels: Vec<String> = dimension.levels.iter().map(|level| level.label.clone()).collect();
+        let Some((part, places)) = roles::calendar_names(&labels).filter(|_| dimension.order == Order::Ranked) else { return };
+        let names = if part == Part::Month { &calendar::MONTHS[..] } else { &calendar::WEEKDAYS[..] };
+        dimension.levels.iter_mut().zip(places).for_each(|(level, place)| level.label = names[place].into());
+        dimension.part = Some(part);
+    }
+}

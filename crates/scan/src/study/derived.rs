@@ -1,0 +1,157 @@
+//! The measures that an analyst would add: durations, ages, line totals and ratios.
+
+use itertools::Itertools;
+use vouch_query::names::{self, WordList};
+use vouch_query::roles::hints;
+use vouch_query::{ColumnRef, Role, Unit};
+
+use super::columns::{Reader, Reading};
+use super::evaluate::evaluate;
+use super::{Measure, Nature, TimeAxis};
+use crate::stats;
+
+/// Two dates belong together when this share of rows has them in order. The rest are errors of entry.
+const IN_ORDER: f64 = 0.85;
+const MOST_DURATIONS: usize = 3;
+/// The first rows are a fair sample, and this many show whether two columns belong together.
+const ROWS_COMPARED: usize = 2_000;
+
+const BOOKKEEPING: WordList = WordList("updated update modified edited loaded synced exported extracted");
+const BIRTH: WordList = WordList("birth born dob birthday");
+const MOMENT: WordList = WordList("date at on time timestamp datetime ts utc");
+/// The step that a later date records, and the verb for the time that it takes.
+const STEPS: [(&str, &str); 10] = [
+    ("closed close", "close"),
+    ("resolved resolution", "resolve"),
+    ("ship shipped shipping dispatched", "ship"),
+    ("delivered delivery", "deliver"),
+    ("processed", "process"),
+    ("paid payment", "pay"),
+    ("completed completion finished", "complete"),
+    ("approved approval", "approve"),
+    ("response responded reply", "respond"),
+    ("received", "receive"),
+];
+
+pub(super) fn durations(reader: &Reader, axis: Option<&TimeAxis>) -> Vec<Reading> {
+    let is_date = |at: &ColumnRef| reader.catalog.column(at).is_some_and(|it| it.role == Role::Time && it.ty.is_moment());
+    let is_named = |at: &ColumnRef, words: WordList| words.has_any(&names::terms(&at.column));
+    let dates = reader.frame.columns.iter().map(|it| &it.source).filter(|at| is_date(at) && !is_named(at, BOOKKEEPING));
+    let (births, mut dates): (Vec<_>, Vec<_>) = dates.filter(|at| at.table == reader.table.name).partition(|at| is_named(at, BIRTH));
+    // Each date is measured from the main one where it can be.
+    dates.sort_by_key(|at| axis.is_none_or(|axis| !axis.sources.contains(at)));
+    dates.truncate(2 * MOST_DURATIONS);
+    let pairs = dates.iter().tuple_combinations().map(|(a, b)| (*a, *b));
+    let spans = pairs.filter_map(|(a, b)| duration(reader, a, b).or_else(|| duration(reader, b, a)));
+    let age = births.first().zip(dates.first()).and_then(|(birth, date)| {
+        let years = birth.expr().days_until(date.expr()) / 365.25;
+        let values = evaluate(&years, reader.frame)?;
+        let reading = Reading::new(format!("age at {}", reader.name_of(date)), vec![(*birth).clone()]);
+        Some(reading.measuring(years, Nature::Level, Unit::Named("years".into()), 0.0, values))
+    });
+    spans.take(MOST_DURATIONS).chain(age).collect()
+}
+
+fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Reading> {
+    let days = start.expr().days_until(end.expr());
+    let values = evaluate(&days, reader.frame)?;
+    let sample = stats::sorted(values.iter().copied().filter(|days| !days.is_nan()).take(ROWS_COMPARED));
+    let in_order = sample.iter().filter(|days| **days >= 0.0).count();
+    if sample.len() < 10 || (in_order as f64) < IN_ORDER * sample.len() as f64 || stats::quantile(&sample, 0.9) <= 0.0 {
+        return None;
+    }
+    let (scale, unit) = match stats::quantile(&sample, 0.75) {
+        days if days > 0.0 && days < 0.1 => (1_440, "minutes"),
+        days if days > 0.0 && days < 2.0 && days.fract() != 0.0 => (24, "hours"),
+        _ => (1, "days"),
+    };
+    let [first, last] = [start, end].map(|at| evaluate(&at.expr(), reader.frame));
+    let correlated = stats::correlation(&first?, &last?) > 0.6;
+    let step = |at: &ColumnRef| names::terms(&at.column).into_iter().filter(|term| !MOMENT.has(term)).join(" ");
+    let (from, to) = (step(start), step(end));
+    let verb = STEPS.iter().find(|(forms, _)| WordList(forms).has(&to)).map(|(_, verb)| verb);
+    let follows_a_step = STEPS.iter().any(|(forms, _)| WordList(forms).has(&from));
+    let name = match verb {
+        Some(verb) if !follows_a_step => format!("time to {verb}"),
+        _ if from.starts_with("start") && ["end", "ended", "stop"].contains(&to.as_str()) => "duration".into(),
+        _ if from.is_empty() || to.is_empty() => format!("time from {} to {}", reader.name_of(start), reader.name_of(end)),
+        _ => format!("time from {from} to {to}"),
+    };
+    let expr = if scale == 1 { days } else { days * scale };
+    let values = values.into_iter().map(|days| days * f64::from(scale)).collect();
+    let is_asked = reader.targets.contains(end);
+    let importance = if correlated || is_asked { 0.65 } else { 0.4 };
+    let reading = Reading::new(name, vec![start.clone(), end.clone()]);
+    let mut reading = reading.measuring(expr, Nature::Duration { correlated }, Unit::Named(unit.into()), importance, values);
+    reading.measures.first_mut()?.more_is_better = verb.map(|_| false);
+    Some(reading)
+}
+
+/// Quantity times price, in a table that has both and no total.
+pub(super) fn line_total(reader: &Reader, readings: &[Reading]) -> Option<Reading> {
+    let measures = || readings.iter().flat_map(|reading| &reading.measures);
+    let is_total = |it: &&Measure| it.nature == Nature::Amount && it.is_named(WordList("revenue sales total amount value subtotal"));
+    let quantity = measures().find(|it| it.nature == Nature::Amount && it.is_named(WordList("quantity units")))?;
+    let price = measures().find(|it| it.nature == Nature::Level && it.importance > 0.0 && it.is_named(WordList("price")))?;
+    let expr = quantity.expr.clone() * price.expr.clone();
+    let values = evaluate(&expr, reader.frame).filter(|_| !measures().any(|it| is_total(&it)))?;
+    let reading = Reading::new(format!("{} value", reader.table.row_noun).replace("row ", "line "), [&quantity.sources[..], &price.sources].concat());
+    Some(reading.measuring(expr, Nature::Amount, price.unit.clone(), 0.8, values))
+}
+
+/// What is divided, what it is divided by, and what the result is called.
+const KNOWN_RATIOS: [(WordList, WordList, &str); 3] = [
+    (WordList("profit"), WordList("sales revenue turnover"), "profit margin"),
+    (WordList("tip"), WordList("bill fare"), "tip as a share of the bill"),
+    (WordList("revenue sales"), WordList("spend spent"), "return on spend"),
+];
+
+/// A count that grows with the size of its row is compared for each unit of that size: claims for each policy holder.
+pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
+    let amounts: Vec<&Measure> = readings.iter().flat_map(|it| &it.measures).filter(|it| it.nature == Nature::Amount).collect();
+    let known = KNOWN_RATIOS.iter().filter_map(|(of, per, name)| {
+        let named = |words: WordList| amounts.iter().filter(|it| it.is_named(words)).min_by_key(|it| it.name.len());
+        let (of, per) = (named(*of)?, named(*per)?);
+        let (unit, importance) = if name.starts_with("return") { (Unit::Times, 0.9) } else { (Unit::Share, of.importance * 0.75) };
+        (of.sources != per.sources).then(|| ratio(of, per, (*name).into(), unit, importance))
+    });
+    let mut ratios: Vec<Reading> = known.collect();
+    let mut outgrown = Vec::new();
+    for of in amounts.iter().filter(|it| it.is_named(hints::RESULTS)).take(4) {
+        let fits = amounts.iter().filter_map(|per| Some((exposure(of, per)?, per)));
+        if let Some((_, per)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            let name = format!("{} per {}", of.name, names::singular(&per.name).replace("population", "head"));
+            let share = of.values.iter().filter(|x| !x.is_nan()).sum::<f64>() / per.values.iter().filter(|x| !x.is_nan()).sum::<f64>();
+            ratios.push(if share < 0.001 {
+                let per = Measure { expr: per.expr.clone() / 100_000, values: per.values.iter().map(|x| x / 1e5).collect(), ..(*per).clone() };
+                ratio(of, &per, format!("{} per 100,000 {}", of.name, per.name), Unit::Plain, of.importance * 1.3)
+            } else {
+                ratio(of, per, name, Unit::Share, of.importance * 1.3)
+            });
+            outgrown.extend([of.sources.clone(), per.sources.clone()]);
+        }
+    }
+    let sizes = readings.iter_mut().filter(|reading| outgrown.contains(&reading.variable.sources));
+    sizes.flat_map(|reading| &mut reading.measures).for_each(|measure| measure.importance *= 0.7);
+    ratios
+}
+
+/// How closely `of` follows `per`, if `per` is a count of the chances for it to happen.
+fn exposure(of: &Measure, per: &Measure) -> Option<f64> {
+    let pairs = || of.values.iter().zip(&per.values).take(ROWS_COMPARED).filter(|(a, b)| !a.is_nan() && !b.is_nan());
+    let is_money = per.is_named(hints::MONEY) || per.is_named(hints::EARNINGS);
+    let is_count = !is_money && (names::is_plural(&per.name) || per.is_named(WordList("population exposure")));
+    let fits = is_count && of.sources != per.sources && pairs().all(|(a, b)| *a >= 0.0 && a.fract() == 0.0 && a <= b);
+    let rows = of.scores.len().min(ROWS_COMPARED);
+    fits.then(|| stats::correlation(&of.scores[..rows], &per.scores[..rows])).filter(|r| *r > 0.5)
+}
+
+fn ratio(of: &Measure, per: &Measure, name: String, unit: Unit, importance: f64) -> Reading {
+    let values = of.values.iter().zip(&per.values).map(|(a, b)| if *b == 0.0 { f64::NAN } else { a / b }).collect();
+    let nature = Nature::Ratio { of: of.expr.clone(), per: per.expr.clone() };
+    let reading = Reading::new(name, [&of.sources[..], &per.sources].concat());
+    let mut reading = reading.measuring(of.expr.clone() / per.expr.clone(), nature, unit, importance, values);
+    reading.measures.iter_mut().for_each(|measure| measure.more_is_better = of.more_is_better);
+    reading.dimension.iter_mut().for_each(|dimension| dimension.interest = 0.0);
+    reading
+}

@@ -1,0 +1,82 @@
+//! Chooses what to explain.
+
+use vouch_query::Role;
+
+use super::{MOST_TARGETS, Measure, Study};
+
+/// How much the number of rows matters beside the prominence of a column.
+const COUNT: f64 = 0.5;
+/// What is left to the other measures when a table has an outcome, or the user has named a target.
+const BESIDE_AN_OUTCOME: f64 = 0.7;
+const BESIDE_A_GOAL: f64 = 0.45;
+/// This power puts the lesser measures far behind the main one.
+const SHARPNESS: f64 = 1.3;
+/// A measure below this is only used to explain others.
+const LEAST_IMPORTANCE: f64 = 0.13;
+
+impl Study {
+    /// Puts the measures in the order of their names' prominence, and of the user's goal.
+    pub(super) fn weigh_measures(&mut self) {
+        let is_outcome = |it: &Measure| it.is_flag() && self.table.column(&it.columns[0]).is_some_and(|it| it.role == Role::Outcome);
+        let is_asked = |it: &Measure| {
+            let is_derived = it.sources.len() > 1;
+            let is_stand_in = |at| !is_derived || !self.measures.iter().any(|other| other.sources == std::slice::from_ref(at));
+            self.focus.targets.iter().position(|at| it.sources.contains(at) && is_stand_in(at))
+        };
+        let has_outcome = self.measures.iter().any(|it| is_outcome(it) && it.importance > 0.8);
+        let has_goal = self.measures.iter().any(|it| is_asked(it).is_some());
+        let others = match (self.focus.is_exclusive, has_goal, has_outcome) {
+            (true, ..) => 0.0,
+            (_, true, _) => BESIDE_A_GOAL,
+            (_, _, true) => BESIDE_AN_OUTCOME,
+            _ => 1.0,
+        };
+        let weigh = |it: &Measure| match is_asked(it) {
+            Some(place) => 0.95_f64.powi(place as i32),
+            None if is_outcome(it) && others == BESIDE_AN_OUTCOME => it.importance,
+            None => it.importance * others,
+        };
+        let weights: Vec<f64> = self.measures.iter().map(weigh).collect();
+        self.measures.iter_mut().zip(weights).for_each(|(measure, weight)| measure.importance = weight);
+        self.count_importance *= if self.focus.is_exclusive && !has_goal { 1.0 } else { COUNT * others.powf(0.5) };
+        self.sort_measures();
+    }
+
+    /// Of near copies one is explained. Where names leave the choice open, it goes to the measures that the most
+    /// other columns bear on.
+    pub(super) fn choose_targets(&mut self) {
+        let is_copy = |it: &Measure| it.family != it.id && !self.focus.targets.iter().any(|at| it.sources.contains(at));
+        let weigh = |(at, it): (usize, &Measure)| match () {
+            () if is_copy(it) => 0.0,
+            () if at < 2 * MOST_TARGETS && self.measures[0].importance < 0.5 => it.importance * (1.0 + 0.3 * self.centrality(it)),
+            () => it.importance,
+        };
+        let weights: Vec<f64> = self.measures.iter().enumerate().map(weigh).collect();
+        let most = weights.iter().copied().fold(0.0, f64::max);
+        let scale = |weight: f64| (weight / most.max(1e-9)).powf(SHARPNESS).min(1.0);
+        self.measures.iter_mut().zip(weights).for_each(|(measure, weight)| measure.importance = scale(weight));
+        self.count_importance = scale(self.count_importance).min(if most > 0.0 { 0.8 } else { 1.0 });
+        self.sort_measures();
+        let worthy = self.measures.iter().filter(|measure| measure.importance >= LEAST_IMPORTANCE).count();
+        self.targets = worthy.min(MOST_TARGETS);
+        let passed_over = self.measures[self.targets..].iter().filter(|it| it.importance > 0.7 && !it.is_flag()).count();
+        if passed_over > 0 {
+            let (table, first) = (&self.table.name, &self.measures[self.targets].columns[0]);
+            self.left_out.push(format!(
+                "{table}: explained {MOST_TARGETS} measures, and used {passed_over} more, such as {first}, only to \
+                 explain those. Name one with --goal to have it explained."
+            ));
+        }
+    }
+
+    /// The mean of its two closest associations that are not true by definition.
+    fn centrality(&self, measure: &Measure) -> f64 {
+        let others = self.dimensions.iter().filter(|other| other.family == other.id && !self.by_definition(measure, other));
+        let closest = crate::stats::sorted(others.take(3 * MOST_TARGETS).map(|other| self.association(measure.id, other.id)));
+        closest.iter().rev().take(2).sum::<f64>() / 2.0
+    }
+
+    fn sort_measures(&mut self) {
+        self.measures.sort_by(|a, b| b.importance.total_cmp(&a.importance));
+    }
+}

@@ -1,0 +1,189 @@
+//! What is true by definition: near copies, hierarchies, arithmetic, and columns that give an outcome away.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use vouch_query::names::{self, WordList};
+use vouch_query::roles::hints;
+
+use super::likeness::neighbours;
+use super::{Dimension, Measure, Nature, Order, Study, VariableId, formula};
+use crate::stats::{self, Moments};
+
+/// The first rows are a fair sample, and this many measure a strong dependence well enough.
+const ROWS_COMPARED: usize = 1_500;
+/// All pairs of this many variables are compared. The others are compared with the targets alone, so that the time
+/// grows with the number of columns and not with its square.
+const MOST_PAIRED: usize = 45;
+/// One column determines another from this likeness up. It leaves room for a few stray rows.
+const DETERMINES: f64 = 0.95;
+
+/// Words too general to make two names akin.
+const COMMON: WordList = WordList("total average number of per in to from is has the id count amount rate time date percent type");
+const SPAN: WordList = WordList("time duration length stay nights days hours minutes seconds tenure age");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Link {
+    /// One speaks for both.
+    Copy,
+    Definition,
+}
+
+/// What the comparison of one variable with others needs.
+struct Sketch<'a> {
+    id: VariableId,
+    terms: Vec<String>,
+    numbers: Option<Vec<f64>>,
+    /// Of a category, pairs of rows with the same value.
+    pairs: Vec<(usize, usize)>,
+    measure: Option<&'a Measure>,
+    dimension: Option<&'a Dimension>,
+}
+
+impl Study {
+    /// Fills in the families and the definitions. The measures must be in the order of their importance.
+    pub(super) fn link_variables(&mut self) {
+        let mut by_weight: Vec<VariableId> = self.variables.iter().map(|variable| variable.id).collect();
+        by_weight.sort_by(|&a, &b| self.weight_of(b).total_cmp(&self.weight_of(a)));
+        let sketches: Vec<Sketch> = by_weight.par_iter().map(|&id| self.sketch(id)).collect();
+        let time = self.times.first().map(|axis| axis.id);
+        let is_paired = |a: usize, b: usize| {
+            b < MOST_PAIRED || a < super::MOST_TARGETS || [Some(by_weight[a]), Some(by_weight[b])].contains(&time)
+        };
+        let pairs = (0..sketches.len()).tuple_combinations().filter(|&(a, b)| is_paired(a, b)).collect_vec();
+        let link = |(a, b): (usize, usize)| Some((by_weight[a], by_weight[b], self.link(&sketches[a], &sketches[b])?));
+        let mut links: Vec<_> = pairs.into_par_iter().filter_map(link).collect();
+        links.extend(self.formulas().into_iter().map(|(a, b)| (a, b, Link::Definition)));
+        for &(first, second, link) in &links {
+            // A copy of a copy may be far from the first, so families do not chain.
+            if link == Link::Copy && [first, second].iter().all(|id| self.variables[id.0].family == *id) {
+                self.variables[second.0].family = first;
+            }
+            self.definitions.insert((first.min(second), first.max(second)));
+        }
+    }
+
+    /// Of near copies, the one that weighs most speaks for all.
+    fn weight_of(&self, id: VariableId) -> f64 {
+        let importance = self.measure_of(id).map_or(0.0, |measure| measure.importance);
+        let is_time = self.times.iter().any(|axis| axis.id == id);
+        let brevity = 0.001 / self.variable(id).name.split(' ').count() as f64;
+        importance + self.dimension_of(id).map_or(0.0, |it| it.interest * 0.1) + f64::from(is_time) * 2.0 + brevity
+    }
+
+    fn sketch(&self, id: VariableId) -> Sketch<'_> {
+        let dimension = self.dimension_of(id);
+        let pairs = dimension.filter(|it| it.order != Order::Numeric).map_or_else(Vec::new, |it| {
+            neighbours(it.codes.iter().map(|&code| code.into()), it.levels.len(), ROWS_COMPARED)
+        });
+        let terms = names::words(&self.variable(id).name).into_iter().filter(|term| !COMMON.has(term)).collect();
+        let numbers = self.encoded(id).and_then(|it| it.numbers(ROWS_COMPARED));
+        Sketch { id, terms, numbers, pairs, measure: self.measure_of(id).filter(|it| !it.is_flag()), dimension }
+    }
+
+    /// How well `a` predicts `b`, like a squared correlation.
+    fn dependence(&self, a: &Sketch, b: &Sketch) -> f64 {
+        self.encoded(b.id).filter(|_| a.pairs.len() >= 10).map_or(0.0, |encoded| encoded.likeness(&a.pairs))
+    }
+
+    /// How closely two variables go together, from 0 to 1.
+    pub fn association(&self, a: VariableId, b: VariableId) -> f64 {
+        let (a, b) = (self.sketch(a), self.sketch(b));
+        correlation(&a, &b).abs().max(self.dependence(&a, &b).max(self.dependence(&b, &a)).sqrt())
+    }
+
+    fn link(&self, a: &Sketch, b: &Sketch) -> Option<Link> {
+        let is_time = |it: &Sketch| self.times.iter().any(|axis| axis.id == it.id);
+        let is_calendar = |it: &Sketch| is_time(it) || it.dimension.is_some_and(|it| it.part.is_some());
+        let drifts = |it: &Sketch| it.measure.is_some_and(|it| it.nature == Nature::Duration { correlated: true });
+        let shares_a_column = self.variable(a.id).sources.iter().any(|at| self.variable(b.id).sources.contains(at));
+        let r = correlation(a, b);
+        if shares_a_column {
+            let may_trend = (drifts(a) && is_calendar(b)) || (drifts(b) && is_calendar(a));
+            return (!may_trend).then_some(if drifts(a) && drifts(b) && r > 0.8 { Link::Copy } else { Link::Definition });
+        }
+        if is_time(a) || is_time(b) {
+            // A steady series is as straight as a clock, so only its name tells one from the other.
+            let is_clock = |it: &Sketch| !is_time(it) && (is_calendar(it) || self.variable(it.id).is_named(WordList("date year")));
+            return (r.abs() > 0.97 && (is_clock(a) || is_clock(b))).then_some(Link::Copy);
+        }
+        if let (Some(first), Some(second)) = (a.measure, b.measure) {
+            return self.link_measures(first, second, r, are_akin(a, b));
+        }
+        let (forward, backward) = (self.dependence(a, b), self.dependence(b, a));
+        let closest = forward.max(backward).max(r * r);
+        let is_band = a.measure.is_some() != b.measure.is_some() && [a, b].iter().any(|it| it.dimension.is_some_and(|it| it.order == Order::Ranked));
+        match () {
+            () if forward.min(backward) > 0.85 || r.abs() > 0.97 || (is_band && closest > DETERMINES) => Some(Link::Copy),
+            () if closest > DETERMINES || (are_akin(a, b) && closest > 0.45) => Some(Link::Definition),
+            () => (self.separates(a, b) || self.separates(b, a)).then_some(Link::Definition),
+        }
+    }
+
+    fn link_measures(&self, a: &Measure, b: &Measure, r: f64, are_akin: bool) -> Option<Link> {
+        let is_money = |it: &Measure| [hints::EARNINGS, hints::MONEY, hints::PRICE].iter().any(|words| it.is_named(*words));
+        let is_duration = |it: &Measure| matches!(it.nature, Nature::Duration { .. });
+        let is_span = |it: &Measure| is_duration(it) || it.is_named(SPAN);
+        let rows = self.rows.min(ROWS_COMPARED);
+        let is_exact = r.abs() > 0.9995 || stats::correlation(&a.values[..rows], &b.values[..rows]).abs() > 0.9995;
+        let are_alike = is_money(a) == is_money(b);
+        let is_same_thing = are_akin && a.name.rsplit(' ').next() == b.name.rsplit(' ').next();
+        // More units, a higher price or a higher cost on a line make more revenue, and nobody needs to be told.
+        let is_volume = |it: &Measure| it.is_named(hints::EARNINGS) || it.is_named(WordList("quantity units volume amount subtotal total cost cogs tax"));
+        let is_part = |it: &Measure| is_volume(it) || it.is_named(WordList("price freight shipping"));
+        let is_size = |it: &Measure| it.nature == Nature::Amount && is_volume(it) && !it.is_named(WordList("tip"));
+        let are_sizes = (is_size(a) && is_part(b)) || (is_size(b) && is_part(a));
+        match () {
+            // Two dates can follow another column closely without being computed from it.
+            () if is_duration(a) != is_duration(b) => (r > 0.93 && is_span(a) && is_span(b)).then_some(Link::Copy),
+            () if is_exact || (are_alike && r.abs() > 0.93) || (are_akin && r > 0.85) || (is_same_thing && r > 0.6 && a.importance > 0.5) => Some(Link::Copy),
+            () if (are_akin && r > 0.5) || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) => Some(Link::Definition),
+            () => (r > 0.7 && self.only_by_size(a, b)).then_some(Link::Definition),
+        }
+    }
+
+    /// In a panel, do two amounts go together only because some members are larger than others?
+    fn only_by_size(&self, a: &Measure, b: &Measure) -> bool {
+        let Some(member) = self.panel.map(|at| &self.dimensions[at]) else { return false };
+        let pairs = neighbours(member.codes.iter().map(|&code| code.into()), member.levels.len(), ROWS_COMPARED);
+        let changes = pairs.iter().map(|&(x, y)| (a.scores[x] - a.scores[y], b.scores[x] - b.scores[y]));
+        Moments::of(changes).correlation() < 0.3
+    }
+
+    /// Is a flag just one side of a cut in a number, as `late` is of a delay?
+    fn separates(&self, flag: &Sketch, number: &Sketch) -> bool {
+        let (Some(flag), Some(number)) = (self.measure_of(flag.id).filter(|it| it.is_flag()), number.measure) else { return false };
+        let rows = flag.values.iter().zip(&number.values).take(4 * ROWS_COMPARED).filter(|(a, b)| !a.is_nan() && !b.is_nan());
+        let (mut counts, mut lows, mut highs) = ([0; 2], [f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
+        for (&side, &value) in rows {
+            let side = side as usize;
+            (counts[side], lows[side], highs[side]) = (counts[side] + 1, lows[side].min(value), highs[side].max(value));
+        }
+        // A refund amount is zero wherever nothing was refunded.
+        let is_void = (0..2).any(|side| lows[side] == highs[side] && lows[side] == 0.0 && counts[side] >= 100);
+        let is_cut = highs[0] < lows[1] || highs[1] < lows[0];
+        counts.iter().all(|&rows| rows >= 5) && (is_void || (is_cut && flag.importance > 0.19 && counts[0] + counts[1] >= 50))
+    }
+
+    /// Pairs of a measure and each one that it is computed from.
+    fn formulas(&self) -> Vec<(VariableId, VariableId)> {
+        let plain: Vec<&Measure> = self.measures.iter().filter(|it| !it.is_flag() && it.sources.len() == 1).collect();
+        let of = |result: &&Measure| {
+            let others: Vec<&Measure> = plain.iter().copied().filter(|other| other.id != result.id).collect();
+            let terms: Vec<&Measure> = formula::terms(result, &others).into_iter().map(|at| others[at]).collect();
+            // A near copy leaves nothing for the other terms to explain, and what they do explain is no formula.
+            let is_copy = terms.first().is_some_and(|first| stats::correlation(&first.scores, &result.scores).abs() > 0.995);
+            terms.into_iter().filter(|_| !is_copy).map(|term| (result.id, term.id)).collect_vec()
+        };
+        plain[..plain.len().min(super::MOST_TARGETS)].par_iter().flat_map_iter(of).collect()
+    }
+}
+
+fn correlation(a: &Sketch, b: &Sketch) -> f64 {
+    a.numbers.as_ref().zip(b.numbers.as_ref()).map_or(0.0, |(a, b)| stats::correlation(a, b))
+}
+
+/// Do the names share a word, or the start of a long one?
+fn are_akin(a: &Sketch, b: &Sketch) -> bool {
+    let stem = |term: &str| term.chars().take(6).collect::<String>();
+    a.terms.iter().any(|term| term.len() > 2 && b.terms.iter().any(|other| stem(&names::singular(term)) == stem(&names::singular(other))))
+}

@@ -1,0 +1,61 @@
+//! Which rows of a frame are studied, and in what order.
+
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+use rayon::prelude::*;
+use vouch_query::{Cells, Frame, FrameColumn};
+
+/// Weights that add up to more than this are scaled down to it, which only makes the tests more cautious.
+const MOST_CASES: f64 = 100_000.0;
+
+/// The frame's rows in an order that depends on their contents alone, each repeated by its weight. So no result
+/// depends on the order of the file, and the first rows are a fair sample.
+pub(super) fn shuffled(frame: &Frame, weights: Option<&[f64]>) -> Frame {
+    let hasher = FixedState::default();
+    let mut hashes = vec![0_u64; frame.rows];
+    for column in &frame.columns {
+        let name = hasher.hash_one(&column.source);
+        match &column.cells {
+            Cells::Numbers(numbers) => {
+                let bits = numbers.iter().map(|number| if number.is_nan() { 0 } else { number.to_bits() });
+                hashes.iter_mut().zip(bits).for_each(|(hash, bits)| *hash ^= hasher.hash_one((name, bits)));
+            }
+            Cells::Labels { codes, labels } => {
+                let of_label = |label: &vouch_query::Value| match label.as_str() {
+                    Some(text) => hasher.hash_one((name, text)),
+                    None => hasher.hash_one((name, label.to_string())),
+                };
+                let labels: Vec<u64> = labels.iter().map(of_label).collect();
+                hashes.iter_mut().zip(codes).for_each(|(hash, &code)| *hash ^= labels.get(code as usize).unwrap_or(&0));
+            }
+        }
+    }
+    let mut order: Vec<(u64, usize)> = match weights {
+        None => hashes.into_iter().zip(0..).collect(),
+        Some(weights) => {
+            let scale = (MOST_CASES / weights.iter().filter(|weight| **weight > 0.0).sum::<f64>()).min(1.0);
+            let copies = |row: usize| (0..(weights[row] * scale).round() as u64).map(move |copy| (row, copy));
+            (0..frame.rows).flat_map(copies).map(|(row, copy)| (hasher.hash_one((hashes[row], copy)), row)).collect()
+        }
+    };
+    order.sort_unstable();
+    select(frame, &order.into_iter().map(|(_, row)| row).collect::<Vec<_>>())
+}
+
+/// These rows, with the columns in the order of their names.
+pub(super) fn select(frame: &Frame, rows: &[usize]) -> Frame {
+    let pick = |column: &FrameColumn| {
+        let cells = match &column.cells {
+            Cells::Numbers(numbers) => Cells::Numbers(rows.iter().map(|&row| numbers[row]).collect()),
+            Cells::Labels { codes, labels } => {
+                Cells::Labels { codes: rows.iter().map(|&row| codes[row]).collect(), labels: labels.clone() }
+            }
+        };
+        FrameColumn { source: column.source.clone(), ty: column.ty, cells }
+    };
+    let mut columns: Vec<FrameColumn> = frame.columns.par_iter().map(pick).collect();
+    columns.sort_by(|a, b| a.source.cmp(&b.source));
+    let table_rows = (frame.table_rows as f64 * rows.len() as f64 / frame.rows.max(1) as f64).round() as u64;
+    Frame { table: frame.table.clone(), columns, rows: rows.len(), table_rows }
+}

@@ -1,0 +1,85 @@
+//! The time axis of a table, and the parts of the calendar and the clock.
+
+use chrono::Datelike;
+use itertools::Itertools;
+use vouch_query::plan::{Grain, Part};
+use vouch_query::{ColumnRef, Expr, Role, Timeline, Type, Value};
+
+use super::columns::{Reader, Reading};
+use super::evaluate::{SECONDS_IN_A_DAY, evaluate, moment_of, seconds_of};
+use super::levels::{Levels, coded_numbers};
+use super::{Order, Scale, TimeAxis};
+
+/// The most periods that the axis is cut into when it is used to challenge a lead.
+const MOST_PERIODS: i64 = 16;
+
+/// The first timeline with three moments or more, as a reading and as an axis, with its moments in order.
+pub(super) fn axis(reader: &Reader, chosen: Option<&ColumnRef>) -> Option<(Reading, TimeAxis, Vec<f64>)> {
+    let chosen = chosen.and_then(|at| Timeline::for_column(reader.catalog, at));
+    chosen.into_iter().chain(Timeline::all(reader.catalog, &reader.table.name)).find_map(|line| {
+        let (expr, scale) = match line.finest {
+            None => (line.expr, Some(Scale::Index)),
+            Some(Grain::Year) => (line.columns.first()?.expr(), Some(Scale::Year)),
+            Some(_) => (line.expr, None),
+        };
+        let values = evaluate(&expr, reader.frame)?;
+        let (_, moments) = coded_numbers(&values);
+        let known = values.iter().filter(|value| !value.is_nan()).count();
+        if moments.len() < 3 || 2 * known < values.len() {
+            return None;
+        }
+        let scale = scale.unwrap_or_else(|| Scale::Calendar(finest_grain(&moments)));
+        let varies = |at: &ColumnRef| reader.catalog.column(at).is_some_and(|column| column.role != Role::Constant);
+        let sources: Vec<ColumnRef> = line.columns.into_iter().filter(varies).collect();
+        let name = if sources.len() > 1 { "month".into() } else { reader.name_of(sources.first()?) };
+        let levels = match scale {
+            Scale::Calendar(_) => periods(&values, &moments),
+            Scale::Year | Scale::Index => Levels::of_numbers(&values, Type::Decimal),
+        };
+        let reading = Reading::new(name, sources).split_by(expr.clone(), Order::Numeric, 0.0, levels);
+        let axis = TimeAxis { variable: reading.variable.clone(), expr, scale, values };
+        Some((reading, axis, moments))
+    })
+}
+
+/// The longest period in which no two of the moments fall, where they keep to such a rhythm.
+fn finest_grain(moments: &[f64]) -> Grain {
+    let shortest = moments.windows(2).map(|pair| (pair[1] - pair[0]) / SECONDS_IN_A_DAY).fold(f64::INFINITY, f64::min);
+    Grain::ALL.into_iter().rev().find(|grain| shortest >= 0.88 * grain.days()).unwrap_or(Grain::Day)
+}
+
+fn periods(values: &[f64], moments: &[f64]) -> Levels {
+    let [first, last] = [moments[0], moments[moments.len() - 1]].map(|seconds| moment_of(seconds).date());
+    let grain = Grain::ALL.into_iter().find(|grain| grain.between(first, last) < MOST_PERIODS).unwrap_or(Grain::Year);
+    let count = grain.between(first, last);
+    let starts = (1..=count).step_by((count / MOST_PERIODS + 1) as usize).map(|n| grain.add(grain.start_of(first), n));
+    Levels::between(values, &starts.map(seconds_of).collect_vec(), |edge| Value::Date(moment_of(edge).date()))
+}
+
+/// The month, weekday and hour of the axis, where it tells them and no column does.
+pub(super) fn calendar_parts(reader: &Reader, axis: &TimeAxis, moments: &[f64], known: &[Reading]) -> Vec<Reading> {
+    let Scale::Calendar(finest) = axis.scale else { return Vec::new() };
+    let days = (moments[moments.len() - 1] - moments[0]) / SECONDS_IN_A_DAY;
+    // Midnight in another time zone shows as one or two hours, which say nothing about the time of day.
+    let hours = moments.iter().map(|seconds| (seconds.rem_euclid(SECONDS_IN_A_DAY) / 3_600.0) as u8).unique().take(3).count();
+    let months = moments.iter().map(|seconds| moment_of(*seconds).month()).unique().take(3).count();
+    let parts = [
+        (Part::Month, "month", finest <= Grain::Quarter && days >= 300.0 && months == 3),
+        (Part::Weekday, "weekday", finest == Grain::Day && days >= 13.0),
+        (Part::Hour, "hour", hours == 3),
+    ];
+    let is_known = |part: Part| known.iter().any(|it| it.dimension.as_ref().is_some_and(|it| it.part == Some(part)));
+    let wanted = parts.into_iter().filter(|&(part, _, is_told)| is_told && !is_known(part));
+    let read = |(part, name, _): (Part, &str, bool)| {
+        let expr: Expr = axis.expr.clone().part(part);
+        Reading::new(name.into(), axis.sources.clone()).calendar_part(part, expr, 1.0, reader.frame)
+    };
+    wanted.filter_map(read).collect()
+}
+
+/// Does the table have one row for each moment, at a steady pace?
+pub(super) fn is_series(rows: usize, moments: &[f64]) -> bool {
+    let gaps = crate::stats::sorted(moments.windows(2).map(|pair| pair[1] - pair[0]));
+    let [short, usual] = [0.1, 0.6].map(|share| crate::stats::quantile(&gaps, share));
+    moments.len() as f64 >= 0.97 * rows as f64 && usual <= 1.3 * short
+}

@@ -1,0 +1,54 @@
+//! Which tables of a database to study, and which columns of their parents to bring in.
+
+use itertools::Itertools;
+use vouch_query::{Catalog, ColumnRef, Role, Table, roles};
+
+/// More than this, and the findings of one run are about too many things.
+const MOST_TABLES: usize = 4;
+const MOST_FROM_PARENTS: usize = 24;
+const MOST_JOINS_AWAY: usize = 3;
+/// No test can pass on fewer rows.
+pub const LEAST_ROWS: u64 = 8;
+
+/// The profiled tables that record events or amounts, each with its worth from 0 to 1, the main one first.
+pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<(&'a Table, f64)> {
+    let is_usable = |table: &&Table| among.contains(&table.name) && table.row_count.is_none_or(|rows| rows >= LEAST_ROWS);
+    let worths = catalog.tables.iter().filter(is_usable).map(|table| (table, worth(catalog, table)));
+    let best = worths.sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.name.cmp(&b.0.name))).take(MOST_TABLES).collect_vec();
+    let most = best.first().map_or(1.0, |(_, worth)| *worth);
+    best.into_iter().map(|(table, worth)| (table, (worth / most).sqrt())).collect()
+}
+
+/// A fact table has something to measure, a time, many rows and parents that describe them.
+fn worth(catalog: &Catalog, table: &Table) -> f64 {
+    let measured = table.columns.iter().map(|column| roles::prominence(table, column)).fold(0.15, f64::max);
+    let has_time = !vouch_query::Timeline::all(catalog, &table.name).is_empty();
+    let parents = catalog.joins.iter().filter(|join| join.child == table.name).count().min(3);
+    let rows = (table.row_count.unwrap_or(100) as f64).ln().min(8.0);
+    measured * rows * (1.0 + 0.15 * parents as f64) * if has_time { 1.3 } else { 1.0 }
+}
+
+/// The attributes of a table's parents, the nearest first. Each row has one of each, so no total is multiplied.
+pub fn parent_columns(catalog: &Catalog, table: &str) -> Vec<ColumnRef> {
+    let is_key = |at: &ColumnRef| {
+        let holds = |name: &String, column: &String| *name == at.table && *column == at.column;
+        catalog.joins.iter().any(|join| join.on.iter().any(|(child, parent)| holds(&join.child, child) || holds(&join.parent, parent)))
+    };
+    let chains = catalog.parents(table, &[]).into_iter().filter(|(_, chain)| chain.len() <= MOST_JOINS_AWAY);
+    let parents = chains.filter_map(|(name, chain)| Some((catalog.table(name)?, chain.len())));
+    let columns = parents.flat_map(|(parent, joins)| {
+        parent.columns.iter().filter(|column| column.mask.is_none()).filter_map(move |column| {
+            let is_name = ["name", "title"].contains(&vouch_query::names::words(&column.name).last()?.as_str());
+            let is_persons = ["first", "last", "given", "family", "middle"].contains(&vouch_query::names::words(&column.name)[0].as_str());
+            let priority = match column.role {
+                _ if is_name && is_persons => return None,
+                Role::Category | Role::OrderedCategory | Role::Outcome | Role::Time => 0,
+                Role::Identifier | Role::Entity if is_name => 0,
+                Role::Level | Role::Amount | Role::TimePart => 2,
+                _ => return None,
+            };
+            Some((priority + joins, ColumnRef::new(&parent.name, &column.name)))
+        })
+    });
+    columns.filter(|(_, at)| !is_key(at)).sorted().map(|(_, at)| at).take(MOST_FROM_PARENTS).collect()
+}

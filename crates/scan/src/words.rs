@@ -1,0 +1,197 @@
+//! Groups and measures as a person would say them.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use vouch_evidence::numbers;
+use vouch_query::names::{self, WordList};
+use vouch_query::plan::Part;
+use vouch_query::{Expr, Unit, Value, calendar};
+
+use crate::study::{Dimension, Measure, Nature, Order, Study};
+
+/// Things that one is "in".
+const PLACES: WordList = WordList(
+    "country state city region continent county district province territory neighborhood neighbourhood location market \
+     department division zone area island store branch office site warehouse",
+);
+/// Values that mean nothing without their column's name.
+const VAGUE: WordList = WordList(
+    "none other others unknown missing low medium high small large good bad fair poor average typical normal excellent \
+     more less upper lower single multiple true false very not no yes above below full partial major minor",
+);
+/// Things that a row has, where other flags say what it is.
+const POSSESSIONS: WordList = WordList(
+    "plan insurance support card billing service discount coupon warranty subscription account loan mortgage partner \
+     dependents children security backup protection promotion tenure",
+);
+
+/// Some rows of a study, and the others.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Phrase {
+    /// `for mobile orders`, `in Texas`, `where age is under 10`.
+    pub inside: String,
+    /// `for the rest`, `elsewhere`.
+    pub outside: String,
+    /// `mobile orders`, `orders in Texas`.
+    pub subject: String,
+    /// `device is mobile`.
+    pub clause: String,
+    /// The two as keys of a table: `mobile` and `the rest`.
+    pub label: String,
+    pub rest: String,
+    /// What splits them.
+    pub by: String,
+}
+
+impl Phrase {
+    /// Which side of `condition` a row is on, and null where that is unknown.
+    pub(crate) fn key(&self, condition: Expr) -> Expr {
+        Expr::Case(vec![(condition.clone(), self.label.as_str().into()), (!condition, self.rest.as_str().into())], None)
+    }
+}
+
+/// Does a category's value only say that there is none?
+pub(crate) fn is_blank(label: &str) -> bool {
+    names::words(label).first().is_none_or(|word| WordList("no not none unknown other na n null missing").has(word))
+}
+
+/// A name for a column of a result.
+pub fn column(name: &str) -> String {
+    // PostgreSQL cuts longer names short.
+    let name: String = names::words(name).join("_").chars().take(48).collect();
+    if name.is_empty() { "value".into() } else { name }
+}
+
+pub(crate) fn capitalised(text: &str) -> String {
+    vouch_evidence::Sentence::from(text).capitalised().to_string()
+}
+
+impl Study {
+    /// Words for the rows at these levels. Levels of a number must be neighbours.
+    pub fn phrase(&self, by: &Dimension, levels: &[usize]) -> Phrase {
+        let (first, last) = (levels.iter().min().map_or(0, |it| *it), levels.iter().max().map_or(0, |it| *it));
+        let is_range = by.order == Order::Numeric || (by.order == Order::Ranked && levels.len() > 2 && last - first + 1 == levels.len());
+        let labels = levels.iter().map(|&level| by.levels[level].label.as_str()).collect_vec();
+        let label = if is_range { range(by, first..last + 1) } else { either(&labels, "or") };
+        let other = (by.levels.len() == 2 && !is_range).then(|| by.levels[1 - first].label.as_str());
+        let (nouns, clause) = (self.nouns(), format!("{} is {label}", by.name));
+        let placed = |inside: String, outside: &str| (format!("{nouns} {inside}"), inside, outside.to_owned());
+        let is_flag = other.is_some() && by.levels.iter().all(|it| names::is_yes(&it.value) || names::is_no(&it.value));
+        let is_telling = !is_range && !is_flag && by.levels.iter().all(|level| is_telling(&level.label));
+        let last_word = by.name.rsplit(' ').next().unwrap_or_default();
+        let (subject, inside, outside) = match () {
+            () if is_range && matches!(by.levels[first].value, Value::Date(_)) => placed(label.clone(), "at other times"),
+            () if by.part == Some(Part::Hour) && is_range => placed(hours(by, first..last + 1), "at other hours"),
+            () if by.part == Some(Part::Month) && !is_range => placed(format!("in {}", either(&labels, "and")), "in other months"),
+            () if by.part == Some(Part::Weekday) && !is_range => placed(format!("on {}", either(&labels, "and")), "on other days"),
+            () if is_range && by.order == Order::Numeric && by.levels.len() > 2 && (first == 0) != (last + 1 == by.levels.len()) => {
+                placed(format!("where {clause}"), if first == 0 { "above that" } else { "below that" })
+            }
+            () if is_flag && (by.name.starts_with("has ") || POSSESSIONS.has(last_word)) => {
+                let [with, without] = if names::is_yes(&by.levels[first].value) { ["with", "without"] } else { ["without", "with"] };
+                placed(format!("{with} {}", by.name.trim_start_matches("has ")), without)
+            }
+            () if is_flag => placed(format!("where {} is {}", by.name.trim_start_matches("is "), yes_or_no(&by.levels[first].value)), "otherwise"),
+            () if is_telling && PLACES.has(last_word) => {
+                placed(format!("in {}", either(&labels, "and")), &other.map_or("elsewhere".into(), |other| format!("in {other}")))
+            }
+            () if is_telling && levels.len() == 1 && !label.contains(' ') && !names::is_plural(&label) && !["row", "case"].contains(&self.table.row_noun.as_str()) && by.interest > 0.0 && !label.eq_ignore_ascii_case(&self.table.row_noun) => {
+                let subject = format!("{label} {nouns}");
+                (subject.clone(), format!("for {subject}"), other.map_or("for the rest".into(), |other| format!("for {other} ones")))
+            }
+            () => placed(format!("where {clause}"), &other.map_or("for the rest".into(), |other| format!("where it is {other}"))),
+        };
+        let rest = other.unwrap_or(if label == "the rest" { "all others" } else { "the rest" }).to_owned();
+        Phrase { inside, outside, subject, clause, label, rest, by: by.name.clone() }
+    }
+
+    /// A measure's average at the start of a sentence: `The return rate`, `Average price`.
+    pub fn subject(&self, measure: &Measure) -> String {
+        if measure.is_flag() { format!("The {}", measure.label) } else { capitalised(&measure.label) }
+    }
+
+    /// What a measure adds up to: `total cost`, `returns`.
+    pub fn total_name(&self, measure: &Measure) -> String {
+        match (&measure.nature, measure.label.strip_suffix(" rate")) {
+            (Nature::Flag { .. }, Some("survival")) => "survivors".into(),
+            (Nature::Flag { .. }, Some("churn")) => format!("churned {}", self.nouns()),
+            (Nature::Flag { .. }, Some(event @ ("late" | "bad"))) => format!("{event} {}", self.nouns()),
+            (Nature::Flag { .. }, Some(event)) if event.contains(' ') || WordList("attrition fraud damage spam disease retention").has(event) => {
+                format!("{event} cases")
+            }
+            (Nature::Flag { .. }, Some(event)) => names::plural(event),
+            (Nature::Flag { .. }, None) => format!("matching {}", self.nouns()),
+            _ if measure.name.starts_with("total") => measure.name.clone(),
+            _ => format!("total {}", measure.name),
+        }
+    }
+}
+
+fn is_telling(label: &str) -> bool {
+    let first_word = label.split([' ', '_']).next().unwrap_or_default().to_lowercase();
+    let is_acronym = label.len() > 1 && label.chars().all(|c| c.is_ascii_uppercase());
+    let is_word = label.len() > 2 && label.starts_with(char::is_alphabetic) && !label.contains(|c: char| c.is_ascii_digit() || c == '_');
+    (is_word || is_acronym) && (!VAGUE.has(&first_word) || first_word == "other")
+}
+
+fn yes_or_no(value: &Value) -> String {
+    match value {
+        Value::Text(text) if text.len() > 1 => text.clone(),
+        _ if names::is_yes(value) => "yes".into(),
+        _ => "no".into(),
+    }
+}
+
+/// `a`, `a or b`, `a, b or c`.
+pub(crate) fn either(labels: &[&str], joiner: &str) -> String {
+    match labels {
+        [most @ .., last] if !most.is_empty() => format!("{} {joiner} {last}", most.join(", ")),
+        _ => labels.concat(),
+    }
+}
+
+/// Neighbouring levels of an ordered dimension: `under 10`, `10 to 20`, `4 or more`.
+pub(crate) fn range(by: &Dimension, levels: Range<usize>) -> String {
+    let (is_first, is_last) = (levels.start == 0, levels.end == by.levels.len());
+    let text = |level: usize| match &by.levels[level].value {
+        _ if by.order != Order::Numeric => by.levels[level].label.clone(),
+        Value::Date(day) => calendar::day_name(*day),
+        value => value.as_f64().map_or_else(|| value.to_string(), |number| exactly(number, &by.unit)),
+    };
+    let is_time = by.unit == Unit::Label;
+    let (from, is_date) = (text(levels.start), matches!(by.levels[0].value, Value::Date(_)));
+    match (is_first, is_last) {
+        _ if !by.is_binned && levels.len() == 1 => from,
+        _ if by.order != Order::Numeric => format!("{from} to {}", text(levels.end - 1)),
+        (_, true) if is_date => format!("from {from} on"),
+        (_, true) => format!("{from} or {}", if is_time { "later" } else { "more" }),
+        (true, false) if by.is_binned => format!("{} {}", if is_time { "before" } else { "under" }, text(levels.end)),
+        (true, false) => format!("{} or {}", text(levels.end - 1), if is_time { "earlier" } else { "less" }),
+        (false, false) => format!("{from} to {}", text(levels.end - usize::from(!by.is_binned))),
+    }
+}
+
+fn hours(by: &Dimension, levels: Range<usize>) -> String {
+    let hour = |level: usize| format!("{:0>2}:00", by.levels[level].label);
+    match (levels.start == 0, levels.end == by.levels.len()) {
+        (_, true) => format!("from {} on", hour(levels.start)),
+        (true, false) => format!("before {}", hour(levels.end)),
+        (false, false) => format!("between {} and {}", hour(levels.start), hour(levels.end)),
+    }
+}
+
+/// A cut point, which must not be rounded.
+pub(crate) fn exactly(number: f64, unit: &Unit) -> String {
+    let digits = |number: f64| numbers::grouped(number, 8).trim_end_matches('0').trim_end_matches('.').to_owned();
+    match unit {
+        Unit::Label => number.to_string(),
+        Unit::Share => format!("{}%", digits(number * 100.0)),
+        Unit::Percent => format!("{}%", digits(number)),
+        Unit::Currency(symbol) if number < 0.0 => format!("-{symbol}{}", digits(-number)),
+        Unit::Currency(symbol) => format!("{symbol}{}", digits(number)),
+        Unit::Named(word) if number == 1.0 => format!("1 {}", names::singular(word)),
+        Unit::Named(word) => format!("{} {word}", digits(number)),
+        _ => digits(number),
+    }
+}
