@@ -6,8 +6,8 @@ use vouch_query::plan::{Aggregate, Function};
 use vouch_query::{Direction, Expr, Measure, Unit};
 
 use crate::contrast::{Challenge, Split};
-use crate::study::evaluate::evaluate;
 use crate::study::Variable;
+use crate::study::evaluate::evaluate;
 use crate::{Study, words};
 
 /// With fewer independent rows than this on a side, its spread is a guess.
@@ -27,29 +27,49 @@ pub struct Supposition {
 
 impl Supposition {
     /// The outcome rests on the 95% interval alone. There is no finding where a set is too small to have one.
-    pub fn test(&self, study: &Study, querier: &mut dyn Querier) -> Result<(Outcome, Option<FindingDraft>), QueryFailed> {
+    pub fn test(
+        &self,
+        study: &Study,
+        querier: &mut dyn Querier,
+    ) -> Result<(Outcome, Option<FindingDraft>), QueryFailed> {
         let [(first, first_name), (second, second_name)] = &self.sets;
-        let is_total = matches!(self.measure.expr, Expr::Aggregate { function: Aggregate::Sum | Aggregate::Count | Aggregate::CountDistinct, .. });
+        let is_total = matches!(
+            self.measure.expr,
+            Expr::Aggregate { function: Aggregate::Sum | Aggregate::Count | Aggregate::CountDistinct, .. }
+        );
         let is_rate = !is_total && matches!(self.value, Some(Expr::Case(..)));
         let (name, estimate) = match &self.value {
             Some(value) if !is_total => (self.measure.name.replace("median", "average"), study.mean(value.clone())),
             _ => (self.measure.name.clone(), self.measure.expr.clone()),
         };
         let (column, unit) = (words::column(&name), self.measure.unit.clone());
-        let set = Expr::Case(vec![(first.clone(), first_name.as_str().into()), (second.clone(), second_name.as_str().into())], None);
+        let set = Expr::Case(
+            vec![(first.clone(), first_name.as_str().into()), (second.clone(), second_name.as_str().into())],
+            None,
+        );
         let mut sets = study.plan().filter(Expr::Any(vec![first.clone(), second.clone()])).group("compared", set);
         sets.filters.extend(self.value.clone().map(Expr::present));
-        let sets = (sets.output(&column, estimate, unit.clone()))
-            .output("cases", study.count(), Unit::Count)
-            .output("squared_error", self.squared_error(study, is_total, is_rate), Unit::Plain);
+        let sets = (sets.output(&column, estimate, unit.clone())).output("cases", study.count(), Unit::Count).output(
+            "squared_error",
+            self.squared_error(study, is_total, is_rate),
+            Unit::Plain,
+        );
         let each = querier.query(&format!("What is the {name} for {first_name} and for {second_name}?"), &sets)?;
         let rows = [first_name, second_name].map(|name| each.row_where("compared", &name.as_str().into()));
         let [Some(first_row), Some(second_row)] = rows else { return Ok((Outcome::Inconclusive, None)) };
         let deflation = self.deflation(study);
-        let fewest = [first_row, second_row].map(|row| each.number(row, "cases").unwrap_or(0.0)).into_iter().fold(f64::INFINITY, f64::min) / deflation;
-        let Some(student) = StudentsT::new(0.0, 1.0, (fewest - 1.0).min(1e4)).ok().filter(|_| fewest >= LEAST_ROWS) else { return Ok((Outcome::Inconclusive, None)) };
+        let fewest = [first_row, second_row]
+            .map(|row| each.number(row, "cases").unwrap_or(0.0))
+            .into_iter()
+            .fold(f64::INFINITY, f64::min)
+            / deflation;
+        let Some(student) = StudentsT::new(0.0, 1.0, (fewest - 1.0).min(1e4)).ok().filter(|_| fewest >= LEAST_ROWS)
+        else {
+            return Ok((Outcome::Inconclusive, None));
+        };
 
-        let of_set = |name: &String| Expr::field(&column).max().only_where(&Expr::field("compared").equals(name.as_str()));
+        let of_set =
+            |name: &String| Expr::field(&column).max().only_where(&Expr::field("compared").equals(name.as_str()));
         let difference = of_set(first_name) - of_set(second_name);
         let reach = (student.inverse_cdf(0.975) * deflation.sqrt() * 1e3).round() / 1e3;
         let margin = Expr::field("squared_error").sum().call(Function::Sqrt) * reach;
@@ -58,7 +78,9 @@ impl Supposition {
             .output("interval_from", difference.clone() - margin.clone(), gap_unit.clone())
             .output("interval_to", difference + margin, gap_unit);
         let gap = querier.query("How large is the difference, and how sure is it?", &interval)?;
-        let (Some(low), Some(high)) = (gap.number(0, "interval_from"), gap.number(0, "interval_to")) else { return Ok((Outcome::Inconclusive, None)) };
+        let (Some(low), Some(high)) = (gap.number(0, "interval_from"), gap.number(0, "interval_to")) else {
+            return Ok((Outcome::Inconclusive, None));
+        };
         let outcome = match self.direction {
             _ if low <= 0.0 && high >= 0.0 => Outcome::Inconclusive,
             Some(direction) if (direction == Direction::Rose) != (low > 0.0) => Outcome::Contradicted,
@@ -68,7 +90,8 @@ impl Supposition {
         let [here, there] = [first_row, second_row].map(|row| each.figure(row, &column));
         let [first_cases, second_cases] = [first_row, second_row].map(|row| each.figure(row, "cases"));
         let verb = if is_total && vouch_query::names::is_plural(&name) { "are" } else { "is" };
-        let headline = say!("The {} {} {} for {}, against {} for {}.", &name, verb, here, first_name, there, second_name);
+        let headline =
+            say!("The {} {} {} for {}, against {} for {}.", &name, verb, here, first_name, there, second_name);
         let [difference, from, to] = ["difference", "interval_from", "interval_to"].map(|column| gap.figure(0, column));
         let mut explanation = vec![
             say!("The difference is {}, with a {} interval from {} to {}.", difference, "95%", from, to),
@@ -76,9 +99,17 @@ impl Supposition {
         ];
         explanation.extend(self.challenge(study).filter(|_| outcome != Outcome::Inconclusive && !is_total));
         let why_it_matters = match outcome {
-            Outcome::Supported => say!("The whole interval lies on the side supposed, so chance is an unlikely reason for the gap."),
-            Outcome::Contradicted => say!("The whole interval lies on the other side, so a plan that assumes this should be looked at again."),
-            _ => say!("The interval includes no difference at all, so these data cannot tell {} from {}.", first_name, second_name),
+            Outcome::Supported => {
+                say!("The whole interval lies on the side supposed, so chance is an unlikely reason for the gap.")
+            }
+            Outcome::Contradicted => say!(
+                "The whole interval lies on the other side, so a plan that assumes this should be looked at again."
+            ),
+            _ => say!(
+                "The interval includes no difference at all, so these data cannot tell {} from {}.",
+                first_name,
+                second_name
+            ),
         };
         let method = match (is_total, is_rate) {
             (true, _) => "95% interval for a difference of totals",
@@ -89,7 +120,11 @@ impl Supposition {
         let rest = Finding {
             kind: Kind::Gap,
             columns: itertools::Itertools::unique(columns).collect(),
-            test: Some(if deflation > 1.1 { format!("{method}, widened for rows that belong together") } else { method.into() }),
+            test: Some(if deflation > 1.1 {
+                format!("{method}, widened for rows that belong together")
+            } else {
+                method.into()
+            }),
             chart: Some(Chart::new(ChartKind::Bar, &each.id, words::capitalised(&name), "compared", &column)),
             ..Finding::default()
         };
@@ -113,7 +148,10 @@ impl Supposition {
 
     fn variable<'a>(study: &'a Study, expr: &Expr) -> Option<&'a Variable> {
         let sources = expr.source_columns();
-        study.variables.iter().find(|variable| sources.first().is_some_and(|at| variable.sources == std::slice::from_ref(at)))
+        study
+            .variables
+            .iter()
+            .find(|variable| sources.first().is_some_and(|at| variable.sources == std::slice::from_ref(at)))
     }
 
     fn deflation(&self, study: &Study) -> f64 {
@@ -128,8 +166,12 @@ impl Supposition {
         let target = study.targets().iter().position(|target| target.id == measured.id)?;
         let by = study.dimension_of(Self::variable(study, &self.sets[0].0)?.id)?;
         let (first, second) = (evaluate(&self.sets[0].0, &study.cases)?, evaluate(&self.sets[1].0, &study.cases)?);
-        let sides = first.into_iter().zip(second).map(|(first, second)| (first == 1.0 || second == 1.0).then_some(first == 1.0));
-        let challenge = Challenge::make(&Split::new(study, target, sides), &study.contrasts().breakdowns[target], by, 0.0);
+        let sides = first
+            .into_iter()
+            .zip(second)
+            .map(|(first, second)| (first == 1.0 || second == 1.0).then_some(first == 1.0));
+        let challenge =
+            Challenge::make(&Split::new(study, target, sides), &study.contrasts().breakdowns[target], by, 0.0);
         Some(challenge.map_or_else(|| say!("It rests on a few extreme values."), |challenge| challenge.outcome(study)))
     }
 }

@@ -14,6 +14,7 @@ const SAME_PAIR: f64 = 0.1;
 const SAME_EXPLAINER: f64 = 0.55;
 const SAME_TARGET: f64 = 0.9;
 const SAME_TABLE: f64 = 0.9;
+const LATER_TABLE: f64 = 0.75;
 /// Leads below these never reach the top of a ranking, and each costs a comparison with every pick.
 const MOST_RANKED: usize = 150;
 
@@ -23,15 +24,20 @@ pub struct Ranking {
     /// Each with what it is still worth.
     waiting: Vec<(f64, Arc<Study>, Lead)>,
     best: f64,
+    studies: i32,
 }
 
 impl Ranking {
-    /// `worth` scales the study's leads against those of other tables.
-    pub fn add(&mut self, study: &Arc<Study>, leads: Vec<Lead>, worth: f64) {
+    /// Each study counts for a little less than the one before it.
+    pub fn add(&mut self, study: &Arc<Study>, leads: Vec<Lead>) {
+        let worth = LATER_TABLE.powi(self.studies);
+        self.studies += 1;
         let is_asked = |lead: &Lead| lead.values.iter().any(|value| study.focus.values.contains(value));
         let is_about_time = |lead: &Lead| study.focus.about_time && is_temporal(lead.kind);
         let steered = |lead: &Lead| worth * lead.score * if is_asked(lead) || is_about_time(lead) { 1.5 } else { 1.0 };
-        self.waiting.extend(leads.into_iter().filter(|lead| lead.score > 0.0).map(|lead| (steered(&lead), Arc::clone(study), lead)));
+        self.waiting.extend(
+            leads.into_iter().filter(|lead| lead.score > 0.0).map(|lead| (steered(&lead), Arc::clone(study), lead)),
+        );
         self.waiting.sort_by(|a, b| b.0.total_cmp(&a.0));
         self.waiting.truncate(MOST_RANKED);
     }
@@ -66,9 +72,15 @@ fn is_temporal(kind: Kind) -> bool {
 }
 
 /// How much of `lead` is still news after `shown`, from 0 to 1.
-fn novelty(study: &Study, lead: &Lead, shown: &Lead, association: &mut impl FnMut(VariableId, VariableId) -> f64) -> f64 {
+fn novelty(
+    study: &Study,
+    lead: &Lead,
+    shown: &Lead,
+    association: &mut impl FnMut(VariableId, VariableId) -> f64,
+) -> f64 {
     // The column that a reversal holds fixed is not what it is about.
-    let explainers = |it: &Lead| it.explainers[..if it.kind == Kind::Reversal { 1 } else { it.explainers.len() }].to_vec();
+    let explainers =
+        |it: &Lead| it.explainers[..if it.kind == Kind::Reversal { 1 } else { it.explainers.len() }].to_vec();
     let (own, earlier) = (explainers(lead), explainers(shown));
     let same_target = match (lead.target, shown.target) {
         (Some(a), Some(b)) if study.by_definition(study.variable(a), study.variable(b)) => association(a, b).max(0.8),
@@ -78,16 +90,19 @@ fn novelty(study: &Study, lead: &Lead, shown: &Lead, association: &mut impl FnMu
     };
     let mut overlap = |a: VariableId| earlier.iter().map(|&b| association(a, b).powi(2)).fold(0.0, f64::max);
     let overlaps: Vec<f64> = own.iter().map(|&id| overlap(id)).collect();
-    let is_swapped = lead.target.is_some_and(|id| earlier.contains(&id)) && shown.target.is_some_and(|id| own.contains(&id));
+    let is_swapped =
+        lead.target.is_some_and(|id| earlier.contains(&id)) && shown.target.is_some_and(|id| own.contains(&id));
     let same_explainer = match () {
         () if is_swapped && lead.kind != Kind::Reversal => return SAME_PAIR,
         () if own.is_empty() && earlier.is_empty() => f64::from(lead.kind == shown.kind),
         // Time is in many findings. Two of them repeat each other only as far as their groups do.
-        () if is_temporal(lead.kind) && is_temporal(shown.kind) => match (lead.kind == Kind::Season) == (shown.kind == Kind::Season) {
-            true if own.len() == earlier.len() => overlaps.iter().copied().fold(1.0, f64::min).max(0.5),
-            true => 0.6,
-            false => 0.1,
-        },
+        () if is_temporal(lead.kind) && is_temporal(shown.kind) => {
+            match (lead.kind == Kind::Season) == (shown.kind == Kind::Season) {
+                true if own.len() == earlier.len() => overlaps.iter().copied().fold(1.0, f64::min).max(0.5),
+                true => 0.6,
+                false => 0.1,
+            }
+        }
         () => overlaps.iter().copied().fold(0.0, f64::max),
     };
     let after_same_explainer = SAME_EXPLAINER + (SAME_PAIR - SAME_EXPLAINER) * same_target;

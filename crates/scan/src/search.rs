@@ -5,7 +5,9 @@ use rayon::prelude::*;
 use vouch_evidence::{Querier, QueryFailed};
 
 use crate::kinds::concentration::{FewGroups, Tail, rare_and_costly};
-use crate::kinds::{gap::Gap, loss::Loss, relation::Relation, reversal::Reversal, segment::Segment, threshold::Threshold};
+use crate::kinds::{
+    gap::Gap, loss::Loss, relation::Relation, reversal::Reversal, segment::Segment, threshold::Threshold,
+};
 use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series};
 
 const SEARCHES: [fn(&Study) -> Vec<Lead>; 11] = [
@@ -23,16 +25,19 @@ const SEARCHES: [fn(&Study) -> Vec<Lead>; 11] = [
 ];
 
 impl Study {
-    /// Every lead that passes its test, in no order. Only a sampled table needs queries.
-    pub fn leads(&self, querier: &mut dyn Querier) -> Result<Vec<Lead>, QueryFailed> {
-        if self.rows < crate::tables::LEAST_ROWS as usize {
-            return Ok(Vec::new());
+    /// Every lead that passes its test, in no order.
+    pub fn leads(&self) -> Vec<Lead> {
+        if self.rows < crate::tables::LEAST_ROWS {
+            return Vec::new();
         }
         // The kinds share these. Were they first asked for on a worker, it could come to wait for itself.
         self.contrasts();
-        let mut leads: Vec<Lead> = SEARCHES.par_iter().flat_map_iter(|search| search(self)).collect();
-        leads.extend(rare_and_costly(self, querier)?);
-        Ok(leads)
+        SEARCHES.par_iter().flat_map_iter(|search| search(self)).collect()
+    }
+
+    /// The leads that a sample would miss. A table that was read whole has none, and costs no query.
+    pub fn leads_beyond_the_sample(&self, querier: &mut dyn Querier) -> Result<Vec<Lead>, QueryFailed> {
+        rare_and_costly(self, querier)
     }
 }
 

@@ -51,8 +51,9 @@ pub fn rank_sum(effect: f64, group: f64, rows: f64, skew: f64) -> f64 {
 /// The Kruskal-Wallis test, from each group's rows and sum of ranks, and the ranks' squared distances from their mean.
 pub fn kruskal_wallis(groups: impl Iterator<Item = (f64, f64)>, spread: f64, deflation: f64) -> f64 {
     let filled = groups.filter(|(rows, _)| *rows > 0.0);
-    let [count, rows, sum, squares] =
-        filled.fold([0.0; 4], |[count, all, total, squares], (rows, sum)| [count + 1.0, all + rows, total + sum, squares + sum * sum / rows]);
+    let [count, rows, sum, squares] = filled.fold([0.0; 4], |[count, all, total, squares], (rows, sum)| {
+        [count + 1.0, all + rows, total + sum, squares + sum * sum / rows]
+    });
     chi_squared((rows - 1.0) * (squares - sum * sum / rows) / spread / deflation, count - 1.0)
 }
 

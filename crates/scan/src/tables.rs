@@ -8,15 +8,15 @@ const MOST_TABLES: usize = 4;
 const MOST_FROM_PARENTS: usize = 24;
 const MOST_JOINS_AWAY: usize = 3;
 /// No test can pass on fewer rows.
-pub const LEAST_ROWS: u64 = 8;
+pub const LEAST_ROWS: usize = 8;
 
-/// The profiled tables that record events or amounts, each with its worth from 0 to 1, the main one first.
-pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<(&'a Table, f64)> {
-    let is_usable = |table: &&Table| among.contains(&table.name) && table.row_count.is_none_or(|rows| rows >= LEAST_ROWS);
+/// The profiled tables that record events or amounts, the main one first.
+pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table> {
+    let is_usable =
+        |table: &&Table| among.contains(&table.name) && table.row_count.is_none_or(|rows| rows >= LEAST_ROWS as u64);
     let worths = catalog.tables.iter().filter(is_usable).map(|table| (table, worth(catalog, table)));
-    let best = worths.sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.name.cmp(&b.0.name))).take(MOST_TABLES).collect_vec();
-    let most = best.first().map_or(1.0, |(_, worth)| *worth);
-    best.into_iter().map(|(table, worth)| (table, (worth / most).sqrt())).collect()
+    let best = worths.sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.name.cmp(&b.0.name)));
+    best.take(MOST_TABLES).map(|(table, _)| table).collect()
 }
 
 /// A fact table has something to measure, a time, many rows and parents that describe them.
@@ -32,14 +32,18 @@ fn worth(catalog: &Catalog, table: &Table) -> f64 {
 pub fn parent_columns(catalog: &Catalog, table: &str) -> Vec<ColumnRef> {
     let is_key = |at: &ColumnRef| {
         let holds = |name: &String, column: &String| *name == at.table && *column == at.column;
-        catalog.joins.iter().any(|join| join.on.iter().any(|(child, parent)| holds(&join.child, child) || holds(&join.parent, parent)))
+        catalog
+            .joins
+            .iter()
+            .any(|join| join.on.iter().any(|(child, parent)| holds(&join.child, child) || holds(&join.parent, parent)))
     };
     let chains = catalog.parents(table, &[]).into_iter().filter(|(_, chain)| chain.len() <= MOST_JOINS_AWAY);
     let parents = chains.filter_map(|(name, chain)| Some((catalog.table(name)?, chain.len())));
     let columns = parents.flat_map(|(parent, joins)| {
         parent.columns.iter().filter(|column| column.mask.is_none()).filter_map(move |column| {
             let is_name = ["name", "title"].contains(&vouch_query::names::words(&column.name).last()?.as_str());
-            let is_persons = ["first", "last", "given", "family", "middle"].contains(&vouch_query::names::words(&column.name)[0].as_str());
+            let is_persons = ["first", "last", "given", "family", "middle"]
+                .contains(&vouch_query::names::words(&column.name)[0].as_str());
             let priority = match column.role {
                 _ if is_name && is_persons => return None,
                 Role::Category | Role::OrderedCategory | Role::Outcome | Role::Time => 0,

@@ -71,7 +71,8 @@ impl Study {
     /// Words for the rows at these levels. Levels of a number must be neighbours.
     pub fn phrase(&self, by: &Dimension, levels: &[usize]) -> Phrase {
         let (first, last) = (levels.iter().min().map_or(0, |it| *it), levels.iter().max().map_or(0, |it| *it));
-        let is_range = by.order == Order::Numeric || (by.order == Order::Ranked && levels.len() > 2 && last - first + 1 == levels.len());
+        let is_range = by.order == Order::Numeric
+            || (by.order == Order::Ranked && levels.len() > 2 && last - first + 1 == levels.len());
         let labels = levels.iter().map(|&level| by.levels[level].label.as_str()).collect_vec();
         let label = if is_range { range(by, first..last + 1) } else { either(&labels, "or") };
         let other = (by.levels.len() == 2 && !is_range).then(|| by.levels[1 - first].label.as_str());
@@ -81,26 +82,55 @@ impl Study {
         let is_telling = !is_range && !is_flag && by.levels.iter().all(|level| is_telling(&level.label));
         let last_word = by.name.rsplit(' ').next().unwrap_or_default();
         let (subject, inside, outside) = match () {
-            () if is_range && matches!(by.levels[first].value, Value::Date(_)) => placed(label.clone(), "at other times"),
+            () if is_range && matches!(by.levels[first].value, Value::Date(_)) => {
+                placed(label.clone(), "at other times")
+            }
             () if by.part == Some(Part::Hour) && is_range => placed(hours(by, first..last + 1), "at other hours"),
-            () if by.part == Some(Part::Month) && !is_range => placed(format!("in {}", either(&labels, "and")), "in other months"),
-            () if by.part == Some(Part::Weekday) && !is_range => placed(format!("on {}", either(&labels, "and")), "on other days"),
-            () if is_range && by.order == Order::Numeric && by.levels.len() > 2 && (first == 0) != (last + 1 == by.levels.len()) => {
+            () if by.part == Some(Part::Month) && !is_range => {
+                placed(format!("in {}", either(&labels, "and")), "in other months")
+            }
+            () if by.part == Some(Part::Weekday) && !is_range => {
+                placed(format!("on {}", either(&labels, "and")), "on other days")
+            }
+            () if is_range
+                && by.order == Order::Numeric
+                && by.levels.len() > 2
+                && (first == 0) != (last + 1 == by.levels.len()) =>
+            {
                 placed(format!("where {clause}"), if first == 0 { "above that" } else { "below that" })
             }
             () if is_flag && (by.name.starts_with("has ") || POSSESSIONS.has(last_word)) => {
-                let [with, without] = if names::is_yes(&by.levels[first].value) { ["with", "without"] } else { ["without", "with"] };
+                let [with, without] =
+                    if names::is_yes(&by.levels[first].value) { ["with", "without"] } else { ["without", "with"] };
                 placed(format!("{with} {}", by.name.trim_start_matches("has ")), without)
             }
-            () if is_flag => placed(format!("where {} is {}", by.name.trim_start_matches("is "), yes_or_no(&by.levels[first].value)), "otherwise"),
-            () if is_telling && PLACES.has(last_word) => {
-                placed(format!("in {}", either(&labels, "and")), &other.map_or("elsewhere".into(), |other| format!("in {other}")))
-            }
-            () if is_telling && levels.len() == 1 && !label.contains(' ') && !names::is_plural(&label) && !["row", "case"].contains(&self.table.row_noun.as_str()) && by.interest > 0.0 && !label.eq_ignore_ascii_case(&self.table.row_noun) => {
+            () if is_flag => placed(
+                format!("where {} is {}", by.name.trim_start_matches("is "), yes_or_no(&by.levels[first].value)),
+                "otherwise",
+            ),
+            () if is_telling && PLACES.has(last_word) => placed(
+                format!("in {}", either(&labels, "and")),
+                &other.map_or("elsewhere".into(), |other| format!("in {other}")),
+            ),
+            () if is_telling
+                && levels.len() == 1
+                && !label.contains(' ')
+                && !names::is_plural(&label)
+                && !["row", "case"].contains(&self.table.row_noun.as_str())
+                && by.interest > 0.0
+                && !label.eq_ignore_ascii_case(&self.table.row_noun) =>
+            {
                 let subject = format!("{label} {nouns}");
-                (subject.clone(), format!("for {subject}"), other.map_or("for the rest".into(), |other| format!("for {other} ones")))
+                (
+                    subject.clone(),
+                    format!("for {subject}"),
+                    other.map_or("for the rest".into(), |other| format!("for {other} ones")),
+                )
             }
-            () => placed(format!("where {clause}"), &other.map_or("for the rest".into(), |other| format!("where it is {other}"))),
+            () => placed(
+                format!("where {clause}"),
+                &other.map_or("for the rest".into(), |other| format!("where it is {other}")),
+            ),
         };
         let rest = other.unwrap_or(if label == "the rest" { "all others" } else { "the rest" }).to_owned();
         Phrase { inside, outside, subject, clause, label, rest, by: by.name.clone() }
@@ -117,7 +147,9 @@ impl Study {
             (Nature::Flag { .. }, Some("survival")) => "survivors".into(),
             (Nature::Flag { .. }, Some("churn")) => format!("churned {}", self.nouns()),
             (Nature::Flag { .. }, Some(event @ ("late" | "bad"))) => format!("{event} {}", self.nouns()),
-            (Nature::Flag { .. }, Some(event)) if event.contains(' ') || WordList("attrition fraud damage spam disease retention").has(event) => {
+            (Nature::Flag { .. }, Some(event))
+                if event.contains(' ') || WordList("attrition fraud damage spam disease retention").has(event) =>
+            {
                 format!("{event} cases")
             }
             (Nature::Flag { .. }, Some(event)) => names::plural(event),
@@ -131,7 +163,9 @@ impl Study {
 fn is_telling(label: &str) -> bool {
     let first_word = label.split([' ', '_']).next().unwrap_or_default().to_lowercase();
     let is_acronym = label.len() > 1 && label.chars().all(|c| c.is_ascii_uppercase());
-    let is_word = label.len() > 2 && label.starts_with(char::is_alphabetic) && !label.contains(|c: char| c.is_ascii_digit() || c == '_');
+    let is_word = label.len() > 2
+        && label.starts_with(char::is_alphabetic)
+        && !label.contains(|c: char| c.is_ascii_digit() || c == '_');
     (is_word || is_acronym) && (!VAGUE.has(&first_word) || first_word == "other")
 }
 

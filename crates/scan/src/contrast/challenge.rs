@@ -99,13 +99,19 @@ impl Challenge {
 
 impl Study {
     /// The other columns that could be behind a difference by `by`, the strongest first.
-    pub fn rivals<'b>(&self, target: &Measure, breakdowns: &'b [Breakdown], by: &Dimension) -> impl Iterator<Item = &'b Breakdown> {
+    pub(crate) fn rivals<'b>(
+        &self,
+        target: &Measure,
+        breakdowns: &'b [Breakdown],
+        by: &Dimension,
+    ) -> impl Iterator<Item = &'b Breakdown> {
         let study = self;
         let is_rival = |rival: &&Breakdown| {
             let other = &study.dimensions[rival.dimension];
             // Another result of the same causes would explain anything away.
             let is_result = study.measure_of(other.id).is_some_and(|it| {
-                it.sources.len() > 1 || (it.importance > 0.75 * target.importance && (!it.is_flag() || it.more_is_better.is_some()))
+                it.sources.len() > 1
+                    || (it.importance > 0.75 * target.importance && (!it.is_flag() || it.more_is_better.is_some()))
             });
             let is_real = rival.strength > 0.04 && rival.strength.powi(2) * rival.all.rows / rival.deflation > 8.0;
             let is_coarse = 8 * other.levels.len() <= study.rows && other.levels.len() <= 300;

@@ -43,7 +43,9 @@ impl Drill {
         let (mut best, mut comparisons) = (None::<(f64, Self)>, 0);
         for breakdown in breakdowns.iter().filter(|it| (2..=MOST_LEVELS).contains(&it.tallies.len())) {
             let other = &study.dimensions[breakdown.dimension];
-            let is_result = study.measure_of(other.id).is_some_and(|it| it.sources.len() > 1 || it.importance > 0.9 * target.importance);
+            let is_result = study
+                .measure_of(other.id)
+                .is_some_and(|it| it.sources.len() > 1 || it.importance > 0.9 * target.importance);
             if is_result || other.family != other.id || study.by_definition(other, by) {
                 continue;
             }
@@ -68,7 +70,10 @@ impl Drill {
                     let together = joint - of_neither;
                     let needs_both = elsewhere.abs().max((of_part - of_neither).abs()) < ALONE * together;
                     let part = Group { dimension: breakdown.dimension, levels: levels.collect() };
-                    best = Some((z, Self { part, needs_both, effect: both.effect(inside + outside).abs(), p, comparisons }));
+                    best = Some((
+                        z,
+                        Self { part, needs_both, effect: both.effect(inside + outside).abs(), p, comparisons },
+                    ));
                 }
             }
         }

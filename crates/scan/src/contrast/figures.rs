@@ -49,7 +49,15 @@ impl Names {
     fn new(study: &Study, by: &str, target: Option<&Measure>, extra: &str) -> Self {
         let (nouns, label) = (study.nouns(), target.map_or("", |target| &target.label));
         let total = target.map_or_else(String::new, |target| study.total_name(target));
-        let cells = [nouns.clone(), format!("share of {nouns}"), label.into(), total.clone(), format!("share of {total}"), "excess".into(), extra.into()];
+        let cells = [
+            nouns.clone(),
+            format!("share of {nouns}"),
+            label.into(),
+            total.clone(),
+            format!("share of {total}"),
+            "excess".into(),
+            extra.into(),
+        ];
         let mut taken = Vec::new();
         let mut unique = |name: &str| {
             let mut name = words::column(name);
@@ -79,8 +87,15 @@ impl Sides {
     ) -> Result<Option<Self>, QueryFailed> {
         let names = Names::new(study, &phrase.by, target, extra.as_ref().map_or("", |(name, ..)| name));
         let field = |cell: Cell| Expr::field(names.of(cell));
-        let mut sums = study.plan().group(&names.key, phrase.key(condition)).output(names.of(Cell::Count), study.count(), Unit::Count);
-        let mut outputs = vec![(Cell::Count, field(Cell::Count), Unit::Count), (Cell::ShareOfCount, field(Cell::Count).share_of_total(), Unit::Share)];
+        let mut sums = study.plan().group(&names.key, phrase.key(condition)).output(
+            names.of(Cell::Count),
+            study.count(),
+            Unit::Count,
+        );
+        let mut outputs = vec![
+            (Cell::Count, field(Cell::Count), Unit::Count),
+            (Cell::ShareOfCount, field(Cell::Count).share_of_total(), Unit::Share),
+        ];
         if let Some(target) = target {
             let (total, base) = match &target.nature {
                 Nature::Ratio { of, per } => (of.clone().sum(), Some(per.clone().sum())),
@@ -126,7 +141,8 @@ impl Sides {
     /// Without its sign. A count is rounded to a whole number.
     pub fn magnitude(&self, side: Side, cell: Cell) -> Sentence {
         let (row, column) = (side as usize, self.names.of(cell));
-        match self.number(side, cell).filter(|number| *self.evidence.unit(column) == Unit::Count && number.abs() < 1e3) {
+        match self.number(side, cell).filter(|number| *self.evidence.unit(column) == Unit::Count && number.abs() < 1e3)
+        {
             Some(count) => self.evidence.figure_as(row, column, format!("{:.0}", count.abs())),
             None => self.evidence.magnitude(row, column),
         }
@@ -140,7 +156,10 @@ impl Sides {
 
     pub fn chart(&self, title: String, cell: Cell) -> Chart {
         let highlight = vec![self.evidence.value(0, &self.names.key).to_string()];
-        Chart { highlight, ..Chart::new(ChartKind::Bar, &self.evidence.id, title, &self.names.key, self.names.of(cell)) }
+        Chart {
+            highlight,
+            ..Chart::new(ChartKind::Bar, &self.evidence.id, title, &self.names.key, self.names.of(cell))
+        }
     }
 }
 
@@ -200,9 +219,16 @@ pub(crate) fn by_level(
     Bars::query(study, querier, by, aggregate, |key, value| {
         let plan = study.plan().filter(rows).group(key, by.expr.clone());
         let places = shown.iter().map(|&level| (by.condition(&[level]), Expr::from(level as i64)));
-        if by.order == Order::Ranked { plan.ascending(Expr::Case(places.collect(), None).min()) } else { plan.descending(Expr::field(value)) }
+        if by.order == Order::Ranked {
+            plan.ascending(Expr::Case(places.collect(), None).min())
+        } else {
+            plan.descending(Expr::field(value))
+        }
     })
 }
+
+/// Runs of neighbouring levels, from low to high.
+pub(crate) type Bands = Vec<Range<usize>>;
 
 /// A target's average in a few bands of an ordered dimension, which break at `edges`. The bands come with it.
 pub(crate) fn by_band(
@@ -211,25 +237,32 @@ pub(crate) fn by_band(
     target: &Measure,
     by: &Dimension,
     edges: &[usize],
-) -> Result<Option<(Bars, Vec<Range<usize>>)>, QueryFailed> {
+) -> Result<Option<(Bars, Bands)>, QueryFailed> {
     let bands = bands(by, edges);
     let condition = |band: &Range<usize>| by.condition(&band.clone().collect_vec());
     let places = bands.iter().map(|band| (condition(band), Expr::from(band.start as i64)));
     let place = if by.order == Order::Numeric { by.expr.clone() } else { Expr::Case(places.collect(), None) };
-    let bars = Bars::query(study, querier, by, (&target.label, study.average(target), target.unit.clone()), |key, _| {
-        let is_banded = if by.order == Order::Numeric { by.expr.clone().present() } else { place.clone().present() };
-        study.plan().filter(is_banded).filter(target.known()).group(key, by.banded(&bands)).ascending(place.min())
-    })?;
-    let is_shown = |band: &Range<usize>| bars.evidence.row_where(&bars.key, &words::range(by, band.clone()).into()).is_some();
+    let bars =
+        Bars::query(study, querier, by, (&target.label, study.average(target), target.unit.clone()), |key, _| {
+            let is_banded =
+                if by.order == Order::Numeric { by.expr.clone().present() } else { place.clone().present() };
+            study.plan().filter(is_banded).filter(target.known()).group(key, by.banded(&bands)).ascending(place.min())
+        })?;
+    let is_shown =
+        |band: &Range<usize>| bars.evidence.row_where(&bars.key, &words::range(by, band.clone()).into()).is_some();
     let bands: Vec<_> = bands.into_iter().filter(is_shown).collect();
     Ok((bands.len() >= 2 && bands.len() == bars.evidence.rows.len()).then_some((bars, bands)))
 }
 
 /// Neighbouring levels, joined until each band has its share of the rows. A few exact values stay apart.
-pub(crate) fn bands(by: &Dimension, edges: &[usize]) -> Vec<Range<usize>> {
+pub(crate) fn bands(by: &Dimension, edges: &[usize]) -> Bands {
     let rows = |levels: Range<usize>| by.levels[levels].iter().map(|level| level.rows).sum::<usize>();
     let all = rows(0..by.levels.len());
-    let wanted = if !by.is_binned && by.levels.len() <= MOST_BARS { (all / 80).max(8) } else { (all * 9 / 10 / BANDS).max(8.min(all / 3)) };
+    let wanted = if !by.is_binned && by.levels.len() <= MOST_BARS {
+        (all / 80).max(8)
+    } else {
+        (all * 9 / 10 / BANDS).max(8.min(all / 3))
+    };
     let bounds = [0].into_iter().chain(edges.iter().copied()).chain([by.levels.len()]).dedup();
     let mut bands = Vec::new();
     for (mut start, end) in bounds.tuple_windows() {

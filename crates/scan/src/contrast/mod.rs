@@ -73,9 +73,12 @@ pub(crate) struct Contrasts {
 impl Study {
     pub(crate) fn contrasts(&self) -> &Contrasts {
         self.contrasts.get_or_init(|| {
-            let by_all = |target| (0..self.dimensions.len()).into_par_iter().map(|by| Breakdown::new(self, target, by)).collect();
+            let by_all = |target| {
+                (0..self.dimensions.len()).into_par_iter().map(|by| Breakdown::new(self, target, by)).collect()
+            };
             let breakdowns: Vec<Vec<Breakdown>> = (0..self.targets().len()).into_par_iter().map(by_all).collect();
-            let mut found: Vec<Contrast> = breakdowns.par_iter().flat_map_iter(|all| self.contrasts_among(all)).collect();
+            let mut found: Vec<Contrast> =
+                breakdowns.par_iter().flat_map_iter(|all| self.contrasts_among(all)).collect();
             found.sort_by(|a, b| b.promise(self).total_cmp(&a.promise(self)));
             found.truncate(MOST_CHALLENGED);
             let examine = |(place, contrast): (usize, Contrast)| {
@@ -95,7 +98,8 @@ impl Study {
         let order = |it: &Breakdown| self.dimensions[it.dimension].order;
         let groups: Vec<_> = searched.iter().filter(|it| order(it) != Order::Numeric).collect();
         // A handful of ranked groups reads better as groups.
-        let is_scale = |it: &&&Breakdown| order(it) == Order::Numeric || (order(it) == Order::Ranked && it.tallies.len() > 4);
+        let is_scale =
+            |it: &&&Breakdown| order(it) == Order::Numeric || (order(it) == Order::Ranked && it.tallies.len() > 4);
         let scales: Vec<_> = searched.iter().filter(is_scale).collect();
         let gaps = groups.iter().filter_map(|it| gap::test(self, it, groups.len()));
         let slopes = scales.iter().filter_map(|it| {
@@ -123,7 +127,8 @@ impl Breakdown {
     fn new(study: &Study, target: usize, dimension: usize) -> Self {
         let (measure, by) = (&study.measures[target], &study.dimensions[dimension]);
         let codes = by.codes.iter().map(|&code| code.into());
-        let tallies = if study.by_definition(measure, by) { Vec::new() } else { Tally::by(measure, codes, by.levels.len()) };
+        let tallies =
+            if study.by_definition(measure, by) { Vec::new() } else { Tally::by(measure, codes, by.levels.len()) };
         let (all, deflation): (Tally, _) = (tallies.iter().copied().sum(), study.deflation(measure, by));
         let filled = tallies.iter().filter(|tally| tally.rows > 0.0).count() as f64;
         let unexplained = tallies.iter().map(|tally| tally.spread()).sum::<f64>() / all.spread();
@@ -138,7 +143,9 @@ impl Breakdown {
     /// A pair is searched in one direction, with the more important of the two as what is explained.
     pub fn is_searched(&self, study: &Study) -> bool {
         let (target, by) = self.parts(study);
-        let outranks = study.targets()[..self.target].iter().any(|other| other.id == by.id && other.importance > 1.15 * target.importance);
+        let outranks = study.targets()[..self.target]
+            .iter()
+            .any(|other| other.id == by.id && other.importance > 1.15 * target.importance);
         by.interest > 0.0 && !by.is_season() && !outranks && self.all.spread() > 0.0
     }
 

@@ -19,7 +19,8 @@ impl Contrast {
             (name, study.average(target).only_where(&drill.part.condition(study)))
         });
         let extra = extra.as_ref().map(|(name, average)| (name.as_str(), average.clone(), target.unit.clone()));
-        let sides = Sides::query(study, querier, &question, Some(target), (self.group.condition(study), &phrase), extra)?;
+        let sides =
+            Sides::query(study, querier, &question, Some(target), (self.group.condition(study), &phrase), extra)?;
         Ok(sides.filter(|sides| sides.is_higher(Average) == Some(self.is_higher)))
     }
 
@@ -28,7 +29,8 @@ impl Contrast {
         let part = self.drill.as_ref()?.part.phrase(study);
         let gap = |cell| Some(sides.number(Inside, cell)? - sides.number(Outside, cell)?);
         let (here, rest) = (sides.figure(Inside, Extra), sides.figure(Outside, Extra));
-        (gap(Extra)? / gap(Average)? > 1.1).then(|| say!("The gap is widest {}, at {} against {}.", part.inside, here, rest))
+        (gap(Extra)? / gap(Average)? > 1.1)
+            .then(|| say!("The gap is widest {}, at {} against {}.", part.inside, here, rest))
     }
 }
 
@@ -45,7 +47,14 @@ impl Sides {
         match study.total_name(target) {
             total if has_total && (!target.is_flag() || target.more_is_better.is_some()) => {
                 let of_total = self.figure(Inside, ShareOfTotal);
-                say!("These {} {} are {} of the whole and account for {} of {}.", count, study.nouns(), share, of_total, total)
+                say!(
+                    "These {} {} are {} of the whole and account for {} of {}.",
+                    count,
+                    study.nouns(),
+                    share,
+                    of_total,
+                    total
+                )
             }
             _ => say!("That covers {} {}, or {} of the whole.", count, study.nouns(), share),
         }
@@ -54,22 +63,42 @@ impl Sides {
     /// What closing the gap would be worth, where the target's name says which way is better.
     pub fn stake(&self, study: &Study, target: &Measure, phrase: &Phrase) -> Option<Sentence> {
         let is_behind = target.more_is_better? != self.is_higher(Average)?;
-        let (side, behind, ahead) = if is_behind { (Inside, &phrase.inside, &phrase.outside) } else { (Outside, &phrase.outside, &phrase.inside) };
+        let (side, behind, ahead) = if is_behind {
+            (Inside, &phrase.inside, &phrase.outside)
+        } else {
+            (Outside, &phrase.outside, &phrase.inside)
+        };
         let is_worth_saying = self.number(side, Excess).is_some_and(|excess| excess.abs() >= 2.0);
         let (excess, total) = (self.magnitude(side, Excess), study.total_name(target));
         Some(match (&target.nature, target.more_is_better?) {
             (Nature::Flag { .. }, is_good) if is_worth_saying => {
                 let change = if is_good { "more" } else { "fewer" };
-                say!("If the rate {} matched that {}, there would be about {} {} {}.", behind, ahead, excess, change, total)
+                say!(
+                    "If the rate {} matched that {}, there would be about {} {} {}.",
+                    behind,
+                    ahead,
+                    excess,
+                    change,
+                    total
+                )
             }
             (Nature::Amount, _) if is_worth_saying => {
                 let excess = self.magnitude(Inside, Excess);
-                say!("The gap adds up to {} of {}, so a shift in the mix by {} moves the total.", excess, &target.name, &phrase.by)
+                say!(
+                    "The gap adds up to {} of {}, so a shift in the mix by {} moves the total.",
+                    excess,
+                    &target.name,
+                    &phrase.by
+                )
             }
             (Nature::Duration { .. }, _) => {
                 say!("The wait is longest {}, so that is where to look for the bottleneck.", behind)
             }
-            _ => say!("The {} has the most room to improve {}, and the overall figure hides that.", &target.label, behind),
+            _ => say!(
+                "The {} has the most room to improve {}, and the overall figure hides that.",
+                &target.label,
+                behind
+            ),
         })
     }
 }
@@ -81,9 +110,15 @@ impl Challenge {
         let survived: Vec<&String> = self.survived.iter().take(2).map(|&it| name(it)).collect();
         let extremes = if self.holds_without_extremes { ", and without the most extreme values" } else { "" };
         match (&self.rival, &survived[..]) {
-            (Some(rival), _) if rival.within.is_flipped() => say!("It turns round once {} is held fixed.", name(rival.dimension)),
-            (Some(rival), _) if rival.within.is_gone() => say!("Little of it is left once {} is held fixed.", name(rival.dimension)),
-            (Some(rival), _) => say!("Part of it goes with {}, and part remains when that is held fixed.", name(rival.dimension)),
+            (Some(rival), _) if rival.within.is_flipped() => {
+                say!("It turns round once {} is held fixed.", name(rival.dimension))
+            }
+            (Some(rival), _) if rival.within.is_gone() => {
+                say!("Little of it is left once {} is held fixed.", name(rival.dimension))
+            }
+            (Some(rival), _) => {
+                say!("Part of it goes with {}, and part remains when that is held fixed.", name(rival.dimension))
+            }
             (None, []) if self.holds_without_extremes => say!("It holds without the most extreme values."),
             (None, []) => say!("No other column explains it."),
             (None, [only]) => say!("It holds with {} held fixed{}.", *only, extremes),
@@ -95,7 +130,8 @@ impl Challenge {
 /// Plain questions that go on from a finding. What is derived has no name that a question could use.
 pub(crate) fn follow_ups(study: &Study, target: &Measure, by: &Dimension) -> Vec<String> {
     let is_column = |sources: usize| sources == 1;
-    let is_asked_for = !target.is_flag() || study.table.column(&target.columns[0]).is_some_and(|it| it.role == Role::Outcome);
+    let is_asked_for =
+        !target.is_flag() || study.table.column(&target.columns[0]).is_some_and(|it| it.role == Role::Outcome);
     if !is_column(target.sources.len()) || !is_asked_for {
         return Vec::new();
     }

@@ -22,8 +22,15 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Optio
     let effect = |level: usize| breakdown.tallies[level].effect(all);
     let appeal = |&level: &usize| match by.levels.len() {
         // Of two groups, a finding is about the one that has something, or else the small one or the high one.
-        2 => f64::from(names::is_yes(&by.levels[level].value)) * 4.0 + f64::from(breakdown.tallies[level].rows < 0.25 * all.rows) * 2.0 + effect(level),
-        _ => effect(level).abs() * if effect(level) > 0.0 && target.more_is_better != Some(true) { HIGH_SIDE } else { 1.0 },
+        2 => {
+            f64::from(names::is_yes(&by.levels[level].value)) * 4.0
+                + f64::from(breakdown.tallies[level].rows < 0.25 * all.rows) * 2.0
+                + effect(level)
+        }
+        _ => {
+            effect(level).abs()
+                * if effect(level) > 0.0 && target.more_is_better != Some(true) { HIGH_SIDE } else { 1.0 }
+        }
     };
     let best = filled.iter().copied().max_by(|a, b| appeal(a).total_cmp(&appeal(b)))?;
     let tried = if by.levels.len() == 2 { 1 } else { filled.len() + 1 };
@@ -61,11 +68,17 @@ impl Pattern for Gap {
         } else {
             let opposite = self.opposite(study);
             let named = contrast.group.levels.iter().copied().chain(opposite).collect_vec();
-            let bars = by_level(study, querier, by, &named, (&target.label, study.average(target), target.unit.clone()))?;
-            let far = opposite.and_then(|level| Some((level, bars.evidence.row_where(&bars.key, &by.levels[level].value)?)));
+            let bars =
+                by_level(study, querier, by, &named, (&target.label, study.average(target), target.unit.clone()))?;
+            let far =
+                opposite.and_then(|level| Some((level, bars.evidence.row_where(&bars.key, &by.levels[level].value)?)));
             let rest = sides.number(Side::Outside, Cell::Average).unwrap_or(f64::NAN);
             if let Some((level, row)) = far.filter(|&(_, row)| (bars.values()[row] < rest) == contrast.is_higher) {
-                explanation.push(say!("At the other end, it is {} {}.", bars.figure(row), study.phrase(by, &[level]).inside));
+                explanation.push(say!(
+                    "At the other end, it is {} {}.",
+                    bars.figure(row),
+                    study.phrase(by, &[level]).inside
+                ));
             }
             bars.chart(title, contrast.group.levels.iter().map(|&level| by.levels[level].value.to_string()).collect())
         };
@@ -73,10 +86,19 @@ impl Pattern for Gap {
         explanation.push(contrast.challenge.outcome(study));
         let why_it_matters = sides.stake(study, target, &phrase).unwrap_or_else(|| {
             let instead = format!("so compare {} within each {}", study.nouns(), by.name);
-            say!("The overall {} depends on how many are {}, {}.", &target.label, phrase.inside.trim_start_matches("for "), instead)
+            say!(
+                "The overall {} depends on how many are {}, {}.",
+                &target.label,
+                phrase.inside.trim_start_matches("for "),
+                instead
+            )
         });
         let why_it_matters = if phrase.inside.starts_with("where ") && target.more_is_better.is_none() {
-            say!("One overall {} fits neither side, so benchmarks and forecasts for it should be set by {}.", &target.label, &by.name)
+            say!(
+                "One overall {} fits neither side, so benchmarks and forecasts for it should be set by {}.",
+                &target.label,
+                &by.name
+            )
         } else {
             why_it_matters
         };
@@ -86,8 +108,12 @@ impl Pattern for Gap {
             follow_ups: follow_ups(study, target, by),
             ..Finding::default()
         };
-        let draft = FindingDraft { headline: sides.headline(study, target, &phrase), explanation, why_it_matters, rest };
-        Ok(Some(Writeup { hypothesis: format!("{} differs by {}.", words::capitalised(&target.label), by.name), draft }))
+        let draft =
+            FindingDraft { headline: sides.headline(study, target, &phrase), explanation, why_it_matters, rest };
+        Ok(Some(Writeup {
+            hypothesis: format!("{} differs by {}.", words::capitalised(&target.label), by.name),
+            draft,
+        }))
     }
 }
 
@@ -95,7 +121,11 @@ impl Gap {
     /// The group of a fair size that lies furthest the other way.
     fn opposite(&self, study: &Study) -> Option<usize> {
         let breakdown = &study.contrasts().breakdowns[self.0.target][self.0.group.dimension];
-        let sizeable = breakdown.tallies.iter().enumerate().filter(|(_, tally)| tally.rows >= (0.02 * breakdown.all.rows).max(5.0));
+        let sizeable = breakdown
+            .tallies
+            .iter()
+            .enumerate()
+            .filter(|(_, tally)| tally.rows >= (0.02 * breakdown.all.rows).max(5.0));
         let sign = if self.0.is_higher { 1.0 } else { -1.0 };
         sizeable.min_by(|a, b| (sign * a.1.mean()).total_cmp(&(sign * b.1.mean()))).map(|(level, _)| level)
     }

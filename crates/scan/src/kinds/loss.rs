@@ -30,36 +30,65 @@ pub(crate) struct Loss {
 
 impl Pattern for Loss {
     fn search(study: &Study) -> Vec<Lead> {
-        let amounts = study.targets().iter().zip(&study.contrasts().breakdowns).filter(|(it, _)| it.nature == Nature::Amount);
+        let amounts =
+            study.targets().iter().zip(&study.contrasts().breakdowns).filter(|(it, _)| it.nature == Nature::Amount);
         amounts.flat_map(|(target, breakdowns)| losses(study, target, breakdowns)).collect()
     }
 
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
         let target = &study.measures[self.target];
         let phrases = self.groups.iter().map(|group| group.phrase(study));
-        let Some(phrase) = phrases.reduce(|first, second| Phrase::both(study, &first, &second)) else { return Ok(None) };
+        let Some(phrase) = phrases.reduce(|first, second| Phrase::both(study, &first, &second)) else {
+            return Ok(None);
+        };
         let condition = self.groups.iter().map(|group| group.condition(study)).reduce(Expr::and).unwrap_or(true.into());
         let negative = ("share negative", study.mean(target.expr.clone().below(0).indicator()), Unit::Share);
-        let question = format!("What is the {} {}, and what is it for the rest?", study.total_name(target), phrase.inside);
-        let Some(sides) = Sides::query(study, querier, &question, Some(target), (condition, &phrase), Some(negative))? else { return Ok(None) };
-        if !sides.number(Inside, Cell::Total).zip(sides.number(Outside, Cell::Total)).is_some_and(|(here, rest)| here < 0.0 && rest > 0.0) {
+        let question =
+            format!("What is the {} {}, and what is it for the rest?", study.total_name(target), phrase.inside);
+        let Some(sides) = Sides::query(study, querier, &question, Some(target), (condition, &phrase), Some(negative))?
+        else {
+            return Ok(None);
+        };
+        if !sides
+            .number(Inside, Cell::Total)
+            .zip(sides.number(Outside, Cell::Total))
+            .is_some_and(|(here, rest)| here < 0.0 && rest > 0.0)
+        {
             return Ok(None);
         }
         let (lost, earned) = (sides.magnitude(Inside, Cell::Total), sides.figure(Outside, Cell::Total));
         let (headline, are_negative) = if target.is_named(PROFIT) {
-            (say!("{} lose {} in all, while the rest earn {}.", words::capitalised(&phrase.subject), &lost, earned), "lose money")
+            (
+                say!("{} lose {} in all, while the rest earn {}.", words::capitalised(&phrase.subject), &lost, earned),
+                "lose money",
+            )
         } else {
             let (total, here) = (words::capitalised(&study.total_name(target)), sides.figure(Inside, Cell::Total));
             (say!("{} is {} {}, against {} {}.", total, here, &phrase.inside, earned, &phrase.outside), "are negative")
         };
-        let (share, here, elsewhere) = (sides.figure(Inside, Cell::ShareOfCount), sides.figure(Inside, Cell::Extra), sides.figure(Outside, Cell::Extra));
+        let (share, here, elsewhere) = (
+            sides.figure(Inside, Cell::ShareOfCount),
+            sides.figure(Inside, Cell::Extra),
+            sides.figure(Outside, Cell::Extra),
+        );
         let explanation = vec![
-            say!("They are {} of {}, and {} of them {}, against {} of the rest.", share, study.nouns(), here, are_negative, elsewhere),
+            say!(
+                "They are {} of {}, and {} of them {}, against {} of the rest.",
+                share,
+                study.nouns(),
+                here,
+                are_negative,
+                elsewhere
+            ),
             say!("The loss remains without its largest single amount."),
         ];
-        let why_it_matters = say!("Breaking even {} would add {} to {}.", &phrase.inside, lost, study.total_name(target));
+        let why_it_matters =
+            say!("Breaking even {} would add {} to {}.", &phrase.inside, lost, study.total_name(target));
         let rest = Finding {
-            chart: Some(sides.chart(format!("{} is negative {}", words::capitalised(&study.total_name(target)), phrase.inside), Cell::Total)),
+            chart: Some(sides.chart(
+                format!("{} is negative {}", words::capitalised(&study.total_name(target)), phrase.inside),
+                Cell::Total,
+            )),
             action: Some(format!("Review the prices and costs of {}.", phrase.subject)),
             follow_ups: follow_ups(study, target, &study.dimensions[self.groups[0].dimension]),
             ..Finding::default()
@@ -75,35 +104,56 @@ fn losses(study: &Study, target: &Measure, breakdowns: &[Breakdown]) -> Vec<Lead
         return Vec::new();
     }
     // Other results, such as a cost or a margin, would only restate the loss.
-    let is_cause = |it: &&Breakdown| it.is_searched(study) && study.measure_of(it.parts(study).1.id).is_none_or(|it| it.importance < 0.7 || it.is_flag());
+    let is_cause = |it: &&Breakdown| {
+        it.is_searched(study)
+            && study.measure_of(it.parts(study).1.id).is_none_or(|it| it.importance < 0.7 || it.is_flag())
+    };
     let searched = breakdowns.iter().filter(is_cause).collect_vec();
     let worst = |breakdown: &Breakdown, tallies: &[Tally], badness: &dyn Fn(Tally) -> f64| {
-        let sums = parts_of(breakdown.parts(study).1).into_iter().map(|part| (badness(tallies[part.clone()].iter().copied().sum()), part));
+        let sums = parts_of(breakdown.parts(study).1)
+            .into_iter()
+            .map(|part| (badness(tallies[part.clone()].iter().copied().sum()), part));
         let (badness, part) = sums.max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some((badness, Group { dimension: breakdown.dimension, levels: part.collect() }))
     };
     let net_loss = |tally: Tally| -tally.value;
-    let mut found: Vec<(f64, Vec<Group>)> =
-        searched.iter().filter_map(|it| worst(it, &it.tallies, &net_loss)).map(|(loss, group)| (loss, vec![group])).collect();
-    let lagging = searched.iter().filter_map(|it| worst(it, &it.tallies, &|tally| tally.rows * it.all.mean() - tally.value));
+    let mut found: Vec<(f64, Vec<Group>)> = searched
+        .iter()
+        .filter_map(|it| worst(it, &it.tallies, &net_loss))
+        .map(|(loss, group)| (loss, vec![group]))
+        .collect();
+    let lagging =
+        searched.iter().filter_map(|it| worst(it, &it.tallies, &|tally| tally.rows * it.all.mean() - tally.value));
     for (_, first) in lagging.sorted_by(|a, b| b.0.total_cmp(&a.0)).take(MOST_NARROWED) {
         let (split, by) = (Split::of(study, breakdowns[0].target, &first), &study.dimensions[first.dimension]);
         let others = searched.iter().filter(|it| it.tallies.len() <= 60 && !study.by_definition(it.parts(study).1, by));
-        let narrowed = others.filter_map(|it| worst(it, &split.across(it).iter().map(|sides| sides[0]).collect_vec(), &net_loss));
+        let narrowed =
+            others.filter_map(|it| worst(it, &split.across(it).iter().map(|sides| sides[0]).collect_vec(), &net_loss));
         let alone = |group: &Group| net_loss(breakdowns[group.dimension].sum(group.levels.iter().copied()));
         let pairs = narrowed.filter(|(loss, second)| *loss > PAIR_ADVANTAGE * alone(&first).max(alone(second)));
-        found.extend(pairs.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(loss, second)| (loss, vec![first.clone(), second])));
+        found
+            .extend(pairs.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(loss, second)| (loss, vec![first.clone(), second])));
     }
     let parts: usize = searched.iter().map(|it| parts_of(it.parts(study).1).len()).sum();
     study.tried(parts * (1 + MOST_NARROWED));
     let lead = |(loss, groups): (f64, Vec<Group>)| {
         let deflation = groups.iter().map(|group| breakdowns[group.dimension].deflation).fold(1.0, f64::max);
         let p = test(study, target, &groups, deflation)?;
-        let test = Test::pass(study, Kind::Loss, Some(target), "Fisher's exact test", p, parts.pow(groups.len() as u32))?;
-        let (dimensions, values) = (groups.iter().map(|it| &study.dimensions[it.dimension]).collect_vec(), groups.iter().flat_map(|it| it.values(study)).collect_vec());
-        let interest: f64 = dimensions.iter().map(|by| by.interest * if by.order == Order::Numeric { 1.0 } else { 0.99 }).product();
+        let test =
+            Test::pass(study, Kind::Loss, Some(target), "Fisher's exact test", p, parts.pow(groups.len() as u32))?;
+        let (dimensions, values) = (
+            groups.iter().map(|it| &study.dimensions[it.dimension]).collect_vec(),
+            groups.iter().flat_map(|it| it.values(study)).collect_vec(),
+        );
+        let interest: f64 =
+            dimensions.iter().map(|by| by.interest * if by.order == Order::Numeric { 1.0 } else { 0.99 }).product();
         // A group that loses a tenth of all that is lost is already a strong finding.
-        let lead = Lead::new(Kind::Loss, target.importance * interest, (loss / lost).sqrt(), Loss { target: breakdowns[0].target, groups });
+        let lead = Lead::new(
+            Kind::Loss,
+            target.importance * interest,
+            (loss / lost).sqrt(),
+            Loss { target: breakdowns[0].target, groups },
+        );
         Some(dimensions.into_iter().fold(lead.of(target), |lead, by| lead.by(by)).naming(values).tested(test))
     };
     found.into_iter().filter(|(loss, _)| *loss >= LEAST_SHARE * lost).filter_map(lead).collect()

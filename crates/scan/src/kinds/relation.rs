@@ -20,7 +20,8 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Optio
     let (mut before, mut covariance, mut spread) = (0.0, 0.0, 0.0);
     for tally in &breakdown.tallies {
         let rank = before + (tally.rows - all.rows) / 2.0;
-        (before, covariance, spread) = (before + tally.rows, covariance + rank * tally.score, spread + rank * rank * tally.rows);
+        (before, covariance, spread) =
+            (before + tally.rows, covariance + rank * tally.score, spread + rank * rank * tally.rows);
     }
     let r = covariance / (spread * all.spread()).sqrt();
     // The challenges compare the two halves of the scale.
@@ -32,7 +33,8 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Optio
     let exact = if is_lopsided { upper.against_rest(all, target, breakdown.deflation).p } else { 0.0 };
     let p = stats::correlation_test(r, all.rows / breakdown.deflation).max(exact);
     let test = Test::pass(study, Kind::Relation, Some(target), "Rank correlation", p, rivals)?;
-    let contrast = breakdown.contrast(Kind::Relation, (middle..breakdown.tallies.len()).collect(), r.abs(), false, test);
+    let contrast =
+        breakdown.contrast(Kind::Relation, (middle..breakdown.tallies.len()).collect(), r.abs(), false, test);
     (contrast.is_higher == (r > 0.0)).then_some(contrast)
 }
 
@@ -54,7 +56,8 @@ impl Pattern for Relation {
         let [start, end] = [0, last].map(|band| study.phrase(by, &bands[band].clone().collect_vec()));
         let [at_start, at_end] = [&start, &end].map(|it| it.inside.replacen(&format!("where {} is", by.name), "at", 1));
         let (moves, subject) = (if contrast.is_higher { "rises" } else { "falls" }, study.subject(target));
-        let headline = say!("{} {} with {}, from {} {} to {} {}.", &subject, moves, &by.name, low, at_start, high, at_end);
+        let headline =
+            say!("{} {} with {}, from {} {} to {} {}.", &subject, moves, &by.name, low, at_start, high, at_end);
         let [first_rows, last_rows] = [0, last].map(|row| bars.evidence.figure(row, &bars.count));
         let sizes = say!("Those two ends hold {} and {} {}", first_rows, last_rows, study.nouns());
         let explanation = vec![say!("{}{}.", sizes, shape(&values, moves)), contrast.challenge.outcome(study)];
@@ -70,7 +73,10 @@ impl Pattern for Relation {
             ..Finding::default()
         };
         let why_it_matters = why(study, target, by, worse);
-        Ok(Some(Writeup { hypothesis: format!("{title}."), draft: FindingDraft { headline, explanation, why_it_matters, rest } }))
+        Ok(Some(Writeup {
+            hypothesis: format!("{title}."),
+            draft: FindingDraft { headline, explanation, why_it_matters, rest },
+        }))
     }
 }
 
@@ -90,11 +96,21 @@ fn shape(values: &[f64], moves: &str) -> String {
 fn why(study: &Study, target: &Measure, by: &Dimension, worse: Option<&words::Phrase>) -> Sentence {
     match worse {
         Some(worse) => {
-            say!("{} is a signal for the {}, and {} are the ones to watch.", words::capitalised(&by.name), &target.label, &worse.subject)
+            say!(
+                "{} is a signal for the {}, and {} are the ones to watch.",
+                words::capitalised(&by.name),
+                &target.label,
+                &worse.subject
+            )
         }
         None => {
             let predicted = if target.is_flag() { format!("the {}", target.label) } else { target.name.clone() };
-            say!("{} helps to predict {}, so a comparison of {} that ignores it will mislead.", words::capitalised(&by.name), predicted, study.nouns())
+            say!(
+                "{} helps to predict {}, so a comparison of {} that ignores it will mislead.",
+                words::capitalised(&by.name),
+                predicted,
+                study.nouns()
+            )
         }
     }
 }

@@ -37,7 +37,8 @@ impl Pattern for Reversal {
     fn search(study: &Study) -> Vec<Lead> {
         let contrasts = study.contrasts();
         let overturned = contrasts.found.iter().filter_map(|contrast| {
-            let Rival { dimension, within } = contrast.challenge.rival.clone().filter(|rival| rival.within.is_gone())?;
+            let Rival { dimension, within } =
+                contrast.challenge.rival.clone().filter(|rival| rival.within.is_gone())?;
             let (turn, worth, effect) = match within.is_flipped() {
                 true => (Turn::Flips, FLIP_WORTH, contrast.effect.max(0.7 * within.effect.abs())),
                 false => (Turn::Vanishes, VANISHING_WORTH, contrast.effect),
@@ -46,7 +47,9 @@ impl Pattern for Reversal {
             Some(reversal.lead(study, worth, effect, contrast.test.clone()))
         });
         let hidden = contrasts.breakdowns.first().map(|main| {
-            let is_found = |it: &Breakdown| contrasts.found.iter().any(|found| (found.target, found.group.dimension) == (0, it.dimension));
+            let is_found = |it: &Breakdown| {
+                contrasts.found.iter().any(|found| (found.target, found.group.dimension) == (0, it.dimension))
+            };
             let quiet = main.iter().filter(|it| it.is_searched(study) && !is_found(it)).collect_vec();
             quiet.par_iter().filter_map(|it| Self::hidden(study, it, main, quiet.len())).collect::<Vec<_>>()
         });
@@ -54,19 +57,25 @@ impl Pattern for Reversal {
     }
 
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
-        let (target, rival, phrase) = (&study.measures[self.target], &study.dimensions[self.rival], self.group.phrase(study));
+        let (target, rival, phrase) =
+            (&study.measures[self.target], &study.dimensions[self.rival], self.group.phrase(study));
         let condition = self.group.condition(study);
         let question = format!("How does the {} {} compare with the rest?", target.label, phrase.inside);
-        let Some(sides) = Sides::query(study, querier, &question, Some(target), (condition.clone(), &phrase), None)? else { return Ok(None) };
+        let Some(sides) = Sides::query(study, querier, &question, Some(target), (condition.clone(), &phrase), None)?
+        else {
+            return Ok(None);
+        };
 
         // Each group of the rival weighs by how many pairs of rows it lets be compared.
         let known = study.plan().filter(target.known()).filter(rival.expr.clone().present());
-        let mut strata = known.clone().group("stratum", stratum(rival, &(0..rival.levels.len()).map(|it| it..it + 1).collect_vec()));
+        let mut strata =
+            known.clone().group("stratum", stratum(rival, &(0..rival.levels.len()).map(|it| it..it + 1).collect_vec()));
         for (side, rows) in [("inside", condition.clone()), ("outside", !condition.clone())] {
             strata = strata.output(side, study.average(target).only_where(&rows), Unit::Plain);
             strata = strata.output(format!("{side}_rows"), study.count().only_where(&rows), Unit::Count);
         }
-        let [inside, outside, inside_rows, outside_rows] = ["inside", "outside", "inside_rows", "outside_rows"].map(Expr::field);
+        let [inside, outside, inside_rows, outside_rows] =
+            ["inside", "outside", "inside_rows", "outside_rows"].map(Expr::field);
         let weight = inside_rows.clone() / (inside_rows.clone() + outside_rows.clone()) * outside_rows.clone();
         let weighted = |side: Expr| (side * weight.clone()).sum() / weight.clone().sum();
         let like_for_like = (strata.then().filter(inside_rows.above(0)).filter(outside_rows.above(0)))
@@ -75,7 +84,8 @@ impl Pattern for Reversal {
             .output("groups_compared", Expr::count_rows(), Unit::Count)
             .output("groups_above", Expr::count_rows().only_where(&inside.clone().above(outside.clone())), Unit::Count)
             .output("groups_below", Expr::count_rows().only_where(&inside.below(outside)), Unit::Count);
-        let within = querier.query(&format!("What is left of the gap with {} held fixed?", rival.name), &like_for_like)?;
+        let within =
+            querier.query(&format!("What is left of the gap with {} held fixed?", rival.name), &like_for_like)?;
         let gaps = || {
             let plain = sides.number(Side::Inside, Cell::Average)? - sides.number(Side::Outside, Cell::Average)?;
             Some((plain, within.number(0, "group_like_for_like")? - within.number(0, "rest_like_for_like")?))
@@ -83,7 +93,8 @@ impl Pattern for Reversal {
         let Some((plain, held)) = gaps() else { return Ok(None) };
 
         let (here, rest) = (sides.figure(Side::Inside, Cell::Average), sides.figure(Side::Outside, Cell::Average));
-        let [fair_here, fair_rest] = ["group_like_for_like", "rest_like_for_like"].map(|column| within.figure(0, column));
+        let [fair_here, fair_rest] =
+            ["group_like_for_like", "rest_like_for_like"].map(|column| within.figure(0, column));
         let [looks, is] = [plain, held].map(|gap| if gap > 0.0 { "higher" } else { "lower" });
         let (subject, by) = (study.subject(target), &study.dimensions[self.group.dimension]);
         let same = format!("{} {} of the same {}", "among", study.nouns(), rival.name);
@@ -92,32 +103,68 @@ impl Pattern for Reversal {
             Turn::Flips if held / plain < 0.0 => say!("{}, but {} it is the other way round.", overall, &same),
             Turn::Vanishes if held / plain < 0.45 => say!("{}, but {} little of that gap is left.", overall, &same),
             Turn::Appears if held.abs() > plain.abs() => {
-                say!("{} {} is {} {}, against {} {}.", words::capitalised(&same), format!("the {}", target.label), &fair_here, &phrase.inside, &fair_rest, &phrase.outside)
+                say!(
+                    "{} {} is {} {}, against {} {}.",
+                    words::capitalised(&same),
+                    format!("the {}", target.label),
+                    &fair_here,
+                    &phrase.inside,
+                    &fair_rest,
+                    &phrase.outside
+                )
             }
             _ => return Ok(None),
         };
         let mut explanation = vec![match self.turn {
-            Turn::Appears => say!("Overall the gap is hidden, at {} against {}, because the two sides differ in {}.", here, rest, &rival.name),
-            _ => say!("The two sides differ in {}, and like for like the figures are {} and {}.", &rival.name, fair_here, fair_rest),
+            Turn::Appears => say!(
+                "Overall the gap is hidden, at {} against {}, because the two sides differ in {}.",
+                here,
+                rest,
+                &rival.name
+            ),
+            _ => say!(
+                "The two sides differ in {}, and like for like the figures are {} and {}.",
+                &rival.name,
+                fair_here,
+                fair_rest
+            ),
         }];
         let agreeing = if held > 0.0 { "groups_above" } else { "groups_below" };
-        let has_most = within.number(0, agreeing).zip(within.number(0, "groups_compared")).is_some_and(|(some, all)| all > 1.0 && 2.0 * some > all);
+        let has_most = within
+            .number(0, agreeing)
+            .zip(within.number(0, "groups_compared"))
+            .is_some_and(|(some, all)| all > 1.0 && 2.0 * some > all);
         if has_most {
             let (some, all) = (within.figure(0, agreeing), within.figure(0, "groups_compared"));
             explanation.push(say!("It is {} in {} of the {} groups by {}.", is, some, all, &rival.name));
         }
         let why_it_matters = match self.turn {
-            Turn::Flips => say!("A decision about {} that rests on the overall {} would go the wrong way.", &by.name, &target.label),
-            Turn::Vanishes => say!("The gap by {} mostly reflects {}, so that is the one to act on.", &by.name, &rival.name),
-            Turn::Appears => say!("A plain comparison by {} would miss this, so make it within {}.", &by.name, &rival.name),
+            Turn::Flips => say!(
+                "A decision about {} that rests on the overall {} would go the wrong way.",
+                &by.name,
+                &target.label
+            ),
+            Turn::Vanishes => {
+                say!("The gap by {} mostly reflects {}, so that is the one to act on.", &by.name, &rival.name)
+            }
+            Turn::Appears => {
+                say!("A plain comparison by {} would miss this, so make it within {}.", &by.name, &rival.name)
+            }
         };
         let rest = Finding {
             chart: Some(self.chart(study, querier, known)?),
-            action: Some(format!("Compare the {} by {} only among {} of the same {}.", target.label, by.name, study.nouns(), rival.name)),
+            action: Some(format!(
+                "Compare the {} by {} only among {} of the same {}.",
+                target.label,
+                by.name,
+                study.nouns(),
+                rival.name
+            )),
             follow_ups: follow_ups(study, target, rival),
             ..Finding::default()
         };
-        let hypothesis = format!("The gap in {} by {} changes once {} is held fixed.", target.label, by.name, rival.name);
+        let hypothesis =
+            format!("The gap in {} by {} changes once {} is held fixed.", target.label, by.name, rival.name);
         Ok(Some(Writeup { hypothesis, draft: FindingDraft { headline, explanation, why_it_matters, rest } }))
     }
 }
@@ -147,15 +194,22 @@ impl Reversal {
     }
 
     fn lead(self, study: &Study, worth: f64, effect: f64, test: Test) -> Lead {
-        let (target, by, rival) = (&study.measures[self.target], &study.dimensions[self.group.dimension], &study.dimensions[self.rival]);
+        let (target, by, rival) =
+            (&study.measures[self.target], &study.dimensions[self.group.dimension], &study.dimensions[self.rival]);
         let values = self.group.values(study);
         let lead = Lead::new(Kind::Reversal, target.importance * by.interest * worth, target.weigh(effect), self);
         lead.of(target).by(by).by(rival).naming(values).tested(test)
     }
 
     /// The two sides next to each other, in a few groups of the rival.
-    fn chart(&self, study: &Study, querier: &mut dyn Querier, rows: vouch_query::Plan) -> Result<Chart, vouch_evidence::QueryFailed> {
-        let (target, rival, phrase) = (&study.measures[self.target], &study.dimensions[self.rival], self.group.phrase(study));
+    fn chart(
+        &self,
+        study: &Study,
+        querier: &mut dyn Querier,
+        rows: vouch_query::Plan,
+    ) -> Result<Chart, vouch_evidence::QueryFailed> {
+        let (target, rival, phrase) =
+            (&study.measures[self.target], &study.dimensions[self.rival], self.group.phrase(study));
         let [x, series, y] = [&rival.name, &phrase.by, &target.label].map(|name| words::column(name));
         let plan = if rival.order == Order::Numeric {
             rows.group(&x, stratum(rival, &bands(rival, &[]))).ascending(rival.expr.clone().min())
@@ -164,7 +218,11 @@ impl Reversal {
             rows.filter(rival.condition(&largest.take(MOST_CHARTED).collect_vec())).group(&x, rival.expr.clone())
         };
         let side = phrase.key(self.group.condition(study));
-        let plan = plan.filter(side.clone().present()).group(&series, side).output(&y, study.average(target), target.unit.clone());
+        let plan = plan.filter(side.clone().present()).group(&series, side).output(
+            &y,
+            study.average(target),
+            target.unit.clone(),
+        );
         let evidence = querier.query(&format!("How do the two sides compare at each {}?", rival.name), &plan)?;
         let title = format!("{} by {}, at each {}", words::capitalised(&target.label), phrase.by, rival.name);
         Ok(Chart { series: Some(series), ..Chart::new(ChartKind::Bar, &evidence.id, title, &x, &y) })

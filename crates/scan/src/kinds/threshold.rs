@@ -28,13 +28,15 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Optio
     let sum = |levels: &Range<usize>| running[levels.end] - running[levels.start];
     let best = |ranges: Vec<Range<usize>>| {
         study.tried(ranges.len());
-        let (tried, is_large) = (ranges.len(), |it: &Range<usize>| sum(it).rows.min(all.rows - sum(it).rows) >= LEAST_ROWS);
+        let (tried, is_large) =
+            (ranges.len(), |it: &Range<usize>| sum(it).rows.min(all.rows - sum(it).rows) >= LEAST_ROWS);
         let sized = ranges.into_iter().filter(is_large).map(|levels| (sum(&levels).effect(all).abs(), levels, tried));
         sized.max_by(|a, b| a.0.total_cmp(&b.0))
     };
     // The smaller side of a cut is the one that stands out.
-    let step = best((1..count).map(|cut| if 2.0 * running[cut].rows < all.rows { 0..cut } else { cut..count }).collect())?;
-    let window = best((1..count).tuple_combinations().map(|(start, end)| start..end).collect());
+    let step =
+        best((1..count).map(|cut| if 2.0 * running[cut].rows < all.rows { 0..cut } else { cut..count }).collect())?;
+    let window = best((1..count).array_combinations().map(|[start, end]| start..end).collect());
     let (effect, levels, tried) = window.filter(|window| window.0 > WINDOW_ADVANTAGE * step.0).unwrap_or(step);
     let p = sum(&levels).against_rest(all, target, breakdown.deflation).p;
     let test = Test::pass(study, Kind::Threshold, Some(target), target.test_name(), p, 2 * tried * rivals)?;
@@ -52,7 +54,9 @@ impl Pattern for Threshold {
         let ((target, by), levels) = (contrast.parts(study), &contrast.group.levels);
         let Some(sides) = contrast.sides(study, querier)? else { return Ok(None) };
         let inside = levels[0]..levels[levels.len() - 1] + 1;
-        let Some((bars, bands)) = by_band(study, querier, target, by, &[inside.start, inside.end])? else { return Ok(None) };
+        let Some((bars, bands)) = by_band(study, querier, target, by, &[inside.start, inside.end])? else {
+            return Ok(None);
+        };
         let is_window = inside.start > 0 && inside.end < by.levels.len();
         let shape = match (is_window, contrast.is_higher) {
             (true, true) => Some(say!("It is lower at both ends of the range.")),
@@ -62,17 +66,31 @@ impl Pattern for Threshold {
         let explanation = [Some(sides.size(study, target)), shape, contrast.drill_down(study, &sides)];
         let explanation = explanation.into_iter().flatten().chain([contrast.challenge.outcome(study)]).collect();
         let why_it_matters = sides.stake(study, target, &phrase).unwrap_or_else(|| {
-            say!("A straight line through {} would miss this, so {} are best treated as a group of their own.", &by.name, &phrase.subject)
+            say!(
+                "A straight line through {} would miss this, so {} are best treated as a group of their own.",
+                &by.name,
+                &phrase.subject
+            )
         });
         let direction = if contrast.is_higher { "higher" } else { "lower" };
-        let highlight = bands.into_iter().filter(|band| inside.contains(&band.start)).map(|band| words::range(by, band));
+        let highlight =
+            bands.into_iter().filter(|band| inside.contains(&band.start)).map(|band| words::range(by, band));
         let rest = Finding {
-            chart: Some(bars.chart(format!("{} is {direction} {}", study.subject(target), phrase.inside), highlight.collect())),
-            action: Some(format!("Track {} as a group, and find out why their {} is {direction}.", phrase.subject, target.label)),
+            chart: Some(
+                bars.chart(format!("{} is {direction} {}", study.subject(target), phrase.inside), highlight.collect()),
+            ),
+            action: Some(format!(
+                "Track {} as a group, and find out why their {} is {direction}.",
+                phrase.subject, target.label
+            )),
             follow_ups: follow_ups(study, target, by),
             ..Finding::default()
         };
-        let draft = FindingDraft { headline: sides.headline(study, target, &phrase), explanation, why_it_matters, rest };
-        Ok(Some(Writeup { hypothesis: format!("{} changes at some level of {}.", study.subject(target), by.name), draft }))
+        let draft =
+            FindingDraft { headline: sides.headline(study, target, &phrase), explanation, why_it_matters, rest };
+        Ok(Some(Writeup {
+            hypothesis: format!("{} changes at some level of {}.", study.subject(target), by.name),
+            draft,
+        }))
     }
 }

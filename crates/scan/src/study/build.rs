@@ -21,7 +21,8 @@ const GAPS_IN_A_PANEL: f64 = 0.4;
 /// How much the other splits are worth when the user has named some.
 const BESIDE_NAMED_GROUPS: f64 = 0.6;
 
-const STOCKS: WordList = WordList("population inventory stock balance listings headcount employees subscribers assets capital count");
+const STOCKS: WordList =
+    WordList("population inventory stock balance listings headcount employees subscribers assets capital count");
 
 impl Study {
     /// Understands the table that `frame` was read from. None when the catalog lacks it, or a filter cannot be
@@ -119,18 +120,29 @@ impl Study {
         let (moments, distinct) = coded_numbers(&axis.values);
         let is_member = |by: &Dimension| {
             let cells = by.levels.len() * distinct.len();
-            if by.order == Order::Numeric || by.part.is_some() || self.is_series || (self.rows as f64) < (1.0 - GAPS_IN_A_PANEL) * cells as f64 {
+            if by.order == Order::Numeric
+                || by.part.is_some()
+                || self.is_series
+                || (self.rows as f64) < (1.0 - GAPS_IN_A_PANEL) * cells as f64
+            {
                 return false;
             }
             let mut seen = vec![false; cells];
-            let known = by.codes.iter().zip(&moments).filter(|&(&code, &moment)| code != ABSENT && (moment as usize) < distinct.len());
-            let filled = known.filter(|&(&code, &moment)| !std::mem::replace(&mut seen[usize::from(code) * distinct.len() + moment as usize], true));
+            let known = by
+                .codes
+                .iter()
+                .zip(&moments)
+                .filter(|&(&code, &moment)| code != ABSENT && (moment as usize) < distinct.len());
+            let filled = known.filter(|&(&code, &moment)| {
+                !std::mem::replace(&mut seen[usize::from(code) * distinct.len() + moment as usize], true)
+            });
             filled.count() as f64 >= 0.98 * self.rows as f64
         };
         self.panel = self.dimensions.iter().position(is_member);
         let mut rows_at = vec![0_usize; distinct.len()];
         moments.iter().filter(|&&moment| moment != MISSING).for_each(|&moment| rows_at[moment as usize] += 1);
-        let is_balanced = rows_at[0] > 1 && rows_at.iter().filter(|&&rows| rows == rows_at[0]).count() * 10 >= 9 * rows_at.len();
+        let is_balanced =
+            rows_at[0] > 1 && rows_at.iter().filter(|&&rows| rows == rows_at[0]).count() * 10 >= 9 * rows_at.len();
         if self.is_series || self.panel.is_some() || is_balanced {
             self.count_importance = 0.0;
             let stocks = self.measures.iter_mut().filter(|it| it.nature == Nature::Amount && it.is_named(STOCKS));
@@ -177,7 +189,11 @@ impl Study {
             () if is_time(it.id) => 0.0,
             () if is_named(it) && it.sources.len() == 1 => 1.0,
             () if is_time(it.family) || (has_named && self.focus.is_exclusive) => 0.0,
-            () => it.interest * if it.family == it.id { 1.0 } else { 0.85 } * if has_named { BESIDE_NAMED_GROUPS } else { 1.0 },
+            () => {
+                it.interest
+                    * if it.family == it.id { 1.0 } else { 0.85 }
+                    * if has_named { BESIDE_NAMED_GROUPS } else { 1.0 }
+            }
         };
         let interests: Vec<f64> = self.dimensions.iter().map(weigh).collect();
         self.dimensions.iter_mut().zip(interests).for_each(|(dimension, interest)| dimension.interest = interest);
@@ -189,7 +205,8 @@ fn keep_one_hour(readings: &mut Vec<Reading>) {
     let interest = |it: &Reading| it.dimension.as_ref().filter(|it| it.part == Some(Part::Hour)).map(|it| it.interest);
     let best = readings.iter().filter_map(interest).fold(0.0, f64::max);
     let mut is_taken = false;
-    readings.retain(|it| interest(it).is_none_or(|interest| interest == best && !std::mem::replace(&mut is_taken, true)));
+    readings
+        .retain(|it| interest(it).is_none_or(|interest| interest == best && !std::mem::replace(&mut is_taken, true)));
 }
 
 impl Cluster {

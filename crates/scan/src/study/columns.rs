@@ -50,7 +50,8 @@ impl Reading {
         let Some(dimension) = &mut self.dimension else { return self };
         dimension.unit = unit.clone();
         let name = &self.variable.name;
-        let is_averaged = matches!(nature, Nature::Ratio { .. }) || name.starts_with("average") || name.starts_with("mean ");
+        let is_averaged =
+            matches!(nature, Nature::Ratio { .. }) || name.starts_with("average") || name.starts_with("mean ");
         let label = if is_averaged { name.clone() } else { format!("average {name}") };
         let importance = if is_setting { importance * 0.7 } else { importance };
         let more_is_better = if matches!(nature, Nature::Duration { .. }) { None } else { roles::more_is_better(name) };
@@ -65,7 +66,8 @@ impl Reading {
         let value = |&code: &u16| if code == ABSENT { f64::NAN } else { levels.contains(&usize::from(code)).into() };
         let values = dimension.codes.iter().map(value).collect();
         let nature = Nature::Flag { event: dimension.levels[levels[0]].value.clone() };
-        let measure = Measure::new(&self.variable, dimension.condition(levels).indicator(), label, nature, importance, values);
+        let measure =
+            Measure::new(&self.variable, dimension.condition(levels).indicator(), label, nature, importance, values);
         self.measures.push(Measure { unit: Unit::Share, more_is_better, ..measure });
     }
 }
@@ -74,7 +76,8 @@ impl Measure {
     fn new(variable: &Variable, expr: Expr, label: String, nature: Nature, importance: f64, values: Vec<f64>) -> Self {
         let known = || values.iter().copied().filter(|value| !value.is_nan());
         let (rows, least) = (known().count() as f64, known().fold(f64::INFINITY, f64::min));
-        let is_binary = matches!(nature, Nature::Flag { .. }) || known().filter(|value| *value == least).count() as f64 >= MOSTLY * rows;
+        let is_binary = matches!(nature, Nature::Flag { .. })
+            || known().filter(|value| *value == least).count() as f64 >= MOSTLY * rows;
         let scores: Vec<f64> = if is_binary {
             values.iter().map(|&value| if value.is_nan() { value } else { (value > least).into() }).collect()
         } else {
@@ -130,16 +133,30 @@ impl Reader<'_> {
     fn importance(&self, at: &ColumnRef, column: &Column) -> f64 {
         // A parent's measure is repeated on each child, so it describes the child and is never a result.
         let own = if at.table == self.table.name { roles::prominence(self.table, column) } else { 0.0 };
-        if self.targets.contains(at) { own.max(0.5) } else if column.name.len() <= 2 { own * 0.7 } else { own }
+        if self.targets.contains(at) {
+            own.max(0.5)
+        } else if column.name.len() <= 2 {
+            own * 0.7
+        } else {
+            own
+        }
     }
 
     fn number(&self, reading: Reading, at: &ColumnRef, column: &Column) -> Option<Reading> {
         let terms = names::terms(&column.name);
-        let nature = if column.role == Role::Amount && at.table == self.table.name { Nature::Amount } else { Nature::Level };
+        let nature =
+            if column.role == Role::Amount && at.table == self.table.name { Nature::Amount } else { Nature::Level };
         let values = evaluate(&at.expr(), self.frame)?;
-        let mut reading = reading.measuring(at.expr(), nature, column.unit.clone(), self.importance(at, column), values);
+        let mut reading =
+            reading.measuring(at.expr(), nature, column.unit.clone(), self.importance(at, column), values);
         let is_aside = hints::COORDINATE.has_any(&terms) || (terms.len() > 1 && hints::SECONDARY.has_any(&terms));
-        reading.dimension.as_mut()?.interest = if is_aside { 0.6 } else if column.name.len() <= 2 { 0.9 } else { 1.0 };
+        reading.dimension.as_mut()?.interest = if is_aside {
+            0.6
+        } else if column.name.len() <= 2 {
+            0.9
+        } else {
+            1.0
+        };
         Some(reading)
     }
 
@@ -164,11 +181,19 @@ impl Reader<'_> {
         if values.len() <= MOST_LEVELS && 2 * values.len() <= codes.len() + 2 {
             let labels: Vec<String> = values.iter().map(Value::to_string).collect();
             let order = roles::natural_order(&column.name, &labels).filter(|_| !is_entity && column.ty == Type::Text);
-            let place = |level: usize| order.as_ref().map_or(values[level].as_f64().unwrap_or(0.0), |order| order[level]);
+            let place =
+                |level: usize| order.as_ref().map_or(values[level].as_f64().unwrap_or(0.0), |order| order[level]);
             let levels = Levels::of_values(&codes, &values, place);
-            let is_id = names::terms(&column.name).last().is_some_and(|last| hints::ID.has(last) || hints::PLACE_CODE.has(last));
+            let is_id = names::terms(&column.name)
+                .last()
+                .is_some_and(|last| hints::ID.has(last) || hints::PLACE_CODE.has(last));
             let interest = if is_entity { 0.6 } else { 1.0 } * if is_id { 0.85 } else { 1.0 };
-            reading = reading.split_by(at.expr(), if order.is_some() { Order::Ranked } else { Order::None }, interest, levels);
+            reading = reading.split_by(
+                at.expr(),
+                if order.is_some() { Order::Ranked } else { Order::None },
+                interest,
+                levels,
+            );
             reading.name_calendar_levels();
         }
         if is_entity {
@@ -185,9 +210,12 @@ impl Reader<'_> {
         let importance = self.importance(at, column);
         let mut add = |level: usize, importance: f64| {
             let event = &levels[level].0;
-            let more_is_better = Event::of(&column.name, event).map(|event| event.is_good).filter(|_| column.role == Role::Outcome);
+            let more_is_better =
+                Event::of(&column.name, event).map(|event| event.is_good).filter(|_| column.role == Role::Outcome);
             let label = match more_is_better {
-                None if !names::is_yes(event) && event.to_string().len() <= 3 => format!("share of {} {event}", reading.variable.name),
+                None if !names::is_yes(event) && event.to_string().len() <= 3 => {
+                    format!("share of {} {event}", reading.variable.name)
+                }
                 None if !names::is_yes(event) => format!("{event} share"),
                 _ => names::rate_name(&column.name, event),
             };
@@ -200,7 +228,8 @@ impl Reader<'_> {
                 add(event, importance);
                 // A status with a good end and a bad one has two rates worth knowing.
                 let is_good = |level: usize| Event::of(&column.name, &levels[level].0).map(|event| event.is_good);
-                let opposite = (0..levels.len()).find(|&other| is_good(other).is_some_and(|it| Some(!it) == is_good(event)));
+                let opposite =
+                    (0..levels.len()).find(|&other| is_good(other).is_some_and(|it| Some(!it) == is_good(event)));
                 opposite.filter(|_| levels.len() > 2).into_iter().for_each(|level| add(level, importance * 0.9));
             }
             (None, Some(none), Some((_, named))) if column.role == Role::Outcome => {
@@ -243,7 +272,9 @@ impl Reading {
     fn name_calendar_levels(&mut self) {
         let Some(dimension) = &mut self.dimension else { return };
         let labels: Vec<String> = dimension.levels.iter().map(|level| level.label.clone()).collect();
-        let Some((part, places)) = roles::calendar_names(&labels).filter(|_| dimension.order == Order::Ranked) else { return };
+        let Some((part, places)) = roles::calendar_names(&labels).filter(|_| dimension.order == Order::Ranked) else {
+            return;
+        };
         let names = if part == Part::Month { &calendar::MONTHS[..] } else { &calendar::WEEKDAYS[..] };
         dimension.levels.iter_mut().zip(places).for_each(|(level, place)| level.label = names[place].into());
         dimension.part = Some(part);

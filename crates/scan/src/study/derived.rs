@@ -34,15 +34,17 @@ const STEPS: [(&str, &str); 10] = [
 ];
 
 pub(super) fn durations(reader: &Reader, axis: Option<&TimeAxis>) -> Vec<Reading> {
-    let is_date = |at: &ColumnRef| reader.catalog.column(at).is_some_and(|it| it.role == Role::Time && it.ty.is_moment());
+    let is_date =
+        |at: &ColumnRef| reader.catalog.column(at).is_some_and(|it| it.role == Role::Time && it.ty.is_moment());
     let is_named = |at: &ColumnRef, words: WordList| words.has_any(&names::terms(&at.column));
     let dates = reader.frame.columns.iter().map(|it| &it.source).filter(|at| is_date(at) && !is_named(at, BOOKKEEPING));
-    let (births, mut dates): (Vec<_>, Vec<_>) = dates.filter(|at| at.table == reader.table.name).partition(|at| is_named(at, BIRTH));
+    let (births, mut dates): (Vec<_>, Vec<_>) =
+        dates.filter(|at| at.table == reader.table.name).partition(|at| is_named(at, BIRTH));
     // Each date is measured from the main one where it can be.
     dates.sort_by_key(|at| axis.is_none_or(|axis| !axis.sources.contains(at)));
     dates.truncate(2 * MOST_DURATIONS);
-    let pairs = dates.iter().tuple_combinations().map(|(a, b)| (*a, *b));
-    let spans = pairs.filter_map(|(a, b)| duration(reader, a, b).or_else(|| duration(reader, b, a)));
+    let pairs = dates.iter().copied().array_combinations();
+    let spans = pairs.filter_map(|[a, b]| duration(reader, a, b).or_else(|| duration(reader, b, a)));
     let age = births.first().zip(dates.first()).and_then(|(birth, date)| {
         let years = birth.expr().days_until(date.expr()) / 365.25;
         let values = evaluate(&years, reader.frame)?;
@@ -74,7 +76,9 @@ fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Readi
     let name = match verb {
         Some(verb) if !follows_a_step => format!("time to {verb}"),
         _ if from.starts_with("start") && ["end", "ended", "stop"].contains(&to.as_str()) => "duration".into(),
-        _ if from.is_empty() || to.is_empty() => format!("time from {} to {}", reader.name_of(start), reader.name_of(end)),
+        _ if from.is_empty() || to.is_empty() => {
+            format!("time from {} to {}", reader.name_of(start), reader.name_of(end))
+        }
         _ => format!("time from {from} to {to}"),
     };
     let expr = if scale == 1 { days } else { days * scale };
@@ -82,7 +86,8 @@ fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Readi
     let is_asked = reader.targets.contains(end);
     let importance = if correlated || is_asked { 0.65 } else { 0.4 };
     let reading = Reading::new(name, vec![start.clone(), end.clone()]);
-    let mut reading = reading.measuring(expr, Nature::Duration { correlated }, Unit::Named(unit.into()), importance, values);
+    let mut reading =
+        reading.measuring(expr, Nature::Duration { correlated }, Unit::Named(unit.into()), importance, values);
     reading.measures.first_mut()?.more_is_better = verb.map(|_| false);
     Some(reading)
 }
@@ -90,12 +95,18 @@ fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Readi
 /// Quantity times price, in a table that has both and no total.
 pub(super) fn line_total(reader: &Reader, readings: &[Reading]) -> Option<Reading> {
     let measures = || readings.iter().flat_map(|reading| &reading.measures);
-    let is_total = |it: &&Measure| it.nature == Nature::Amount && it.is_named(WordList("revenue sales total amount value subtotal"));
+    let is_total = |it: &&Measure| {
+        it.nature == Nature::Amount && it.is_named(WordList("revenue sales total amount value subtotal"))
+    };
     let quantity = measures().find(|it| it.nature == Nature::Amount && it.is_named(WordList("quantity units")))?;
-    let price = measures().find(|it| it.nature == Nature::Level && it.importance > 0.0 && it.is_named(WordList("price")))?;
+    let price =
+        measures().find(|it| it.nature == Nature::Level && it.importance > 0.0 && it.is_named(WordList("price")))?;
     let expr = quantity.expr.clone() * price.expr.clone();
     let values = evaluate(&expr, reader.frame).filter(|_| !measures().any(|it| is_total(&it)))?;
-    let reading = Reading::new(format!("{} value", reader.table.row_noun).replace("row ", "line "), [&quantity.sources[..], &price.sources].concat());
+    let reading = Reading::new(
+        format!("{} value", reader.table.row_noun).replace("row ", "line "),
+        [&quantity.sources[..], &price.sources].concat(),
+    );
     Some(reading.measuring(expr, Nature::Amount, price.unit.clone(), 0.8, values))
 }
 
@@ -108,11 +119,13 @@ const KNOWN_RATIOS: [(WordList, WordList, &str); 3] = [
 
 /// A count that grows with the size of its row is compared for each unit of that size: claims for each policy holder.
 pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
-    let amounts: Vec<&Measure> = readings.iter().flat_map(|it| &it.measures).filter(|it| it.nature == Nature::Amount).collect();
+    let amounts: Vec<&Measure> =
+        readings.iter().flat_map(|it| &it.measures).filter(|it| it.nature == Nature::Amount).collect();
     let known = KNOWN_RATIOS.iter().filter_map(|(of, per, name)| {
         let named = |words: WordList| amounts.iter().filter(|it| it.is_named(words)).min_by_key(|it| it.name.len());
         let (of, per) = (named(*of)?, named(*per)?);
-        let (unit, importance) = if name.starts_with("return") { (Unit::Times, 0.9) } else { (Unit::Share, of.importance * 0.75) };
+        let (unit, importance) =
+            if name.starts_with("return") { (Unit::Times, 0.9) } else { (Unit::Share, of.importance * 0.75) };
         (of.sources != per.sources).then(|| ratio(of, per, (*name).into(), unit, importance))
     });
     let mut ratios: Vec<Reading> = known.collect();
@@ -121,9 +134,14 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         let fits = amounts.iter().filter_map(|per| Some((exposure(of, per)?, per)));
         if let Some((_, per)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
             let name = format!("{} per {}", of.name, names::singular(&per.name).replace("population", "head"));
-            let share = of.values.iter().filter(|x| !x.is_nan()).sum::<f64>() / per.values.iter().filter(|x| !x.is_nan()).sum::<f64>();
+            let share = of.values.iter().filter(|x| !x.is_nan()).sum::<f64>()
+                / per.values.iter().filter(|x| !x.is_nan()).sum::<f64>();
             ratios.push(if share < 0.001 {
-                let per = Measure { expr: per.expr.clone() / 100_000, values: per.values.iter().map(|x| x / 1e5).collect(), ..(*per).clone() };
+                let per = Measure {
+                    expr: per.expr.clone() / 100_000,
+                    values: per.values.iter().map(|x| x / 1e5).collect(),
+                    ..(*per).clone()
+                };
                 ratio(of, &per, format!("{} per 100,000 {}", of.name, per.name), Unit::Plain, of.importance * 1.3)
             } else {
                 ratio(of, per, name, Unit::Share, of.importance * 1.3)

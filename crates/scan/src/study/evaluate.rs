@@ -18,7 +18,9 @@ pub(crate) fn evaluate(expr: &Expr, frame: &Frame) -> Option<Vec<f64>> {
     };
     match expr {
         Expr::Column(at) => match &frame.columns.iter().find(|column| column.source == *at)?.cells {
-            Cells::Numbers(numbers) => Some(numbers.iter().map(|x| if x.is_finite() { *x } else { f64::NAN }).collect()),
+            Cells::Numbers(numbers) => {
+                Some(numbers.iter().map(|x| if x.is_finite() { *x } else { f64::NAN }).collect())
+            }
             Cells::Labels { .. } => None,
         },
         Expr::Literal(value) => Some(vec![number_of(value)?; frame.rows]),
@@ -31,7 +33,9 @@ pub(crate) fn evaluate(expr: &Expr, frame: &Frame) -> Option<Vec<f64>> {
         }),
         Expr::Compare(a, comparison, b) => {
             let by_label = match &**b {
-                Expr::Literal(value) => by_label(a, frame, |label| holds(*comparison, label.to_string(), value.to_string())),
+                Expr::Literal(value) => {
+                    by_label(a, frame, |label| holds(*comparison, label.to_string(), value.to_string()))
+                }
                 _ => None,
             };
             by_label.or_else(|| zip(a, b, &|a, b| holds(*comparison, a, b).into()))
@@ -65,7 +69,9 @@ pub(crate) fn evaluate(expr: &Expr, frame: &Frame) -> Option<Vec<f64>> {
             (Function::DaysBetween, [start, end]) => zip(start, end, &|start, end| (end - start) / SECONDS_IN_A_DAY),
             (Function::MakeDate, [year, month, day]) => {
                 let parts = itertools::izip!(of(year)?, of(month)?, of(day)?);
-                let date = |(y, m, d): (f64, f64, f64)| NaiveDate::from_ymd_opt(y as i32, m as u32, d as u32).filter(|_| !y.is_nan());
+                let date = |(y, m, d): (f64, f64, f64)| {
+                    NaiveDate::from_ymd_opt(y as i32, m as u32, d as u32).filter(|_| !y.is_nan())
+                };
                 Some(parts.map(|parts| date(parts).map_or(f64::NAN, seconds_of)).collect())
             }
             _ => None,

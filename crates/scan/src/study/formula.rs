@@ -10,7 +10,8 @@ const SLACK: f64 = 0.012;
 
 /// The places in `others` of the two or more measures that `result` is computed from.
 pub(super) fn terms(result: &Measure, others: &[&Measure]) -> Vec<usize> {
-    let rows: Vec<usize> = (0..result.values.len()).filter(|&row| !result.values[row].is_nan()).take(*ROWS.end()).collect();
+    let rows: Vec<usize> =
+        (0..result.values.len()).filter(|&row| !result.values[row].is_nan()).take(*ROWS.end()).collect();
     if rows.len() < *ROWS.start() {
         return Vec::new();
     }
@@ -47,8 +48,12 @@ fn fit(mut left: Vec<f64>, mut candidates: Vec<Vec<f64>>) -> Option<Vec<usize>> 
     let mut chosen = Vec::new();
     while chosen.len() < MOST_TERMS.min(left.len() / 7) {
         let before = dot(&left, &left);
-        let gain = |term: &Vec<f64>| Some(dot(term, term)).filter(|it| *it > 1e-6).map_or(0.0, |size| dot(term, &left).powi(2) / size);
-        let Some((best, gain)) = candidates.iter().map(gain).enumerate().max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
+        let gain = |term: &Vec<f64>| {
+            Some(dot(term, term)).filter(|it| *it > 1e-6).map_or(0.0, |size| dot(term, &left).powi(2) / size)
+        };
+        let Some((best, gain)) = candidates.iter().map(gain).enumerate().max_by(|a, b| a.1.total_cmp(&b.1)) else {
+            break;
+        };
         if before < 1e-6 || gain < 0.18 * before {
             break;
         }

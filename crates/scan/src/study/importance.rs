@@ -17,10 +17,12 @@ const LEAST_IMPORTANCE: f64 = 0.13;
 impl Study {
     /// Puts the measures in the order of their names' prominence, and of the user's goal.
     pub(super) fn weigh_measures(&mut self) {
-        let is_outcome = |it: &Measure| it.is_flag() && self.table.column(&it.columns[0]).is_some_and(|it| it.role == Role::Outcome);
+        let is_outcome =
+            |it: &Measure| it.is_flag() && self.table.column(&it.columns[0]).is_some_and(|it| it.role == Role::Outcome);
         let is_asked = |it: &Measure| {
             let is_derived = it.sources.len() > 1;
-            let is_stand_in = |at| !is_derived || !self.measures.iter().any(|other| other.sources == std::slice::from_ref(at));
+            let is_stand_in =
+                |at| !is_derived || !self.measures.iter().any(|other| other.sources == std::slice::from_ref(at));
             self.focus.targets.iter().position(|at| it.sources.contains(at) && is_stand_in(at))
         };
         let has_outcome = self.measures.iter().any(|it| is_outcome(it) && it.importance > 0.8);
@@ -48,7 +50,9 @@ impl Study {
         let is_copy = |it: &Measure| it.family != it.id && !self.focus.targets.iter().any(|at| it.sources.contains(at));
         let weigh = |(at, it): (usize, &Measure)| match () {
             () if is_copy(it) => 0.0,
-            () if at < 2 * MOST_TARGETS && self.measures[0].importance < 0.5 => it.importance * (1.0 + 0.3 * self.centrality(it)),
+            () if at < 2 * MOST_TARGETS && self.measures[0].importance < 0.5 => {
+                it.importance * (1.0 + 0.3 * self.centrality(it))
+            }
             () => it.importance,
         };
         let weights: Vec<f64> = self.measures.iter().enumerate().map(weigh).collect();
@@ -59,7 +63,8 @@ impl Study {
         self.sort_measures();
         let worthy = self.measures.iter().filter(|measure| measure.importance >= LEAST_IMPORTANCE).count();
         self.targets = worthy.min(MOST_TARGETS);
-        let passed_over = self.measures[self.targets..].iter().filter(|it| it.importance > 0.7 && !it.is_flag()).count();
+        let passed_over =
+            self.measures[self.targets..].iter().filter(|it| it.importance > 0.7 && !it.is_flag()).count();
         if passed_over > 0 {
             let (table, first) = (&self.table.name, &self.measures[self.targets].columns[0]);
             self.left_out.push(format!(
@@ -71,8 +76,10 @@ impl Study {
 
     /// The mean of its two closest associations that are not true by definition.
     fn centrality(&self, measure: &Measure) -> f64 {
-        let others = self.dimensions.iter().filter(|other| other.family == other.id && !self.by_definition(measure, other));
-        let closest = crate::stats::sorted(others.take(3 * MOST_TARGETS).map(|other| self.association(measure.id, other.id)));
+        let others =
+            self.dimensions.iter().filter(|other| other.family == other.id && !self.by_definition(measure, other));
+        let closest =
+            crate::stats::sorted(others.take(3 * MOST_TARGETS).map(|other| self.association(measure.id, other.id)));
         closest.iter().rev().take(2).sum::<f64>() / 2.0
     }
 

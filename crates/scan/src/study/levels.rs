@@ -34,7 +34,8 @@ pub(super) fn coded(column: &FrameColumn) -> (Vec<u32>, Vec<Value>) {
 
 pub(super) fn coded_numbers(numbers: &[f64]) -> (Vec<u32>, Vec<f64>) {
     let key = |number: f64| (number + 0.0).to_bits();
-    let mut places: foldhash::HashMap<u64, u32> = numbers.iter().filter(|x| !x.is_nan()).map(|&x| (key(x), 0)).collect();
+    let mut places: foldhash::HashMap<u64, u32> =
+        numbers.iter().filter(|x| !x.is_nan()).map(|&x| (key(x), 0)).collect();
     let distinct = crate::stats::sorted(places.keys().map(|&bits| f64::from_bits(bits)));
     places.extend(distinct.iter().map(|&number| key(number)).zip(0..));
     (numbers.iter().map(|&number| places.get(&key(number)).copied().unwrap_or(MISSING)).collect(), distinct)
@@ -68,7 +69,9 @@ impl Levels {
             }
         }
         let is_whole = sample.iter().all(|number| number.fract() == 0.0);
-        let value = |edge: f64| Value::from_number(edge, if is_whole && edge.abs() < 1e15 { Type::Integer } else { Type::Decimal });
+        let value = |edge: f64| {
+            Value::from_number(edge, if is_whole && edge.abs() < 1e15 { Type::Integer } else { Type::Decimal })
+        };
         Self::between(numbers, &round_edges(&sample), value)
     }
 
@@ -120,7 +123,11 @@ pub(crate) fn roundest(low: f64, high: f64) -> f64 {
     let steps = (largest - 12..=largest).rev().flat_map(|power| [(10.0, power - 1), (5.0, power - 1)]);
     let mut candidates = steps.map(|(step, power): (f64, i32)| {
         let scale = 10_f64.powi(power.abs());
-        if power < 0 { (high * scale / step + 1e-9).floor() * step / scale } else { (high / scale / step).floor() * step * scale }
+        if power < 0 {
+            (high * scale / step + 1e-9).floor() * step / scale
+        } else {
+            (high / scale / step).floor() * step * scale
+        }
     });
     candidates.find(|candidate| *candidate > low && *candidate <= high).unwrap_or(high) + 0.0
 }
@@ -131,7 +138,8 @@ mod tests {
 
     #[test]
     fn an_edge_is_as_round_as_it_can_be() {
-        for (low, high, edge) in [(263.2, 268.9, 265.0), (0.21, 0.3, 0.3), (-3.0, 4.0, 0.0), (980.0, 1_430.0, 1_000.0)] {
+        for (low, high, edge) in [(263.2, 268.9, 265.0), (0.21, 0.3, 0.3), (-3.0, 4.0, 0.0), (980.0, 1_430.0, 1_000.0)]
+        {
             assert_eq!(roundest(low, high), edge);
         }
     }

@@ -45,9 +45,14 @@ impl Encoded<'_> {
     pub fn numbers(self, rows: usize) -> Option<Vec<f64>> {
         match self {
             Self::Scores(scores) => Some(scores.iter().copied().take(rows).collect()),
-            Self::Codes(dimension) if dimension.order == Order::Numeric || dimension.levels.len() == 2 => {
-                Some(dimension.codes.iter().take(rows).map(|&code| if code == ABSENT { f64::NAN } else { code.into() }).collect())
-            }
+            Self::Codes(dimension) if dimension.order == Order::Numeric || dimension.levels.len() == 2 => Some(
+                dimension
+                    .codes
+                    .iter()
+                    .take(rows)
+                    .map(|&code| if code == ABSENT { f64::NAN } else { code.into() })
+                    .collect(),
+            ),
             Self::Codes(_) => None,
         }
     }

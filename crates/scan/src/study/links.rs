@@ -18,7 +18,8 @@ const MOST_PAIRED: usize = 45;
 const DETERMINES: f64 = 0.95;
 
 /// Words too general to make two names akin.
-const COMMON: WordList = WordList("total average number of per in to from is has the id count amount rate time date percent type");
+const COMMON: WordList =
+    WordList("total average number of per in to from is has the id count amount rate time date percent type");
 const SPAN: WordList = WordList("time duration length stay nights days hours minutes seconds tenure age");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,8 +50,8 @@ impl Study {
         let is_paired = |a: usize, b: usize| {
             b < MOST_PAIRED || a < super::MOST_TARGETS || [Some(by_weight[a]), Some(by_weight[b])].contains(&time)
         };
-        let pairs = (0..sketches.len()).tuple_combinations().filter(|&(a, b)| is_paired(a, b)).collect_vec();
-        let link = |(a, b): (usize, usize)| Some((by_weight[a], by_weight[b], self.link(&sketches[a], &sketches[b])?));
+        let pairs = (0..sketches.len()).array_combinations().filter(|&[a, b]| is_paired(a, b)).collect_vec();
+        let link = |[a, b]: [usize; 2]| Some((by_weight[a], by_weight[b], self.link(&sketches[a], &sketches[b])?));
         let mut links: Vec<_> = pairs.into_par_iter().filter_map(link).collect();
         links.extend(self.formulas().into_iter().map(|(a, b)| (a, b, Link::Definition)));
         for &(first, second, link) in &links {
@@ -99,11 +100,16 @@ impl Study {
         let r = correlation(a, b);
         if shares_a_column {
             let may_trend = (drifts(a) && is_calendar(b)) || (drifts(b) && is_calendar(a));
-            return (!may_trend).then_some(if drifts(a) && drifts(b) && r > 0.8 { Link::Copy } else { Link::Definition });
+            return (!may_trend).then_some(if drifts(a) && drifts(b) && r > 0.8 {
+                Link::Copy
+            } else {
+                Link::Definition
+            });
         }
         if is_time(a) || is_time(b) {
             // A steady series is as straight as a clock, so only its name tells one from the other.
-            let is_clock = |it: &Sketch| !is_time(it) && (is_calendar(it) || self.variable(it.id).is_named(WordList("date year")));
+            let is_clock =
+                |it: &Sketch| !is_time(it) && (is_calendar(it) || self.variable(it.id).is_named(WordList("date year")));
             return (r.abs() > 0.97 && (is_clock(a) || is_clock(b))).then_some(Link::Copy);
         }
         if let (Some(first), Some(second)) = (a.measure, b.measure) {
@@ -111,16 +117,20 @@ impl Study {
         }
         let (forward, backward) = (self.dependence(a, b), self.dependence(b, a));
         let closest = forward.max(backward).max(r * r);
-        let is_band = a.measure.is_some() != b.measure.is_some() && [a, b].iter().any(|it| it.dimension.is_some_and(|it| it.order == Order::Ranked));
+        let is_band = a.measure.is_some() != b.measure.is_some()
+            && [a, b].iter().any(|it| it.dimension.is_some_and(|it| it.order == Order::Ranked));
         match () {
-            () if forward.min(backward) > 0.85 || r.abs() > 0.97 || (is_band && closest > DETERMINES) => Some(Link::Copy),
+            () if forward.min(backward) > 0.85 || r.abs() > 0.97 || (is_band && closest > DETERMINES) => {
+                Some(Link::Copy)
+            }
             () if closest > DETERMINES || (are_akin(a, b) && closest > 0.45) => Some(Link::Definition),
             () => (self.separates(a, b) || self.separates(b, a)).then_some(Link::Definition),
         }
     }
 
     fn link_measures(&self, a: &Measure, b: &Measure, r: f64, are_akin: bool) -> Option<Link> {
-        let is_money = |it: &Measure| [hints::EARNINGS, hints::MONEY, hints::PRICE].iter().any(|words| it.is_named(*words));
+        let is_money =
+            |it: &Measure| [hints::EARNINGS, hints::MONEY, hints::PRICE].iter().any(|words| it.is_named(*words));
         let is_duration = |it: &Measure| matches!(it.nature, Nature::Duration { .. });
         let is_span = |it: &Measure| is_duration(it) || it.is_named(SPAN);
         let rows = self.rows.min(ROWS_COMPARED);
@@ -128,15 +138,26 @@ impl Study {
         let are_alike = is_money(a) == is_money(b);
         let is_same_thing = are_akin && a.name.rsplit(' ').next() == b.name.rsplit(' ').next();
         // More units, a higher price or a higher cost on a line make more revenue, and nobody needs to be told.
-        let is_volume = |it: &Measure| it.is_named(hints::EARNINGS) || it.is_named(WordList("quantity units volume amount subtotal total cost cogs tax"));
+        let is_volume = |it: &Measure| {
+            it.is_named(hints::EARNINGS)
+                || it.is_named(WordList("quantity units volume amount subtotal total cost cogs tax"))
+        };
         let is_part = |it: &Measure| is_volume(it) || it.is_named(WordList("price freight shipping"));
         let is_size = |it: &Measure| it.nature == Nature::Amount && is_volume(it) && !it.is_named(WordList("tip"));
         let are_sizes = (is_size(a) && is_part(b)) || (is_size(b) && is_part(a));
         match () {
             // Two dates can follow another column closely without being computed from it.
             () if is_duration(a) != is_duration(b) => (r > 0.93 && is_span(a) && is_span(b)).then_some(Link::Copy),
-            () if is_exact || (are_alike && r.abs() > 0.93) || (are_akin && r > 0.85) || (is_same_thing && r > 0.6 && a.importance > 0.5) => Some(Link::Copy),
-            () if (are_akin && r > 0.5) || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) => Some(Link::Definition),
+            () if is_exact
+                || (are_alike && r.abs() > 0.93)
+                || (are_akin && r > 0.85)
+                || (is_same_thing && r > 0.6 && a.importance > 0.5) =>
+            {
+                Some(Link::Copy)
+            }
+            () if (are_akin && r > 0.5) || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) => {
+                Some(Link::Definition)
+            }
             () => (r > 0.7 && self.only_by_size(a, b)).then_some(Link::Definition),
         }
     }
@@ -151,8 +172,11 @@ impl Study {
 
     /// Is a flag just one side of a cut in a number, as `late` is of a delay?
     fn separates(&self, flag: &Sketch, number: &Sketch) -> bool {
-        let (Some(flag), Some(number)) = (self.measure_of(flag.id).filter(|it| it.is_flag()), number.measure) else { return false };
-        let rows = flag.values.iter().zip(&number.values).take(4 * ROWS_COMPARED).filter(|(a, b)| !a.is_nan() && !b.is_nan());
+        let (Some(flag), Some(number)) = (self.measure_of(flag.id).filter(|it| it.is_flag()), number.measure) else {
+            return false;
+        };
+        let rows =
+            flag.values.iter().zip(&number.values).take(4 * ROWS_COMPARED).filter(|(a, b)| !a.is_nan() && !b.is_nan());
         let (mut counts, mut lows, mut highs) = ([0; 2], [f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
         for (&side, &value) in rows {
             let side = side as usize;
@@ -161,7 +185,8 @@ impl Study {
         // A refund amount is zero wherever nothing was refunded.
         let is_void = (0..2).any(|side| lows[side] == highs[side] && lows[side] == 0.0 && counts[side] >= 100);
         let is_cut = highs[0] < lows[1] || highs[1] < lows[0];
-        counts.iter().all(|&rows| rows >= 5) && (is_void || (is_cut && flag.importance > 0.19 && counts[0] + counts[1] >= 50))
+        counts.iter().all(|&rows| rows >= 5)
+            && (is_void || (is_cut && flag.importance > 0.19 && counts[0] + counts[1] >= 50))
     }
 
     /// Pairs of a measure and each one that it is computed from.
@@ -171,7 +196,8 @@ impl Study {
             let others: Vec<&Measure> = plain.iter().copied().filter(|other| other.id != result.id).collect();
             let terms: Vec<&Measure> = formula::terms(result, &others).into_iter().map(|at| others[at]).collect();
             // A near copy leaves nothing for the other terms to explain, and what they do explain is no formula.
-            let is_copy = terms.first().is_some_and(|first| stats::correlation(&first.scores, &result.scores).abs() > 0.995);
+            let is_copy =
+                terms.first().is_some_and(|first| stats::correlation(&first.scores, &result.scores).abs() > 0.995);
             terms.into_iter().filter(|_| !is_copy).map(|term| (result.id, term.id)).collect_vec()
         };
         plain[..plain.len().min(super::MOST_TARGETS)].par_iter().flat_map_iter(of).collect()
@@ -185,5 +211,7 @@ fn correlation(a: &Sketch, b: &Sketch) -> f64 {
 /// Do the names share a word, or the start of a long one?
 fn are_akin(a: &Sketch, b: &Sketch) -> bool {
     let stem = |term: &str| term.chars().take(6).collect::<String>();
-    a.terms.iter().any(|term| term.len() > 2 && b.terms.iter().any(|other| stem(&names::singular(term)) == stem(&names::singular(other))))
+    a.terms.iter().any(|term| {
+        term.len() > 2 && b.terms.iter().any(|other| stem(&names::singular(term)) == stem(&names::singular(other)))
+    })
 }

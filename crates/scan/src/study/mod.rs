@@ -14,8 +14,8 @@ mod time;
 mod variable;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use vouch_query::{ColumnRef, Expr, Frame, Join, Plan, Table, names};
 

@@ -61,7 +61,8 @@ pub(super) fn calendar_parts(reader: &Reader, axis: &TimeAxis, moments: &[f64], 
     let Scale::Calendar(finest) = axis.scale else { return Vec::new() };
     let days = (moments[moments.len() - 1] - moments[0]) / SECONDS_IN_A_DAY;
     // Midnight in another time zone shows as one or two hours, which say nothing about the time of day.
-    let hours = moments.iter().map(|seconds| (seconds.rem_euclid(SECONDS_IN_A_DAY) / 3_600.0) as u8).unique().take(3).count();
+    let hours =
+        moments.iter().map(|seconds| (seconds.rem_euclid(SECONDS_IN_A_DAY) / 3_600.0) as u8).unique().take(3).count();
     let months = moments.iter().map(|seconds| moment_of(*seconds).month()).unique().take(3).count();
     let parts = [
         (Part::Month, "month", finest <= Grain::Quarter && days >= 300.0 && months == 3),

@@ -2,8 +2,8 @@
 
 use std::ops::{Deref, Range};
 
-use vouch_query::plan::{Grain, Part};
 use vouch_query::names::{self, WordList};
+use vouch_query::plan::{Grain, Part};
 use vouch_query::{ColumnRef, Expr, Unit, Value};
 
 /// The code of a row that has no level.
@@ -144,7 +144,16 @@ impl Variable {
     /// Its id and its links to others are filled in once all variables are known.
     pub(super) fn new(name: String, sources: Vec<ColumnRef>) -> Self {
         let (id, columns) = (VariableId::default(), sources.iter().map(|at| at.column.clone()).collect());
-        Self { id, terms: names::words(&name), name, columns, sources, family: id, likeness: Vec::new(), persistence: 0.0 }
+        Self {
+            id,
+            terms: names::words(&name),
+            name,
+            columns,
+            sources,
+            family: id,
+            likeness: Vec::new(),
+            persistence: 0.0,
+        }
     }
 
     /// Does its name hold one of these words?

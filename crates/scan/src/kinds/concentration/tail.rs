@@ -27,12 +27,17 @@ impl Pattern for Tail {
         // In a panel or a series the largest rows are just the largest member, or the latest days.
         for (at, target) in super::amounts(study).filter(|_| study.count_importance > 0.0).take(3) {
             let lead = |cluster, (cut, share): (f64, f64)| {
-                Lead::new(Kind::Concentration, target.importance, share * share, Self { target: at, cluster, cut }).of(target)
+                Lead::new(Kind::Concentration, target.importance, share * share, Self { target: at, cluster, cut })
+                    .of(target)
             };
             let rows = stats::sorted(target.values.iter().copied());
             leads.extend(TAILS.iter().find_map(|&bar| tail(&rows, bar)).map(|found| lead(None, found)));
             // A sample holds only some of each entity's rows.
-            let entities = study.clusters.iter().enumerate().filter(|(_, it)| it.is_entity && it.size >= 3.0 && !study.frame.is_sample());
+            let entities = study
+                .clusters
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.is_entity && it.size >= 3.0 && !study.frame.is_sample());
             for (place, cluster) in entities {
                 let mut totals = vec![0.0; cluster.count];
                 let known = cluster.codes.iter().zip(&target.values).filter(|(_, value)| !value.is_nan());
@@ -50,15 +55,23 @@ impl Pattern for Tail {
         let (units, amount, plan) = match self.cluster.map(|at| &study.clusters[at]) {
             Some(cluster) => {
                 let name = &study.variable(cluster.variable).name;
-                let noun = [" ID", " name", " number", " code", " no"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
+                let noun = [" ID", " name", " number", " code", " no"]
+                    .iter()
+                    .find_map(|end| name.strip_suffix(end))
+                    .unwrap_or(name);
                 let totals = known.filter(cluster.expr.clone().present()).group("entity", cluster.expr.clone());
-                (names::plural(noun), Expr::field("amount"), totals.output("amount", target.expr.clone().sum(), Unit::Plain).then())
+                (
+                    names::plural(noun),
+                    Expr::field("amount"),
+                    totals.output("amount", target.expr.clone().sum(), Unit::Plain).then(),
+                )
             }
             None => (study.nouns(), target.expr.clone(), known),
         };
         let (total_name, cut) = (study.total_name(target), words::exactly(self.cut, &target.unit));
         let [count, total] = [&units, &total_name].map(|name| words::column(name));
-        let (label, share_of_units, share_of_total) = (format!("{cut} or more"), format!("share_of_{count}"), format!("share_of_{total}"));
+        let (label, share_of_units, share_of_total) =
+            (format!("{cut} or more"), format!("share_of_{count}"), format!("share_of_{total}"));
         let plan = (plan.group("size", amount.clone().at_least(self.cut).choose(label.as_str(), "the rest")))
             .output(&count, Expr::count_rows(), Unit::Count)
             .output(&share_of_units, Expr::count_rows().share_of_total(), Unit::Share)
@@ -72,23 +85,50 @@ impl Pattern for Tail {
             return Ok(None);
         }
         let top = |column: &str| evidence.figure(0, column);
-        let headline = say!("The largest {} {}, {} of them all, account for {} of {}.", top(&count), &units, top(&share_of_units), top(&share_of_total), &total_name);
-        let mut explanation = vec![say!("Each has {} of {}, and they average {} against {} for the rest.", &target.name, &label, top("average"), evidence.figure(1, "average"))];
+        let headline = say!(
+            "The largest {} {}, {} of them all, account for {} of {}.",
+            top(&count),
+            &units,
+            top(&share_of_units),
+            top(&share_of_total),
+            &total_name
+        );
+        let mut explanation = vec![say!(
+            "Each has {} of {}, and they average {} against {} for the rest.",
+            &target.name,
+            &label,
+            top("average"),
+            evidence.figure(1, "average")
+        )];
         if evidence.number(1, "share_at_zero") > Some(0.5) {
             explanation.push(say!("Of the rest, {} have none at all.", evidence.figure(1, "share_at_zero")));
         }
         let why_it_matters = match self.cluster {
-            Some(_) => say!("{} rests on these {}, so a change in a few of them would show in it at once.", words::capitalised(&total_name), &units),
-            None => say!("The {} is set by these few, so it says little about a typical {}.", &target.label, &study.table.row_noun),
+            Some(_) => say!(
+                "{} rests on these {}, so a change in a few of them would show in it at once.",
+                words::capitalised(&total_name),
+                &units
+            ),
+            None => say!(
+                "The {} is set by these few, so it says little about a typical {}.",
+                &target.label,
+                &study.table.row_noun
+            ),
         };
         let title = format!("A few {units} hold much of {total_name}");
         let rest = Finding {
-            chart: Some(Chart { highlight: vec![label], ..Chart::new(ChartKind::Bar, &evidence.id, &title, "size", &total) }),
+            chart: Some(Chart {
+                highlight: vec![label],
+                ..Chart::new(ChartKind::Bar, &evidence.id, &title, "size", &total)
+            }),
             action: Some(format!("Go through the largest {units} by {} one by one.", target.name)),
             follow_ups: vec![format!("Show the top 10 {units} by {}", target.name)],
             ..Finding::default()
         };
-        Ok(Some(Writeup { hypothesis: format!("{title}."), draft: FindingDraft { headline, explanation, why_it_matters, rest } }))
+        Ok(Some(Writeup {
+            hypothesis: format!("{title}."),
+            draft: FindingDraft { headline, explanation, why_it_matters, rest },
+        }))
     }
 }
 
@@ -98,6 +138,7 @@ fn tail(sorted: &[f64], (units, least): (f64, f64)) -> Option<(f64, f64)> {
     let first = sorted.len().checked_sub(count).filter(|first| count >= LEAST_UNITS && *first > count)?;
     let (low, high) = (sorted[first - 1 - count / 10], sorted[first + count / 10]);
     let cut = if low < high { roundest(low, high) } else { high };
-    let share = sorted[sorted.partition_point(|amount| *amount < cut)..].iter().sum::<f64>() / sorted.iter().sum::<f64>();
+    let share =
+        sorted[sorted.partition_point(|amount| *amount < cut)..].iter().sum::<f64>() / sorted.iter().sum::<f64>();
     (share >= least && cut > 0.0 && share < 0.999).then_some((cut, share))
 }
