@@ -79,8 +79,9 @@ def postgres(folder: Path) -> Iterator[Variables]:
     (folder / "password").write_text(password)
     # PostgreSQL refuses to run as root.
     user = "nobody" if os.geteuid() == 0 else None
-    for path in (folder, *folder.iterdir()) if user else ():
-        shutil.chown(path, user)
+    if user:
+        for path in (folder, *folder.iterdir()):
+            shutil.chown(path, user)
     accounts = ["--username=vouch", "--auth=scram-sha-256", f"--pwfile={folder}/password"]
     run(programs / "initdb", data, *accounts, "--encoding=UTF8", "--locale=C", "--no-sync", user=user)
     with (data / "postgresql.conf").open("a") as settings:

@@ -58,14 +58,10 @@ fn is_source(path: &Path, run: &Run) -> bool {
     })
 }
 
-/// The answer's chart, or the first finding's.
+/// The run's first chart.
 fn draw(run: &Run, as_png: bool) -> Result<Vec<u8>, Failure> {
-    let of_answer =
-        run.answer.iter().flat_map(|answer| answer.chart.iter().chain(answer.sections.iter().flat_map(|s| &s.chart)));
-    let spec = of_answer.chain(run.findings.iter().flat_map(|finding| &finding.chart)).next();
-    let (spec, evidence) = spec
-        .and_then(|spec| Some((spec, run.evidence.get(&spec.evidence)?)))
-        .ok_or("this result has no chart to save. Ask for it by a group or over time, or save it as .csv or .html.")?;
+    let none = "this result has no chart to save. Ask for it by a group or over time, or save it as .csv or .html.";
+    let (spec, evidence) = chart::all(run).into_iter().next().ok_or(none)?;
     Ok(if as_png { chart::png(spec, evidence)? } else { chart::svg(spec, evidence)?.into_bytes() })
 }
 
