@@ -91,6 +91,13 @@ impl Connection<'_> {
         self.mask_text(&splice(sql, parts))
     }
 
+    /// A message about `sql`, without the texts that its `shown` form lacks.
+    pub(super) fn without_hidden(&self, message: String, sql: &str, shown: &str) -> String {
+        let parts = gate::typed_parts(sql, self.database.catalog().dialect).unwrap_or_default();
+        let hidden = parts.into_iter().map(|part| &sql[part]).filter(|part| !shown.contains(part));
+        hidden.fold(message, |message, part| message.replace(part, REDACTED))
+    }
+
     /// The analysis repeats the query's constants.
     pub(super) fn hide_typed(&self, analysis: &mut Analysis, typed: &[(String, String)]) {
         if typed.is_empty() {

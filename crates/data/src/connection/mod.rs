@@ -109,10 +109,10 @@ impl<'a> Connection<'a> {
             Ok(query) => query,
             Err(Error::Refused(refusal)) => {
                 let (shown, reason) = (self.shown_unchecked(sql, &self.database.catalog()), self.mask_text(&refusal.0));
-                // A parser's message quotes the text that it stopped at, which may be what was just hidden.
-                let logged = if shown == sql { &reason } else { reason.split(", found").next().unwrap_or_default() };
+                // The reason may quote what was just hidden.
+                let reason = self.without_hidden(reason, sql, &shown);
                 let begun = self.log.begin(&asker, &shown, &[], Risk::High)?;
-                self.log.end(begun, Outcome::Refused, format!("refused: {logged}"))?;
+                self.log.end(begun, Outcome::Refused, format!("refused: {reason}"))?;
                 return Err(gate::Refusal(reason).into());
             }
             Err(other) => return Err(other),

@@ -311,7 +311,7 @@ fn iban_length(text: &str, found: Range<usize>, _: Care) -> Option<usize> {
 /// these kinds does not count.
 fn is_assigned_secret(text: &str, found: Range<usize>, _: Care) -> Option<usize> {
     const TOPICS: WordList = WordList("reset expired forgot forgotten change changed how the a not none null required");
-    let (before, value) = (&text.as_bytes()[..found.start], &text[found.clone()]);
+    let (before, value) = (&text.as_bytes()[..found.start], text[found.clone()].trim_end_matches(['.', '!', '?']));
     let is_word = value.chars().all(char::is_alphabetic) && before.ends_with(b": ");
     let after_secret = before.len() >= 8 && before[before.len() - 8..].eq_ignore_ascii_case(b"secret: ");
     (!is_word || !(after_secret || TOPICS.has(&value.to_lowercase()))).then_some(found.len())

@@ -259,8 +259,11 @@ fn keep_to_one_column(arguments: &mut FunctionArguments) -> Checked<()> {
     if let FunctionArguments::List(list) = arguments
         && let [FunctionArg::Unnamed(FunctionArgExpr::Expr(list))] = &mut list.args[..]
     {
-        let whole = std::mem::replace(list, Expr::value(Value::Null));
-        *list = call("list_slice", vec![whole, number("1"), number("-1")]);
+        let splits = matches!(list, Expr::Function(inner) if inner.name.to_string().contains("_split"));
+        if !splits && !matches!(list, Expr::Array(_)) {
+            let whole = std::mem::replace(list, Expr::value(Value::Null));
+            *list = call("list_slice", vec![whole, number("1"), number("-1")]);
+        }
         return Ok(());
     }
     refuse!("beside masked columns, unnest takes one list and no options.")

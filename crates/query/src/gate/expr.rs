@@ -80,9 +80,9 @@ impl<'a> Checker<'a> {
             Expr::Between { expr, low, high, negated } => {
                 self.between(expr, low, high).map(|flow| if *negated { not(flow) } else { flow })
             }
-            Expr::Like { expr, pattern, escape_char, any: false, negated: _ }
-            | Expr::ILike { expr, pattern, escape_char, any: false, negated: _ } => {
-                let is_plain = escape_char.is_none();
+            Expr::Like { expr, pattern, escape_char, any, negated: _ }
+            | Expr::ILike { expr, pattern, escape_char, any, negated: _ } => {
+                let is_plain = escape_char.is_none() && !*any;
                 self.like(expr, pattern, escape_char.as_deref_mut(), is_plain)
             }
             Expr::SimilarTo { expr, pattern, escape_char, negated: _ } => {
@@ -227,8 +227,9 @@ impl<'a> Checker<'a> {
             And => return Ok(both(as_test(a)?, as_test(b)?)),
             Or => return Ok(one_of(as_test(a)?, as_test(b)?)),
             PGLikeMatch | PGILikeMatch | PGNotLikeMatch | PGNotILikeMatch => return self.search(&a, &b, true),
-            PGRegexMatch | PGRegexIMatch | PGRegexNotMatch | PGRegexNotIMatch | PGStartsWith | Glob | AtArrow
-            | Question => return self.search(&a, &b, false),
+            PGRegexMatch | PGRegexIMatch | PGRegexNotMatch | PGRegexNotIMatch | PGStartsWith | AtArrow | Question => {
+                return self.search(&a, &b, false);
+            }
             Arrow | LongArrow | HashArrow | HashLongArrow if a.mask.is_some() => {
                 return masked::part_of(a, b.constant().map(Value::to_string).as_deref());
             }
@@ -248,6 +249,10 @@ impl<'a> Checker<'a> {
         flow.ty = (*operator == StringConcat).then_some(Type::Text);
         if let Some(arithmetic) = arithmetic {
             flow.typed = a.typed.arithmetic(arithmetic, &b.typed);
+            if matches!(arithmetic, Arithmetic::Add | Arithmetic::Subtract) && b.local.reads.is_empty() {
+                // `this.month = last.month + 1` pairs the rows one to one.
+                flow.local.slot = a.local.slot;
+            }
             let whole = a.ty == Some(Type::Integer) && b.ty == Some(Type::Integer);
             let truncates = self.dialect() != Dialect::DuckDb;
             if whole && truncates && arithmetic == Arithmetic::Divide && b.constant().is_none() {

@@ -18,6 +18,7 @@ mod reshape;
 mod scope;
 mod select;
 mod sensitive;
+mod spelling;
 mod typed;
 
 use serde::{Deserialize, Serialize};

@@ -9,7 +9,8 @@ use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan, Tokenizer, Whitespace};
 
-use super::{Checked, Refusal, functions, refuse};
+use super::spelling::{spell_out, text_of};
+use super::{Checked, Refusal, refuse};
 use crate::Dialect;
 
 /// Room for a list of tens of thousands of ids.
@@ -24,7 +25,10 @@ const PARSER_DEPTH: usize = 5 * MOST_BRACKETS;
 const ONLY_SELECT: &str = "only a SELECT can run, as the data is read-only.";
 
 /// Phrases that the parser cannot read, each with what to write in its place.
-const REWRITES: [(&str, &str); 11] = [
+const REWRITES: [(&str, &str); 14] = [
+    (" GLOB ", "Write GLOB as LIKE."),
+    (" EXCLUDE CURRENT ", "Subtract the row's own value in place of EXCLUDE."),
+    (" FOR X IN ", "Write a list comprehension as list_transform(list, lambda x: ...)."),
     ("`", "Put names in double quotes, not backticks."),
     ("ASOF JOIN", "Write ASOF JOIN as a LATERAL subquery with ORDER BY and LIMIT 1."),
     ("ASOF LEFT", "Write ASOF JOIN as a LATERAL subquery with ORDER BY and LIMIT 1."),
@@ -84,9 +88,8 @@ fn parser(sql: &str, dialect: Dialect) -> Checked<Parser<'static>> {
     let mut tokens = tokens.map_err(|error| unreadable(error.into(), sql))?;
     tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
     check_nesting(&tokens)?;
-    tokens.iter_mut().for_each(|token| quote_plainly(&mut token.token));
     let parser = Parser::new(grammar(dialect)).with_recursion_limit(PARSER_DEPTH);
-    Ok(parser.with_tokens_with_locations(spell_out(tokens, dialect)))
+    Ok(parser.with_tokens_with_locations(spell_out(&tokens, dialect)))
 }
 
 fn rewrite_for(sql: &str) -> Option<&'static str> {
@@ -96,6 +99,11 @@ fn rewrite_for(sql: &str) -> Option<&'static str> {
 
 fn unreadable(error: ParserError, sql: &str) -> Refusal {
     let (ParserError::TokenizerError(cause) | ParserError::ParserError(cause)) = error else { return too_deep() };
+    // What follows this opening is the parser's own notation.
+    let cause = match cause.split_once("No infix parser for token").and_then(|(_, rest)| rest.rsplit_once(" at ")) {
+        Some((_, place)) => format!("an unknown operator at {place}"),
+        None => cause,
+    };
     let cause = cause.replace("Expected: EOF", "expected the end").replace("Expected:", "expected");
     let cause = cause.replace("found: EOF", "found the end").replace("found:", "found");
     let cause = cause.replace("Line:", "line").replace("Column:", "column");
@@ -160,85 +168,6 @@ fn check_nesting(tokens: &[TokenWithSpan]) -> Checked<()> {
         }
     }
     Ok(())
-}
-
-/// The printer leaves a quote alone when it is doubled or follows a backslash, taking it for escaped already, so
-/// `'\'''` would come out as another string. It is exact on text whose quotes are all doubled, so the tree holds that.
-fn quote_plainly(token: &mut Token) {
-    if let Some(text) = text_of(token) {
-        *token = Token::SingleQuotedString(text.replace('\'', "''"));
-    } else if let Token::Word(word) = token {
-        word.value = word.value.replace('"', "\"\"");
-    }
-}
-
-fn text_of(token: &Token) -> Option<&str> {
-    match token {
-        Token::SingleQuotedString(text)
-        | Token::EscapedStringLiteral(text)
-        | Token::UnicodeStringLiteral(text)
-        | Token::NationalStringLiteral(text) => Some(text),
-        Token::DollarQuotedString(quoted) => Some(&quoted.value),
-        _ => None,
-    }
-}
-
-/// Writes out the short forms that the parser lacks.
-fn spell_out(tokens: Vec<TokenWithSpan>, dialect: Dialect) -> Vec<TokenWithSpan> {
-    let keyword = |word: &str| TokenWithSpan::wrap(Token::make_keyword(word));
-    let is = |token: &Token, name: &str| matches!(token, Token::Word(word) if word.quote_style.is_none() && word.value.eq_ignore_ascii_case(name));
-    let duckdb = dialect == Dialect::DuckDb;
-    let mut written: Vec<TokenWithSpan> = Vec::with_capacity(tokens.len());
-    // For each open bracket, whether it holds the arguments of a function that takes a lambda.
-    let mut takes_lambda = Vec::new();
-    let mut tokens = tokens.into_iter().peekable();
-    while let Some(token) = tokens.next() {
-        let next = tokens.peek().map_or(&Token::EOF, |next| &next.token);
-        let before = |back: usize| written.len().checked_sub(back).map_or(&Token::EOF, |at| &written[at].token);
-        match &token.token {
-            Token::LParen => {
-                let bare_filter = is(before(1), "filter") && *before(2) == Token::RParen && !is(next, "where");
-                takes_lambda.push(matches!(before(1), Token::Word(word) if functions::takes_lambda(&word.value)));
-                written.push(token);
-                written.extend(bare_filter.then(|| keyword("WHERE")));
-            }
-            Token::RParen => {
-                takes_lambda.pop();
-                written.push(token);
-            }
-            // DuckDB has dropped `x -> x + 1` for `lambda x: x + 1`. Elsewhere the arrow reads JSON.
-            Token::Arrow if duckdb && takes_lambda.last() == Some(&true) => match lambda_start(&written) {
-                Some(start) => {
-                    let mut parameters = written.split_off(start);
-                    parameters.retain(|token| !matches!(token.token, Token::LParen | Token::RParen));
-                    written.push(keyword("LAMBDA"));
-                    written.extend(parameters);
-                    written.push(TokenWithSpan::wrap(Token::Colon));
-                }
-                None => written.push(token),
-            },
-            Token::Mul if duckdb && *next == Token::Mul => {
-                tokens.next();
-                written.push(TokenWithSpan::wrap(Token::Caret));
-            }
-            word if is(word, "isnull") && *next != Token::LParen && !is(before(1), "as") => {
-                written.extend([keyword("IS"), keyword("NULL")]);
-            }
-            _ => written.push(token),
-        }
-    }
-    written
-}
-
-/// Where `x` or `(x, i)` starts, if the tokens end with one of them as a later argument.
-fn lambda_start(tokens: &[TokenWithSpan]) -> Option<usize> {
-    let (last, earlier) = tokens.split_last()?;
-    let start = match last.token {
-        Token::Word(_) => earlier.len(),
-        Token::RParen => earlier.iter().rposition(|token| !matches!(token.token, Token::Word(_) | Token::Comma))?,
-        _ => return None,
-    };
-    (tokens[..start].last()?.token == Token::Comma).then_some(start)
 }
 
 /// Where a query has texts, numbers and comments, in which a person may have typed anything. None if it has a quote
@@ -314,7 +243,7 @@ impl Grammar for DuckDb {
         supports_aggregate_order_by_with_empty_args supports_array_typedef_with_brackets
         supports_bitwise_shift_operators supports_cte_materialization supports_comma_separated_trim
         supports_dictionary_syntax supports_filter_during_aggregation supports_from_first_select supports_group_by_expr
-        supports_in_unparenthesized_expr supports_lambda_keyword_syntax supports_named_fn_args_with_assignment_operator
+        supports_lambda_keyword_syntax supports_named_fn_args_with_assignment_operator
         supports_nested_comments supports_notnull_operator supports_numeric_literal_underscores supports_order_by_all
         supports_select_wildcard_exclude supports_select_wildcard_rename supports_select_wildcard_replace
         supports_string_escape_constant supports_tilde_like_match_operator supports_trailing_commas

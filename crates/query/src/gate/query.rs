@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 use sqlparser::ast::{
-    Cte, Expr, LimitClause, OrderBy, Query, SetExpr, SetOperator, SetQuantifier, TableAlias, TableAliasColumnDef,
-    Values, With,
+    Cte, Expr, Fetch, LimitClause, OrderBy, Query, SetExpr, SetOperator, SetQuantifier, TableAlias,
+    TableAliasColumnDef, Values, With,
 };
 use sqlparser::tokenizer::Span;
 
@@ -137,6 +137,9 @@ impl<'a> Checker<'a> {
             if self.unmasked(limit, "LIMIT")?.constant() == Some(&Value::Int(1)) {
                 rows.keys.push(Vec::new());
             }
+        }
+        if self.dialect() == Dialect::Trino {
+            limit_after_offset(limit_clause, fetch);
         }
         self.ctes.truncate(outer_ctes);
         Ok(rows)
@@ -340,6 +343,13 @@ impl<'a> Checker<'a> {
             checker.order_by(order_by)
         })?;
         Ok(())
+    }
+}
+
+/// Trino wants OFFSET before LIMIT, and the printer puts it after. FETCH is printed last.
+fn limit_after_offset(clause: &mut Option<LimitClause>, fetch: &mut Option<Fetch>) {
+    if let Some(LimitClause::LimitOffset { limit: limit @ Some(_), offset: Some(_), .. }) = clause {
+        *fetch = Some(Fetch { with_ties: false, percent: false, quantity: limit.take() });
     }
 }
 

@@ -174,7 +174,11 @@ pub(super) fn names_of(name: &ObjectName, dialect: Dialect) -> Checked<Vec<Strin
 
 /// The end of a refusal: the names that are near, or else those that there are.
 pub(super) fn suggest<'n>(name: &str, known: impl Iterator<Item = &'n str> + Clone, plural: &str) -> String {
-    let near = nearest(name, known.clone(), 3);
+    let mut near = nearest(name, known.clone(), 3);
+    let is_typo_of = |other: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase()) <= 2;
+    if near.iter().any(is_typo_of) {
+        near.retain(is_typo_of);
+    }
     if !near.is_empty() {
         return format!(" Did you mean {}?", near.into_iter().map(quote_name).join(" or "));
     }
@@ -217,7 +221,7 @@ impl<'a> Checker<'a> {
 
     fn resolve(&self, qualifier: Option<&str>, name: &str) -> Checked<Option<Flow<'a>>> {
         let dialect = self.dialect();
-        let mut found: Option<Flow<'a>> = None;
+        let (mut found, mut names_row) = (None::<Flow<'a>>, false);
         for (level, scope) in self.scopes.iter().rev().enumerate() {
             let slots = scope.find(qualifier, name, dialect);
             let is_bare = qualifier.is_none();
@@ -228,9 +232,7 @@ impl<'a> Checker<'a> {
                     _ if parameter => Some(Flow::computed_from([])),
                     [slot] => Some(scope.read(slot)),
                     [] => {
-                        if is_bare {
-                            refuse_whole_row(scope, name, alias.is_some(), dialect)?;
-                        }
+                        names_row |= is_bare && may_be_masked_row(scope, name, dialect);
                         alias.cloned().map(without_literal)
                     }
                     _ if alias.is_some() && scope.clause == Clause::Keys => alias.cloned().map(without_literal),
@@ -245,6 +247,9 @@ impl<'a> Checker<'a> {
                     flow.mask = masked::stricter(flow.mask, other.mask);
                 }
             }
+        }
+        if names_row && found.is_some() {
+            refuse!("{name} names both a table and a column. Give one of them another name.");
         }
         Ok(found)
     }
@@ -268,7 +273,9 @@ impl<'a> Checker<'a> {
                     format!("nothing in FROM is named {qualifier}.{advice}")
                 }
             },
-            [name] if relations.clone().any(|rows| named(rows, name)) => whole_row(name),
+            [name] if relations.clone().any(|rows| named(rows, name)) => {
+                format!("{name} is a table, and a whole row cannot be used as one value. Name its columns.")
+            }
             _ => {
                 let name = names.concat();
                 let outputs = self.scopes.iter().flat_map(|scope| &scope.outputs).filter(|field| !field.unnamed);
@@ -287,20 +294,9 @@ fn without_literal(mut flow: Flow) -> Flow {
     flow
 }
 
-/// DuckDB reads a table's name as its whole row, even where an alias has the same name, except in HAVING.
-fn refuse_whole_row(scope: &Scope, name: &str, is_alias: bool, dialect: Dialect) -> Checked<()> {
-    let holds_masks = scope.slots_of(name, dialect).any(|slot| scope.field(slot).flow.mask.is_some());
-    match (holds_masks, is_alias) {
-        (true, true) if scope.clause != Clause::Having => {
-            refuse!("{name} names both a table and a column of the result. Give the column another name.")
-        }
-        (true, false) => Err(Refusal(whole_row(name))),
-        _ => Ok(()),
-    }
-}
-
-fn whole_row(name: &str) -> String {
-    format!("{name} is a table, and a whole row cannot be used as one value. Name its columns.")
+/// DuckDB reads a table's name as its whole row, even where an alias or an outer column has that name, except in HAVING.
+fn may_be_masked_row(scope: &Scope, name: &str, dialect: Dialect) -> bool {
+    scope.clause != Clause::Having && scope.slots_of(name, dialect).any(|slot| scope.field(slot).flow.mask.is_some())
 }
 
 fn ambiguous(scope: &Scope, slots: &[Slot], name: &str) -> Refusal {

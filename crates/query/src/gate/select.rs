@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use sqlparser::ast::{
     Distinct, ExcludeSelectItem, Expr, GroupByExpr, NamedWindowDefinition, NamedWindowExpr, OrderBy, OrderByExpr,
-    OrderByKind, OrderBySort, RenameSelectItem, Select, SelectFlavor, SelectItem, SelectItemQualifiedWildcardKind,
-    Value, WildcardAdditionalOptions, visit_relations,
+    OrderByKind, OrderBySort, RenameSelectItem, Select, SelectItem, SelectItemQualifiedWildcardKind, Value,
+    WildcardAdditionalOptions, visit_relations,
 };
 
 use super::flow::{Flow, add_new};
@@ -52,8 +52,8 @@ impl<'a> Checker<'a> {
             let name = name_of(name, self.dialect());
             self.scope().windows.push((name, partition, flow));
         }
-        if select.flavor == SelectFlavor::FromFirstNoSelect {
-            self.wildcard(None, &mut WildcardAdditionalOptions::default())?;
+        if select.projection.is_empty() {
+            refuse!("a SELECT has no columns. Name them, or write SELECT *.");
         }
         let mut written = Vec::new();
         for item in &mut select.projection {
