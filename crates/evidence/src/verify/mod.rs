@@ -1,9 +1,35 @@
 //! The verifier: it binds each figure in a text to a cell of the cited evidence that rounds to it.
+//!
+//! A sentence is first read ([`reading`]): names, dates and thresholds are labels, and the other numbers are figures.
+//! Its shape alone ([`layout`]) says which name goes with which figure. Each figure is then bound ([`bind`]) to a cell
+//! of the row and the column that its words speak of, and last the words of direction are held against the table
+//! ([`ranks`], [`comparisons`], [`trends`]).
+
+mod amount;
+mod bind;
+mod columns;
+mod comparisons;
+mod layout;
+mod lean;
+mod measure;
+mod method;
+mod names;
+mod own;
+mod period;
+mod prose;
+mod ranks;
+mod reading;
+mod rows;
+mod table;
+mod text;
+mod trends;
 
 use serde::{Deserialize, Serialize};
 use vouch_query::Value;
 
-use crate::{Ledger, Piece, Sentence, Statement};
+pub use own::sentence;
+pub use prose::{claim, prose, unbound_figures};
+pub use text::sentences;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -75,29 +101,27 @@ pub struct Proposed {
     pub evidence: Vec<String>,
 }
 
-/// Verifies a sentence in vouch's own words.
-pub fn sentence(sentence: &Sentence, ledger: &Ledger) -> Result<Claim, Rejected> {
-    let (mut text, mut figures) = (String::new(), Vec::new());
-    for piece in &sentence.0 {
-        if let Piece::Figure { shown, evidence, row, column } = piece {
-            let reason = format!("there is no evidence {evidence}");
-            let cited = ledger.get(evidence).ok_or_else(|| Rejected { text: sentence.to_string(), reason })?;
-            let value = row.map_or(Value::Int(cited.row_count as i64), |row| cited.value(row, column).clone());
-            let column = row.map(|_| column.clone());
-            let (shown, evidence) = (shown.clone(), evidence.clone());
-            figures.push(Figure { shown, start: text.len(), value, evidence, row: *row, column });
-        }
-        text += piece.text();
+/// Why the evidence contradicts a sentence.
+#[derive(Clone, Debug)]
+struct Fault(String);
+
+impl Fault {
+    fn new(reason: impl Into<String>) -> Self {
+        Self(reason.into())
     }
-    Ok(Claim { text, verdict: Verdict::Uncertain, reason: None, figures })
 }
 
-/// Verifies one claim against the evidence that it cites.
-pub fn claim(_proposed: &Proposed, _ledger: &Ledger) -> Result<Claim, Rejected> {
-    todo!()
-}
-
-/// Verifies every sentence of a text, listed as a claim or not, and every listed claim.
-pub fn prose(_text: &str, _claims: &[Proposed], _ledger: &Ledger) -> Result<Statement, Vec<Rejected>> {
-    todo!()
+impl Figure {
+    /// The figure for a cell, or with no cell for the evidence's row count.
+    fn new(shown: &str, start: usize, evidence: &crate::Evidence, cell: Option<(usize, &str)>) -> Self {
+        let count = Value::Int(evidence.row_count as i64);
+        Self {
+            shown: shown.into(),
+            start,
+            value: cell.map_or(count, |(row, column)| evidence.value(row, column).clone()),
+            evidence: evidence.id.clone(),
+            row: cell.map(|(row, _)| row),
+            column: cell.map(|(_, column)| column.into()),
+        }
+    }
 }

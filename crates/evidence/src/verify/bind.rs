@@ -1,0 +1,268 @@
+//! Binds each figure of a sentence to a cell.
+
+use itertools::Itertools;
+
+use super::Fault;
+use super::amount::{Amount, Form, Hedge};
+use super::columns::Place;
+use super::lean::{self, LOSSES, Lean};
+use super::reading::Reading;
+use super::rows::{Context, EVERY, Rows};
+use super::text::{Around, Token, Words};
+
+const BEFORE_CHANGE: Words = Words("by of a an another further only just net was is");
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cell {
+    pub place: Place,
+    pub row: usize,
+    pub value: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Binding {
+    Cell(Cell),
+    /// The number of rows of this table.
+    RowCount(usize),
+    /// A bound that every row keeps, as in "all are above 5%".
+    Bound,
+}
+
+impl Binding {
+    pub fn cell(self) -> Option<Cell> {
+        if let Self::Cell(cell) = self { Some(cell) } else { None }
+    }
+}
+
+impl Reading<'_> {
+    /// 1 or -1 where the figure is the size of a rise or a fall: "rose 5%", "a 5% drop".
+    pub fn movement_at(&self, amount: &Amount) -> Option<f64> {
+        let tokens = &self.tokens[..];
+        let before = tokens.lead_in(amount.start, BEFORE_CHANGE);
+        let is_noun = |word: &&str| Words("increase rise gain jump drop decline decrease fall dip reduction").has(word);
+        let after = [0, 1].map(|ahead| tokens.word(amount.tokens.end + ahead));
+        let noun = after
+            .iter()
+            .take(if Words("a an").has(tokens.before(amount.start, 1)) { 2 } else { 1 })
+            .copied()
+            .find(is_noun);
+        lean::movement(before).or_else(|| lean::movement(noun?)).or((after[0] == "growth").then_some(1.0))
+    }
+
+    /// The place of the word that makes the figure a difference: "6 points higher", "3 days longer".
+    pub fn comparative_after(&self, amount: &Amount) -> Option<usize> {
+        let end = amount.tokens.end;
+        let reach = if self.tokens.get(end).is_some_and(Token::is_content) { 2 } else { 1 };
+        let is_verb = |at: usize| {
+            lean::comparative(&self.tokens, at).is_some_and(|(_, direct)| direct)
+                && !Words("above below ahead behind short").has(self.tokens.word(at))
+        };
+        (end..end + reach).find(|&at| lean::comparative(&self.tokens, at).is_some() && !is_verb(at) && !self.taken[at])
+    }
+
+    pub fn bind(&self, figure: usize, context: &Context) -> Result<Binding, Fault> {
+        let amount = &self.figures[figure];
+        let mut refused: Option<(Cell, String)> = None;
+        let mut accepted: Vec<(Cell, bool)> = Vec::new();
+        for (place, table) in self.tables.iter().enumerate() {
+            let rows = Rows::new(self, place, figure);
+            for (at, measure) in table.measures.iter().enumerate() {
+                let cells = table
+                    .rows()
+                    .filter_map(|row| Some(Cell { place: (place, at), row, value: table.number(row, at)? }));
+                let mut cells: Vec<Cell> = cells.filter(|cell| measure.shows(amount, cell.value)).collect();
+                cells.sort_by_key(|cell| !rows.names(cell.row));
+                let Some(&first) = cells.first() else { continue };
+                let of_column = (table.unsound(at).map(|why| format!("that column cannot back a claim: {why}")))
+                    .or_else(|| {
+                        self.rival_of(figure, first.place)
+                            .map(|(table, rival)| format!("the sentence speaks of {}", self.tables[table].title(rival)))
+                    });
+                for cell in cells.into_iter().take(MOST_CANDIDATES) {
+                    let objection = of_column
+                        .clone()
+                        .or_else(|| self.wrong_sign(amount, cell))
+                        .or_else(|| rows.objection(cell.row, at, context));
+                    match objection {
+                        Some(objection) => drop(refused.get_or_insert((cell, objection))),
+                        None => accepted.push((cell, rows.names_any() && rows.names(cell.row))),
+                    }
+                }
+            }
+        }
+        let is_measured = |cell: &Cell| self.measured().contains(&cell.place);
+        let spoken = self.spoken_of(self.layout.phrase(amount.start));
+        let nearness = |cell: &Cell| ((cell.value.abs() / amount.size).log10().abs() % 2.0 * 1e6) as i64;
+        let best = accepted.iter().min_by_key(|(cell, is_named)| {
+            (!is_measured(cell), !is_named, !spoken.contains(&cell.place), nearness(cell))
+        });
+        if let Some((cell, _)) = best.filter(|(cell, _)| self.is_kept_by_all(amount, cell.place) != Some(false)) {
+            return Ok(Binding::Cell(*cell));
+        }
+        if let Some(table) = self.counted_table(amount) {
+            return Ok(Binding::RowCount(table));
+        }
+        let expected = self.expected(figure);
+        if expected.is_some_and(|cell| {
+            self.is_kept_by_all(amount, cell.place) == Some(true) || self.is_below_level(amount, cell)
+        }) {
+            return Ok(Binding::Bound);
+        }
+        Err(self.unbound(amount, refused, expected))
+    }
+
+    fn wrong_sign(&self, amount: &Amount, cell: Cell) -> Option<String> {
+        let (tokens, measure) = (&self.tokens[..], self.measure(cell.place));
+        let (phrase, clause) = (self.layout.phrase(amount.start), self.layout.clause(amount.start));
+        let around = [tokens.lead_in(amount.start, BEFORE_CHANGE), tokens.word(amount.tokens.end)];
+        let compared = self.comparative_after(amount).and_then(|at| lean::comparative(tokens, at));
+        let is_signed_by = |words: Words| {
+            tokens.holds(
+                if measure.is_named(Words("corr correlation r rho slope")) { clause.clone() } else { phrase.clone() },
+                words,
+            )
+        };
+        let said = if let Some(sign) = self.movement_at(amount) {
+            Some(if measure.is_fall { -sign } else { sign })
+        } else if let Some((lean @ (Lean::More | Lean::Less), _)) = compared.filter(|_| measure.is_change) {
+            Some(if (lean == Lean::More) != measure.is_fall { 1.0 } else { -1.0 })
+        } else if around.iter().any(|word| LOSSES.has(word)) {
+            (!measure.is_fall && !measure.is_unwelcome).then_some(-1.0)
+        } else if is_signed_by(Words("negative negatively inverse inversely"))
+            != is_signed_by(Words("positive positively"))
+        {
+            Some(if is_signed_by(Words("positive positively")) { 1.0 } else { -1.0 })
+        } else {
+            (around.iter().any(|word| Words("profit earned made earns makes").has(word))
+                && amount.sign.is_none()
+                && !tokens.holds(phrase.clone(), LOSSES))
+            .then_some(1.0)
+        };
+        if said.is_some_and(|sign| sign * cell.value < 0.0) && (measure.is_signed || measure.is_fall) {
+            return Some("the sentence gives it the other sign".into());
+        }
+        let is_negative = |at: usize| {
+            LOSSES.has(tokens.word(at))
+                || lean::movement(tokens.word(at)) == Some(-1.0)
+                || lean::comparative(tokens, at).is_some()
+                || Words("negative negatively inverse inversely gap difference apart early cost costs reduces reduced lowers cuts cut").has(tokens.word(at))
+        };
+        let is_told = amount.sign.is_some() || said.is_some() || clause.into_iter().any(is_negative);
+        (cell.value < 0.0 && !is_told).then(|| "the sentence does not say that it is negative".into())
+    }
+
+    /// For "every region is above 5%": do all rows keep the bound? None for any other sentence.
+    fn is_kept_by_all(&self, amount: &Amount, (table, measure): Place) -> Option<bool> {
+        let (tokens, table) = (&self.tokens[..], self.tables[table]);
+        let quantifier = (self.layout.phrase(amount.start).start..amount.start).find(|&at| {
+            let names_rows = |at: usize| {
+                table.keys().any(|(_, key)| tokens.get(at).is_some_and(|token| key.stems.contains(&token.stem)))
+            };
+            EVERY.has(tokens.word(at))
+                && (at + 1..at + 4).any(names_rows)
+                && !Words("of across").has(tokens.before(at, 1))
+        })?;
+        let is_over = match amount.hedge {
+            Hedge::Over => true,
+            Hedge::Under => false,
+            _ => return None,
+        } != Words("no none").has(tokens.word(quantifier));
+        let bound = table.measures[measure].in_own_scale(amount);
+        let keeps =
+            |row| table.number(row, measure).is_none_or(|cell| if is_over { cell >= bound } else { cell <= bound });
+        Some(!table.evidence.is_truncated() && table.rows().all(keeps))
+    }
+
+    /// A p-value is given by a level that it is below, however far.
+    fn is_below_level(&self, amount: &Amount, cell: Cell) -> bool {
+        let is_chance = self.measure(cell.place).is_named(Words("p pvalue pval"));
+        is_chance
+            && amount.hedge == Hedge::Under
+            && cell.value <= amount.size
+            && self.tables[cell.place.0].unsound(cell.place.1).is_none()
+    }
+
+    fn counted_table(&self, amount: &Amount) -> Option<usize> {
+        let (tokens, phrase) = (&self.tokens[..], self.layout.phrase(amount.start));
+        let noun = tokens.get(amount.tokens.end).filter(|noun| noun.is_content() || Words("of such").has(&noun.word));
+        let counts = noun.is_some() || tokens.holds(self.layout.clause(amount.start), Words("number count there"));
+        self.tables.iter().enumerate().position(|(place, table)| {
+            let names_rows = (amount.tokens.end..phrase.end)
+                .take(3)
+                .any(|at| table.keys().any(|(_, key)| key.stems.contains(&tokens[at].stem)));
+            let names_one = self.mentions.iter().any(|mention| {
+                let dimension =
+                    &table.dimensions[if mention.table == place { mention.dimension } else { return false }];
+                dimension.column.is_some() && dimension.keys.len() > 1 && phrase.contains(&mention.tokens.start)
+            });
+            let is_summary = table.evidence.analysis.outputs.iter().any(|output| output.aggregated);
+            let is_another_count = is_summary
+                && self
+                    .spoken_of(amount.tokens.end..phrase.end.min(amount.tokens.end + 1))
+                    .iter()
+                    .any(|spoken| spoken.0 == place);
+            let is_of_data = !table.evidence.analysis.tables.is_empty() || table.evidence.analysis.outputs.is_empty();
+            let is_cut = table.source.kept_end(table.evidence).is_some() && !table.evidence.is_truncated();
+            let is_countable =
+                is_of_data && !(is_summary && table.evidence.row_count == 1 && table.keys().next().is_none());
+            amount.form == Form::Plain
+                && amount.is_whole()
+                && amount.fits(table.evidence.row_count as f64)
+                && counts
+                && is_countable
+                && (names_rows || !(names_one || is_another_count || is_cut))
+        })
+    }
+
+    /// The cell that the sentence should have read for a figure, where its words point at one.
+    pub fn expected(&self, figure: usize) -> Option<Cell> {
+        let amount = &self.figures[figure];
+        let suited: Vec<Place> = self.measured().filter(|&place| self.measure(place).suits(amount)).collect();
+        let places = if suited.is_empty() { self.measured().collect() } else { suited };
+        let unopposed = places
+            .iter()
+            .filter(|&&own| places.iter().all(|&rival| rival == own || self.leaning(figure, own, rival) >= 0));
+        let cells = unopposed.flat_map(|&place| {
+            let (table, rows) = (self.tables[place.0], Rows::new(self, place.0, figure));
+            let is_vague = !rows.names_any() && table.rows().len() > 1;
+            let named: Vec<usize> = table.rows().filter(|&row| rows.names(row)).collect();
+            named
+                .into_iter()
+                .filter_map(move |row| Some((is_vague, Cell { place, row, value: table.number(row, place.1)? })))
+        });
+        let distance =
+            |cell: &Cell| (cell.value.abs() / self.measure(cell.place).in_own_scale(amount).abs()).ln().abs();
+        cells.min_by(|a, b| a.0.cmp(&b.0).then(distance(&a.1).total_cmp(&distance(&b.1)))).map(|(_, cell)| cell)
+    }
+
+    pub fn describe(&self, cell: Cell) -> String {
+        let table = self.tables[cell.place.0];
+        format!("in {}, {}", table.evidence.id, table.describe(cell.row, cell.place.1))
+    }
+
+    fn unbound(&self, amount: &Amount, refused: Option<(Cell, String)>, expected: Option<Cell>) -> Fault {
+        let shown = self.words(amount.span());
+        let mut reason = match &refused {
+            Some((cell, objection)) => format!("{shown} fits one cell ({}), but {objection}", self.describe(*cell)),
+            None if self.tables.is_empty() => format!("no query gave {shown}"),
+            None => format!("{shown} matches no cell"),
+        };
+        let expected = expected.filter(|cell| self.tables[cell.place.0].unsound(cell.place.1).is_none());
+        if let Some(cell) = expected.filter(|cell| refused.as_ref().is_none_or(|(own, _)| own != cell)) {
+            reason += &format!("; {}", self.describe(cell));
+        }
+        let is_derived = matches!(amount.form, Form::Times | Form::Points)
+            || self.movement_at(amount).is_some()
+            || self.comparative_after(amount).is_some();
+        if refused.is_none() && (is_derived || expected.is_none()) {
+            reason += ". Compute a total, a ratio or a difference in a query, and cite that";
+        }
+        if self.tables.iter().any(|table| table.evidence.is_truncated()) {
+            reason += ". Only the first rows of a long result can be cited";
+        }
+        Fault::new(reason)
+    }
+}
+
+/// Of the cells of one column that round to a figure, those of the named rows come first, and the rest add nothing.
+const MOST_CANDIDATES: usize = 32;

@@ -1,0 +1,173 @@
+//! Which column some words speak of.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::layout::neighbours;
+use super::lean::{self, Lean};
+use super::measure::{Measure, SUMMARIES};
+use super::reading::Reading;
+use super::text::{Around, Token, Words};
+
+/// A measure, as the places of its table and of itself in that table.
+pub type Place = (usize, usize);
+
+impl Reading<'_> {
+    /// The measures that are not keys.
+    pub fn measured(&self) -> impl Iterator<Item = Place> {
+        self.tables.iter().enumerate().flat_map(|(place, table)| {
+            let is_key = |at: &usize| table.keys().any(|(_, key)| key.column == Some(table.measures[*at].column));
+            (0..table.measures.len()).filter(move |at| !is_key(at)).map(move |at| (place, at))
+        })
+    }
+
+    pub fn measure(&self, (table, measure): Place) -> &Measure {
+        &self.tables[table].measures[measure]
+    }
+
+    /// A word that names a row or a dimension says nothing of a column.
+    fn weight(&self, (table, measure): Place, at: usize) -> i32 {
+        let names_a_row = self.mentions.iter().any(|mention| {
+            mention.table == table
+                && mention.tokens.contains(&at)
+                && self.tables[table].dimensions[mention.dimension].column.is_some()
+        });
+        let is_figure = self.figures.iter().any(|figure| figure.span().contains(&at));
+        if names_a_row || is_figure { 0 } else { self.measure((table, measure)).weight(&self.concepts[at]) }
+    }
+
+    /// The measures that the words speak of most. Empty if they speak of none.
+    pub fn spoken_of(&self, words: Range<usize>) -> Vec<Place> {
+        let score = |place: &Place| -> i32 {
+            let is_key_name = |at: &usize| {
+                self.tables[place.0]
+                    .keys()
+                    .any(|(_, key)| key.stems.contains(&self.tokens[*at].stem) && !self.tokens[*at].word.ends_with('s'))
+            };
+            let telling = words.clone().filter(|at| !is_key_name(at)).unique_by(|&at| &self.concepts[at]);
+            telling.map(|at| self.weight(*place, at)).sum()
+        };
+        self.measured().filter(|place| score(place) > 0).max_set_by_key(score)
+    }
+
+    /// How much more a word speaks of `own` than of `rival`.
+    fn preference(&self, own: Place, rival: Place, at: usize) -> i32 {
+        let (mine, theirs) = (self.measure(own), self.measure(rival));
+        let ends = |measure: &Measure, end| measure.weight(end).min(1);
+        if let Some((lean @ (Lean::More | Lean::Less), _)) = lean::superlative(&self.tokens, at) {
+            let (end, other) = if lean == Lean::More { ("max", "min") } else { ("min", "max") };
+            return 2 * (ends(mine, end) - ends(mine, other) * ends(theirs, end));
+        }
+        let preference = self.weight(own, at) - self.weight(rival, at);
+        // "A total of 2,000 orders" does not speak of total revenue.
+        let is_idle = SUMMARIES.has(&self.concepts[at]) && !mine.shares_subject(theirs);
+        if is_idle || Words("per each").has(self.tokens.before(at, 1)) { preference.max(0) } else { preference }
+    }
+
+    /// Another column that the sentence plainly speaks of where it gives this figure.
+    pub fn rival_of(&self, figure: usize, own: Place) -> Option<Place> {
+        let amount = &self.figures[figure];
+        let is_rival = |rival: &Place| {
+            let (mine, theirs) = (self.measure(own), self.measure(*rival));
+            *rival != own
+                && theirs.suits(amount)
+                && (mine.is_rate || amount.is_share() || !theirs.is_rate || amount.size < 1.0)
+        };
+        self.measured().filter(is_rival).find(|&rival| self.leaning(figure, own, rival) < 0)
+    }
+
+    /// Above zero where the words for a figure favour `own`, and below where they favour `rival`.
+    pub fn leaning(&self, figure: usize, own: Place, rival: Place) -> i32 {
+        let tokens = &self.tokens[..];
+        let preferences: Vec<i32> = self.all().map(|at| self.preference(own, rival, at)).collect();
+        let over = |words: Range<usize>| words.map(|at| preferences[at]).sum::<i32>();
+        let is_silent = |words: Range<usize>| {
+            words.into_iter().all(|at| self.weight(own, at) + self.weight(rival, at) == 0 && preferences[at] == 0)
+        };
+        let (anchors, amount) = (self.anchors(), &self.figures[figure]);
+
+        let mut cues: Vec<Range<usize>> = Vec::new();
+        for at in self.all().filter(|&at| preferences[at] != 0 || self.is_cue_of_third(own, rival, at)) {
+            match cues.last_mut() {
+                Some(cue)
+                    if at <= cue.end + 1
+                        && (cue.end..at).all(|at| tokens[at].is_content() || Words("- of 's").has(tokens.word(at))) =>
+                {
+                    cue.end = at + 1
+                }
+                _ => cues.push(at..at + 1),
+            }
+        }
+        let is_across_rows = self
+            .mentions
+            .iter()
+            .filter(|m| m.table == own.0 && self.tables[own.0].dimensions[m.dimension].column.is_some())
+            .map(|m| m.dimension)
+            .duplicates()
+            .next()
+            .is_some();
+        let pairs = if is_across_rows { Vec::new() } else { self.layout.in_parallel(tokens, &anchors, &cues) };
+        let paired =
+            |figure: usize| pairs.iter().find(|(own, _)| *own == figure).map(|(_, cue)| over(cues[*cue].clone()));
+        let is_one_subject =
+            pairs.iter().all(|(other, _)| paired(*other).map(i32::signum) == paired(figure).map(i32::signum));
+        if let Some(leaning) = paired(figure).filter(|_| !is_one_subject) {
+            return leaning;
+        }
+
+        let (floor, ceiling) = neighbours(&anchors, figure, tokens.len());
+        let phrase = self.layout.phrase(amount.start);
+        let noun = amount.tokens.end + usize::from(Words("in of").has(tokens.word(amount.tokens.end)));
+        let has_noun = tokens.get(noun).is_some_and(Token::is_content) && noun < ceiling;
+        let is_whole_of = figure > 0 && tokens.lead_in(amount.start, Words("the its their all a")) == "of";
+        if has_noun
+            && (is_whole_of
+                || (self.measure(own).is_count
+                    && self.weight(rival, noun) == 0
+                    && noun == amount.tokens.end
+                    && !self.measure(rival).is_count))
+        {
+            return preferences[noun].max(if is_whole_of { i32::MIN } else { 0 });
+        }
+        let near = floor.max(phrase.start)..ceiling.min(phrase.end);
+        if has_noun && preferences[noun] > 0 {
+            return over(noun..near.end.max(noun + 1));
+        }
+        // "The rate on mobile is higher than on desktop (12%)": the nearest words decide, then those before them.
+        let mut start = near.start;
+        loop {
+            let words = start..near.end;
+            if !is_silent(words.clone()) && (over(words.clone()) != 0 || start <= floor) {
+                return over(words);
+            }
+            if start <= floor {
+                break;
+            }
+            start = self.layout.phrase(start - 1).start.max(floor);
+            // The words in the phrase of the figure before are that figure's.
+            if figure > 0 && start == floor && self.layout.phrase(floor - 1).end > floor {
+                break;
+            }
+        }
+        let says_no_more = near.clone().all(|at| self.taken[at] || !tokens[at].is_content());
+        let has_own_row = self.mentions.iter().any(|mention| (floor..near.end).contains(&mention.tokens.start));
+        match figure.checked_sub(1) {
+            Some(last) if says_no_more && has_own_row && is_across_rows && self.figures[last].form == amount.form => {
+                self.leaning(last, own, rival)
+            }
+            None if is_silent(0..near.end) => {
+                over(near.end..self.layout.phrase(ceiling.min(tokens.len() - 1)).start.max(near.end))
+            }
+            _ => 0,
+        }
+    }
+
+    /// In a list of columns, one that is neither of the two still takes a place.
+    fn is_cue_of_third(&self, own: Place, rival: Place, at: usize) -> bool {
+        self.weight(own, at) + self.weight(rival, at) == 0
+            && self
+                .measured()
+                .any(|other| self.weight(other, at) > 1 && self.measure(other).is_count == self.measure(own).is_count)
+    }
+}

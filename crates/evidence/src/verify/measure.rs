@@ -1,0 +1,231 @@
+//! A column of numbers: its scale, and the words that speak of it.
+
+use vouch_query::{Type, Unit, names};
+
+use super::amount::{Amount, Form};
+use super::method::Source;
+use super::period::{Field, Period};
+use super::text::{self, Around, GRAMMAR, Token, Words};
+use crate::Evidence;
+
+/// No percentage that a person writes is larger.
+const LARGEST_PERCENTAGE: f64 = 1_000.0;
+/// A word of a column's own name says more than a word of its formula.
+const NAMED: i32 = 2;
+const IMPLIED: i32 = 1;
+
+const IN_PERCENT: Words = Words("pct percent percentage perc pp");
+const RATES: Words = Words("rate share ratio margin growth proportion fraction");
+const COUNTS: Words = Words("n count cnt num number");
+const CHANGES: Words =
+    Words("change growth delta yoy mom qoq wow increase gain lift uplift trend slope coef coefficient effect");
+const SIGNED: Words = Words("profit margin net income balance earnings corr correlation r rho");
+/// A positive number in such a column is a fall.
+const FALLS: Words = Words("drop decline decrease reduction loss losses lost fall shortfall deficit saving savings");
+const UNWELCOME: Words = Words(
+    "delay return churn cost loss error defect cancel late wait complaint refund fail failur default attrit bounc \
+     mortal death risk fraud downtim latenc unemploy crime accid",
+);
+/// The ways of summarising a column, as [`concept`] gives them.
+pub const SUMMARIES: Words = Words("averag total median max min count share");
+
+/// How a cell is written as a percentage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Scale {
+    Fraction,
+    Hundredths,
+    /// A source's own percentages, all of them below one.
+    Either,
+    Never,
+}
+
+pub struct Measure {
+    pub column: usize,
+    pub name: Vec<String>,
+    pub formula: Vec<Token>,
+    cues: Vec<(String, i32)>,
+    scale: Scale,
+    /// What a name such as `revenue_millions` has divided by.
+    magnitude: f64,
+    pub is_rate: bool,
+    pub is_count: bool,
+    pub is_change: bool,
+    /// Its sign tells a gain from a loss.
+    pub is_signed: bool,
+    pub is_fall: bool,
+    /// Less of it is better.
+    pub is_unwelcome: bool,
+}
+
+/// One spelling for the words that mean the same in a column's name.
+pub fn concept(token: &Token) -> String {
+    let month = || Period::spelled_by(std::slice::from_ref(token))?.get(Field::Month);
+    match token.stem.as_str() {
+        "avg" | "mean" | "typic" | "per" | "each" | "apiec" => "averag",
+        "sum" | "altogeth" | "combin" => "total",
+        "maximum" => "max",
+        "minimum" => "min",
+        "pct" | "percent" | "percentag" | "proport" | "fraction" => "share",
+        "n" | "cnt" | "num" | "number" => "count",
+        "qti" | "qty" | "unit" => "quantiti",
+        "sale" | "turnov" => "revenu",
+        "amt" => "amount",
+        "std" | "stddev" | "sd" | "stdev" => "deviat",
+        "prev" | "prior" | "earlier" => "previous",
+        "diff" | "gap" | "delta" => "differ",
+        "grew" | "grow" | "grown" => "growth",
+        "spent" => "spend",
+        "paid" => "pay",
+        stem => return month().map_or_else(|| stem.to_owned(), |month| format!("month {month}")),
+    }
+    .to_owned()
+}
+
+fn concepts(name: &str) -> Vec<String> {
+    let tokens = text::tokens(&names::spoken(name));
+    let words = tokens.iter().filter(|token| token.word == "per" || !GRAMMAR.has(&token.word));
+    words.map(concept).collect()
+}
+
+impl Measure {
+    pub fn new(evidence: &Evidence, column: usize, source: &Source) -> Self {
+        let title = &evidence.columns[column];
+        let name = names::words(title);
+        let named = |words: Words| name.iter().any(|word| words.has(word));
+        let unit = evidence.unit(title);
+        let lineage = evidence.analysis.outputs.get(column);
+        let sources: Vec<&str> = lineage.iter().flat_map(|l| &l.sources).map(|at| at.column.as_str()).collect();
+        let formula = source.formula(title);
+        let formula = if formula.is_empty() && title.contains('(') { text::tokens(title) } else { formula.to_vec() };
+        let computes = |words: Words| formula.holds(0..formula.len(), words);
+        let numbers = || evidence.rows.iter().filter_map(|row| row.get(column)?.as_f64());
+        let largest = numbers().map(f64::abs).fold(0.0, f64::max);
+
+        let is_hundredfold = formula.iter().any(|token| token.number() == Some(100.0)) && computes(Words("*"));
+        let is_count = *unit == Unit::Count
+            || (evidence.types.get(column) == Some(&Type::Integer) && (named(COUNTS) || formula.word(0) == "count"));
+        let from_percentages = sources.iter().flat_map(|name| names::words(name)).any(|word| IN_PERCENT.has(&word));
+        let scale = match unit {
+            Unit::Share | Unit::Points | Unit::Times => Scale::Fraction,
+            Unit::Percent => Scale::Hundredths,
+            Unit::Currency(_) | Unit::Count => Scale::Never,
+            _ if is_hundredfold => Scale::Hundredths,
+            _ if is_count => Scale::Never,
+            _ if formula.is_empty() && named(IN_PERCENT) && source.constants.contains(&100.0) => Scale::Hundredths,
+            _ if largest <= 1.0 && from_percentages => Scale::Either,
+            _ if largest <= 1.0 => Scale::Fraction,
+            _ if computes(Words("/")) && !from_percentages && !source.constants.contains(&100.0) => Scale::Fraction,
+            _ if largest < 10.0 && (named(CHANGES) || named(Words("ratio"))) && !named(IN_PERCENT) => Scale::Fraction,
+            _ if largest > LARGEST_PERCENTAGE && !named(IN_PERCENT) => Scale::Never,
+            _ => Scale::Hundredths,
+        };
+        let is_rate = matches!(unit, Unit::Share | Unit::Points | Unit::Percent)
+            || (scale != Scale::Never && (is_hundredfold || largest <= 1.0 || named(IN_PERCENT) || named(RATES)));
+
+        let mut cues: Vec<(String, i32)> = Vec::new();
+        let mut cue = |name: &str, weight| cues.extend(concepts(name).into_iter().map(|word| (word, weight)));
+        cue(title, NAMED);
+        sources.iter().for_each(|name| cue(name, IMPLIED));
+        for filter in lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| !filter.negated) {
+            filter.values.iter().for_each(|value| cue(&value.to_string(), NAMED));
+        }
+        formula.iter().filter(|token| SUMMARIES.has(&concept(token))).for_each(|token| cue(&token.word, IMPLIED));
+        if is_count && (sources.is_empty() || name.iter().all(|word| COUNTS.has(word))) {
+            evidence.analysis.tables.iter().for_each(|table| cue(table, NAMED));
+        }
+        if computes(Words("/")) && !is_rate {
+            cue("average", IMPLIED);
+        }
+
+        let magnitudes = [("thousands k", 1e3), ("millions million m mm mn", 1e6), ("billions bn b", 1e9)];
+        let is_change = named(CHANGES) || computes(Words("lag"));
+        Self {
+            column,
+            scale,
+            magnitude: magnitudes.into_iter().find(|(words, _)| named(Words(words))).map_or(1.0, |(_, by)| by),
+            is_rate,
+            is_count,
+            is_change,
+            is_signed: is_change || named(SIGNED) || numbers().any(|number| number < 0.0),
+            is_fall: named(FALLS),
+            is_unwelcome: cues.iter().any(|(word, weight)| *weight == NAMED && UNWELCOME.has(word)),
+            cues,
+            name,
+            formula,
+        }
+    }
+
+    /// How strongly a word speaks of this column. A name may cut a word short, as `dep` does.
+    pub fn weight(&self, concept: &str) -> i32 {
+        let is_short_for = |cue: &str| (3..=4).contains(&cue.len()) && !SUMMARIES.has(cue) && concept.starts_with(cue);
+        let matching = self.cues.iter().filter(|(cue, _)| cue == concept || is_short_for(cue));
+        matching.map(|(_, weight)| *weight).max().unwrap_or(0)
+    }
+
+    /// Do both summarise the same thing, as a total and an average of revenue do?
+    pub fn shares_subject(&self, other: &Self) -> bool {
+        let subjects = |measure: &Self| measure.cues.iter().filter(|(cue, _)| !SUMMARIES.has(cue)).count();
+        self.cues.iter().any(|(cue, _)| !SUMMARIES.has(cue) && other.weight(cue) > 0)
+            || subjects(self) + subjects(other) == 0
+    }
+
+    pub fn is_named(&self, words: Words) -> bool {
+        self.name.iter().any(|word| words.has(word))
+    }
+
+    /// Would a writer put a cell of this column in that form?
+    pub fn suits(&self, amount: &Amount) -> bool {
+        match amount.form {
+            Form::Percent | Form::Fraction => self.is_rate,
+            Form::Points => self.is_rate || !self.is_count,
+            _ if self.is_count => amount.is_whole(),
+            Form::Times => self.scale == Scale::Fraction,
+            Form::Money => !self.is_rate,
+            Form::Plain => !self.is_rate || amount.size <= 1.0 || self.scale == Scale::Hundredths,
+        }
+    }
+
+    /// Does the cell round to the amount, whatever the words around it say of its sign?
+    pub fn shows(&self, amount: &Amount, cell: f64) -> bool {
+        if !cell.is_finite() || amount.sign.is_some_and(|sign| sign * cell < 0.0) {
+            return false;
+        }
+        let size = cell.abs();
+        let as_share = |whole: f64| {
+            (matches!(self.scale, Scale::Fraction | Scale::Either) && amount.fits(size * whole))
+                || (matches!(self.scale, Scale::Hundredths | Scale::Either) && amount.fits(size * whole / 100.0))
+        };
+        match amount.form {
+            Form::Percent => as_share(100.0),
+            Form::Fraction => as_share(1.0),
+            Form::Points => as_share(100.0) || (!self.is_rate && amount.fits(size)),
+            Form::Times if self.is_change && self.is_rate && amount.is_spelled => {
+                amount.fits(1.0 + if self.scale == Scale::Hundredths { cell / 100.0 } else { cell })
+            }
+            Form::Money if self.is_count => false,
+            Form::Times | Form::Money | Form::Plain => amount.fits(size) || amount.fits(size * self.magnitude),
+        }
+    }
+
+    /// The cell that would be written as exactly this amount.
+    pub fn in_own_scale(&self, amount: &Amount) -> f64 {
+        let size = amount.size * amount.sign.unwrap_or(1.0);
+        match (amount.form, self.scale) {
+            (Form::Percent | Form::Points, Scale::Fraction) => size / 100.0,
+            (Form::Fraction, Scale::Hundredths) => size * 100.0,
+            _ => size,
+        }
+    }
+
+    /// The unit in which to write a cell that should have stood in place of `amount`.
+    pub fn unit_like(&self, amount: &Amount, symbol: &str) -> Unit {
+        match (amount.form, self.scale) {
+            (Form::Points, Scale::Fraction) => Unit::Points,
+            (Form::Percent | Form::Fraction, Scale::Fraction) => Unit::Share,
+            (Form::Percent | Form::Fraction, Scale::Hundredths | Scale::Either) => Unit::Percent,
+            (Form::Money, _) if !self.is_count => Unit::Currency(symbol.into()),
+            (Form::Times, _) if !self.is_count => Unit::Times,
+            _ => Unit::Plain,
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Finds the keys of a table's rows among the words of a sentence.
+
+use std::ops::Range;
+
+use super::table::{Dimension, Key, Table};
+use super::text::{self, Around, GRAMMAR, Kind, Token, Words};
+
+pub const NEGATIONS: Words = Words("non not no without never excluding except outside other besides apart");
+const MISSING: Words = Words("missing unknown blank null unspecified unrecorded unassigned");
+/// What follows the stem of a place in the word for its people: Canad-ian, West-ern.
+const PEOPLES: Words = Words("n an ian ern ese ish i ic");
+
+/// Words that name some keys of a dimension. With no keys, they name a value that it does not have.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mention {
+    pub tokens: Range<usize>,
+    pub table: usize,
+    pub dimension: usize,
+    pub keys: Vec<usize>,
+}
+
+/// How surely some words name a key.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Match {
+    Guess,
+    Part,
+    Whole,
+}
+
+/// The keys that are named in words. Where names overlap, the longest and surest wins.
+pub fn mentions(sentence: &str, tokens: &[Token], tables: &[&Table]) -> Vec<Mention> {
+    let mut found: Vec<(Mention, Match)> = Vec::new();
+    for (place, table) in tables.iter().enumerate() {
+        for (at, dimension) in table.dimensions.iter().enumerate() {
+            let mut matches = flags(tokens, dimension);
+            for (key, value) in dimension.keys.iter().enumerate() {
+                let spans = match value {
+                    Key::Name { text, tokens: name } => spans_of(sentence, tokens, text, name, table),
+                    Key::Missing => missing(tokens, dimension),
+                    _ => continue,
+                };
+                matches.extend(spans.into_iter().map(|(span, sureness)| (span, sureness, key)));
+            }
+            let is_sure = matches.iter().any(|(_, sureness, _)| *sureness > Match::Guess);
+            for (span, sureness, key) in matches {
+                let same = found.iter_mut().find(|(other, other_sureness)| {
+                    (other.table, other.dimension, &other.tokens, *other_sureness) == (place, at, &span, sureness)
+                });
+                match same {
+                    Some((mention, _)) => mention.keys.push(key),
+                    None if sureness == Match::Guess && is_sure && span.start == 0 => {}
+                    None => {
+                        found.push((Mention { tokens: span, table: place, dimension: at, keys: vec![key] }, sureness))
+                    }
+                }
+            }
+        }
+    }
+    let rank = |(mention, sureness): &(Mention, Match)| (*sureness > Match::Guess, mention.tokens.len(), *sureness);
+    let is_beaten = |own: &(Mention, Match)| {
+        let overlaps = |other: &Mention| other.tokens.start < own.0.tokens.end && own.0.tokens.start < other.tokens.end;
+        found.iter().any(|other| overlaps(&other.0) && rank(other) > rank(own))
+    };
+    found.iter().filter(|own| !is_beaten(own)).map(|(mention, _)| mention.clone()).collect()
+}
+
+/// The tokens that count in a name: `18-24` is also `18 to 24`, and `R&D` is `R and D`.
+fn is_significant(token: &Token) -> bool {
+    token.kind != Kind::Mark && !Words("and to the 's").has(&token.word)
+}
+
+fn spans_of(sentence: &str, tokens: &[Token], text: &str, name: &[Token], table: &Table) -> Vec<(Range<usize>, Match)> {
+    let parts: Vec<&Token> = name.iter().filter(|token| is_significant(token)).collect();
+    // A bound such as `60+` is read with the amounts.
+    if matches!(parts[..], [only] if only.kind == Kind::Number) {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for (start, first) in tokens.iter().enumerate() {
+        let Some(offset) = parts.iter().position(|part| part.stem == first.stem) else {
+            found.extend(guess(sentence, tokens, start, text, &parts).map(|span| (span, Match::Guess)));
+            continue;
+        };
+        let (mut end, mut matched) = (start + 1, 1);
+        for part in &parts[offset + 1..] {
+            let next = (end..tokens.len().min(end + 4)).find(|&at| is_significant(&tokens[at]));
+            let is_apart = |at: usize| tokens.holds(end..at, Words(", ; (")) && !text.contains([',', ';', '(']);
+            let Some(next) = next.filter(|&at| tokens[at].stem == part.stem && !is_apart(at)) else { break };
+            (end, matched) = (next + 1, matched + 1);
+        }
+        let written = &sentence[first.bytes.start..tokens[end - 1].bytes.end];
+        if matched == parts.len() {
+            // `A`, `IN` and `No` are names only when they are written as the data has them.
+            let is_common = matched == 1 && (GRAMMAR.has(&first.word) || first.word.len() == 1);
+            if !is_common || (written == text && (start > 0 || text.len() > 1)) || first.stem == "other" {
+                found.push((start..end + usize::from(tokens.word(end) == "%"), Match::Whole));
+            }
+        } else if is_telling(tokens, start..end, offset == 0, &parts, table) {
+            found.push((start..end, Match::Part));
+        }
+    }
+    found
+}
+
+/// Is a part of a name enough: "Miller" for "Sean Miller", but not in "Ann Miller"?
+fn is_telling(tokens: &[Token], span: Range<usize>, is_start: bool, name: &[&Token], table: &Table) -> bool {
+    let is_schema = |token: &Token| {
+        let titles = table.evidence.columns.iter().chain(&table.evidence.analysis.tables);
+        titles.flat_map(|title| vouch_query::names::words(title)).any(|word| text::stem(&word) == token.stem)
+    };
+    let is_another_name = |at: usize| {
+        let token = tokens.get(at).filter(|token| token.is_capitalised && token.is_content() && !is_schema(token));
+        token.is_some_and(|token| {
+            name.iter().all(|part| !part.stem.starts_with(&token.stem) && !token.stem.starts_with(&part.stem))
+        })
+    };
+    let words = &tokens[span.clone()];
+    let is_short = name.len() <= 2;
+    (words
+        .iter()
+        .any(|token| token.is_content() && !is_schema(token) && (token.is_capitalised || (is_start && is_short)))
+        || words.iter().filter(|token| token.kind == Kind::Number).count() > 1)
+        && !is_another_name(span.end)
+        && !(span.start > 1 && is_another_name(span.start - 1))
+        && !(span.start == 1 && !is_start && is_another_name(0))
+}
+
+/// A name in another form: its initials, what its code stands for, or the word for its people.
+fn guess(sentence: &str, tokens: &[Token], at: usize, text: &str, name: &[&Token]) -> Option<Range<usize>> {
+    let token = tokens.get(at).filter(|token| token.is_capitalised)?;
+    let is_code = |text: &str| (2..=3).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_uppercase());
+    if !token.word.starts_with(name.first()?.word.chars().next()?) {
+        return None;
+    }
+    if is_code(&sentence[token.bytes.clone()]) {
+        let initials: String = name.iter().filter_map(|part| part.word.chars().next()).collect();
+        let is_short_for =
+            |long: &str| long.len() > 1 && (token.word.starts_with(long) || long.starts_with(&token.word));
+        return (is_short_for(&initials) || (text == "USA" && token.word == "us")).then_some(at..at + 1);
+    }
+    if is_code(text) && token.is_content() {
+        let end = (at..tokens.len()).find(|&at| !tokens[at].is_capitalised).unwrap_or(tokens.len());
+        let mut letters = tokens[at..end].iter().flat_map(|token| token.word.chars());
+        return name[0].word.chars().all(|letter| letters.any(|other| other == letter)).then_some(at..end);
+    }
+    let [place] = name else { return None };
+    let word = token.word.trim_end_matches('s');
+    let shared = place.word.bytes().zip(word.bytes()).take_while(|(a, b)| a == b).count();
+    let ending = word.get(shared..)?;
+    (shared >= 4 && shared + 2 >= place.word.len() && (ending.is_empty() || PEOPLES.has(ending))).then_some(at..at + 1)
+}
+
+fn missing(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match)> {
+    let lacks = |at: usize| {
+        Words("no without").has(tokens.word(at))
+            && tokens[at..].iter().take(4).any(|t| dimension.stems.contains(&t.stem))
+    };
+    let places = (0..tokens.len()).filter(|&at| MISSING.has(tokens.word(at)) || lacks(at));
+    places.map(|at| (at..at + 1, Match::Part)).collect()
+}
+
+/// A yes-or-no column is named by its own name: "smokers", "non-smokers", "those who do not".
+fn flags(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match, usize)> {
+    let Some(name) = dimension.stems.first().filter(|_| dimension.is_flag()) else { return Vec::new() };
+    let is_name = |stem: &str| stem == name || (name.len().min(stem.len()) >= 5 && stem.get(..5) == name.get(..5));
+    let mut said: Vec<(Range<usize>, bool)> = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        let is_prefixed = ["un", "non", "in"].iter().any(|prefix| token.stem.strip_prefix(prefix).is_some_and(is_name));
+        if is_name(&token.stem) || is_prefixed {
+            let reach =
+                (at.saturating_sub(3)..at).rev().take_while(|&at| !Words(", and than but").has(tokens.word(at)));
+            let negation = reach.into_iter().find(|&at| Words("non not no without never").has(tokens.word(at)));
+            let value = at + 1 + usize::from(Words("= is :").has(tokens.word(at + 1)));
+            let is_set = Words("0 1 true false yes no").has(tokens.word(value)) && value > at + 1;
+            let is_denied = is_set && Words("0 false no").has(tokens.word(value));
+            said.retain(|(span, _)| Some(span.start) != negation);
+            let span = negation.unwrap_or(at)..if is_set { value + 1 } else { at + 1 };
+            said.push((span, negation.is_none() && !is_prefixed && !is_denied));
+        } else if Words("not without others rest otherwise else").has(&token.word) && !said.is_empty() {
+            said.push((at..at + 1, !said[0].1));
+        }
+    }
+    let key = |value: bool| dimension.keys.iter().position(|key| matches!(key, Key::Flag(flag) if *flag == value));
+    said.into_iter().filter_map(|(span, value)| Some((span, Match::Whole, key(value)?))).collect()
+}

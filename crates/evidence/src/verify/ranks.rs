@@ -1,0 +1,476 @@
+//! Checks "highest", "second lowest", "the top three" and "followed by".
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::Fault;
+use super::amount::{cardinal, ordinal};
+use super::bind::Cell;
+use super::columns::Place;
+use super::layout::is_list;
+use super::lean::{self, LOSSES, Lean};
+use super::names::Mention;
+use super::reading::Reading;
+use super::table::Table;
+use super::text::{Around, Words};
+
+/// The places in an order that a word such as "highest" allows, counted from one.
+struct Rank {
+    at: usize,
+    lean: Lean,
+    of_size: bool,
+    places: Range<usize>,
+    /// "One of the highest" is anywhere in the upper half.
+    is_vague: bool,
+}
+
+/// The rows that a rank is said of, and the dimensions that are held still while it is judged.
+struct Subject {
+    rows: Vec<Vec<usize>>,
+    scopes: Vec<Vec<usize>>,
+    /// The groups of `rows` that follow in order, as in "followed by B and C".
+    followers: Vec<Vec<usize>>,
+}
+
+impl Reading<'_> {
+    /// The figure that gives the value of the rank at this place: "the highest is 5", "the highest, at 5".
+    pub fn figure_of_rank(&self, at: usize) -> Option<usize> {
+        let (tokens, phrase) = (&self.tokens[..], self.layout.phrase(at));
+        let in_phrase = self.figures.iter().positions(|figure| phrase.contains(&figure.start));
+        in_phrase.min_by_key(|&figure| self.figures[figure].start.abs_diff(at)).or_else(|| {
+            self.figures.iter().position(|figure| {
+                let is_next = figure.start > phrase.end
+                    && (phrase.end..figure.start)
+                        .all(|at| Words(", ( : — - at with a an just only").has(tokens.word(at)));
+                let own = self.layout.phrase(figure.start);
+                is_next
+                    || (own.start == phrase.end
+                        && figure.start > phrase.end
+                        && Words(", :").has(tokens.word(own.start))
+                        && self
+                            .mentions
+                            .iter()
+                            .all(|mention| !(own.start..figure.start).contains(&mention.tokens.start))
+                        && (tokens.word(own.start + 1) == "with" || tokens.word(own.start + 1).ends_with("ing")))
+            })
+        })
+    }
+
+    fn ranks(&self) -> Vec<Rank> {
+        let tokens = &self.tokens[..];
+        let rank = |at: usize| {
+            let (mut lean, of_size) =
+                lean::superlative(tokens, at).filter(|_| !self.taken[at] && !lean::is_denied(tokens, at))?;
+            let object = (at + 1..at + 3).find(|&at| self.mentions.iter().any(|mention| mention.tokens.start == at));
+            // "A leads B" compares two rows, and "led by A" ranks one.
+            if lean::comparative(tokens, at).is_some()
+                && object.is_some_and(|name| name == at + 1 || tokens.word(at + 1) == "the")
+            {
+                return None;
+            }
+            let back = tokens.back_over(at, Words("- to from the"));
+            let place = back.and_then(|back| {
+                ordinal(tokens, back)
+                    .or_else(|| ordinal(tokens, back.checked_sub(1)?).filter(|(_, end)| *end == back + 1))
+            });
+            let own_place = ordinal(tokens, at);
+            if own_place.is_some() && (at + 1..at + 4).any(|at| lean::superlative(tokens, at).is_some()) {
+                return None;
+            }
+            let place =
+                place.filter(|_| back.is_some_and(|back| !self.taken[back])).or(own_place).map(|(place, _)| place);
+            let count = |at: usize| {
+                cardinal(tokens, at).filter(|_| {
+                    self.figures.iter().all(|f| !f.span().contains(&at))
+                        && self.mentions.iter().all(|m| !m.tokens.contains(&at))
+                })
+            };
+            let among = count(super::amount::past_hyphen(tokens, at + 1))
+                .or_else(|| count(at.checked_sub(1)?))
+                .map(|(count, _)| count as usize);
+            let is_vague = Words("among amongst near").has(tokens.lead_in(at, Words("the")))
+                || (tokens.before(at, 3), tokens.before(at, 2)) == ("one", "of")
+                || tokens.before(at, 1) == "next";
+            if Words("half quarter quartile decile quintile").has(tokens.word(at + 1))
+                || tokens.word(at + 2) == "%" && Words("top bottom").has(tokens.word(at))
+            {
+                return None;
+            }
+            if lean == Lean::Ahead
+                && place.is_some()
+                && at > 0
+                && !Words("").has(tokens.word(at))
+                && own_place.is_some()
+            {
+                // "A is lowest, and B is second" keeps the end that was named.
+                lean = (0..at).rev().find_map(|at| lean::superlative(tokens, at)).map_or(lean, |(earlier, _)| earlier);
+            }
+            let places = place.map_or(1..among.unwrap_or(1).saturating_add(1), |place| place..place.saturating_add(1));
+            Some(Rank { at, lean, of_size, places, is_vague: is_vague && among.is_none() })
+        };
+        self.all().filter_map(rank).collect()
+    }
+
+    /// How many ranks were checked.
+    pub fn check_ranks(&self, cells: &[Option<Cell>]) -> Result<usize, Fault> {
+        let ranks = self.ranks();
+        let mut checked = 0;
+        for (index, rank) in ranks.iter().enumerate() {
+            let figure = self.figure_of_rank(rank.at).and_then(|figure| cells[figure]);
+            let verdicts = self.ranked_measures(rank, figure, cells).into_iter().filter_map(|place| {
+                let subject = self.subject(&ranks, index, place.0, figure, cells);
+                self.check_rank(rank, place, subject, figure)
+            });
+            let verdicts: Vec<_> = verdicts.collect();
+            if verdicts.iter().any(Result::is_ok) {
+                checked += 1;
+            } else if let Some(Err(fault)) = verdicts.into_iter().next() {
+                return Err(fault);
+            }
+        }
+        Ok(checked)
+    }
+
+    fn ranked_measures(&self, rank: &Rank, figure: Option<Cell>, cells: &[Option<Cell>]) -> Vec<Place> {
+        let (tokens, phrase) = (&self.tokens[..], self.layout.phrase(rank.at));
+        let ends = |at: &usize| {
+            Words("with at is was are were").has(tokens.word(*at)) || self.figures.iter().any(|f| f.start == *at)
+        };
+        let mut places = self.spoken_of(rank.at + 1..(rank.at + 1..phrase.end).find(ends).unwrap_or(phrase.end));
+        let shown = figure.map(|cell| cell.place);
+        if let Some(shown) = shown.filter(|shown| places.contains(shown)) {
+            return vec![shown];
+        }
+        if !places.is_empty() {
+            // "The biggest drop" is in whichever column the figure for it is.
+            places.extend(shown.filter(|&shown| {
+                self.measure(shown).is_change
+                    || places.iter().all(|&place| {
+                        self.measure(shown).shares_subject(self.measure(place)) && self.measure(shown).is_rate
+                    })
+            }));
+            return places;
+        }
+        let clause = self.layout.clause(rank.at);
+        let in_clause = self.figures.iter().zip(cells).filter(|(figure, _)| clause.contains(&figure.start));
+        match shown {
+            Some(shown) => places.push(shown),
+            None => places.extend(in_clause.filter_map(|(_, cell)| cell.map(|cell| cell.place))),
+        }
+        let is_sized = rank.of_size
+            && rank.lean != Lean::Ahead
+            && places.iter().all(|&place| self.measure(place).is_rate && !self.measure(place).is_change);
+        if is_sized && !places.is_empty() && !Words("top tops topped bottom").has(tokens.word(rank.at)) {
+            places.extend(self.measured().filter(|&place| !self.measure(place).is_rate));
+        }
+        let spoken = self.spoken_of(phrase.start..rank.at);
+        if !spoken.iter().any(|place| places.contains(place)) {
+            places.extend(spoken.into_iter().filter(|&place| shown.is_none() || !self.measure(place).is_count));
+        }
+        [places, self.spoken_of(clause), self.spoken_of(self.all())]
+            .into_iter()
+            .find(|places| !places.is_empty())
+            .unwrap_or_else(|| self.measured().collect())
+    }
+
+    fn subject(
+        &self,
+        ranks: &[Rank],
+        index: usize,
+        place: usize,
+        figure: Option<Cell>,
+        cells: &[Option<Cell>],
+    ) -> Option<Subject> {
+        let (tokens, table, rank) = (&self.tokens[..], self.tables[place], &ranks[index]);
+        let anchors: Vec<_> = ranks.iter().map(|rank| rank.at..rank.at + 1).collect();
+        let phrase = self.layout.phrase(rank.at);
+        let figure = figure.filter(|cell| cell.place.0 == place);
+        let mut named: Vec<(usize, Vec<&Mention>)> = Vec::new();
+        let mut followers: Vec<&Mention> = Vec::new();
+        for (at, _) in table.keys() {
+            let mentions = self.mentions_of(place, at);
+            let spans: Vec<_> = mentions.iter().map(|mention| mention.tokens.clone()).collect();
+            let mut names = self.layout.attach(tokens, &anchors, &spans).swap_remove(index).names;
+            let is_outside = |name: &usize| !phrase.contains(&spans[*name].start);
+            if names.iter().all(is_outside)
+                && let Some(cell) = figure
+            {
+                names = (0..mentions.len())
+                    .filter(|&name| mentions[name].keys.contains(&table.dimensions[at].of_row[cell.row]))
+                    .take(1)
+                    .collect();
+            } else if names.len() > 1 {
+                let is_object = |name: &usize| {
+                    Words("behind after than unlike ahead compared")
+                        .has(tokens.lead_in(spans[*name].start, super::layout::BEFORE_NAME))
+                };
+                names.retain(|name| !is_object(name));
+                names.drain(..names.len().saturating_sub(1));
+            }
+            let Some(&name) = names.first() else { continue };
+            let list = self.list_around(&spans, name, rank);
+            let lead = (spans[list.end - 1].end..tokens.len()).find(|&at| tokens.word(at) == "followed");
+            if let Some(lead) = lead.filter(|lead| ranks.get(index + 1).is_none_or(|next| next.at > *lead)) {
+                let first = spans.iter().position(|span| (lead..lead + 5).contains(&span.start));
+                followers.extend(first.into_iter().flat_map(|first| &mentions[first..self.list_end(&spans, first)]));
+            }
+            named.push((at, mentions[list].to_vec()));
+        }
+        let listed = named.iter().map(|(_, mentions)| mentions.len()).max().unwrap_or(0);
+        let rows_of = |chosen: &dyn Fn(usize) -> Vec<usize>| -> Vec<usize> {
+            table
+                .rows()
+                .filter(|&row| named.iter().all(|(at, _)| table.dimensions[*at].holds(row, &chosen(*at))))
+                .collect()
+        };
+        let keys_of = |at: usize, item: usize| {
+            let mentions = named.iter().find(|(own, _)| *own == at).map_or(&[][..], |(_, mentions)| mentions);
+            mentions.get(item).or(mentions.first()).map(|mention| mention.keys.clone()).unwrap_or_default()
+        };
+        let mut rows: Vec<Vec<usize>> = (0..listed).map(|item| rows_of(&|at| keys_of(at, item))).collect();
+        let bound = || figure.into_iter().chain(cells.iter().flatten().copied().filter(|cell| cell.place.0 == place));
+        for group in rows.iter_mut().filter(|group| group.len() > 1) {
+            if let Some(cell) = bound().find(|cell| group.contains(&cell.row)) {
+                *group = vec![cell.row];
+            }
+        }
+        if rows.is_empty() {
+            rows.push(vec![figure?.row]);
+        }
+        let followers = followers.iter().chunk_by(|mention| mention.dimension).into_iter().last().map_or(
+            Vec::new(),
+            |(_, list)| {
+                list.map(|next| rows_of(&|at| if at == next.dimension { next.keys.clone() } else { keys_of(at, 0) }))
+                    .collect()
+            },
+        );
+        let is_whole = rows[0].len() == 1
+            && table.keys().all(|(at, key)| {
+                named.iter().any(|(own, _)| *own == at)
+                    || table
+                        .rows()
+                        .filter(|&row| {
+                            named.iter().all(|(own, _)| {
+                                table.dimensions[*own].of_row[row] == table.dimensions[*own].of_row[rows[0][0]]
+                            })
+                        })
+                        .all(|row| key.of_row[row] == key.of_row[rows[0][0]])
+            });
+        Some(Subject { rows, scopes: self.scopes(table, &named, is_whole), followers })
+    }
+
+    /// The sets of dimensions that may be held still: in "in the West, Phones sell most", the region is.
+    fn scopes(&self, table: &Table, named: &[(usize, Vec<&Mention>)], is_whole: bool) -> Vec<Vec<usize>> {
+        let tokens = &self.tokens[..];
+        let phrases =
+            named.iter().into_group_map_by(|(_, mentions)| (mentions[0].tokens.start, mentions[0].tokens.end));
+        let phrases: Vec<_> = phrases.into_iter().sorted_by_key(|(span, _)| *span).collect();
+        let dimensions = |group: &[&(usize, Vec<&Mention>)]| group.iter().map(|(at, _)| *at).collect_vec();
+        let is_scope = |&(start, end): &(usize, usize)| {
+            Words("in within among for of during on at").has(tokens.lead_in(start, Words("the")))
+                || tokens.word(end) == "'s"
+        };
+        if !is_whole {
+            // The rank is among the rows that the names leave open, or else among all.
+            return vec![named.iter().map(|(at, _)| *at).collect(), Vec::new()];
+        }
+        let (scopes, others): (Vec<_>, Vec<_>) = phrases.iter().partition(|(span, _)| is_scope(span));
+        if phrases.len() < 2 {
+            // "November 2024 was the best month of the year" holds the year still.
+            let is_yearly = tokens.holds(self.all(), Words("year"));
+            let year = named.iter().map(|(at, _)| *at).filter(|&at| {
+                is_yearly && named.len() > 1 && table.dimensions[at].field == Some(super::period::Field::Year)
+            });
+            return vec![year.collect(), Vec::new()];
+        }
+        if !scopes.is_empty() && !others.is_empty() {
+            let held = scopes.iter().flat_map(|(_, group)| dimensions(group)).collect();
+            return vec![held, Vec::new()];
+        }
+        let finest = named.iter().filter_map(|(at, _)| table.dimensions[*at].field).max();
+        let all_timed = named.iter().all(|(at, _)| table.dimensions[*at].field.is_some());
+        let held = phrases.iter().map(|(_, group)| dimensions(group));
+        held.filter(|held| !all_timed || held.iter().all(|&at| table.dimensions[at].field < finest))
+            .chain([Vec::new()])
+            .collect()
+    }
+
+    /// The names that share a rank with this one: "A and B are the highest", "the top three are A, B and C".
+    fn list_around(&self, spans: &[Range<usize>], name: usize, rank: &Rank) -> Range<usize> {
+        let tokens = &self.tokens[..];
+        if spans[name].start > rank.at {
+            let is_plural =
+                rank.places.len() > 1 || tokens.holds(rank.at..spans[name].start, Words("are were in on for"));
+            let end = if is_plural { self.list_end(spans, name) } else { name + 1 };
+            let is_closed = rank.places.len() > 1
+                || (spans[end - 1].end..self.layout.clause(rank.at).end)
+                    .all(|at| lean::superlative(tokens, at).is_none());
+            return name..if is_closed { end } else { name + 1 };
+        }
+        let is_listed = |at: &usize| {
+            self.is_linked(spans, *at)
+                && !(tokens.word(spans[*at].end) == ","
+                    && *at + 1 == name
+                    && !tokens.holds(spans[*at].end..spans[name].start, Words("and")))
+        };
+        let start = (0..name).rev().take_while(is_listed).last().unwrap_or(name);
+        let is_subject = tokens[..spans[start].start]
+            .iter()
+            .rev()
+            .take_while(|token| token.word != ",")
+            .all(|token| !token.is_content());
+        if is_subject { start..name + 1 } else { name..name + 1 }
+    }
+
+    fn list_end(&self, spans: &[Range<usize>], first: usize) -> usize {
+        let mut end = first + 1;
+        while end < spans.len() && self.is_linked(spans, end - 1) {
+            end += 1;
+            if self.tokens.holds(spans[end - 2].end..spans[end - 1].start, Words("and")) {
+                break;
+            }
+        }
+        let goes_on = self.tokens.holds(
+            spans[end - 1].end..self.layout.phrase(spans[end - 1].start).end,
+            Words("is are was were has have had comes trails"),
+        );
+        if goes_on && end > first + 1 { end - 1 } else { end }
+    }
+
+    /// Are two names next in a list, with nothing but their figures between them?
+    pub fn is_linked(&self, spans: &[Range<usize>], first: usize) -> bool {
+        let gap = spans[first].end..spans[first + 1].start;
+        let is_aside = |at: usize| {
+            self.taken[at]
+                || super::layout::is_in_brackets(&self.tokens, at)
+                || Words("( ) at with , and then the").has(self.tokens.word(at))
+        };
+        let is_span = Words("to -").has(self.tokens.word(gap.start));
+        !is_span
+            && (is_list(&self.tokens, spans, &[first, first + 1])
+                || (gap.clone().all(is_aside) && self.tokens.holds(gap, Words(", and"))))
+    }
+
+    /// None where this measure says nothing of the rank.
+    fn check_rank(
+        &self,
+        rank: &Rank,
+        place: Place,
+        subject: Option<Subject>,
+        figure: Option<Cell>,
+    ) -> Option<Result<(), Fault>> {
+        let (tokens, table, measure) = (&self.tokens[..], self.tables[place.0], self.measure(place));
+        let word = self.words(rank.at..rank.at + 1);
+        let is_of_fall = (rank.at + 1..rank.at + 4)
+            .any(|at| LOSSES.has(tokens.word(at)) || lean::movement(tokens.word(at)) == Some(-1.0))
+            || (rank.at.saturating_sub(3)..rank.at).any(|at| {
+                LOSSES.has(tokens.word(at))
+                    || (Words("most fastest").has(tokens.word(rank.at))
+                        && lean::movement(tokens.word(at)) == Some(-1.0))
+            });
+        let is_reversed = is_of_fall
+            && measure.is_signed
+            && !measure.is_fall
+            && matches!(rank.lean, Lean::More | Lean::Faster)
+            && (rank.of_size || !Words("highest peak peaked").has(tokens.word(rank.at)));
+        let side = rank.lean.side(measure).map(|side| if is_reversed { side.reverse() } else { side });
+        let kept =
+            table.source.kept_end(table.evidence).filter(|(column, _)| *column == measure.column).map(|(_, end)| end);
+        let is_among_kept = tokens.holds(self.all(), Words("these those listed shown them top five ten"));
+        if side.is_some() && kept.is_some() && side != kept && !is_among_kept {
+            let end = if kept == Some(Ordering::Greater) { "highest" } else { "lowest" };
+            return Some(Err(Fault::new(format!(
+                "{} keeps only the {end} {}, so it cannot show the {word}",
+                table.evidence.id,
+                table.title(place.1)
+            ))));
+        }
+        let own_end = [
+            ("max highest largest top peak longest", Ordering::Greater),
+            ("min lowest smallest shortest", Ordering::Less),
+        ];
+        let own_end = own_end
+            .into_iter()
+            .find(|(words, _)| measure.is_named(Words(words)) || Words(words).has(measure.formula.word(0)))
+            .map(|(_, end)| end);
+        let is_of_rows =
+            Words("has had have with").has(tokens.lead_in(rank.at, Words("the"))) && table.rows().len() > 1;
+        if own_end.is_some() && !is_of_rows {
+            let is_wrong = figure.is_some_and(|cell| cell.place == place)
+                && matches!(rank.lean, Lean::More | Lean::Less)
+                && side != own_end
+                && !is_reversed;
+            if is_wrong && table.rows().len() == 1 {
+                return Some(Err(Fault::new(format!("{} is not the {word}", table.title(place.1)))));
+            }
+            if side == own_end {
+                return None;
+            }
+        }
+        let subject = subject?;
+        if table.unsound(place.1).is_some()
+            || (table.evidence.is_truncated() && kept.is_none())
+            || table.keys().next().is_none() && table.rows().len() < 2
+        {
+            return None;
+        }
+        let sides = side.map_or(vec![Ordering::Greater, Ordering::Less], |side| vec![side]);
+        let tries = sides.iter().cartesian_product(&subject.scopes);
+        if tries.clone().any(|(side, scope)| holds(table, place.1, &subject, rank, *side, scope)) {
+            return Some(Ok(()));
+        }
+        let row = *subject.rows.iter().flatten().next()?;
+        let order = ordered(table, place.1, row, sides[0], &subject.scopes[0]);
+        let listed = order
+            .iter()
+            .take(rank.places.end.saturating_add(subject.followers.len()).clamp(2, 6))
+            .map(|&row| table.describe(row, place.1))
+            .join(", then ");
+        Some(Err(Fault::new(format!("the order does not bear out \"{word}\": in {}, {listed}", table.evidence.id))))
+    }
+}
+
+/// The rows that share `row`'s keys along `scope`, from the given end.
+fn ordered(table: &Table, measure: usize, row: usize, side: Ordering, scope: &[usize]) -> Vec<usize> {
+    let is_peer =
+        |other: &usize| scope.iter().all(|&at| table.dimensions[at].of_row[*other] == table.dimensions[at].of_row[row]);
+    let peers = table.rows().filter(is_peer).filter(|&other| !table.is_total(other));
+    let valued = peers.filter_map(|row| Some((row, table.number(row, measure)? * f64::from(side as i8))));
+    valued.sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(row, _)| row).collect()
+}
+
+fn holds(table: &Table, measure: usize, subject: &Subject, rank: &Rank, side: Ordering, scope: &[usize]) -> bool {
+    // A tie takes every place that it spans.
+    let takes = |row: usize, scope: &[usize], places: &Range<usize>| {
+        let order = ordered(table, measure, row, side, scope);
+        let places = if rank.is_vague { 1..order.len().div_ceil(2).max(2) + 1 } else { places.clone() };
+        let is_alone = order.len() == 1 && table.rows().len() > 1;
+        !is_alone
+            && order
+                .iter()
+                .positions(|&other| table.number(other, measure) == table.number(row, measure))
+                .any(|at| places.contains(&(at + 1)))
+    };
+    let group_takes = |group: &Vec<usize>, places: Range<usize>| {
+        let varies = |at: &usize| group.iter().map(|&row| table.dimensions[*at].of_row[row]).unique().count() > 1;
+        let open: Vec<usize> = table.keys().map(|(at, _)| at).filter(varies).collect();
+        match group[..] {
+            [row] => takes(row, scope, &places),
+            // Of a name with several rows: it takes the place in each, or has the row that takes it among all.
+            _ => {
+                !group.is_empty()
+                    && (group.iter().all(|&row| takes(row, &open, &places))
+                        || group.iter().any(|&row| takes(row, &[], &places)))
+            }
+        }
+    };
+    let shared = rank.places.start..rank.places.end.max(rank.places.start.saturating_add(subject.rows.len()));
+    subject.rows.iter().all(|group| group_takes(group, shared.clone()))
+        && subject
+            .followers
+            .iter()
+            .enumerate()
+            .all(|(at, group)| group_takes(group, shared.end.saturating_add(at)..shared.end.saturating_add(at + 1)))
+}

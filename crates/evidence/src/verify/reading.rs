@@ -1,0 +1,385 @@
+//! A sentence read against some evidence: which words name rows, which numbers are labels, and which are figures.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use super::Fault;
+use super::amount::{self, Amount, Form, Hedge, ordinal, past_hyphen};
+use super::layout::Layout;
+use super::measure::concept;
+use super::names::{self, Mention};
+use super::period::{self, Field, Period};
+use super::table::{Dimension, Key, Table};
+use super::text::{self, Around, Kind, Token, Words};
+
+pub const MODALS: Words = Words("should could would might may will can must if consider");
+const PICKS: Words = Words("top bottom first last next past latest final previous prior best worst largest biggest");
+const POINTS_AT: Words = Words("the these those other remaining its their");
+const TIME_UNITS: Words = Words("year quarter month week day hour");
+/// Words that may open a sentence or follow a preposition without being the name of a row.
+const ANALYSTS_WORDS: Words = Words(
+    "total overall average mean median typical rate share number count value amount revenue sales spend order data \
+     table result row record period year quarter month week day time date rest group segment level figure point \
+     percent term contrast comparison general fact turn line peak highest lowest most least top best worst largest \
+     smallest together combined roughly nearly almost around approximately more less fewer half annual monthly daily \
+     weekly previous prior next last first second third earlier later end start whole same remaining customer unit \
+     volume gross net range growth gap difference based looking taken according put exactly single distinct unique",
+);
+
+pub struct Reading<'a> {
+    pub text: &'a str,
+    pub tokens: Vec<Token>,
+    /// Each token's [`concept`].
+    pub concepts: Vec<String>,
+    pub tables: &'a [&'a Table<'a>],
+    pub mentions: Vec<Mention>,
+    pub figures: Vec<Amount>,
+    /// The tokens that are part of a name, a date or an amount.
+    pub taken: Vec<bool>,
+    pub layout: Layout,
+    /// A label that the evidence contradicts.
+    pub fault: Option<Fault>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(text: &'a str, tables: &'a [&'a Table<'a>]) -> Self {
+        let tokens = text::tokens(text);
+        let mut reading = Self {
+            text,
+            concepts: tokens.iter().map(concept).collect(),
+            taken: vec![false; tokens.len()],
+            mentions: names::mentions(text, &tokens, tables),
+            tokens,
+            tables,
+            figures: Vec::new(),
+            layout: Layout::default(),
+            fault: None,
+        };
+        for mention in &reading.mentions {
+            reading.taken[mention.tokens.clone()].fill(true);
+        }
+        reading.read_periods();
+        reading.read_ordinals();
+        for amount in amount::amounts(&reading.tokens, &reading.taken) {
+            reading.taken[amount.span()].fill(true);
+            if !reading.read_key(&amount) && !reading.is_label(&amount) {
+                reading.figures.push(amount);
+            }
+        }
+        reading.mentions.sort_by_key(|mention| mention.tokens.start);
+        let named: Vec<_> = reading.mentions.iter().map(|mention| mention.tokens.clone()).collect();
+        reading.layout = Layout::new(&reading.tokens, &reading.taken, &reading.figures, &named);
+        reading
+    }
+
+    pub fn words(&self, span: Range<usize>) -> &str {
+        &self.text[self.tokens[span.start].bytes.start..self.tokens[span.end - 1].bytes.end]
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.tokens.len()
+    }
+
+    pub fn mentions_of(&self, table: usize, dimension: usize) -> Vec<&Mention> {
+        self.mentions.iter().filter(|mention| (mention.table, mention.dimension) == (table, dimension)).collect()
+    }
+
+    fn dimensions(&self) -> impl Iterator<Item = (usize, usize, &'a Dimension)> + use<'a> {
+        let tables = self.tables.iter().enumerate();
+        tables.flat_map(|(place, table)| table.dimensions.iter().enumerate().map(move |(at, d)| (place, at, d)))
+    }
+
+    /// A word that stands where the name of a row would, and that the evidence knows nothing of.
+    pub fn stranger(&self, within: Range<usize>) -> Option<&str> {
+        let tokens = &self.tokens[..];
+        let is_known = |at: usize| {
+            tokens.get(at).is_some_and(|token| {
+                self.tables.iter().any(|table| {
+                    table.source.has_stem(&token.stem)
+                        || table.measures.iter().any(|m| m.weight(&self.concepts[at]) > 0)
+                })
+            })
+        };
+        let found = within.into_iter().find(|&at| {
+            let token = &tokens[at];
+            let is_plain = ANALYSTS_WORDS.has(&token.word) || ANALYSTS_WORDS.has(token.word.trim_end_matches('s'));
+            let is_inflected =
+                ["ed", "ly"].iter().any(|end| token.word.ends_with(end)) && (at == 0 || !token.is_capitalised);
+            let is_placed = token.is_capitalised
+                || Words("on in for among from than by").has(tokens.lead_in(at, Words("the")))
+                || Words("'s at (").has(tokens.word(at + 1)) && !token.word.ends_with('s')
+                || (tokens.get(at + 1).is_some_and(Token::is_content) && is_known(at + 1));
+            token.is_content() && !self.taken[at] && !is_plain && !is_inflected && is_placed && !is_known(at)
+        });
+        found.map(|at| self.words(at..at + 1))
+    }
+
+    fn read_periods(&mut self) {
+        for (span, period) in period::periods(&self.tokens, &self.taken) {
+            let mut found = Vec::new();
+            for (table, at, dimension) in self.dimensions() {
+                let Some(time) = dimension.field.and_then(|field| period.get(field)) else { continue };
+                let keys = keys_where(dimension, |key| matches!(key, Key::Time(own) if *own == time));
+                found.push(Mention { tokens: span.clone(), table, dimension: at, keys });
+            }
+            let covered: Vec<bool> = self.tables.iter().filter_map(|table| table.source.covers(period)).collect();
+            let is_in_rows = !found.is_empty() && self.is_in_rows(&found);
+            let is_known = is_in_rows || (found.is_empty() && covered.contains(&true)) || self.is_in_titles(&span);
+            if period.is_only_a_year() && span.len() == 1 && !is_known && !self.reads_as_year(span.start, period) {
+                continue;
+            }
+            let is_baseline = Words("from on over than versus vs against with since to before after until")
+                .has(self.tokens.before(span.start, 1));
+            let is_excused = self.tokens.holds(self.all(), MODALS) || (is_baseline && self.has_changes());
+            let is_outside = !covered.is_empty() && !covered.contains(&true);
+            let is_partly_told = period.get(Field::Year).is_some()
+                && found.iter().all(|m| self.tables[m.table].dimensions[m.dimension].field != Some(Field::Year));
+            if !is_excused
+                && ((!is_known && !found.is_empty()) || (is_outside && (!is_known || (is_in_rows && is_partly_told))))
+            {
+                self.fault = Some(Fault::new(format!("the evidence does not cover {}", self.words(span.clone()))));
+            }
+            // Of two columns of dates, a date names the one that holds it.
+            let holders: Vec<_> =
+                found.iter().filter(|m| !m.keys.is_empty()).map(|m| (m.table, self.field_of(m))).collect();
+            found.retain(|mention| {
+                !mention.keys.is_empty() || !holders.contains(&(mention.table, self.field_of(mention)))
+            });
+            self.mentions.extend(found);
+            self.taken[span].fill(true);
+        }
+    }
+
+    fn field_of(&self, mention: &Mention) -> Option<Field> {
+        self.tables[mention.table].dimensions[mention.dimension].field
+    }
+
+    fn has_changes(&self) -> bool {
+        self.tables.iter().flat_map(|table| &table.measures).any(|measure| measure.is_change)
+    }
+
+    /// Does some table hold every field of a period?
+    fn is_in_rows(&self, fields: &[Mention]) -> bool {
+        fields.iter().any(|first| {
+            let is_held = |field| {
+                fields.iter().any(|m| m.table == first.table && self.field_of(m) == field && !m.keys.is_empty())
+            };
+            fields.iter().filter(|other| other.table == first.table).all(|other| is_held(self.field_of(other)))
+        })
+    }
+
+    fn is_in_titles(&self, span: &Range<usize>) -> bool {
+        let measures = || self.tables.iter().flat_map(|table| &table.measures);
+        span.clone().all(|at| measures().any(|measure| measure.weight(&self.concepts[at]) > 0))
+    }
+
+    /// "In 2019" is a year, and "2019 orders" may be a count.
+    fn reads_as_year(&self, at: usize, period: Period) -> bool {
+        let tokens = &self.tokens[..];
+        let is_year =
+            |at: usize| tokens.get(at).and_then(Token::number).is_some_and(|n| period::YEARS.contains(&(n as i32)));
+        let is_cell = self.tables.iter().any(|table| {
+            let mut cells = table.evidence.rows.iter().flatten().filter_map(vouch_query::Value::as_f64);
+            cells.any(|cell| Some(cell.round() as i32) == period.get(Field::Year))
+        });
+        let is_in_span = (Words("to and - through").has(tokens.word(at + 1)) && is_year(at + 2))
+            || (Words("to and - through").has(tokens.before(at, 1)) && at >= 2 && is_year(at - 2));
+        tokens[at].kind == Kind::Word
+            || Words("in during since throughout year until fiscal calendar early late mid").has(tokens.before(at, 1))
+            || (!is_cell && (is_in_span || tokens.word(at + 1) == "'s" || tokens.before(at, 1) == "for"))
+    }
+
+    /// Is the name of a dimension next to these tokens, as in "class 3" and "a 20% discount"?
+    fn is_beside_name(&self, span: Range<usize>, dimension: &Dimension) -> bool {
+        let tokens = &self.tokens[..];
+        let before = tokens.back_over(span.start, Words("of = # : id number no ."));
+        let after = past_hyphen(tokens, span.end);
+        let is_name = |at: usize| {
+            let Some(word) = tokens.get(at).filter(|token| token.kind == Kind::Word).map(|token| &token.stem) else {
+                return false;
+            };
+            dimension.stems.iter().any(|name| {
+                name == word || (word.len() > 3 && name.ends_with(word)) || (name.len() > 2 && word.starts_with(name))
+            })
+        };
+        before.is_some_and(is_name) || is_name(after)
+    }
+
+    /// "First class" names the key 1, and "the 90th percentile" must be the one that was asked for.
+    fn read_ordinals(&mut self) {
+        for at in self.all() {
+            let Some((place, end)) = ordinal(&self.tokens, at).filter(|_| !self.taken[at]) else { continue };
+            if self.tokens.word(past_hyphen(&self.tokens, end)).starts_with("percentile") {
+                let constants = || self.tables.iter().flat_map(|table| &table.source.constants);
+                let is_asked = constants().any(|n| [place as f64, place as f64 / 100.0].contains(n)) || place == 50;
+                if !is_asked && !self.tables.is_empty() && self.dimensions().next().is_none() {
+                    self.fault = Some(Fault::new(format!("the query has no {} percentile", self.words(at..end))));
+                }
+                self.taken[at..end].fill(true);
+            }
+            for (table, index, dimension) in self.dimensions() {
+                let is_numbered = dimension.keys.iter().any(|key| matches!(key, Key::Number(_)));
+                // "First class led, against 24% in third."
+                let follows_one = !self.mentions_of(table, index).is_empty()
+                    && Words("in for and than").has(self.tokens.before(at, 1))
+                    && !self.tokens.get(end).is_some_and(Token::is_content);
+                let leads_one = Words("and , -").has(self.tokens.word(end))
+                    && (end..end + 5)
+                        .filter_map(|at| ordinal(&self.tokens, at))
+                        .any(|(_, end)| self.is_beside_name(end..end, dimension));
+                if is_numbered && (self.is_beside_name(at..end, dimension) || follows_one || leads_one) {
+                    let keys = keys_where(dimension, |key| matches!(key, Key::Number(own) if *own == place as f64));
+                    self.mentions.push(Mention { tokens: at..end, table, dimension: index, keys });
+                    self.taken[at..end].fill(true);
+                }
+            }
+        }
+    }
+
+    /// Takes an amount as the key of a row, if it is one.
+    fn read_key(&mut self, amount: &Amount) -> bool {
+        let side = side_of(&self.tokens, amount);
+        let is_measured = |table: &Table| {
+            let is_key = |column| table.keys().any(|(_, dimension)| dimension.column == Some(column));
+            let mut measures = table.measures.iter().enumerate().filter(|(_, measure)| !is_key(measure.column));
+            measures.any(|(at, measure)| {
+                table.rows().any(|row| table.number(row, at).is_some_and(|n| measure.shows(amount, n)))
+            })
+        };
+        let count = self.mentions.len();
+        for (table, at, dimension) in self.dimensions() {
+            let keys = keys_where(dimension, |key| match key {
+                Key::Number(number) => amount.equals(*number),
+                Key::Time(number) => amount.is_whole() && amount.equals(f64::from(*number)),
+                Key::Name { tokens, .. } => {
+                    matches!(&amount::amounts(tokens, &vec![false; tokens.len()])[..],
+                        [bound] if amount.equals(bound.size) && side == side_of(tokens, bound)
+                            && (side.is_some() || bound.form == amount.form && bound.tokens.len() == tokens.len()))
+                }
+                _ => false,
+            });
+            let is_bound = keys.iter().any(|&key| matches!(dimension.keys[key], Key::Name { .. }));
+            let is_placed = Words("at for with in").has(self.tokens.lead_in(amount.start, Words("a an the")))
+                || self.tokens.word(amount.tokens.end) == "-";
+            let is_evident =
+                dimension.field.is_none() && dimension.column.is_some() && (is_bound || amount.hedge == Hedge::None);
+            let is_cued = self.is_beside_name(amount.span(), dimension);
+            let is_alone = !self.tables.iter().any(|table| is_measured(table));
+            let is_sure = is_cued || (is_evident && is_alone && (is_placed || is_bound || amount.size > 0.0));
+            if !keys.is_empty() && is_sure && !self.counts_keys(amount, dimension) {
+                self.mentions.push(Mention { tokens: amount.span(), table, dimension: at, keys });
+            }
+        }
+        self.mentions.len() > count
+    }
+
+    /// "12 months", of a table that has twelve.
+    fn counts_keys(&self, amount: &Amount, dimension: &Dimension) -> bool {
+        let Some(noun) = self.tokens.get(past_hyphen(&self.tokens, amount.tokens.end)) else { return false };
+        let is_its_name = dimension.stems.contains(&noun.stem) && noun.word.ends_with('s');
+        is_its_name && amount.is_whole() && amount.size == dimension.keys.len() as f64
+    }
+
+    /// Does the amount describe the question, and not measure the answer?
+    fn is_label(&mut self, amount: &Amount) -> bool {
+        let tokens = &self.tokens[..];
+        if is_idiom(tokens, amount) {
+            return true;
+        }
+        let (before, end) = (tokens.lead_in(amount.start, Words("-")), amount.tokens.end);
+        let noun = tokens.get(past_hyphen(tokens, end));
+        let is_constant = self.tables.iter().any(|table| {
+            let is_result = (0..table.measures.len()).any(|at| {
+                table.unsound(at).is_some()
+                    && table.rows().any(|row| table.number(row, at).is_some_and(|n| amount.equals(n)))
+            });
+            !is_result && table.source.constants.iter().any(|constant| amount.equals(*constant))
+        });
+        let is_ranked =
+            tokens.word(end).ends_with("est") || Words("most least best worst leading top").has(tokens.word(end));
+        let picks = PICKS.has(before) || (POINTS_AT.has(before) && (is_ranked || amount.is_spelled));
+        let longest = self.tables.iter().map(|table| table.evidence.row_count).max().unwrap_or(u64::MAX);
+        let is_few = amount.form == Form::Plain && amount.is_whole() && amount.size <= longest as f64;
+        let is_named = self.dimensions().any(|(table, at, dimension)| {
+            let is_listed = amount.is_spelled && self.mentions_of(table, at).len() as f64 == amount.size;
+            (is_listed
+                && amount.form == Form::Plain
+                && noun.is_some_and(|noun| dimension.stems.contains(&noun.stem) || noun.word == "of"))
+                || (self.counts_keys(amount, dimension)
+                    && dimension.keys.len() as u64 != self.tables[table].evidence.row_count)
+        });
+        let is_horizon = noun.is_some_and(|noun| TIME_UNITS.has(&noun.stem))
+            && (tokens.holds(self.all(), MODALS) || before == "next")
+            && amount.is_spelled;
+        if (picks && (is_constant || is_few)) || is_named || is_horizon {
+            return true;
+        }
+        let side = side_of(tokens, amount);
+        let is_range = Words("between within").has(before)
+            || (before == "and" && tokens.holds(amount.start.saturating_sub(5)..amount.start, Words("between")));
+        let is_compound = tokens.word(end) == "-" && tokens.is_joined(end);
+        let is_title = self
+            .tables
+            .iter()
+            .flat_map(|table| &table.measures)
+            .any(|measure| measure.name.iter().any(|word| word.parse().is_ok_and(|number| amount.equals(number))))
+            && noun.is_some_and(Token::is_content);
+        if !is_constant || !(side.is_some() || is_range || is_compound || is_title) {
+            return false;
+        }
+        // A key such as `amount > 100` has both sides among its rows.
+        let is_one_sided = |table: &&&Table| {
+            table.keys().all(|(_, d)| {
+                !d.is_flag()
+                    && !table.source.formula(&d.title).iter().any(|t| t.number().is_some_and(|n| amount.equals(n)))
+            })
+        };
+        let kept: Vec<_> =
+            self.tables.iter().filter(is_one_sided).filter_map(|t| t.source.side_of(|n| amount.equals(n))).collect();
+        let is_denied = tokens.holds(self.all(), Words("not no never none"));
+        if side.is_some_and(|side| !kept.is_empty() && !kept.contains(&side)) && !is_denied {
+            self.fault =
+                Some(Fault::new(format!("the query keeps the other side of {}", self.words(amount.tokens.clone()))));
+        }
+        true
+    }
+}
+
+fn keys_where(dimension: &Dimension, test: impl Fn(&Key) -> bool) -> Vec<usize> {
+    (0..dimension.keys.len()).filter(|&at| test(&dimension.keys[at])).collect()
+}
+
+/// The side of a bound that the words keep: "over 60", "60 or older", "up to 5".
+fn side_of(tokens: &[Token], amount: &Amount) -> Option<Ordering> {
+    let (start, end) = (amount.start, amount.tokens.end);
+    let before = match (tokens.before(start, 2), tokens.before(start, 1)) {
+        ("up", "to") => "under",
+        (word, "than" | "age") | (_, word) => word,
+    };
+    let link = (end..end + 3).find(|&at| Words("or and").has(tokens.word(at)));
+    let after = link.map_or("", |at| tokens.word(at + 1));
+    let more = Words("more over above older higher longer greater larger later up beyond past after");
+    let less = Words("less under below younger lower shorter fewer smaller earlier within before");
+    match amount.hedge {
+        Hedge::Over => Some(Ordering::Greater),
+        Hedge::Under => Some(Ordering::Less),
+        _ if more.has(after) || (more.has(before) && before != "up") => Some(Ordering::Greater),
+        _ if less.has(after) || less.has(before) => Some(Ordering::Less),
+        _ => None,
+    }
+}
+
+/// Numbers that belong to a phrase: "per 1,000", "95% confidence", "4.2 out of 5", "No. 1".
+pub fn is_idiom(tokens: &[Token], amount: &Amount) -> bool {
+    let (start, end) = (amount.start, amount.tokens.end);
+    let is_power = amount.size.log10().fract() == 0.0;
+    let is_scale = [5.0, 10.0].contains(&amount.size)
+        && !tokens.get(end).is_some_and(|next| next.is_content() && next.word != "stars");
+    (Words("per every").has(tokens.before(start, 1)) && is_power)
+        || (amount.form == Form::Percent && Words("confidence ci interval significance").has(tokens.word(end)))
+        || (is_scale
+            && (tokens.before(start, 1) == "/" || (tokens.before(start, 2), tokens.before(start, 1)) == ("out", "of")))
+        || (amount.size == 1.0
+            && amount.form == Form::Plain
+            && Words("# no number").has(tokens.lead_in(start, Words("."))))
+}

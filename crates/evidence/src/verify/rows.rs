@@ -1,0 +1,312 @@
+//! Whether a row is the one that a sentence names for a figure.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
+use super::layout::{Attachment, BASELINES, BEFORE_NAME, runs};
+use super::lean;
+use super::names::{Mention, NEGATIONS};
+use super::reading::Reading;
+use super::table::{Dimension, Key, Table};
+use super::text::{self, Around, Words};
+
+const CONTRASTS: Words = Words(
+    "from against versus vs compared than next other others rest previous prior earlier before elsewhere while whereas \
+     runner following later after",
+);
+const OF_ALL: Words = Words("overall company all whole entire combined across other others rest everyone national");
+const PRONOUNS: Words = Words("it its they their them this that these those there such he she his her");
+pub const EVERY: Words = Words("every each all both none no");
+const SPREADS: Words = Words("range ranges ranged ranging vary varies varied varying between spans runs spread");
+
+/// The keys that earlier sentences of the same text named, as evidence id, dimension and key.
+pub type Context = HashSet<(String, usize, usize)>;
+
+/// What a sentence says of one figure's place along one dimension.
+struct Choice {
+    dimension: usize,
+    keys: Vec<usize>,
+    /// Every key must have the figure: "A and B both have 5".
+    is_all: bool,
+    /// The keys are a span of time, within which the row is not named.
+    is_span: bool,
+    /// The figure is set against these keys, as in "up from 5", so it may well be another row's.
+    is_contrast: bool,
+}
+
+/// The rows of one table that one figure may come from.
+pub struct Rows<'r, 'a> {
+    reading: &'r Reading<'a>,
+    place: usize,
+    table: &'a Table<'a>,
+    figure: usize,
+    choices: Vec<Choice>,
+}
+
+impl Reading<'_> {
+    /// The mentions along one dimension, and which of them each figure belongs to.
+    fn attachments(&self, table: usize, dimension: usize) -> (Vec<&Mention>, Vec<Attachment>) {
+        let mentions = self.mentions_of(table, dimension);
+        let names: Vec<_> = mentions.iter().map(|mention| mention.tokens.clone()).collect();
+        (mentions, self.layout.attach(&self.tokens, &self.anchors(), &names))
+    }
+
+    pub fn anchors(&self) -> Vec<std::ops::Range<usize>> {
+        self.figures.iter().map(|figure| figure.span()).collect()
+    }
+
+    /// The mention that opens a span such as "from 2020 to 2024", if this one closes it.
+    fn span_start<'m>(&self, mentions: &[&'m Mention], at: usize) -> Option<&'m Mention> {
+        let (first, last) = (*mentions.get(at.checked_sub(1)?)?, mentions[at]);
+        let link = self.tokens.word(first.tokens.end);
+        let is_span = Words("to - through").has(link)
+            || (link == "and" && self.tokens.before(first.tokens.start, 1) == "between");
+        (is_span && first.tokens.end + 1 == last.tokens.start).then_some(first)
+    }
+}
+
+impl<'r, 'a> Rows<'r, 'a> {
+    pub fn new(reading: &'r Reading<'a>, place: usize, figure: usize) -> Self {
+        let mut rows = Self { reading, place, table: reading.tables[place], figure, choices: Vec::new() };
+        rows.choices = rows.table.keys().filter_map(|(at, dimension)| rows.choice(at, dimension)).collect();
+        rows
+    }
+
+    fn phrase(&self) -> std::ops::Range<usize> {
+        self.reading.layout.phrase(self.reading.figures[self.figure].start)
+    }
+
+    fn choice(&self, at: usize, dimension: &Dimension) -> Option<Choice> {
+        let (reading, tokens) = (self.reading, &self.reading.tokens[..]);
+        let (mentions, attachments) = reading.attachments(self.place, at);
+        let Attachment { mut names, is_borrowed } = attachments[self.figure].clone();
+        let (amount, is_timed) = (&reading.figures[self.figure], dimension.field.is_some());
+        let is_baseline = |name: usize| {
+            let start = mentions[name].tokens.start;
+            BASELINES.has(tokens.lead_in(start, BEFORE_NAME))
+                || (is_timed && start >= amount.tokens.end && tokens.before(start, 1) == "on")
+        };
+        // In "rose 5% from March", the 5% is not March's.
+        let is_change = reading.movement_at(amount).is_some() || reading.comparative_after(amount).is_some();
+        if is_change && names.iter().all(|&name| is_baseline(name)) && !names.is_empty() {
+            names = (0..mentions.len()).filter(|&name| !is_baseline(name)).collect();
+        } else if is_change {
+            names.retain(|&name| !is_baseline(name));
+        }
+        let last = *names.last()?;
+        let spans: Vec<_> = mentions.iter().map(|mention| mention.tokens.clone()).collect();
+        let anchors = reading.anchors();
+        let is_paired =
+            reading.layout.in_parallel(tokens, &anchors, &spans).iter().any(|(figure, _)| *figure == self.figure);
+        let mut keys: Vec<usize> = names.iter().flat_map(|&name| mentions[name].keys.iter().copied()).collect();
+
+        let start = reading.span_start(&mentions, last).filter(|_| is_timed && !is_paired);
+        if let Some(start) = start {
+            let time = |key: &usize| if let Key::Time(time) = dimension.keys[*key] { Some(time) } else { None };
+            let (from, to) = (start.keys.first().and_then(time), mentions[last].keys.first().and_then(time));
+            let is_within = |own: i32| from > to || (from <= Some(own) && Some(own) <= to);
+            keys = match is_change {
+                true => mentions[last].keys.clone(),
+                false => (0..dimension.keys.len()).filter(|key| time(key).is_some_and(is_within)).collect(),
+            };
+        }
+        let is_all = !is_timed && tokens.holds(self.phrase(), Words("both each tie tied")) && !is_paired;
+        if is_all && last > 0 && super::layout::is_list(tokens, &spans, &[last - 1, last]) {
+            keys.extend(&mentions[last - 1].keys);
+        }
+        // In "in March it rose from 5 to 6", neither is the 5.
+        let is_start = is_timed
+            && !is_paired
+            && tokens.lead_in(amount.start, Words("a an the just only")) == "from"
+            && names.iter().all(|&name| !(amount.start..self.phrase().end + 1).contains(&mentions[name].tokens.start));
+        let has_own_time = || {
+            let is_own =
+                |mention: &&Mention| mention.table == self.place && self.phrase().contains(&mention.tokens.start);
+            reading
+                .mentions
+                .iter()
+                .filter(is_own)
+                .any(|mention| self.table.dimensions[mention.dimension].field > dimension.field)
+        };
+        let is_time_contrast = tokens.holds(self.phrase(), Words("from previous prior earlier before later"));
+        let holds_still = !is_timed && is_time_contrast && self.table.keys().any(|(_, other)| other.field.is_some());
+        let has_own_name = reading
+            .mentions
+            .iter()
+            .any(|mention| mention.table == self.place && self.phrase().contains(&mention.tokens.start));
+        let is_contrast = is_start
+            || (is_borrowed && is_timed && has_own_time())
+            || (is_borrowed && !holds_still && !has_own_name && tokens.holds(self.phrase(), CONTRASTS));
+        Some(Choice { dimension: at, keys, is_all, is_span: start.is_some() && !is_change, is_contrast })
+    }
+
+    /// Is the row among those that the sentence names?
+    pub fn names(&self, row: usize) -> bool {
+        self.choices.iter().all(|choice| self.table.dimensions[choice.dimension].holds(row, &choice.keys))
+    }
+
+    pub fn names_any(&self) -> bool {
+        !self.choices.is_empty()
+    }
+
+    /// Says why the figure cannot be this cell, if it cannot.
+    pub fn objection(&self, row: usize, measure: usize, context: &Context) -> Option<String> {
+        let (reading, table) = (self.reading, self.table);
+        let amount = &reading.figures[self.figure];
+        let shows = |row: usize, amount| {
+            table.number(row, measure).is_some_and(|cell| table.measures[measure].shows(amount, cell))
+        };
+        let is_everywhere = table.rows().len() > 1
+            && table.rows().all(|other| table.number(other, measure) == table.number(row, measure));
+        let has_partner = reading.figures.iter().enumerate().any(|(at, other)| {
+            at != self.figure
+                && other.is_share() == amount.is_share()
+                && table.rows().any(|own| own != row && shows(own, other))
+        });
+        let mut fixed = Vec::new();
+        for choice in self.choices.iter().filter(|_| !is_everywhere) {
+            let dimension = &table.dimensions[choice.dimension];
+            let has_it =
+                |key: &usize| table.rows().any(|other| dimension.of_row[other] == *key && shows(other, amount));
+            if dimension.holds(row, &choice.keys) && (!choice.is_all || choice.keys.iter().all(has_it)) {
+                fixed.extend((!choice.is_span).then_some(dimension));
+            } else if !(choice.is_contrast && has_partner) {
+                return Some("it is another row's".into());
+            } else if let Some(word) = reading.stranger(self.phrase()).filter(|_| dimension.keys.len() > 2) {
+                return Some(format!("the evidence has no row for \"{word}\""));
+            }
+        }
+        if let Some(objection) = self.of_other_evidence(measure).or_else(|| self.unknown_name(measure)) {
+            return Some(objection);
+        }
+        let is_peer = |other: &usize| fixed.iter().all(|dimension| dimension.of_row[*other] == dimension.of_row[row]);
+        let peers: Vec<usize> =
+            table.rows().filter(is_peer).filter(|&other| other == row || !table.is_total(other)).collect();
+        let is_named = peers.iter().all(|&other| shows(other, amount))
+            || self.is_implied(row, measure, &peers, has_partner, context);
+        (!is_named).then(|| "the sentence does not name that row; use the words that the result has".into())
+    }
+
+    /// Is a row that is not named made plain in another way: as the highest, the latest, or one end of a range?
+    fn is_implied(&self, row: usize, measure: usize, peers: &[usize], has_partner: bool, context: &Context) -> bool {
+        let (reading, table, tokens) = (self.reading, self.table, &self.reading.tokens[..]);
+        let (amount, phrase) = (&reading.figures[self.figure], self.phrase());
+        let clause = reading.layout.clause(amount.start);
+        let says_all = tokens.holds(phrase.clone(), Words("overall altogether"));
+        let mut open = table.keys().filter(|(_, d)| peers.iter().any(|&other| d.of_row[other] != d.of_row[row]));
+        let goes_without_saying = open.all(|(at, dimension)| {
+            let is_default = matches!(dimension.key(row), Some(Key::Missing | Key::Flag(false))) && !says_all;
+            is_default || context.contains(&(table.evidence.id.clone(), at, dimension.of_row[row]))
+        });
+        let is_end = |side: Ordering| {
+            peers
+                .iter()
+                .all(|&other| table.number(other, measure).partial_cmp(&table.number(row, measure)) != Some(side))
+        };
+        let is_at = |side: Ordering| {
+            !table.moment(row).is_empty()
+                && peers.iter().all(|&other| table.moment(other).cmp(&table.moment(row)) != side)
+        };
+        let is_in_run = runs(tokens, &reading.anchors(), &[]).iter().any(|run| run.contains(&self.figure));
+        let is_timed = !table.moment(row).is_empty();
+        let moves = clause.clone().any(|at| lean::movement(tokens.word(at)).is_some());
+        table.is_total(row)
+            || goes_without_saying
+            || clause.clone().any(|at| {
+                lean::superlative(tokens, at).is_some()
+                    && reading.figure_of_rank(at).is_none_or(|own| own == self.figure || is_in_run)
+            }) && (is_in_run
+                || clause.clone().any(|at| {
+                    reading.figure_of_rank(at) == Some(self.figure) && lean::superlative(tokens, at).is_some()
+                })
+                || is_end(Ordering::Less)
+                || is_end(Ordering::Greater))
+            || (tokens.holds(clause.clone(), Words("latest last final recent end ended ending now current"))
+                && is_at(Ordering::Greater))
+            || (tokens.holds(clause.clone(), Words("first start started starting began opening initial"))
+                && is_at(Ordering::Less))
+            || if tokens.holds(clause.clone(), SPREADS) || tokens.holds(clause, EVERY) || (is_in_run && !moves) {
+                is_end(Ordering::Less) || is_end(Ordering::Greater) || (is_timed && moves && has_partner)
+            } else {
+                has_partner && (tokens.holds(phrase, CONTRASTS) || moves)
+            }
+    }
+
+    /// A name that this evidence lacks, where a row, a filter or a column of its own has gone unnamed.
+    fn unknown_name(&self, measure: usize) -> Option<String> {
+        let (reading, table, tokens) = (self.reading, self.table, &self.reading.tokens[..]);
+        let is_said = |at: usize| !reading.mentions_of(self.place, at).is_empty();
+        let is_worded = |dimension: &Dimension| dimension.keys.iter().any(|key| matches!(key, Key::Name { .. }));
+        let names_a_row = table.keys().any(|(at, dimension)| is_worded(dimension) && is_said(at));
+        let mut unsaid = None;
+        for (at, dimension) in table.dimensions.iter().enumerate() {
+            if dimension.column.is_none() {
+                let (mentions, attachments) = reading.attachments(self.place, at);
+                let Attachment { names, is_borrowed } = &attachments[self.figure];
+                let is_wrong = |name: &usize| mentions[*name].keys.is_empty() != dimension.is_negated;
+                let is_denied = dimension.is_negated && tokens.holds(reading.all(), NEGATIONS);
+                if !names.is_empty() && !is_borrowed && names.iter().all(is_wrong) && !is_denied {
+                    return Some(format!("the query keeps other values of {}", dimension.title));
+                }
+            }
+            if is_worded(dimension)
+                && !dimension.is_negated
+                && !is_said(at)
+                && (dimension.column.is_none() || !names_a_row)
+            {
+                unsaid = Some(dimension);
+            }
+        }
+        let lineage = table.evidence.analysis.outputs.get(table.measures[measure].column);
+        let filters = lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| !filter.negated);
+        let is_in_text =
+            |value: &str| text::tokens(value).iter().any(|part| tokens.iter().any(|token| token.stem == part.stem));
+        let own = filters
+            .flat_map(|filter| &filter.values)
+            .filter_map(|value| value.as_str())
+            .find(|value| !is_in_text(value));
+        let meant = own.map(|value| format!("\"{value}\"")).or_else(|| {
+            let dimension = unsaid?;
+            Some(match &dimension.keys[..] {
+                [Key::Name { text, .. }] => format!("{} = {text}", dimension.title),
+                _ => format!("the values of {} that it lists", dimension.title),
+            })
+        })?;
+        let word = reading.stranger(reading.all()).filter(|_| !PRONOUNS.has(tokens.word(0)))?;
+        Some(format!("the evidence is about {meant}, and has nothing on \"{word}\""))
+    }
+
+    /// A name from other evidence is the figure's own, and this evidence is not narrowed to it.
+    fn of_other_evidence(&self, measure: usize) -> Option<String> {
+        let (reading, tokens) = (self.reading, &self.reading.tokens[..]);
+        let amount = &reading.figures[self.figure];
+        if tokens.holds(self.phrase(), OF_ALL)
+            || Words("the of").has(tokens.before(amount.start, 1))
+            || tokens.holds(self.phrase().start..amount.start, Words("than above below"))
+        {
+            return None;
+        }
+        let is_known = |mention: &Mention| {
+            reading.mentions.iter().any(|own| own.table == self.place && own.tokens.start == mention.tokens.start)
+                || mention.tokens.clone().any(|at| {
+                    self.table.source.has_stem(&tokens[at].stem)
+                        || self.table.measures[measure].weight(&reading.concepts[at]) > 0
+                })
+        };
+        let others = reading.tables.iter().enumerate().filter(|(place, _)| *place != self.place);
+        let dimensions =
+            others.flat_map(|(place, table)| table.dimensions.iter().enumerate().map(move |(at, d)| (place, at, d)));
+        dimensions.filter(|(_, _, dimension)| !dimension.is_flag()).find_map(|(place, at, dimension)| {
+            let (mentions, attachments) = reading.attachments(place, at);
+            let Attachment { names, is_borrowed } = &attachments[self.figure];
+            let [name] = names[..] else { return None };
+            let is_dated = dimension.field.is_some()
+                && (reading.span_start(&mentions, name).is_some() || self.table.source.has_dates());
+            let is_foreign = !is_borrowed
+                && !is_dated
+                && !is_known(mentions[name])
+                && self.phrase().end > mentions[name].tokens.start;
+            is_foreign.then(|| format!("that is not a figure for {}", reading.words(mentions[name].tokens.clone())))
+        })
+    }
+}
