@@ -1,0 +1,130 @@
+//! One table in words: its columns with their roles, meanings and masked values, and its joins.
+
+use itertools::Itertools;
+use vouch_query::plan::{quote_name, quote_value};
+use vouch_query::{Catalog, Column, Dialect, Join, Mask, Role, Stats, Table, Type, Unit, Value};
+
+use super::Topic;
+use crate::agent::preview::{self, within};
+use crate::agent::wording::shortened;
+
+/// Up to this many values are all listed, so that a filter needs no look-up.
+const FEW_VALUES: usize = 12;
+/// In characters.
+const LONGEST_VALUE: usize = 40;
+const LONGEST_MEANING: usize = 240;
+/// A table that much of a schema points at would otherwise bury its own columns.
+const MOST_JOINS: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Names and types.
+    Names,
+    /// A few values of each column.
+    Brief,
+    Full,
+}
+
+/// `room`, in bytes, cuts a list of names short. The columns that the topic speaks of then come first.
+pub fn describe(catalog: &Catalog, table: &Table, topic: &Topic, detail: Detail, room: usize) -> String {
+    let name = |name: &str| sql_name(name, catalog.dialect);
+    let path = |table: &Table| table.sql_path().iter().map(|part| name(part)).join(".");
+    let mut facts = Vec::from_iter(table.row_count.map(|rows| format!("{rows} rows")));
+    facts.extend(table.keys.first().map(|key| format!("key {}", key.iter().map(|part| name(part)).join(" + "))));
+    facts.extend(meaning(&table.meaning, &table.synonyms));
+    let mut lines = vec![format!("Table {}: {}", path(table), facts.join("; "))];
+
+    let declared = |column: &Column| format!("{} {}", name(&column.name), type_name(column.ty));
+    if detail == Detail::Names {
+        let ordered = table.columns.iter().sorted_by_cached_key(|column| !topic.speaks_of(column));
+        let shown = within(ordered.map(declared), room);
+        let more = table.columns.len() - shown.len();
+        lines.push(format!(
+            "  {}{}",
+            shown.join(", "),
+            if more > 0 { format!(" and {more} more") } else { String::new() }
+        ));
+    } else {
+        let line = |column| format!("  {}: {}", declared(column), column_facts(column, topic, detail).join("; "));
+        lines.extend(table.columns.iter().map(|column| line(column).trim_end_matches([':', ' ']).to_owned()));
+    }
+    let join = |join: &Join| {
+        let parent = path(catalog.table(&join.parent)?);
+        Some(join.on.iter().map(|(own, other)| format!("{} = {parent}.{}", name(own), name(other))).join(" AND "))
+    };
+    let joins =
+        catalog.joins.iter().filter(|join| join.child == table.name).filter_map(join).take(MOST_JOINS).join("; ");
+    lines.extend((!joins.is_empty()).then(|| format!("  Joins, each to one row: {joins}")));
+    lines.join("\n")
+}
+
+/// DuckDB ignores case, so quotes for that alone would only teach the model to write more of them.
+fn sql_name(name: &str, dialect: Dialect) -> String {
+    let needless = dialect == Dialect::DuckDb && !quote_name(&name.to_ascii_lowercase()).starts_with('"');
+    if needless { name.to_owned() } else { quote_name(name) }
+}
+
+fn type_name(ty: Type) -> &'static str {
+    match ty {
+        Type::Boolean => "boolean",
+        Type::Integer => "integer",
+        Type::Decimal => "decimal",
+        Type::Text => "text",
+        Type::Date => "date",
+        Type::Timestamp => "timestamp",
+        Type::Time => "time",
+        Type::Other => "other",
+    }
+}
+
+fn meaning(meaning: &Option<String>, synonyms: &[String]) -> impl Iterator<Item = String> {
+    let called = (!synonyms.is_empty()).then(|| format!("also called {}", synonyms.join(", ")));
+    meaning.clone().into_iter().chain(called).map(|text| shortened(&text.split_whitespace().join(" "), LONGEST_MEANING))
+}
+
+fn column_facts(column: &Column, topic: &Topic, detail: Detail) -> Vec<String> {
+    let mut facts = meaning(&column.meaning, &column.synonyms).collect_vec();
+    let role = match column.role {
+        Role::Outcome => Some("an outcome"),
+        Role::Level if detail == Detail::Full => Some("a level"),
+        Role::Weight => Some("how many cases the row stands for"),
+        _ => None,
+    };
+    facts.extend(role.map(str::to_owned));
+    match &column.unit {
+        Unit::Currency(unit) | Unit::Named(unit) => facts.push(format!("in {unit}")),
+        Unit::Percent => facts.push("in percent".into()),
+        _ => {}
+    }
+    let hidden = column.mask.is_some_and(|mask| mask != Mask::FreeText);
+    facts.extend(column.mask.map(|_| if hidden { "masked" } else { "partly masked" }.to_owned()));
+    if let Some(stats) = &column.stats {
+        facts.extend((!hidden && stats.missing < stats.rows).then(|| values(column, stats, topic, detail)));
+        facts.extend(
+            (stats.missing > 0).then(|| format!("{}% NULL", (100 * stats.missing).div_ceil(stats.rows.max(1)))),
+        );
+    }
+    facts
+}
+
+fn values(column: &Column, stats: &Stats, topic: &Topic, detail: Detail) -> String {
+    let literal = |value: &Value| match value {
+        Value::Text(text) => quote_value(&shortened(&text.replace(char::is_control, " "), LONGEST_VALUE).into()),
+        other => preview::cell(other),
+    };
+    let is_ranged = column.ty.is_moment() || (column.ty.is_number() && stats.distinct > 2);
+    if is_ranged || stats.common.is_empty() && !stats.min.is_null() {
+        return format!("{} to {}", literal(&stats.min), literal(&stats.max));
+    }
+    let is_category = !matches!(column.role, Role::Identifier | Role::Entity | Role::Text) || topic.speaks_of(column);
+    let most = match detail {
+        Detail::Full if is_category && stats.distinct <= FEW_VALUES as u64 => FEW_VALUES,
+        Detail::Full if is_category => 5,
+        _ => 2,
+    };
+    let unquoted = |value: &&Value| !value.as_str().is_some_and(|text| topic.quotes(text));
+    let shown = stats.common.iter().map(|(value, _)| value).sorted_by_cached_key(unquoted).take(most).collect_vec();
+    let listed = shown.iter().copied().map(literal).join(", ");
+    let is_all = shown.len() as u64 >= stats.distinct && !stats.sampled;
+    if is_all { listed } else { format!("{} values like {listed}", stats.distinct) }
+}
