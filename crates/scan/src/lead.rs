@@ -111,6 +111,37 @@ impl Test {
     }
 }
 
+/// The bar for one target's contrasts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Bar {
+    /// The target's part of the whole table's budget, shared by this many dimensions.
+    Strict(usize),
+    /// Once the main target has a driver that clears the strict bar, the table is known not to be noise. Its other
+    /// drivers then share a budget of their own.
+    Further(usize),
+}
+
+impl Bar {
+    /// `tried` counts the comparisons made within one dimension.
+    pub fn test(
+        self,
+        study: &Study,
+        kind: Kind,
+        target: &Measure,
+        name: &'static str,
+        p: f64,
+        tried: usize,
+    ) -> Option<Test> {
+        match self {
+            Self::Strict(dimensions) => Test::pass(study, kind, Some(target), name, p, tried * dimensions),
+            Self::Further(dimensions) => {
+                let comparisons = tried * dimensions * (1 + study.focus.earlier_searches);
+                (p * comparisons as f64 <= FALSE_ALARMS).then_some(Test { name, p, comparisons })
+            }
+        }
+    }
+}
+
 /// These add up to one. Most goes where small tables have their findings.
 fn share_of_false_alarms(kind: Kind) -> f64 {
     match kind {

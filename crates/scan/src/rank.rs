@@ -8,11 +8,11 @@ use crate::study::VariableId;
 use crate::{Lead, Study};
 
 /// A lead worth less than this share of the best is not worth the reader's time.
-const LEAST_SHARE_OF_BEST: f64 = 0.14;
+const LEAST_SHARE_OF_BEST: f64 = 0.17;
 /// What is left of a lead's worth after one that says the same, one with the same explainer, and so on.
 const SAME_PAIR: f64 = 0.1;
 const SAME_EXPLAINER: f64 = 0.55;
-const SAME_TARGET: f64 = 0.9;
+const SAME_TARGET: f64 = 0.92;
 const SAME_TABLE: f64 = 0.9;
 const LATER_TABLE: f64 = 0.75;
 /// Leads below these never reach the top of a ranking, and each costs a comparison with every pick.
@@ -67,7 +67,7 @@ impl Ranking {
     }
 }
 
-fn is_temporal(kind: Kind) -> bool {
+pub(crate) fn is_temporal(kind: Kind) -> bool {
     matches!(kind, Kind::Trend | Kind::Shift | Kind::Spike | Kind::Season)
 }
 
@@ -88,12 +88,17 @@ fn novelty(
         (None, None) => 1.0,
         _ => 0.0,
     };
-    let mut overlap = |a: VariableId| earlier.iter().map(|&b| association(a, b).powi(2)).fold(0.0, f64::max);
+    // Where a total sits is news even if a related column has been named.
+    let least = if matches!(lead.kind, Kind::Loss | Kind::Concentration) { 0.9 } else { 0.5 };
+    let mut overlap = |a: VariableId| {
+        earlier.iter().map(|&b| ((association(a, b) - least) / (1.0 - least)).max(0.0).powi(2)).fold(0.0, f64::max)
+    };
     let overlaps: Vec<f64> = own.iter().map(|&id| overlap(id)).collect();
     let is_swapped =
         lead.target.is_some_and(|id| earlier.contains(&id)) && shown.target.is_some_and(|id| own.contains(&id));
     let same_explainer = match () {
         () if is_swapped && lead.kind != Kind::Reversal => return SAME_PAIR,
+        () if shown.kind == Kind::Concentration && is_temporal(lead.kind) => 0.0,
         () if own.is_empty() && earlier.is_empty() => f64::from(lead.kind == shown.kind),
         // Time is in many findings. Two of them repeat each other only as far as their groups do.
         () if is_temporal(lead.kind) && is_temporal(shown.kind) => {

@@ -78,9 +78,12 @@ impl Tally {
 
 impl Measure {
     /// An effect as it counts in a score. A rare event cannot correlate strongly with anything, so its effects count
-    /// for up to twice as much.
+    /// for up to twice as much. A lesser measure that is all but fixed by another column is seldom news, so its
+    /// effects have a ceiling.
     pub fn weigh(&self, effect: f64) -> f64 {
-        effect * if self.is_binary { (1.0 + self.skew * self.skew / 4.0).powf(0.25).min(2.0) } else { 1.0 }
+        let rarity = if self.is_binary { (1.0 + self.skew * self.skew / 4.0).powf(0.25).min(2.0) } else { 1.0 };
+        let (effect, ceiling) = (effect.abs() * rarity, self.importance.powi(2).max(0.25));
+        effect.min(ceiling + 0.2 * (effect - ceiling))
     }
 
     /// The name of the test that [`Tally::against_rest`] makes.

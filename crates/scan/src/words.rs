@@ -15,6 +15,9 @@ const PLACES: WordList = WordList(
     "country state city region continent county district province territory neighborhood neighbourhood location market \
      department division zone area island store branch office site warehouse",
 );
+/// Columns whose values can stand before a noun: `mobile orders`.
+const SORTS: WordList =
+    WordList("species device channel category type segment plan contract sex gender brand tier platform genre");
 /// Values that mean nothing without their column's name.
 const VAGUE: WordList = WordList(
     "none other others unknown missing low medium high small large good bad fair poor average typical normal excellent \
@@ -73,14 +76,21 @@ impl Study {
         let (first, last) = (levels.iter().min().map_or(0, |it| *it), levels.iter().max().map_or(0, |it| *it));
         let is_range = by.order == Order::Numeric
             || (by.order == Order::Ranked && levels.len() > 2 && last - first + 1 == levels.len());
-        let labels = levels.iter().map(|&level| by.levels[level].label.as_str()).collect_vec();
+        let labels = levels.iter().map(|&level| unnumbered(&by.levels[level].label)).collect_vec();
         let label = if is_range { range(by, first..last + 1) } else { either(&labels, "or") };
-        let other = (by.levels.len() == 2 && !is_range).then(|| by.levels[1 - first].label.as_str());
-        let (nouns, clause) = (self.nouns(), format!("{} is {label}", by.name));
+        let other = (by.levels.len() == 2 && !is_range).then(|| unnumbered(&by.levels[1 - first].label));
+        let nouns = self.nouns();
         let placed = |inside: String, outside: &str| (format!("{nouns} {inside}"), inside, outside.to_owned());
         let is_flag = other.is_some() && by.levels.iter().all(|it| names::is_yes(&it.value) || names::is_no(&it.value));
-        let is_telling = !is_range && !is_flag && by.levels.iter().all(|level| is_telling(&level.label));
+        let said = if is_flag { yes_or_no(&by.levels[first].value) } else { &label };
+        let clause = format!("{} is {said}", by.name.trim_start_matches("is "));
+        let is_telling = !is_range && !is_flag && by.levels.iter().all(|level| is_telling(unnumbered(&level.label)));
         let last_word = by.name.rsplit(' ').next().unwrap_or_default();
+        let is_adjunct = levels.len() == 1
+            && SORTS.has(last_word)
+            && label.split(' ').count() <= 2
+            && self.table.row_noun != "row"
+            && !label.to_lowercase().contains(&self.table.row_noun);
         let (subject, inside, outside) = match () {
             () if is_range && matches!(by.levels[first].value, Value::Date(_)) => {
                 placed(label.clone(), "at other times")
@@ -104,22 +114,12 @@ impl Study {
                     if names::is_yes(&by.levels[first].value) { ["with", "without"] } else { ["without", "with"] };
                 placed(format!("{with} {}", by.name.trim_start_matches("has ")), without)
             }
-            () if is_flag => placed(
-                format!("where {} is {}", by.name.trim_start_matches("is "), yes_or_no(&by.levels[first].value)),
-                "otherwise",
-            ),
+            () if is_flag => placed(format!("where {clause}"), "otherwise"),
             () if is_telling && PLACES.has(last_word) => placed(
                 format!("in {}", either(&labels, "and")),
                 &other.map_or("elsewhere".into(), |other| format!("in {other}")),
             ),
-            () if is_telling
-                && levels.len() == 1
-                && !label.contains(' ')
-                && !names::is_plural(&label)
-                && !["row", "case"].contains(&self.table.row_noun.as_str())
-                && by.interest > 0.0
-                && !label.eq_ignore_ascii_case(&self.table.row_noun) =>
-            {
+            () if is_telling && is_adjunct => {
                 let subject = format!("{label} {nouns}");
                 (
                     subject.clone(),
@@ -139,6 +139,18 @@ impl Study {
     /// A measure's average at the start of a sentence: `The return rate`, `Average price`.
     pub fn subject(&self, measure: &Measure) -> String {
         if measure.is_flag() { format!("The {}", measure.label) } else { capitalised(&measure.label) }
+    }
+
+    /// The same with a verb that agrees with it: `Average sales rise`.
+    pub fn says(&self, measure: &Measure, verb: &str) -> String {
+        let is_plural = names::is_plural(measure.label.split(" per ").next().unwrap_or_default())
+            && !measure.label.contains(" of ");
+        let verb = match verb {
+            "is" if is_plural => "are",
+            _ if is_plural => verb.trim_end_matches('s'),
+            _ => verb,
+        };
+        format!("{} {verb}", self.subject(measure))
     }
 
     /// What a measure adds up to: `total cost`, `returns`.
@@ -169,12 +181,16 @@ fn is_telling(label: &str) -> bool {
     (is_word || is_acronym) && (!VAGUE.has(&first_word) || first_word == "other")
 }
 
-fn yes_or_no(value: &Value) -> String {
-    match value {
-        Value::Text(text) if text.len() > 1 => text.clone(),
-        _ if names::is_yes(value) => "yes".into(),
-        _ => "no".into(),
-    }
+fn yes_or_no(value: &Value) -> &'static str {
+    if names::is_yes(value) { "yes" } else { "no" }
+}
+
+/// A label without the number that a statistics package puts before it: `2. Married`.
+pub(crate) fn unnumbered(label: &str) -> &str {
+    label
+        .split_once(". ")
+        .filter(|(number, _)| number.len() < 3 && number.parse::<u8>().is_ok())
+        .map_or(label, |(_, rest)| rest)
 }
 
 /// `a`, `a or b`, `a, b or c`.
@@ -189,7 +205,7 @@ pub(crate) fn either(labels: &[&str], joiner: &str) -> String {
 pub(crate) fn range(by: &Dimension, levels: Range<usize>) -> String {
     let (is_first, is_last) = (levels.start == 0, levels.end == by.levels.len());
     let text = |level: usize| match &by.levels[level].value {
-        _ if by.order != Order::Numeric => by.levels[level].label.clone(),
+        _ if by.order != Order::Numeric => unnumbered(&by.levels[level].label).to_owned(),
         Value::Date(day) => calendar::day_name(*day),
         value => value.as_f64().map_or_else(|| value.to_string(), |number| exactly(number, &by.unit)),
     };

@@ -167,7 +167,10 @@ fn search(inquiry: &mut Inquiry, study: &Study) -> Result<Vec<Lead>> {
 
 /// Which measure was taken as the main one, unless the user said.
 fn main_target(study: &Study) -> Option<String> {
-    let (main, others) = study.targets().split_first().filter(|_| study.focus.targets.is_empty())?;
+    let (main, others) = study
+        .targets()
+        .split_first()
+        .filter(|(main, _)| study.focus.targets.is_empty() && !(main.is_flag() && main.more_is_better.is_none()))?;
     let name =
         |it: &vouch_scan::study::Measure| if it.is_flag() { format!("the {}", it.label) } else { it.name.clone() };
     let close = others.iter().take_while(|other| other.importance > 0.85).take(3).map(name).collect_vec();

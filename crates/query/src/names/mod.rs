@@ -38,20 +38,21 @@ fn split(word: &str) -> Vec<&str> {
 /// A name as a person would say it inside a sentence. A unit at its end is left to [`unit_in`].
 pub fn spoken(name: &str) -> String {
     let mut terms = terms(name);
-    terms.truncate(unit_at_end(&terms).map_or(terms.len(), |(start, _)| start));
+    terms.truncate(unit_at_end(name, &terms).map_or(terms.len(), |(start, _)| start));
     match terms.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => return name.to_owned(),
         ["number" | "n", next, ..] if next != "of" => drop(terms.splice(..1, ["number".into(), "of".into()])),
         [_, .., "total" | "average"] => terms.rotate_right(1),
         _ => {}
     }
-    let is_mixed_case = name.chars().any(char::is_lowercase);
-    let cased = terms.into_iter().map(|term| {
-        let upper = term.to_uppercase();
-        let was_upper = is_mixed_case && term.len() > 1 && name.contains(&upper);
-        if was_upper || ACRONYMS.has(&term) { upper } else { term }
-    });
-    cased.collect::<Vec<_>>().join(" ")
+    let cased =
+        |term: String| if is_acronym_in(name, &term) || ACRONYMS.has(&term) { term.to_uppercase() } else { term };
+    terms.into_iter().map(cased).collect::<Vec<_>>().join(" ")
+}
+
+/// Capitals mark an acronym, unless a whole name of some length is written in them.
+fn is_acronym_in(name: &str, term: &str) -> bool {
+    term.len() > 1 && name.contains(&term.to_uppercase()) && (name.len() == 2 || name.chars().any(char::is_lowercase))
 }
 
 /// The unit that a name states: `weight_kg`, `Cost ($)`, `speed in knots`.
@@ -60,12 +61,12 @@ pub fn unit_in(name: &str) -> Option<Unit> {
     match symbol {
         Some('%') => Some(Unit::Percent),
         Some(symbol) => Some(Unit::Currency(symbol.into())),
-        None => unit_at_end(&terms(name)).map(|(_, unit)| unit),
+        None => unit_at_end(name, &terms(name)).map(|(_, unit)| unit),
     }
 }
 
 /// The unit, and where its words start. In `day minutes` the last word is what is measured, so it is no unit.
-fn unit_at_end(terms: &[String]) -> Option<(usize, Unit)> {
+fn unit_at_end(name: &str, terms: &[String]) -> Option<(usize, Unit)> {
     let [.., before, last] = terms else { return None };
     let follows_in = before == "in" && terms.len() > 2;
     let unit = match last.as_str() {
@@ -73,7 +74,9 @@ fn unit_at_end(terms: &[String]) -> Option<(usize, Unit)> {
         "usd" | "dollars" => Unit::Currency("$".into()),
         "eur" | "euros" => Unit::Currency("€".into()),
         "gbp" => Unit::Currency("£".into()),
-        word if UNIT_SYMBOLS.has(word) => Unit::Named(word.into()),
+        word if UNIT_SYMBOLS.has(word) && (QUANTITIES.has(before) || !is_acronym_in(name, word)) => {
+            Unit::Named(word.into())
+        }
         "g" | "m" | "s" | "min" if QUANTITIES.has(before) && (last != "min" || before == "duration") => {
             Unit::Named(last.clone())
         }

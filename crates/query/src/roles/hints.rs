@@ -67,6 +67,12 @@ pub const PERFORMANCE: WordList = WordList(
      accuracy performance unemployment unemployed poverty mortality mpg mileage growth ctr roi roas",
 );
 
+/// The time taken by one of these is a measure of performance.
+pub const SERVICE: WordList = WordList(
+    "to response resolution handling handle processing delivery shipping cycle repair service turnaround waiting load \
+     queue transit",
+);
+
 /// Measures that describe a row, and that nobody sets out to change.
 pub const DESCRIPTIVE: WordList = WordList(
     "age tenure years height length width depth distance size area temperature population weight mass speed discount \

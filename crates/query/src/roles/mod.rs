@@ -32,6 +32,7 @@ pub fn assign(table: &mut Table, frame: &Frame) {
         (column.role, column.event, column.unit) = (role, event, unit);
     }
     mark_weight(table);
+    unmark_false_shares(table);
     if table.row_noun.is_empty() || table.row_noun == "row" {
         table.row_noun = row_noun::of(table);
     }
@@ -171,6 +172,22 @@ impl Seen<'_> {
     /// `country code` names a group, where `order code` names a thing.
     fn is_code_of_a_group(&self) -> bool {
         self.last_term() == "code" && hints::GROUPING.has_any(&self.terms) && !self.is_unique()
+    }
+}
+
+/// Beside `discount percent`, a `discount` under 1 is a small amount of money.
+fn unmark_false_shares(table: &mut Table) {
+    let shares = || table.columns.iter().filter(|column| column.unit == Unit::Share);
+    let without_percent = |column: &Column| {
+        let (percent, rest): (Vec<_>, Vec<_>) =
+            names::terms(&column.name).into_iter().partition(|term| term == "percent");
+        (!percent.is_empty()).then_some(rest)
+    };
+    let twins: Vec<Vec<String>> = shares().filter_map(without_percent).collect();
+    for column in table.columns.iter_mut().filter(|column| column.unit == Unit::Share) {
+        if twins.contains(&names::terms(&column.name)) {
+            column.unit = Unit::Plain;
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! How much a measure is likely to matter, judged from its name and role.
 
 use super::hints::*;
-use crate::names::{self, Event};
+use crate::names::{self, Event, WordList};
 use crate::{Column, Role, Table, Unit};
 
 /// From 0 to 1: an outcome first, then money or a measure of performance, and the rest far behind. It is zero for a
@@ -10,8 +10,10 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     let terms = names::terms(&column.name);
     let names_the_table = || {
         let of_table: Vec<String> = names::terms(&table.name).iter().map(|word| names::singular(word)).collect();
-        let is_named =
-            |term: &String| of_table.iter().any(|word| term.len() > 2 && word.ends_with(&names::singular(term)));
+        let is_named = |term: &String| {
+            let term = names::singular(term);
+            of_table.iter().any(|word| *word == term || (term.len() > 4 && word.ends_with(&term)))
+        };
         terms.iter().all(is_named)
     };
     let by_name = match column.role {
@@ -29,14 +31,21 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
 fn of_measure(terms: &[String], unit: &Unit) -> f64 {
     let has = |word: &str| terms.iter().any(|term| term == word);
     let is_rate_of_event = has("rate") && Event::named(&terms.join(" ")).is_some();
-    let is_time_taken = terms.len() > 1 && (has("time") || (has("to") && (has("days") || has("hours"))));
+    let is_time_taken = terms.len() > 1 && WordList("time days hours minutes seconds ms").has_any(terms);
     match () {
         () if has("profit") => 0.85,
         () if EARNINGS.has_any(terms) || is_rate_of_event => 0.8,
-        () if PERFORMANCE.has_any(terms) => 0.7,
+        () if PERFORMANCE.has_any(terms) || (is_time_taken && SERVICE.has_any(terms)) => 0.68,
         () if has("income") || has("value") || has("tax") || (has("unit") && has("price")) => 0.45,
-        () if MONEY.has_any(terms) || PRICE.has_any(terms) || terms == ["total"] => 0.7,
-        () if RESULTS.has_any(terms) || is_time_taken || matches!(unit, Unit::Currency(_)) => 0.6,
+        () if MONEY.has_any(terms) || PRICE.has_any(terms) || terms == ["total"] => {
+            if has("total") {
+                0.73
+            } else {
+                0.7
+            }
+        }
+        () if RESULTS.has_any(terms) || matches!(unit, Unit::Currency(_)) => 0.6,
+        () if is_time_taken || terms.last().is_some_and(|last| last == "mass" || last == "weight") => 0.4,
         () if DESCRIPTIVE.has_any(terms) => 0.25,
         () if matches!(terms, [only] if COUNTED.has(only) || AVERAGED.has(only)) => 0.55,
         () => 0.35,

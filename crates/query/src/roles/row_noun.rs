@@ -18,7 +18,11 @@ pub(super) fn of(table: &Table) -> String {
     identified.sort();
     let own_name = names::singular(&names::terms(&table.name).join(" "));
     let by_id = identified.iter().find(|thing| own_name.ends_with(*thing)).or(identified.first()).cloned();
-    let by_name = from_table_name(table).filter(|noun| !repeated.contains(noun));
+    // A flight's number comes round again on other flights, where a customer's id stays with one customer.
+    let has_repeated_id = |noun: &String| {
+        table.with_role(Role::Entity).any(|it| it.name.len() > noun.len() && thing_named_by(it).as_ref() == Some(noun))
+    };
+    let by_name = from_table_name(table).filter(|noun| !has_repeated_id(noun));
     let noun = by_id.or(lines).or_else(|| period(table)).or(by_name).or_else(|| person(table, &repeated));
     noun.unwrap_or_else(|| "row".into())
 }
@@ -41,7 +45,7 @@ fn thing_named_by(column: &Column) -> Option<String> {
 /// The last plural in the name, unless it is what the table measures: `q1_orders`, but not `house_prices`.
 fn from_table_name(table: &Table) -> Option<String> {
     let terms = names::terms(table.name.rsplit('.').next()?);
-    let plural = terms.iter().rev().find(|term| names::is_plural(term) && term.chars().all(char::is_alphabetic))?;
+    let plural = terms.iter().rev().find(|term| is_plural_noun(term))?;
     let noun = names::singular(plural);
     let is_measured = table.columns.iter().any(|column| {
         matches!(column.role, Role::Amount | Role::Level) && names::singular(&names::spoken(&column.name)) == noun
@@ -49,6 +53,12 @@ fn from_table_name(table: &Table) -> Option<String> {
     let is_figure = noun.ends_with("rate") || noun.ends_with("rating") || PRICE.has(&noun);
     let is_figure = is_figure || (MONEY.has(&noun) && !WordList("payment expense refund donation bill").has(&noun));
     (!is_measured && !is_figure && !NO_ROW_NOUN.has(plural)).then_some(noun)
+}
+
+/// A short word that ends like a plural is as likely a name or an abbreviation.
+fn is_plural_noun(term: &str) -> bool {
+    let is_long = term.len() > 4 && names::is_plural(term) && term.chars().all(char::is_alphabetic);
+    is_long || WordList("cars jobs apps bugs pets bids runs").has(term)
 }
 
 /// A table with one row for each day, week or month.

@@ -62,7 +62,7 @@ impl Within {
     }
 
     pub fn is_flipped(self) -> bool {
-        self.kept < -0.1 && self.p < FLIP_P
+        self.kept < -0.15 && self.p < FLIP_P
     }
 
     pub fn is_gone(self) -> bool {

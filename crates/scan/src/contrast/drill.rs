@@ -13,7 +13,7 @@ const DRILL_P: f64 = 0.01;
 /// The gap elsewhere must be under this share of the gap in the part, for the part to be worth naming.
 const NARROWER: f64 = 0.6;
 /// Where neither condition alone does more than this share of what they do together, they are a segment.
-const ALONE: f64 = 0.3;
+const ALONE: f64 = 0.15;
 
 /// The part of the rows in which a gap is widest.
 #[derive(Clone, Debug)]
@@ -68,7 +68,13 @@ impl Drill {
                 if z > best.as_ref().map_or(3.0, |(z, _)| *z) && elsewhere < NARROWER * here && joint > of_group {
                     let p = stats::normal(z).max(both.against_rest(inside, target, deflation).p);
                     let together = joint - of_neither;
-                    let needs_both = elsewhere.abs().max((of_part - of_neither).abs()) < ALONE * together;
+                    let noise =
+                        |cell: Tally| 2.0 * (pooled * deflation * (1.0 / cell.rows + 1.0 / cells[3].rows)).sqrt();
+                    let is_idle = |alone: f64, cell: Tally| {
+                        (alone - of_neither).abs() < (ALONE * together).max(noise(cell).min(2.0 * ALONE * together))
+                    };
+                    let needs_both =
+                        is_idle(of_group, cells[2]) && is_idle(of_part, cells[1]) && both.rows < 0.8 * inside.rows;
                     let part = Group { dimension: breakdown.dimension, levels: levels.collect() };
                     best = Some((
                         z,

@@ -15,7 +15,8 @@ pub(crate) use figures::{Cell, Side, Sides, bands, by_band, by_level};
 pub(crate) use sentences::follow_ups;
 
 use crate::kinds::{gap, relation, threshold};
-use crate::study::{ABSENT, Dimension, Measure, Order, Study};
+use crate::lead::Bar;
+use crate::study::{ABSENT, Dimension, Measure, Nature, Order, Study};
 use crate::tally::Tally;
 use crate::{Lead, Pattern, Test};
 
@@ -93,21 +94,32 @@ impl Study {
         })
     }
 
+    /// One target's contrasts.
     fn contrasts_among(&self, breakdowns: &[Breakdown]) -> Vec<Contrast> {
         let searched: Vec<&Breakdown> = breakdowns.iter().filter(|it| it.is_searched(self)).collect();
-        let order = |it: &Breakdown| self.dimensions[it.dimension].order;
-        let groups: Vec<_> = searched.iter().filter(|it| order(it) != Order::Numeric).collect();
-        // A handful of ranked groups reads better as groups.
-        let is_scale =
-            |it: &&&Breakdown| order(it) == Order::Numeric || (order(it) == Order::Ranked && it.tallies.len() > 4);
-        let scales: Vec<_> = searched.iter().filter(is_scale).collect();
-        let gaps = groups.iter().filter_map(|it| gap::test(self, it, groups.len()));
-        let slopes = scales.iter().filter_map(|it| {
-            let (line, step) = (relation::test(self, it, scales.len()), threshold::test(self, it, scales.len()));
-            // Of a line and a step, the better fit describes the data.
-            line.into_iter().chain(step).max_by(|a, b| a.effect.total_cmp(&b.effect))
+        self.tried(searched.iter().map(|it| it.tallies.len().max(2) - 1).sum());
+        let having = |order: Order| searched.iter().filter(|it| self.dimensions[it.dimension].order != order).count();
+        let passing = |groups: Bar, scales: Bar| -> Vec<Contrast> {
+            searched.iter().filter_map(|it| it.best_contrast(self, groups, scales)).collect()
+        };
+        let mut found = passing(Bar::Strict(having(Order::Numeric)), Bar::Strict(having(Order::None)));
+        if found.first().is_some_and(|it| it.target == 0) {
+            found = passing(Bar::Further(searched.len()), Bar::Further(searched.len()));
+        }
+        // Where a coarser grouping says nearly as much, it is the better finding.
+        let is_outdone = |contrast: &Contrast| {
+            let (own, by) = (&breakdowns[contrast.group.dimension], contrast.parts(self).1);
+            searched.iter().any(|other| {
+                let coarser = &self.dimensions[other.dimension];
+                2 * coarser.levels.len() < by.levels.len()
+                    && other.strength > 0.85 * own.strength
+                    && self.by_definition(by, coarser)
+            })
+        };
+        found.retain(|contrast| {
+            contrast.effect >= LEAST_EFFECT && !(contrast.kind == Kind::Gap && is_outdone(contrast))
         });
-        gaps.chain(slopes).filter(|contrast| contrast.effect >= LEAST_EFFECT).collect()
+        found
     }
 
     /// The contrasts of one kind as leads.
@@ -147,6 +159,31 @@ impl Breakdown {
             .iter()
             .any(|other| other.id == by.id && other.importance > 1.15 * target.importance);
         by.interest > 0.0 && !by.is_season() && !outranks && self.all.spread() > 0.0
+    }
+
+    /// Of a gap, a line and a step, the one that describes the data best.
+    fn best_contrast(&self, study: &Study, groups: Bar, scales: Bar) -> Option<Contrast> {
+        let order = study.dimensions[self.dimension].order;
+        let gap = (order != Order::Numeric).then(|| gap::test(study, self, groups)).flatten();
+        // A handful of ranked groups reads better as groups.
+        let is_scale = order == Order::Numeric || (order == Order::Ranked && (self.tallies.len() > 4 || gap.is_none()));
+        let slopes = is_scale.then(|| [relation::test(study, self, scales), threshold::test(study, self, scales)]);
+        let fits = gap.into_iter().chain(slopes.into_iter().flatten().flatten());
+        fits.max_by(|a, b| a.effect.total_cmp(&b.effect)).filter(|contrast| self.is_telling(study, &contrast.group))
+    }
+
+    fn is_telling(&self, study: &Study, group: &Group) -> bool {
+        let (target, inside) = (self.parts(study).0, self.sum(group.levels.iter().copied()));
+        let is_uniform = |side: Tally| side.spread() == 0.0 && side.rows >= 15.0;
+        match () {
+            // A category that never or always goes with another is a rule of the table's design.
+            () if target.is_mix() => {
+                inside.effect(self.all).abs() < 0.9 && !is_uniform(inside) && !is_uniform(self.all - inside)
+            }
+            // Of an amount that is mostly zero, a group matters only if it holds some of the total.
+            () if target.is_binary && target.nature == Nature::Amount => inside.value > 0.15 * self.all.value,
+            () => true,
+        }
     }
 
     pub fn sum(&self, levels: impl IntoIterator<Item = usize>) -> Tally {

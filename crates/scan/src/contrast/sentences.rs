@@ -7,7 +7,7 @@ use super::Cell::{Average, Count, Excess, Extra, ShareOfCount, ShareOfTotal};
 use super::Side::{Inside, Outside};
 use super::{Challenge, Contrast, Sides};
 use crate::study::{Dimension, Measure, Nature, Order, Scale, Study};
-use crate::words::Phrase;
+use crate::words::{self, Phrase};
 
 impl Contrast {
     /// The group and the rest over all rows, unless they differ the other way there.
@@ -37,7 +37,7 @@ impl Contrast {
 impl Sides {
     pub fn headline(&self, study: &Study, target: &Measure, phrase: &Phrase) -> Sentence {
         let (here, rest) = (self.figure(Inside, Average), self.figure(Outside, Average));
-        say!("{} is {} {}, against {} {}.", study.subject(target), here, &phrase.inside, rest, &phrase.outside)
+        say!("{} {} {}, against {} {}.", study.says(target, "is"), here, &phrase.inside, rest, &phrase.outside)
     }
 
     /// How many rows the group has, and how much of the total where there is one.
@@ -63,41 +63,33 @@ impl Sides {
     /// What closing the gap would be worth, where the target's name says which way is better.
     pub fn stake(&self, study: &Study, target: &Measure, phrase: &Phrase) -> Option<Sentence> {
         let is_behind = target.more_is_better? != self.is_higher(Average)?;
-        let (side, behind, ahead) = if is_behind {
-            (Inside, &phrase.inside, &phrase.outside)
-        } else {
-            (Outside, &phrase.outside, &phrase.inside)
-        };
+        let (group, rest) = (phrase.subject.as_str(), "the rest");
+        let (side, behind, ahead) = if is_behind { (Inside, group, rest) } else { (Outside, rest, group) };
         let is_worth_saying = self.number(side, Excess).is_some_and(|excess| excess.abs() >= 2.0);
         let (excess, total) = (self.magnitude(side, Excess), study.total_name(target));
+        let measured = target.label.trim_start_matches("average ");
         Some(match (&target.nature, target.more_is_better?) {
             (Nature::Flag { .. }, is_good) if is_worth_saying => {
                 let change = if is_good { "more" } else { "fewer" };
-                say!(
-                    "If the rate {} matched that {}, there would be about {} {} {}.",
-                    behind,
-                    ahead,
-                    excess,
-                    change,
-                    total
-                )
+                say!("If {} matched {}, there would be about {} {} {}.", behind, ahead, excess, change, total)
             }
             (Nature::Amount, _) if is_worth_saying => {
-                let excess = self.magnitude(Inside, Excess);
-                say!(
-                    "The gap adds up to {} of {}, so a shift in the mix by {} moves the total.",
-                    excess,
-                    &target.name,
-                    &phrase.by
-                )
+                let (excess, change) =
+                    (self.magnitude(Inside, Excess), if self.is_higher(Average)? { "lower" } else { "higher" });
+                say!("If {} were like the rest, {} would be {} {}.", group, total, excess, change)
             }
-            (Nature::Duration { .. }, _) => {
-                say!("The wait is longest {}, so that is where to look for the bottleneck.", behind)
+            (Nature::Duration { .. }, _) if is_behind => {
+                say!("The wait is longest {}, so that is where to look for the bottleneck.", &phrase.inside)
             }
+            _ if is_behind => say!(
+                "{} do worse on {}, so an improvement has the most room there.",
+                words::capitalised(group),
+                measured
+            ),
             _ => say!(
-                "The {} has the most room to improve {}, and the overall figure hides that.",
-                &target.label,
-                behind
+                "{} do better on {}, so what sets them apart is worth knowing.",
+                words::capitalised(group),
+                measured
             ),
         })
     }
@@ -111,18 +103,18 @@ impl Challenge {
         let extremes = if self.holds_without_extremes { ", and without the most extreme values" } else { "" };
         match (&self.rival, &survived[..]) {
             (Some(rival), _) if rival.within.is_flipped() => {
-                say!("It turns round once {} is held fixed.", name(rival.dimension))
+                say!("It turns round after allowing for {}.", name(rival.dimension))
             }
             (Some(rival), _) if rival.within.is_gone() => {
-                say!("Little of it is left once {} is held fixed.", name(rival.dimension))
+                say!("Little of it is left after allowing for {}.", name(rival.dimension))
             }
             (Some(rival), _) => {
-                say!("Part of it goes with {}, and part remains when that is held fixed.", name(rival.dimension))
+                say!("Part of it goes with {}, and part remains after allowing for that.", name(rival.dimension))
             }
             (None, []) if self.holds_without_extremes => say!("It holds without the most extreme values."),
             (None, []) => say!("No other column explains it."),
-            (None, [only]) => say!("It holds with {} held fixed{}.", *only, extremes),
-            (None, [first, second, ..]) => say!("It holds with {} or {} held fixed{}.", *first, *second, extremes),
+            (None, [only]) => say!("It holds after allowing for {}{}.", *only, extremes),
+            (None, [first, second, ..]) => say!("It holds after allowing for {} or {}{}.", *first, *second, extremes),
         }
     }
 }

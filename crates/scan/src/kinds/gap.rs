@@ -5,7 +5,8 @@ use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
 use vouch_query::names;
 
 use crate::contrast::{Breakdown, Cell, Contrast, Side, by_level, follow_ups};
-use crate::{Lead, Pattern, Proved, Study, Test, Writeup, stats, words};
+use crate::lead::Bar;
+use crate::{Lead, Pattern, Proved, Study, Writeup, stats};
 
 /// A group that explains this much of what all the groups do is the finding. Otherwise their range is.
 const SHARP: f64 = 0.5;
@@ -15,8 +16,8 @@ const HIGH_SIDE: f64 = 1.15;
 #[derive(Debug)]
 pub(crate) struct Gap(Contrast);
 
-/// Each level against the rest. `rivals` is how many dimensions are tried on this target.
-pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Option<Contrast> {
+/// Each level against the rest.
+pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Contrast> {
     let ((target, by), all) = (breakdown.parts(study), breakdown.all);
     let filled = (0..by.levels.len()).filter(|&level| breakdown.tallies[level].rows >= 3.0).collect_vec();
     let effect = |level: usize| breakdown.tallies[level].effect(all);
@@ -34,20 +35,17 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Optio
     };
     let best = filled.iter().copied().max_by(|a, b| appeal(a).total_cmp(&appeal(b)))?;
     let tried = if by.levels.len() == 2 { 1 } else { filled.len() + 1 };
-    study.tried(tried);
     let p = breakdown.tallies[best].against_rest(all, target, breakdown.deflation).p;
-    let test = Test::pass(study, Kind::Gap, Some(target), target.test_name(), p, tried * rivals).or_else(|| {
+    let test = bar.test(study, Kind::Gap, target, target.test_name(), p, tried).or_else(|| {
         // Many groups may differ where no one of them stands out. Rare events would break this test's approximation.
         let p = Some(&breakdown.tallies).filter(|_| !target.is_binary && target.skew.abs() < 0.5 && tried > 1)?;
         let p = stats::kruskal_wallis(p.iter().map(|it| (it.rows, it.score)), all.spread(), breakdown.deflation);
-        Test::pass(study, Kind::Gap, Some(target), "Kruskal-Wallis test", p, tried * rivals)
+        bar.test(study, Kind::Gap, target, "Kruskal-Wallis test", p, tried)
     })?;
     let is_sharp = effect(best).powi(2) >= SHARP * breakdown.strength.powi(2) || filled.len() < 3;
-    let mut levels = vec![best];
-    if !is_sharp {
-        let same_side = filled.iter().copied().filter(|&level| level != best && effect(level) / effect(best) > 0.5);
-        levels.extend(same_side.sorted_by(|&a, &b| effect(b).abs().total_cmp(&effect(a).abs())).take(2));
-    }
+    let highest = filled.iter().copied().sorted_by(|&a, &b| effect(b).total_cmp(&effect(a))).take(3).collect_vec();
+    let top = highest.iter().copied().filter(|&level| effect(level) > 0.62 * effect(highest[0]));
+    let levels = if is_sharp { vec![best] } else { top.collect() };
     Some(breakdown.contrast(Kind::Gap, levels, effect(best).abs().max(0.92 * breakdown.strength), is_sharp, test))
 }
 
@@ -61,7 +59,7 @@ impl Pattern for Gap {
         let (target, by) = contrast.parts(study);
         let Some(sides) = contrast.sides(study, querier)? else { return Ok(None) };
         let direction = if contrast.is_higher { "higher" } else { "lower" };
-        let title = format!("{} is {direction} {}", study.subject(target), phrase.inside);
+        let title = format!("{} {direction} {}", study.says(target, "is"), phrase.inside);
         let mut explanation = vec![sides.size(study, target)];
         let chart = if by.levels.len() == 2 {
             sides.chart(title, Cell::Average)
@@ -85,35 +83,24 @@ impl Pattern for Gap {
         explanation.extend(contrast.drill_down(study, &sides));
         explanation.push(contrast.challenge.outcome(study));
         let why_it_matters = sides.stake(study, target, &phrase).unwrap_or_else(|| {
-            let instead = format!("so compare {} within each {}", study.nouns(), by.name);
+            let moves =
+                format!("would {} the overall {}", if contrast.is_higher { "raise" } else { "lower" }, target.label);
             say!(
-                "The overall {} depends on how many are {}, {}.",
-                &target.label,
-                phrase.inside.trim_start_matches("for "),
-                instead
-            )
-        });
-        let why_it_matters = if phrase.inside.starts_with("where ") && target.more_is_better.is_none() {
-            say!(
-                "One overall {} fits neither side, so benchmarks and forecasts for it should be set by {}.",
-                &target.label,
+                "More {} {} with nothing else changing, so benchmarks should be set by {}.",
+                &phrase.subject,
+                moves,
                 &by.name
             )
-        } else {
-            why_it_matters
-        };
+        });
         let rest = Finding {
             chart: Some(chart),
-            action: Some(format!("Find out why the {} is {direction} {}.", target.label, phrase.inside)),
+            action: Some(format!("Find out what is behind the {direction} {} {}.", target.label, phrase.inside)),
             follow_ups: follow_ups(study, target, by),
             ..Finding::default()
         };
         let draft =
             FindingDraft { headline: sides.headline(study, target, &phrase), explanation, why_it_matters, rest };
-        Ok(Some(Writeup {
-            hypothesis: format!("{} differs by {}.", words::capitalised(&target.label), by.name),
-            draft,
-        }))
+        Ok(Some(Writeup { hypothesis: format!("{} by {}.", study.says(target, "differs"), by.name), draft }))
     }
 }
 

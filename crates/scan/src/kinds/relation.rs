@@ -3,20 +3,22 @@
 use itertools::Itertools;
 use vouch_evidence::{Finding, FindingDraft, Kind, Querier, Sentence, say};
 
+use vouch_query::plan::Part;
+
 use crate::contrast::{Breakdown, Contrast, by_band, follow_ups};
+use crate::lead::Bar;
 use crate::study::{Dimension, Measure};
-use crate::{Lead, Pattern, Proved, Study, Test, Writeup, stats, words};
+use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
 
 #[derive(Debug)]
 pub(crate) struct Relation(Contrast);
 
-/// The rank correlation, with the rows of a bin tied. `rivals` is how many dimensions are tried on this target.
-pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Option<Contrast> {
+/// The rank correlation, with the rows of a bin tied.
+pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Contrast> {
     let ((target, _), all) = (breakdown.parts(study), breakdown.all);
     if breakdown.tallies.iter().filter(|tally| tally.rows > 0.0).count() < 3 {
         return None;
     }
-    study.tried(1);
     let (mut before, mut covariance, mut spread) = (0.0, 0.0, 0.0);
     for tally in &breakdown.tallies {
         let rank = before + (tally.rows - all.rows) / 2.0;
@@ -32,7 +34,7 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Optio
     let is_lopsided = target.skew.abs() > 1.0 && upper.rows.min(all.rows - upper.rows) < 0.25 * all.rows;
     let exact = if is_lopsided { upper.against_rest(all, target, breakdown.deflation).p } else { 0.0 };
     let p = stats::correlation_test(r, all.rows / breakdown.deflation).max(exact);
-    let test = Test::pass(study, Kind::Relation, Some(target), "Rank correlation", p, rivals)?;
+    let test = bar.test(study, Kind::Relation, target, "Rank correlation", p, 1)?;
     let contrast =
         breakdown.contrast(Kind::Relation, (middle..breakdown.tallies.len()).collect(), r.abs(), false, test);
     (contrast.is_higher == (r > 0.0)).then_some(contrast)
@@ -54,15 +56,21 @@ impl Pattern for Relation {
             return Ok(None);
         }
         let [start, end] = [0, last].map(|band| study.phrase(by, &bands[band].clone().collect_vec()));
-        let [at_start, at_end] = [&start, &end].map(|it| it.inside.replacen(&format!("where {} is", by.name), "at", 1));
-        let (moves, subject) = (if contrast.is_higher { "rises" } else { "falls" }, study.subject(target));
-        let headline =
-            say!("{} {} with {}, from {} {} to {} {}.", &subject, moves, &by.name, low, at_start, high, at_end);
+        let moves = if contrast.is_higher { "rises" } else { "falls" };
+        let (title, at_start, at_end) = if by.part != Some(Part::Hour) {
+            (
+                format!("{} with {}", study.says(target, moves), by.name),
+                format!("({})", start.label),
+                format!("({})", end.label),
+            )
+        } else {
+            (format!("{} through the day", study.says(target, moves)), start.inside.clone(), end.inside.clone())
+        };
+        let headline = say!("{}, from {} {} to {} {}.", &title, low, at_start, high, at_end);
         let [first_rows, last_rows] = [0, last].map(|row| bars.evidence.figure(row, &bars.count));
         let sizes = say!("Those two ends hold {} and {} {}", first_rows, last_rows, study.nouns());
         let explanation = vec![say!("{}{}.", sizes, shape(&values, moves)), contrast.challenge.outcome(study)];
         let worse = target.more_is_better.map(|is_good| if is_good == contrast.is_higher { &start } else { &end });
-        let title = format!("{subject} {moves} with {}", by.name);
         let rest = Finding {
             chart: Some(bars.chart(title.clone(), Vec::new())),
             action: Some(match worse {
@@ -97,20 +105,14 @@ fn why(study: &Study, target: &Measure, by: &Dimension, worse: Option<&words::Ph
     match worse {
         Some(worse) => {
             say!(
-                "{} is a signal for the {}, and {} are the ones to watch.",
-                words::capitalised(&by.name),
-                &target.label,
-                &worse.subject
+                "{} fare worst on {}, so they are where to start.",
+                words::capitalised(&worse.subject),
+                target.label.trim_start_matches("average ")
             )
         }
         None => {
             let predicted = if target.is_flag() { format!("the {}", target.label) } else { target.name.clone() };
-            say!(
-                "{} helps to predict {}, so a comparison of {} that ignores it will mislead.",
-                words::capitalised(&by.name),
-                predicted,
-                study.nouns()
-            )
+            say!("A comparison of {} on {} will mislead unless it allows for {}.", study.nouns(), predicted, &by.name)
         }
     }
 }

@@ -10,8 +10,8 @@ use crate::study::{Dimension, Order};
 use crate::{Lead, Pattern, Proved, Study, Test, Writeup, words};
 
 /// A flip overturns what a reader would have believed, where a gap that vanishes only withdraws it.
-const FLIP_WORTH: f64 = 1.15;
-const VANISHING_WORTH: f64 = 0.65;
+const FLIP_WORTH: f64 = 1.3;
+const VANISHING_WORTH: f64 = 0.6;
 const HIDDEN_WORTH: f64 = 0.8;
 /// Only a column this strong can hide another's effect.
 const STRONG_RIVAL: f64 = 0.4;
@@ -40,8 +40,8 @@ impl Pattern for Reversal {
             let Rival { dimension, within } =
                 contrast.challenge.rival.clone().filter(|rival| rival.within.is_gone())?;
             let (turn, worth, effect) = match within.is_flipped() {
-                true => (Turn::Flips, FLIP_WORTH, contrast.effect.max(0.7 * within.effect.abs())),
-                false => (Turn::Vanishes, VANISHING_WORTH, contrast.effect),
+                true => (Turn::Flips, FLIP_WORTH, (contrast.effect * within.effect.abs()).sqrt()),
+                false => (Turn::Vanishes, VANISHING_WORTH, contrast.effect.min(0.35)),
             };
             let reversal = Self { target: contrast.target, group: contrast.group.clone(), rival: dimension, turn };
             Some(reversal.lead(study, worth, effect, contrast.test.clone()))
@@ -96,9 +96,14 @@ impl Pattern for Reversal {
         let [fair_here, fair_rest] =
             ["group_like_for_like", "rest_like_for_like"].map(|column| within.figure(0, column));
         let [looks, is] = [plain, held].map(|gap| if gap > 0.0 { "higher" } else { "lower" });
-        let (subject, by) = (study.subject(target), &study.dimensions[self.group.dimension]);
-        let same = format!("{} {} of the same {}", "among", study.nouns(), rival.name);
-        let overall = say!("{} looks {} {}, at {} against {}", &subject, looks, &phrase.inside, &here, &rest);
+        let (subject, by) = (study.says(target, "looks"), &study.dimensions[self.group.dimension]);
+        let same = format!(
+            "among {} {} {}",
+            study.nouns(),
+            if rival.is_binned { "of similar" } else { "with the same" },
+            rival.name
+        );
+        let overall = say!("{} {} {}, at {} against {}", &subject, looks, &phrase.inside, &here, &rest);
         let headline = match self.turn {
             Turn::Flips if held / plain < 0.0 => say!("{}, but {} it is the other way round.", overall, &same),
             Turn::Vanishes if held / plain < 0.45 => say!("{}, but {} little of that gap is left.", overall, &same),
@@ -153,13 +158,7 @@ impl Pattern for Reversal {
         };
         let rest = Finding {
             chart: Some(self.chart(study, querier, known)?),
-            action: Some(format!(
-                "Compare the {} by {} only among {} of the same {}.",
-                target.label,
-                by.name,
-                study.nouns(),
-                rival.name
-            )),
+            action: Some(format!("Compare the {} by {} only {same}.", target.label, by.name)),
             follow_ups: follow_ups(study, target, rival),
             ..Finding::default()
         };
@@ -179,7 +178,8 @@ impl Reversal {
             _ if count == 2 => vec![vec![1]],
             _ => (0..count).filter(|_| count <= MOST_CHARTED).map(|level| vec![level]).collect(),
         };
-        let rival = study.rivals(target, all, by).next().filter(|rival| rival.strength >= STRONG_RIVAL)?;
+        let rival =
+            study.rivals(target, all, by).next().filter(|it| it.strength >= STRONG_RIVAL && it.tallies.len() <= 30)?;
         let tried = groups.len();
         study.tried(tried);
         let tested = groups.into_iter().filter_map(|levels| {

@@ -75,7 +75,7 @@ impl Pattern for Segment {
                 &second.by
             )
         });
-        let title = format!("{} stands out {}", study.subject(target), phrase.inside);
+        let title = format!("{} out {}", study.says(target, "stands"), phrase.inside);
         let rest = Finding {
             chart: Some(Chart {
                 highlight: vec![labels[0].clone()],
@@ -85,7 +85,7 @@ impl Pattern for Segment {
             follow_ups: follow_ups(study, target, &study.dimensions[self.groups[0].dimension]),
             ..Finding::default()
         };
-        let hypothesis = format!("{} depends on {} and {} together.", study.subject(target), first.by, second.by);
+        let hypothesis = format!("{} on {} and {} together.", study.says(target, "depends"), first.by, second.by);
         let draft =
             FindingDraft { headline: sides.headline(study, target, &phrase), explanation, why_it_matters, rest };
         Ok(Some(Writeup { hypothesis, draft }))

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
 
 use crate::contrast::{Breakdown, Contrast, by_band, follow_ups};
-use crate::{Lead, Pattern, Proved, Study, Test, Writeup, words};
+use crate::lead::Bar;
+use crate::{Lead, Pattern, Proved, Study, Writeup, words};
 
 /// A range in the middle has two edges to choose, so it must fit this much better than one cut.
 const WINDOW_ADVANTAGE: f64 = 1.3;
@@ -17,8 +18,8 @@ const LEAST_ROWS: f64 = 5.0;
 #[derive(Debug)]
 pub(crate) struct Threshold(Contrast);
 
-/// Every cut, and every range between two cuts. `rivals` is how many dimensions are tried on this target.
-pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Option<Contrast> {
+/// Every cut, and every range between two cuts.
+pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Contrast> {
     let ((target, _), all, count) = (breakdown.parts(study), breakdown.all, breakdown.tallies.len());
     let running = breakdown.tallies.iter().scan(Default::default(), |sum, &tally| {
         *sum += tally;
@@ -27,7 +28,6 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Optio
     let running: Vec<crate::tally::Tally> = [Default::default()].into_iter().chain(running).collect();
     let sum = |levels: &Range<usize>| running[levels.end] - running[levels.start];
     let best = |ranges: Vec<Range<usize>>| {
-        study.tried(ranges.len());
         let (tried, is_large) =
             (ranges.len(), |it: &Range<usize>| sum(it).rows.min(all.rows - sum(it).rows) >= LEAST_ROWS);
         let sized = ranges.into_iter().filter(is_large).map(|levels| (sum(&levels).effect(all).abs(), levels, tried));
@@ -39,7 +39,7 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, rivals: usize) -> Optio
     let window = best((1..count).array_combinations().map(|[start, end]| start..end).collect());
     let (effect, levels, tried) = window.filter(|window| window.0 > WINDOW_ADVANTAGE * step.0).unwrap_or(step);
     let p = sum(&levels).against_rest(all, target, breakdown.deflation).p;
-    let test = Test::pass(study, Kind::Threshold, Some(target), target.test_name(), p, 2 * tried * rivals)?;
+    let test = bar.test(study, Kind::Threshold, target, target.test_name(), p, 2 * tried)?;
     let is_sharp = count > 3 && effect.powi(2) >= SHARP * breakdown.strength.powi(2);
     Some(breakdown.contrast(Kind::Threshold, levels.collect(), effect, is_sharp, test))
 }
@@ -77,10 +77,10 @@ impl Pattern for Threshold {
             bands.into_iter().filter(|band| inside.contains(&band.start)).map(|band| words::range(by, band));
         let rest = Finding {
             chart: Some(
-                bars.chart(format!("{} is {direction} {}", study.subject(target), phrase.inside), highlight.collect()),
+                bars.chart(format!("{} {direction} {}", study.says(target, "is"), phrase.inside), highlight.collect()),
             ),
             action: Some(format!(
-                "Track {} as a group, and find out why their {} is {direction}.",
+                "Track {} as a group, and find out what is behind their {direction} {}.",
                 phrase.subject, target.label
             )),
             follow_ups: follow_ups(study, target, by),
@@ -89,7 +89,7 @@ impl Pattern for Threshold {
         let draft =
             FindingDraft { headline: sides.headline(study, target, &phrase), explanation, why_it_matters, rest };
         Ok(Some(Writeup {
-            hypothesis: format!("{} changes at some level of {}.", study.subject(target), by.name),
+            hypothesis: format!("{} at some level of {}.", study.says(target, "changes"), by.name),
             draft,
         }))
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_query::names::WordList;
 use vouch_query::plan::{Grain, Part};
@@ -162,15 +163,16 @@ impl Study {
         }
     }
 
+    /// In a series, each row with the next.
+    pub(super) fn successive_rows(&self) -> Vec<(usize, usize)> {
+        let Some(axis) = self.times.first().filter(|_| self.is_series) else { return Vec::new() };
+        (0..self.rows).sorted_by(|&a, &b| axis.values[a].total_cmp(&axis.values[b])).tuple_windows().collect()
+    }
+
     fn measure_likeness(&mut self) {
         let within = |it: &Cluster| neighbours(it.codes.iter().map(|&code| code as usize), it.count, PAIRS_COMPARED);
         let within: Vec<_> = self.clusters.iter().map(within).collect();
-        let mut in_time: Vec<usize> = Vec::new();
-        if let Some(axis) = self.times.first().filter(|_| self.is_series) {
-            in_time.extend(0..self.rows);
-            in_time.sort_by(|&a, &b| axis.values[a].total_cmp(&axis.values[b]));
-        }
-        let in_time: Vec<(usize, usize)> = in_time.windows(2).map(|pair| (pair[0], pair[1])).collect();
+        let in_time = self.successive_rows();
         let measure = |id: usize| {
             let likeness = |pairs: &Vec<_>| self.encoded(VariableId(id)).map_or(0.0, |it| it.likeness(pairs));
             (within.iter().map(likeness).collect(), likeness(&in_time))

@@ -14,8 +14,9 @@ use crate::stats;
 const MOST_LEVELS: usize = 2_000;
 /// A measure with this share of its rows at one value is tested as a flag: is it that value or not?
 const MOSTLY: f64 = 0.9;
-/// How much a plain category matters as a target, which only counts in a table with no measure.
-const CATEGORY_AS_TARGET: f64 = 0.17;
+/// How much a plain category matters as a target, in a table with measures and in one that only counts cases.
+const CATEGORY_AS_TARGET: f64 = 0.15;
+const CATEGORY_AMONG_CATEGORIES: f64 = 0.6;
 
 /// One variable with its views, before the variables are compared with each other.
 #[derive(Debug)]
@@ -187,7 +188,17 @@ impl Reader<'_> {
             let is_id = names::terms(&column.name)
                 .last()
                 .is_some_and(|last| hints::ID.has(last) || hints::PLACE_CODE.has(last));
-            let interest = if is_entity { 0.6 } else { 1.0 } * if is_id { 0.85 } else { 1.0 };
+            let interest = match (is_entity, is_id || column.ty.is_number()) {
+                (true, true) => 0.35,
+                (true, false) => 0.55,
+                (false, _) => {
+                    if is_id {
+                        0.85
+                    } else {
+                        1.0
+                    }
+                }
+            };
             reading = reading.split_by(
                 at.expr(),
                 if order.is_some() { Order::Ranked } else { Order::None },
@@ -216,7 +227,7 @@ impl Reader<'_> {
                 None if !names::is_yes(event) && event.to_string().len() <= 3 => {
                     format!("share of {} {event}", reading.variable.name)
                 }
-                None if !names::is_yes(event) => format!("{event} share"),
+                None if !names::is_yes(event) => format!("{} share", crate::words::unnumbered(&event.to_string())),
                 _ => names::rate_name(&column.name, event),
             };
             reading.with_rate(&[level], label, more_is_better, importance);
@@ -240,7 +251,15 @@ impl Reader<'_> {
                 let mut largest: Vec<usize> = (0..levels.len()).collect();
                 largest.sort_by_key(|&level| usize::MAX - levels[level].1);
                 let shown = if levels.len() == 2 { 1 } else { 4 };
-                largest.into_iter().take(shown).for_each(|level| add(level, importance.max(CATEGORY_AS_TARGET)));
+                let is_measure = |it: &Column| matches!(it.role, Role::Amount | Role::Level | Role::Time);
+                let least = if self.table.columns.iter().any(is_measure) {
+                    CATEGORY_AS_TARGET
+                } else {
+                    CATEGORY_AMONG_CATEGORIES
+                };
+                // The larger groups come first, and the simpler columns.
+                let worth = |place: usize| importance.max(least) * 0.99_f64.powi((place + levels.len() - 2) as i32);
+                largest.into_iter().take(shown).enumerate().for_each(|(place, level)| add(level, worth(place)));
             }
             _ => {}
         }

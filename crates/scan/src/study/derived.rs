@@ -150,7 +150,7 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         }
     }
     let sizes = readings.iter_mut().filter(|reading| outgrown.contains(&reading.variable.sources));
-    sizes.flat_map(|reading| &mut reading.measures).for_each(|measure| measure.importance *= 0.7);
+    sizes.flat_map(|reading| &mut reading.measures).for_each(|measure| measure.importance *= 0.5);
     ratios
 }
 

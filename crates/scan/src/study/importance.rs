@@ -10,9 +10,11 @@ const COUNT: f64 = 0.5;
 const BESIDE_AN_OUTCOME: f64 = 0.7;
 const BESIDE_A_GOAL: f64 = 0.45;
 /// This power puts the lesser measures far behind the main one.
-const SHARPNESS: f64 = 1.3;
-/// A measure below this is only used to explain others.
-const LEAST_IMPORTANCE: f64 = 0.13;
+const SHARPNESS: f64 = 1.6;
+/// Any measure is worth this much, as it may hold the only pattern in the table.
+const LEAST_IMPORTANCE: f64 = 0.2;
+/// How many rows there are over time is worth at least this, whatever else the table measures.
+const LEAST_COUNT_IMPORTANCE: f64 = 0.55;
 
 impl Study {
     /// Puts the measures in the order of their names' prominence, and of the user's goal.
@@ -47,6 +49,7 @@ impl Study {
     /// Of near copies one is explained. Where names leave the choice open, it goes to the measures that the most
     /// other columns bear on.
     pub(super) fn choose_targets(&mut self) {
+        let is_open = matches!(&self.measures[..], [first, second, ..] if second.importance > 0.97 * first.importance);
         let is_copy = |it: &Measure| it.family != it.id && !self.focus.targets.iter().any(|at| it.sources.contains(at));
         let weigh = |(at, it): (usize, &Measure)| match () {
             () if is_copy(it) => 0.0,
@@ -58,10 +61,17 @@ impl Study {
         let weights: Vec<f64> = self.measures.iter().enumerate().map(weigh).collect();
         let most = weights.iter().copied().fold(0.0, f64::max);
         let scale = |weight: f64| (weight / most.max(1e-9)).powf(SHARPNESS).min(1.0);
-        self.measures.iter_mut().zip(weights).for_each(|(measure, weight)| measure.importance = scale(weight));
-        self.count_importance = scale(self.count_importance).min(if most > 0.0 { 0.8 } else { 1.0 });
+        for (measure, weight) in self.measures.iter_mut().zip(weights).filter(|(it, _)| it.importance > 0.0) {
+            let least = if measure.is_flag() { LEAST_IMPORTANCE / 2.0 } else { LEAST_IMPORTANCE };
+            // The floor keeps the order of those that it lifts.
+            measure.importance = if weight > 0.0 { scale(weight).max(least + 0.01 * weight) } else { 0.0 };
+        }
+        if self.count_importance > 0.0 && most > 0.0 {
+            let least = if self.focus.targets.is_empty() { LEAST_COUNT_IMPORTANCE } else { LEAST_IMPORTANCE };
+            self.count_importance = scale(self.count_importance).clamp(least, 0.8);
+        }
         self.sort_measures();
-        let worthy = self.measures.iter().filter(|measure| measure.importance >= LEAST_IMPORTANCE).count();
+        let worthy = self.measures.iter().filter(|measure| measure.importance > 0.0).count();
         self.targets = worthy.min(MOST_TARGETS);
         let passed_over =
             self.measures[self.targets..].iter().filter(|it| it.importance > 0.7 && !it.is_flag()).count();

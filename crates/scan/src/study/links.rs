@@ -76,7 +76,9 @@ impl Study {
         let pairs = dimension.filter(|it| it.order != Order::Numeric).map_or_else(Vec::new, |it| {
             neighbours(it.codes.iter().map(|&code| code.into()), it.levels.len(), ROWS_COMPARED)
         });
-        let terms = names::words(&self.variable(id).name).into_iter().filter(|term| !COMMON.has(term)).collect();
+        let events = self.measures.iter().filter(|it| it.id == id && it.is_flag() && it.more_is_better.is_some());
+        let names = [&self.variable(id).name].into_iter().chain(events.map(|it| &it.label));
+        let terms = names.flat_map(|name| names::words(name)).filter(|term| !COMMON.has(term)).collect();
         let numbers = self.encoded(id).and_then(|it| it.numbers(ROWS_COMPARED));
         Sketch { id, terms, numbers, pairs, measure: self.measure_of(id).filter(|it| !it.is_flag()), dimension }
     }
@@ -123,7 +125,10 @@ impl Study {
             () if forward.min(backward) > 0.85 || r.abs() > 0.97 || (is_band && closest > DETERMINES) => {
                 Some(Link::Copy)
             }
+            () if closest > 0.25 && share_labels(a, b) => Some(Link::Copy),
             () if closest > DETERMINES || (are_akin(a, b) && closest > 0.45) => Some(Link::Definition),
+            () if self.is_size_of(a, b) || self.is_size_of(b, a) => Some(Link::Definition),
+            () if self.records(a, b, closest) || self.records(b, a, closest) => Some(Link::Definition),
             () => (self.separates(a, b) || self.separates(b, a)).then_some(Link::Definition),
         }
     }
@@ -158,7 +163,7 @@ impl Study {
             () if (are_akin && r > 0.5) || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) => {
                 Some(Link::Definition)
             }
-            () => (r > 0.7 && self.only_by_size(a, b)).then_some(Link::Definition),
+            () => ((r > 0.7 && self.only_by_size(a, b)) || self.only_by_drift(a, b, r)).then_some(Link::Definition),
         }
     }
 
@@ -168,6 +173,34 @@ impl Study {
         let pairs = neighbours(member.codes.iter().map(|&code| code.into()), member.levels.len(), ROWS_COMPARED);
         let changes = pairs.iter().map(|&(x, y)| (a.scores[x] - a.scores[y], b.scores[x] - b.scores[y]));
         Moments::of(changes).correlation() < 0.3
+    }
+
+    /// Do two series go together only because both drift, while their changes do not?
+    fn only_by_drift(&self, a: &Measure, b: &Measure, r: f64) -> bool {
+        if a.persistence.min(b.persistence) < 0.95 {
+            return false;
+        }
+        let steps =
+            self.successive_rows().into_iter().map(|(x, y)| (a.scores[x] - a.scores[y], b.scores[x] - b.scores[y]));
+        Moments::of(steps).correlation() * r.signum() < 0.15
+    }
+
+    /// A large member of a panel has large amounts.
+    fn is_size_of(&self, amount: &Sketch, member: &Sketch) -> bool {
+        let is_member = self.panel.is_some_and(|at| self.dimensions[at].id == member.id);
+        let is_amount = amount.measure.is_some_and(|it| matches!(it.nature, Nature::Amount | Nature::Stock));
+        is_member && is_amount && self.dependence(member, amount) > 0.6
+    }
+
+    /// Does a number record the same event as an outcome: the percent complete, or a cost that is zero without it?
+    fn records(&self, number: &Sketch, outcome: &Sketch, dependence: f64) -> bool {
+        let is_outcome = self.measure_of(outcome.id).is_some_and(|it| it.is_flag() && it.more_is_better.is_some());
+        let is_cost = |it: &Measure| it.is_binary && it.is_named(hints::MONEY);
+        is_outcome
+            && dependence > 0.08
+            && number
+                .measure
+                .is_some_and(|it| is_cost(it) || (are_akin(number, outcome) && !it.is_named(hints::SECONDARY)))
     }
 
     /// Is a flag just one side of a cut in a number, as `late` is of a delay?
@@ -206,6 +239,15 @@ impl Study {
 
 fn correlation(a: &Sketch, b: &Sketch) -> f64 {
     a.numbers.as_ref().zip(b.numbers.as_ref()).map_or(0.0, |(a, b)| stats::correlation(a, b))
+}
+
+/// Two categories with the same values are one classification, made twice.
+fn share_labels(a: &Sketch, b: &Sketch) -> bool {
+    let (Some(a), Some(b)) = (a.dimension, b.dimension) else { return false };
+    let named = |by: &Dimension| by.order == Order::None && by.levels.len() > 2;
+    let is_shared =
+        |label: &String| b.levels.iter().any(|other| other.label == *label) && !names::is_yes(&label.as_str().into());
+    named(a) && named(b) && a.levels.iter().take(20).filter(|level| is_shared(&level.label)).count() >= 2
 }
 
 /// Do the names share a word, or the start of a long one?

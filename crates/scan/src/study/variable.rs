@@ -167,6 +167,11 @@ impl Measure {
         matches!(self.nature, Nature::Flag { .. })
     }
 
+    /// The share of one value of a plain category, which is no outcome.
+    pub fn is_mix(&self) -> bool {
+        self.is_flag() && self.more_is_better.is_none() && self.importance < 1.0
+    }
+
     /// Does its total over any rows mean something?
     pub fn adds_up(&self) -> bool {
         matches!(self.nature, Nature::Flag { .. } | Nature::Amount)

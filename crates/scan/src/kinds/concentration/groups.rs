@@ -16,7 +16,7 @@ const LEAST_SHARE: f64 = 0.35;
 /// share of the rows.
 const LEAST_LIFT: f64 = 1.8;
 /// A lopsided category describes the data, and should not outrank what drives it.
-const LOPSIDED_WORTH: f64 = 0.3;
+const LOPSIDED_WORTH: f64 = 0.1;
 
 /// A group is rare below this share of the rows, and costly from this share of the total.
 const RARE: f64 = 0.003;
@@ -178,14 +178,22 @@ impl FewGroups {
         let (all, label) = ((0..largest.len()).map(rows).sum::<f64>(), &by.levels[largest[0]]);
         let share = rows(0) / all;
         let stands_out =
-            rows(0) >= 2.0 * rows(1) && (share >= 0.45 || (share >= 0.08 && rows(0) >= 5.0 * rows(largest.len() / 2)));
+            rows(0) >= 2.1 * rows(1) && (share >= 0.45 || (share >= 0.08 && rows(0) >= 5.0 * rows(largest.len() / 2)));
         // Nearly all rows at one value, or at a value that means none, is a default and no finding.
         let is_default = share > 0.85
             || words::is_blank(&label.label)
             || study.measure_of(by.id).is_some_and(|it| it.more_is_better.is_some());
         let is_clear = stats::binomial(rows(0) as u64, (rows(0) + rows(1)) as u64, 0.5) < 0.001;
-        let effect =
-            LOPSIDED_WORTH * (share - rows(1) / all).sqrt() * if largest.len() >= MANY_GROUPS { 1.0 } else { 0.7 };
+        let effect = LOPSIDED_WORTH
+            * study.count_importance.powi(2)
+            * (share - rows(1) / all).sqrt()
+            * if by.order == Order::Ranked {
+                0.3
+            } else if largest.len() >= MANY_GROUPS {
+                2.0
+            } else {
+                1.0
+            };
         (largest.len() >= 3 && stands_out && is_clear && !is_default)
             .then(|| Self::lead(study, None, by, vec![largest[0]], effect))
     }

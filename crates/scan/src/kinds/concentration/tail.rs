@@ -1,6 +1,7 @@
 //! The few largest rows, or customers, hold much of a total.
 
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say};
+use vouch_query::names::WordList;
 use vouch_query::{Expr, Unit, names};
 
 use crate::study::roundest;
@@ -11,6 +12,9 @@ const TAILS: [(f64, f64); 3] = [(0.001, 0.4), (0.01, 0.3), (0.1, 0.6)];
 /// Customers and products are something to act on, so less is asked of them.
 const ENTITY_TAIL: (f64, f64) = (0.1, 0.42);
 const LEAST_UNITS: usize = 5;
+const PARTIES: WordList = WordList(
+    "customer client account user member buyer donor product sku item supplier vendor seller merchant patient",
+);
 
 #[derive(Debug)]
 pub(crate) struct Tail {
@@ -27,17 +31,23 @@ impl Pattern for Tail {
         // In a panel or a series the largest rows are just the largest member, or the latest days.
         for (at, target) in super::amounts(study).filter(|_| study.count_importance > 0.0).take(3) {
             let lead = |cluster, (cut, share): (f64, f64)| {
-                Lead::new(Kind::Concentration, target.importance, share * share, Self { target: at, cluster, cut })
-                    .of(target)
+                Lead::new(
+                    Kind::Concentration,
+                    target.importance,
+                    target.weigh(share * share),
+                    Self { target: at, cluster, cut },
+                )
+                .of(target)
             };
             let rows = stats::sorted(target.values.iter().copied());
             leads.extend(TAILS.iter().find_map(|&bar| tail(&rows, bar)).map(|found| lead(None, found)));
             // A sample holds only some of each entity's rows.
-            let entities = study
-                .clusters
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| it.is_entity && it.size >= 3.0 && !study.frame.is_sample());
+            let entities = study.clusters.iter().enumerate().filter(|(_, it)| {
+                it.is_entity
+                    && it.size >= 3.0
+                    && study.variable(it.variable).is_named(PARTIES)
+                    && !study.frame.is_sample()
+            });
             for (place, cluster) in entities {
                 let mut totals = vec![0.0; cluster.count];
                 let known = cluster.codes.iter().zip(&target.values).filter(|(_, value)| !value.is_nan());
@@ -86,7 +96,7 @@ impl Pattern for Tail {
         }
         let top = |column: &str| evidence.figure(0, column);
         let headline = say!(
-            "The largest {} {}, {} of them all, account for {} of {}.",
+            "The top {} {}, just {} of them, account for {} of {}.",
             top(&count),
             &units,
             top(&share_of_units),
@@ -138,7 +148,7 @@ fn tail(sorted: &[f64], (units, least): (f64, f64)) -> Option<(f64, f64)> {
     let first = sorted.len().checked_sub(count).filter(|first| count >= LEAST_UNITS && *first > count)?;
     let (low, high) = (sorted[first - 1 - count / 10], sorted[first + count / 10]);
     let cut = if low < high { roundest(low, high) } else { high };
-    let share =
-        sorted[sorted.partition_point(|amount| *amount < cut)..].iter().sum::<f64>() / sorted.iter().sum::<f64>();
-    (share >= least && cut > 0.0 && share < 0.999).then_some((cut, share))
+    let top = &sorted[sorted.partition_point(|amount| *amount < cut)..];
+    let share = top.iter().sum::<f64>() / sorted.iter().sum::<f64>();
+    (share >= least && top.len() < 2 * count && share < 0.999).then_some((cut, share))
 }
