@@ -67,7 +67,7 @@ impl Ranking {
     }
 }
 
-pub(crate) fn is_temporal(kind: Kind) -> bool {
+fn is_temporal(kind: Kind) -> bool {
     matches!(kind, Kind::Trend | Kind::Shift | Kind::Spike | Kind::Season)
 }
 

@@ -8,8 +8,6 @@ use crate::kinds::concentration::{FewGroups, Tail, rare_and_costly};
 use crate::kinds::{
     gap::Gap, loss::Loss, relation::Relation, reversal::Reversal, segment::Segment, threshold::Threshold,
 };
-use crate::rank::is_temporal;
-use crate::study::Measure;
 use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series};
 
 const SEARCHES: [fn(&Study) -> Vec<Lead>; 11] = [
@@ -34,12 +32,7 @@ impl Study {
         }
         // The kinds share these. Were they first asked for on a worker, it could come to wait for itself.
         self.contrasts();
-        // A category's mix over time is searched among the counts.
-        let is_repeat = |lead: &Lead| {
-            let is_mix = lead.target.and_then(|id| self.measure_of(id)).is_some_and(Measure::is_mix);
-            is_mix && is_temporal(lead.kind) && self.count_importance > 0.0
-        };
-        SEARCHES.par_iter().flat_map_iter(|search| search(self)).filter(|lead| !is_repeat(lead)).collect()
+        SEARCHES.par_iter().flat_map_iter(|search| search(self)).collect()
     }
 
     /// The leads that a sample would miss. A table that was read whole has none, and costs no query.

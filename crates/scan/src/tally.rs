@@ -59,6 +59,13 @@ impl Tally {
         if scale > 0.0 { (self.score - self.rows * all.mean_score()) / scale.sqrt() } else { 0.0 }
     }
 
+    /// How far these rows lean from the rest in their ranks and their mean together, on no fixed scale. A finding shows
+    /// means, so it should name a group that stands out in both.
+    pub fn lean(self, all: Self) -> f64 {
+        let of_values = (self.value - self.rows * all.mean()) / (self.rows * (all.rows - self.rows)).sqrt();
+        (self.effect(all) * of_values).max(0.0).sqrt().copysign(self.effect(all))
+    }
+
     /// Tests these rows against the rest of `all`, with `deflation` rows counting as one.
     pub fn against_rest(self, all: Self, measure: &Measure, deflation: f64) -> Difference {
         let effect = self.effect(all);

@@ -86,10 +86,16 @@ impl Study {
         let clause = format!("{} is {said}", by.name.trim_start_matches("is "));
         let is_telling = !is_range && !is_flag && by.levels.iter().all(|level| is_telling(unnumbered(&level.label)));
         let last_word = by.name.rsplit(' ').next().unwrap_or_default();
+        // A few states are those of a process.
+        let is_place = PLACES.has(last_word)
+            && (last_word != "state" || by.levels.len() > 8)
+            && !is_range
+            && !is_flag
+            && labels.iter().all(|label| self::is_telling(label));
         let is_adjunct = levels.len() == 1
             && SORTS.has(last_word)
             && label.split(' ').count() <= 2
-            && self.table.row_noun != "row"
+            && !["row", "case"].contains(&self.table.row_noun.as_str())
             && !label.to_lowercase().contains(&self.table.row_noun);
         let (subject, inside, outside) = match () {
             () if is_range && matches!(by.levels[first].value, Value::Date(_)) => {
@@ -115,7 +121,7 @@ impl Study {
                 placed(format!("{with} {}", by.name.trim_start_matches("has ")), without)
             }
             () if is_flag => placed(format!("where {clause}"), "otherwise"),
-            () if is_telling && PLACES.has(last_word) => placed(
+            () if is_place => placed(
                 format!("in {}", either(&labels, "and")),
                 &other.map_or("elsewhere".into(), |other| format!("in {other}")),
             ),
@@ -172,7 +178,8 @@ impl Study {
     }
 }
 
-fn is_telling(label: &str) -> bool {
+/// Does a value say what it is without its column's name?
+pub(crate) fn is_telling(label: &str) -> bool {
     let first_word = label.split([' ', '_']).next().unwrap_or_default().to_lowercase();
     let is_acronym = label.len() > 1 && label.chars().all(|c| c.is_ascii_uppercase());
     let is_word = label.len() > 2

@@ -34,6 +34,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
     let is_time_taken = terms.len() > 1 && WordList("time days hours minutes seconds ms").has_any(terms);
     match () {
         () if has("profit") => 0.85,
+        () if WordList("length height width depth").has_any(terms) && !has("stay") => 0.25,
         () if EARNINGS.has_any(terms) || is_rate_of_event => 0.8,
         () if PERFORMANCE.has_any(terms) || (is_time_taken && SERVICE.has_any(terms)) => 0.68,
         () if has("income") || has("value") || has("tax") || (has("unit") && has("price")) => 0.45,
@@ -45,7 +46,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
             }
         }
         () if RESULTS.has_any(terms) || matches!(unit, Unit::Currency(_)) => 0.6,
-        () if is_time_taken || terms.last().is_some_and(|last| last == "mass" || last == "weight") => 0.4,
+        () if is_time_taken || has("mass") || has("weight") => 0.4,
         () if DESCRIPTIVE.has_any(terms) => 0.25,
         () if matches!(terms, [only] if COUNTED.has(only) || AVERAGED.has(only)) => 0.55,
         () => 0.35,

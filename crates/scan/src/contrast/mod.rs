@@ -26,6 +26,9 @@ const MOST_DRILLED: usize = 20;
 /// A weaker effect is real only in a very large table, and matters in none.
 const LEAST_EFFECT: f64 = 0.03;
 
+/// A group named `unknown` or `none` gives a reader less to act on.
+const BLANK_WORTH: f64 = 0.7;
+
 /// Some levels of a dimension.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Group {
@@ -127,7 +130,9 @@ impl Study {
         let lead = |contrast: &Contrast| {
             let (target, by) = contrast.parts(self);
             let standing = contrast.challenge.standing() * contrast.drill.as_ref().map_or(1.0, Drill::standing);
-            let importance = target.importance * by.interest * standing;
+            let is_blank =
+                contrast.group.values(self).iter().any(|value| crate::words::is_blank(value)) && by.levels.len() > 3;
+            let importance = target.importance * by.interest * standing * if is_blank { BLANK_WORTH } else { 1.0 };
             let lead = Lead::new(kind, importance, target.weigh(contrast.effect), pattern(contrast.clone()));
             lead.of(target).by(by).naming(contrast.group.values(self)).tested(contrast.test.clone())
         };
@@ -158,6 +163,13 @@ impl Breakdown {
         let outranks = study.targets()[..self.target]
             .iter()
             .any(|other| other.id == by.id && other.importance > 1.15 * target.importance);
+        let is_duration = |it: &Measure| matches!(it.nature, Nature::Duration { .. });
+        // An amount is there before the wait for it, whichever matters more.
+        let outranks = match study.measure_of(by.id) {
+            Some(other) if is_duration(other) && target.nature == Nature::Amount => true,
+            Some(other) if is_duration(target) && other.nature == Nature::Amount => false,
+            _ => outranks,
+        };
         by.interest > 0.0 && !by.is_season() && !outranks && self.all.spread() > 0.0
     }
 

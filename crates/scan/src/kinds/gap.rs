@@ -21,6 +21,7 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
     let ((target, by), all) = (breakdown.parts(study), breakdown.all);
     let filled = (0..by.levels.len()).filter(|&level| breakdown.tallies[level].rows >= 3.0).collect_vec();
     let effect = |level: usize| breakdown.tallies[level].effect(all);
+    let lean = |level: usize| breakdown.tallies[level].lean(all);
     let appeal = |&level: &usize| match by.levels.len() {
         // Of two groups, a finding is about the one that has something, or else the small one or the high one.
         2 => {
@@ -43,9 +44,9 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
         bar.test(study, Kind::Gap, target, "Kruskal-Wallis test", p, tried)
     })?;
     let is_sharp = effect(best).powi(2) >= SHARP * breakdown.strength.powi(2) || filled.len() < 3;
-    let highest = filled.iter().copied().sorted_by(|&a, &b| effect(b).total_cmp(&effect(a))).take(3).collect_vec();
-    let top = highest.iter().copied().filter(|&level| effect(level) > 0.62 * effect(highest[0]));
-    let levels = if is_sharp { vec![best] } else { top.collect() };
+    let highest = filled.iter().copied().sorted_by(|&a, &b| lean(b).total_cmp(&lean(a))).take(3).collect_vec();
+    let top = highest.iter().copied().filter(|&level| lean(level) >= 0.62 * lean(highest[0]));
+    let levels = if is_sharp || lean(highest[0]) <= 0.0 { vec![best] } else { top.collect() };
     Some(breakdown.contrast(Kind::Gap, levels, effect(best).abs().max(0.92 * breakdown.strength), is_sharp, test))
 }
 

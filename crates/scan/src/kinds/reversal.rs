@@ -100,7 +100,11 @@ impl Pattern for Reversal {
         let same = format!(
             "among {} {} {}",
             study.nouns(),
-            if rival.is_binned { "of similar" } else { "with the same" },
+            match rival.order {
+                Order::Numeric if rival.is_binned => "of similar",
+                Order::Numeric => "with the same",
+                _ => "of the same",
+            },
             rival.name
         );
         let overall = say!("{} {} {}, at {} against {}", &subject, looks, &phrase.inside, &here, &rest);

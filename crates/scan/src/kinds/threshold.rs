@@ -37,9 +37,14 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
     let step =
         best((1..count).map(|cut| if 2.0 * running[cut].rows < all.rows { 0..cut } else { cut..count }).collect())?;
     let window = best((1..count).array_combinations().map(|[start, end]| start..end).collect());
-    let (effect, levels, tried) = window.filter(|window| window.0 > WINDOW_ADVANTAGE * step.0).unwrap_or(step);
+    let is_plain = |(effect, levels, _): &(f64, Range<usize>, usize)| {
+        *effect > WINDOW_ADVANTAGE * step.0 && (*effect > 0.3 || sum(levels).rows > 0.25 * all.rows)
+    };
+    // The cuts get most of the budget.
+    let window = window.filter(is_plain).map(|(effect, levels, tried)| (effect, levels, 5 * tried));
+    let (effect, levels, tried) = window.unwrap_or((step.0, step.1, step.2 + step.2.div_ceil(4)));
     let p = sum(&levels).against_rest(all, target, breakdown.deflation).p;
-    let test = bar.test(study, Kind::Threshold, target, target.test_name(), p, 2 * tried)?;
+    let test = bar.test(study, Kind::Threshold, target, target.test_name(), p, tried)?;
     let is_sharp = count > 3 && effect.powi(2) >= SHARP * breakdown.strength.powi(2);
     Some(breakdown.contrast(Kind::Threshold, levels.collect(), effect, is_sharp, test))
 }

@@ -83,6 +83,7 @@ impl Study {
         study.share_variables();
         study.find_design();
         study.measure_likeness();
+        study.share_variables();
         study.weigh_measures();
         study.link_variables();
         study.share_variables();

@@ -224,7 +224,9 @@ impl Reader<'_> {
             let more_is_better =
                 Event::of(&column.name, event).map(|event| event.is_good).filter(|_| column.role == Role::Outcome);
             let label = match more_is_better {
-                None if !names::is_yes(event) && event.to_string().len() <= 3 => {
+                None if !names::is_yes(event)
+                    && (event.to_string().len() <= 3 || !crate::words::is_telling(&event.to_string())) =>
+                {
                     format!("share of {} {event}", reading.variable.name)
                 }
                 None if !names::is_yes(event) => format!("{} share", crate::words::unnumbered(&event.to_string())),

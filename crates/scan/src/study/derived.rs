@@ -84,7 +84,7 @@ fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Readi
     let expr = if scale == 1 { days } else { days * scale };
     let values = values.into_iter().map(|days| days * f64::from(scale)).collect();
     let is_asked = reader.targets.contains(end);
-    let importance = if correlated || is_asked { 0.65 } else { 0.4 };
+    let importance = if correlated || is_asked || in_order == sample.len() { 0.65 } else { 0.4 };
     let reading = Reading::new(name, vec![start.clone(), end.clone()]);
     let mut reading =
         reading.measuring(expr, Nature::Duration { correlated }, Unit::Named(unit.into()), importance, values);

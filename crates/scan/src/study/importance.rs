@@ -53,8 +53,8 @@ impl Study {
         let is_copy = |it: &Measure| it.family != it.id && !self.focus.targets.iter().any(|at| it.sources.contains(at));
         let weigh = |(at, it): (usize, &Measure)| match () {
             () if is_copy(it) => 0.0,
-            () if at < 2 * MOST_TARGETS && self.measures[0].importance < 0.5 => {
-                it.importance * (1.0 + 0.3 * self.centrality(it))
+            () if at < MOST_TARGETS && is_open && self.focus.targets.is_empty() => {
+                it.importance * (1.0 + 0.15 * self.centrality(it))
             }
             () => it.importance,
         };

@@ -10,7 +10,7 @@ const MOST_EXACT_VALUES: usize = 25;
 const MOST_BINS: usize = 20;
 /// Fewer rows than this in a bin make its mean mostly noise.
 const ROWS_IN_A_BIN: usize = 6;
-/// From this many rows, the top and bottom 2% get bins of their own, as thresholds often lie far out.
+/// From this many rows, the tails get finer bins, as thresholds often lie far out.
 const ROWS_FOR_TAILS: usize = 1_000;
 /// The first rows are a fair sample, and this many place the edges well enough.
 const ROWS_FOR_EDGES: usize = 4_000;
@@ -98,7 +98,7 @@ fn round_edges(sorted: &[f64]) -> Vec<f64> {
     let bins = (sorted.len() / ROWS_IN_A_BIN).clamp(2, MOST_BINS);
     let mut shares: Vec<(f64, f64)> = (1..bins).map(|bin| (bin as f64 / bins as f64, 0.4 / bins as f64)).collect();
     if sorted.len() >= ROWS_FOR_TAILS {
-        shares.extend([(0.02, 0.007), (0.98, 0.007)]);
+        shares.extend([0.02, 0.075, 0.925, 0.98].map(|share| (share, 0.007)));
     }
     let at = |share: f64| sorted.get((share * sorted.len() as f64) as usize).copied();
     let mut edges = Vec::new();

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use vouch_query::names::{self, WordList};
 use vouch_query::roles::hints;
 
-use super::likeness::neighbours;
+use super::likeness::{Encoded, neighbours};
 use super::{Dimension, Measure, Nature, Order, Study, VariableId, formula};
 use crate::stats::{self, Moments};
 
@@ -163,16 +163,19 @@ impl Study {
             () if (are_akin && r > 0.5) || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) => {
                 Some(Link::Definition)
             }
-            () => ((r > 0.7 && self.only_by_size(a, b)) || self.only_by_drift(a, b, r)).then_some(Link::Definition),
+            () => (self.only_by_size(a, b, r) || self.only_by_drift(a, b, r)).then_some(Link::Definition),
         }
     }
 
-    /// In a panel, do two amounts go together only because some members are larger than others?
-    fn only_by_size(&self, a: &Measure, b: &Measure) -> bool {
+    /// In a panel, does an amount go with another measure only because some members are larger than others?
+    fn only_by_size(&self, a: &Measure, b: &Measure, r: f64) -> bool {
         let Some(member) = self.panel.map(|at| &self.dimensions[at]) else { return false };
         let pairs = neighbours(member.codes.iter().map(|&code| code.into()), member.levels.len(), ROWS_COMPARED);
         let changes = pairs.iter().map(|&(x, y)| (a.scores[x] - a.scores[y], b.scores[x] - b.scores[y]));
-        Moments::of(changes).correlation() < 0.3
+        let is_size = |it: &Measure| {
+            matches!(it.nature, Nature::Amount | Nature::Stock) && Encoded::Scores(&it.scores).likeness(&pairs) > 0.8
+        };
+        (is_size(a) || is_size(b)) && Moments::of(changes).correlation() * r.signum() < 0.55
     }
 
     /// Do two series go together only because both drift, while their changes do not?

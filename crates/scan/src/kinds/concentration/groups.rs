@@ -69,14 +69,27 @@ impl Pattern for FewGroups {
                 let (share, nouns) = (sides.figure(Inside, Cell::ShareOfTotal), &nouns);
                 let (here, rest) = (sides.figure(Inside, Cell::Average), sides.figure(Outside, Cell::Average));
                 (
-                    say!(
-                        "{} account for {} of {}, from {} of {}.",
-                        words::capitalised(&phrase.subject.replace(" or ", " and ")),
-                        share,
-                        &whole,
-                        share_of_rows,
-                        nouns
-                    ),
+                    if study.panel.is_some_and(|at| study.dimensions[at].id == by.id) {
+                        let verb = if labels.len() == 1 { "accounts" } else { "account" };
+                        say!(
+                            "{} {} for {} of {}, and {} other {} share the rest.",
+                            &listed,
+                            verb,
+                            share,
+                            &whole,
+                            &others,
+                            names::plural(&by.name)
+                        )
+                    } else {
+                        say!(
+                            "{} are {} of {} but {} of {}.",
+                            words::capitalised(&phrase.subject),
+                            share_of_rows,
+                            nouns,
+                            share,
+                            &whole
+                        )
+                    },
                     vec![say!(
                         "Their {} is {}, against {} across the {} other values of {}.",
                         &target.label,
