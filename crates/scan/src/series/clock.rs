@@ -64,7 +64,6 @@ fn tick(day: NaiveDate) -> i64 {
 #[derive(Clone, Debug)]
 pub struct Clock {
     pub name: String,
-    pub columns: Vec<String>,
     pub expr: Expr,
     scale: Scale,
     /// In order, without strays.
@@ -77,15 +76,18 @@ pub struct Clock {
 impl Clock {
     /// None unless the axis has a value.
     pub fn new(axis: &TimeAxis) -> Option<Self> {
-        let seen: HashSet<i64> = axis.values.iter().filter_map(|&value| tick_at(axis.scale, value)).collect();
+        Self::over(&axis.name, &axis.expr, axis.scale, &axis.values)
+    }
+
+    fn over(name: &str, expr: &Expr, scale: Scale, values: &[f64]) -> Option<Self> {
+        let seen: HashSet<i64> = values.iter().filter_map(|&value| tick_at(scale, value)).collect();
         let all: Vec<i64> = seen.into_iter().sorted_unstable().collect();
         let ticks = without_strays(&all).to_vec();
-        let is_fractional = axis.scale == Scale::Index && axis.values.iter().any(|value| value.fract() > 0.0);
+        let is_fractional = scale == Scale::Index && values.iter().any(|value| value.fract() > 0.0);
         let mut clock = Self {
-            name: axis.name.clone(),
-            columns: axis.columns.clone(),
-            expr: if is_fractional { axis.expr.clone().call(Function::Floor) } else { axis.expr.clone() },
-            scale: axis.scale,
+            name: name.into(),
+            expr: if is_fractional { expr.clone().call(Function::Floor) } else { expr.clone() },
+            scale,
             has_strays: ticks.len() < all.len(),
             covered: Span { start: *ticks.first()?, end: *ticks.last()? },
             ticks,
@@ -113,6 +115,11 @@ impl Clock {
 
     fn around(&self, tick: i64) -> Span {
         self.finest().map_or(Span { start: tick, end: tick + 1 }, |grain| Period::of(grain, day(tick)).into())
+    }
+
+    /// The shortest periods in which there are rows, in order.
+    pub fn moments(&self) -> Vec<Span> {
+        self.ticks.iter().map(|&tick| self.around(tick)).collect()
     }
 
     /// The tick of one of the axis's values.
@@ -205,7 +212,7 @@ impl Clock {
                 periods.map(Span::from).take_while(|period| period.overlap(within).is_some()).collect()
             }
             // Years and indexes may step by more than one, so only those that occur are periods.
-            _ => self.ticks.iter().map(|&tick| self.around(tick)).filter(|at| at.overlap(within).is_some()).collect(),
+            _ => self.moments().into_iter().filter(|moment| moment.overlap(within).is_some()).collect(),
         };
         let (whole, partial) = all.into_iter().partition(|&period| self.is_whole(period, within));
         Periods { grain, within, whole, partial }
@@ -215,7 +222,7 @@ impl Clock {
     pub fn is_whole(&self, period: Span, within: Span) -> bool {
         let length = period.length() as f64;
         let idle = match self.finest() {
-            Some(Grain::Day) => 5.0 * (self.covered.length() as f64 / self.ticks.len() as f64 - 1.0),
+            Some(Grain::Day) => (5.0 * (self.covered.length() as f64 / self.ticks.len() as f64 - 1.0)).round(),
             Some(Grain::Week) => Grain::Week.days(),
             _ => 0.0,
         };
@@ -296,14 +303,10 @@ impl Periods {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::study::{Variable, VariableId};
 
     fn clock(days: impl IntoIterator<Item = i64>) -> Clock {
-        let (id, name) = (VariableId(0), "day".into());
-        let variable = Variable { id, name, columns: Vec::new(), family: id, likeness: Vec::new(), persistence: 0.0 };
-        let values = days.into_iter().map(|day| day as f64 * SECONDS_A_DAY).collect();
-        Clock::new(&TimeAxis { variable, expr: Expr::field("day"), scale: Scale::Calendar(Grain::Day), values })
-            .unwrap()
+        let values: Vec<f64> = days.into_iter().map(|day| day as f64 * SECONDS_A_DAY).collect();
+        Clock::over("day", &Expr::field("day"), Scale::Calendar(Grain::Day), &values).unwrap()
     }
 
     fn days(first: &str, last: &str) -> std::ops::RangeInclusive<i64> {

@@ -1,0 +1,17 @@
+//! Rows that lie far from their peers, that repeat too often, or that bunch at a round value.
+
+mod bunching;
+mod fence;
+pub(crate) mod outliers;
+mod repeats;
+mod traits;
+
+use crate::{Lead, Pattern, Study};
+
+pub fn search(study: &Study) -> Vec<Lead> {
+    let (outliers, others) = rayon::join(
+        || outliers::Outliers::search(study),
+        || [repeats::Repeats::search(study), bunching::Bunching::search(study)].concat(),
+    );
+    [outliers, others].concat()
+}

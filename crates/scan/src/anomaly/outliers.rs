@@ -1,0 +1,337 @@
+//! Rows whose value lies far beyond those of their peers.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use vouch_evidence::{Chart, ChartKind, Evidence, Finding, FindingDraft, Kind, Querier, QueryFailed, Sentence, say};
+use vouch_query::calendar::day_name;
+use vouch_query::plan::Function;
+use vouch_query::{Column, Expr, Plan, Role, Unit, Value, names};
+
+use super::fence::Fence;
+use super::traits::{self, Trait};
+use crate::series::track::{Split, capitalised};
+use crate::study::{Dimension, Measure, Nature};
+use crate::tally::Tally;
+use crate::{Lead, Pattern, Proved, Study, Writeup, stats};
+
+/// How many targets the scan looks for outliers in.
+const TARGETS: usize = 3;
+
+/// A column gives peers when it explains this share of the measure's ranks.
+const LIKE_PEERS: f64 = 0.1;
+
+/// Each group of peers is a line of the query, and needs rows enough for a fence.
+const MOST_PEER_GROUPS: usize = 60;
+const ROWS_A_GROUP: usize = 40;
+
+/// The first rows are a fair sample, and this many show which column makes the best peers.
+const ROWS_COMPARED: usize = 5_000;
+
+/// Outliers that hold less of a measure than this are no finding.
+const SMALLEST_SHARE: f64 = 0.01;
+
+/// A smaller share of a total is not worth a sentence.
+const NOTABLE_SHARE: f64 = 0.02;
+
+const ROWS_LISTED: u64 = 50;
+const ROWS_DESCRIBED: usize = 3;
+
+const REASON: &str = "why it stands out";
+const LIMIT: &str = "usual limit";
+const MEDIAN: &str = "median";
+const UNUSUAL: &str = "unusual";
+const SHARE_OF_TOTAL: &str = "share of the total";
+
+/// The fences of one measure.
+#[derive(Clone, Debug)]
+pub struct Check {
+    name: String,
+    expr: Expr,
+    unit: Unit,
+    /// It adds up and is never negative, so a share of its total means something.
+    has_shares: bool,
+    peers: Option<(Split, Vec<(Value, Fence)>)>,
+    /// For rows with no peers of their own.
+    fence: Fence,
+    /// The share of all distances from the median that the study's outliers hold.
+    weight: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outliers {
+    pub rows: Plan,
+    pub checks: Vec<Check>,
+}
+
+/// The outliers in words.
+pub struct Told {
+    pub headline: Sentence,
+    /// Why each of the furthest stands out.
+    pub furthest: Vec<Sentence>,
+    /// What they have in common.
+    pub shared: Vec<Sentence>,
+    /// Their share of the total, where that is notable.
+    pub share: Option<Sentence>,
+    pub listing: Arc<Evidence>,
+    pub chart: Option<Chart>,
+}
+
+impl Check {
+    /// `measures` counts those that are checked together.
+    pub fn new(study: &Study, measure: &Measure, measures: usize) -> Option<Self> {
+        let tried = study.frame.table_rows as f64 * measures as f64;
+        let all = stats::sorted(measure.values.iter().copied());
+        let overall = Fence::around(&all, tried)?;
+        let by = peers(study, measure);
+        let mut groups = vec![Vec::new(); by.map_or(0, |by| by.levels.len())];
+        let level = |row: usize| by.map_or(usize::MAX, |by| by.codes[row].into());
+        for (row, &value) in measure.values.iter().enumerate() {
+            groups.get_mut(level(row)).into_iter().for_each(|group| group.push(value));
+        }
+        let fences: Vec<_> = groups.into_iter().map(|group| Fence::around(&stats::sorted(group), tried)).collect();
+        let fence = fences.iter().flatten().fold(overall, |widest, own| widest.widened(*own));
+
+        let median = stats::quantile(&all, 0.5);
+        let is_outside = |&(row, &value): &(usize, &f64)| !fences.get(level(row)).copied().flatten().unwrap_or(fence).holds(value);
+        let outside: f64 = measure.values.iter().enumerate().filter(is_outside).map(|(_, x)| (x - median).abs()).sum();
+        let of_levels = |by: &Dimension| {
+            let own = by.levels.iter().zip(&fences).filter_map(|(level, fence)| Some((level.value.clone(), (*fence)?)));
+            (Split::of(by), own.collect())
+        };
+        Some(Self {
+            name: measure.name.clone(),
+            expr: measure.expr.clone(),
+            unit: measure.unit.clone(),
+            has_shares: measure.nature == Nature::Amount && stats::quantile(&all, 0.01) >= 0.0,
+            peers: by.map(of_levels).filter(|(_, own): &(_, Vec<_>)| !own.is_empty()),
+            fence,
+            weight: outside / all.iter().map(|value| (value - median).abs()).sum::<f64>(),
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// One side of the fence of each row.
+    fn limit(&self, side: fn(&Fence) -> f64) -> Expr {
+        let Some((by, fences)) = &self.peers else { return side(&self.fence).into() };
+        let cases = fences.iter().map(|(value, fence)| (by.expr.clone().equals(value.clone()), side(fence).into()));
+        Expr::Case(cases.collect(), Some(Box::new(side(&self.fence).into())))
+    }
+
+    /// Each side on which a row can be outside: the condition, the limit and a word.
+    fn sides(&self) -> [(Expr, Expr, &'static str); 2] {
+        let is_low_anywhere = self.peers.iter().flat_map(|(_, fences)| fences).any(|(_, fence)| fence.low > 0.0);
+        let is_plain = self.has_shares && !is_low_anywhere && self.fence.low.is_finite();
+        let (low, high) = (if is_plain { self.fence.low.into() } else { self.limit(|it| it.low) }, self.limit(|it| it.high));
+        [(self.expr.clone().above(high.clone()), high, "high"), (self.expr.clone().below(low.clone()), low, "low")]
+    }
+
+    fn reason(&self, side: &str) -> String {
+        let peers = self.peers.as_ref().map(|(by, _)| format!(" for its {}", by.name)).unwrap_or_default();
+        format!("{side} {}{peers}", self.name)
+    }
+
+    /// Why one row of the listing stands out.
+    fn describe(&self, rows: &Plan, listing: &Evidence, row: usize, querier: &mut dyn Querier) -> Result<Sentence, QueryFailed> {
+        // A filter narrows the rows that are listed, and not the peers that they are judged by.
+        let mut plan = Plan { filters: Vec::new(), ..rows.clone() };
+        let mut question = format!("What is the median {}", self.name);
+        if let Some((by, _)) = &self.peers {
+            (plan, question) = (plan.group(&by.name, by.expr.clone()), format!("{question} for each {}", by.name));
+        }
+        let medians = querier.query(&format!("{question}?"), &plan.output(MEDIAN, self.expr.clone().median(), self.unit.clone()))?;
+        let (at, peers) = self.peers.as_ref().map_or((Some(0), String::new()), |(by, _)| {
+            let group = listing.value(row, &by.name);
+            (medians.row_where(&by.name, group), format!(" for {}", by.group(group)))
+        });
+        let own = say!("has {} of {}", &self.name, listing.figure(row, &self.name));
+        Ok(at.map_or(own.clone(), |at| say!("{}, where the median{} is {}", &own, peers, medians.figure(at, MEDIAN))))
+    }
+}
+
+/// The column within whose groups the measure is most alike.
+fn peers<'a>(study: &'a Study, measure: &Measure) -> Option<&'a Dimension> {
+    let most = MOST_PEER_GROUPS.min(study.rows / ROWS_A_GROUP);
+    let likeness = |by: &Dimension| {
+        let tallies = Tally::by(measure, by.codes.iter().take(ROWS_COMPARED).map(|&code| code.into()), by.levels.len());
+        let all: Tally = tallies.iter().copied().sum();
+        let within: f64 = tallies.iter().map(|tally| tally.spread()).sum();
+        1.0 - within / (all.rows - tallies.len() as f64) / (all.spread() / all.rows)
+    };
+    let candidates = study.categories().map(|(_, by)| by).filter(|by| by.levels.len() <= most && by.id != measure.id);
+    let scored = candidates.map(|by| (by, likeness(by))).filter(|(_, likeness)| *likeness >= LIKE_PEERS);
+    scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(by, _)| by)
+}
+
+/// The columns that name a row, the most telling first.
+fn identifiers(study: &Study) -> Vec<&Column> {
+    let noun = names::words(&study.table.row_noun);
+    let rank = |column: &&Column| {
+        let words = names::words(&column.name);
+        let names_the_row = words.first() == noun.first() && words.first().is_some_and(|word| word != "row");
+        (!names_the_row, words.first().is_some_and(|word| word == "row"), column.role != Role::Identifier, column.name.clone())
+    };
+    let is_id = |column: &&Column| matches!(column.role, Role::Identifier | Role::Entity) && column.mask.is_none();
+    study.table.columns.iter().filter(is_id).sorted_by_key(rank).take(2).collect()
+}
+
+impl Outliers {
+    fn condition(&self) -> Expr {
+        Expr::Any(self.checks.iter().flat_map(Check::sides).map(|(condition, ..)| condition).collect())
+    }
+
+    fn listing(&self, study: &Study) -> Plan {
+        let ids = identifiers(study).into_iter().map(|id| (id.name.clone(), Expr::column(&study.table.name, &id.name)));
+        let time = study.times.first().map(|axis| (axis.name.clone(), axis.expr.clone()));
+        let peers = self.checks.iter().filter_map(|check| check.peers.as_ref()).map(|(by, _)| by.clone());
+        let member = study.panel.map(|panel| Split::of(&study.dimensions[panel]));
+        let labels = ids.chain(time).chain(peers.chain(member).map(|by| (by.name, by.expr)));
+        let measures = self.checks.iter().map(|check| (check.name.clone(), check.expr.clone(), check.unit.clone()));
+        let columns = labels.map(|(name, expr)| (name, expr, Unit::Label)).chain(measures);
+        let plan = columns.unique_by(|(name, ..)| name.to_lowercase()).fold(self.rows.clone(), |plan, (name, expr, unit)| {
+            plan.output(name, expr, unit)
+        });
+        // The fences are long, so they are written once, inside.
+        let sides = || self.checks.iter().enumerate().flat_map(|(at, it)| it.sides().map(|side| (at, it, side)));
+        let limit = |at: usize, word: &str| format!("{word} limit {}", at + 1);
+        let shown = plan.outputs.clone();
+        let inner = sides().fold(plan, |plan, (at, _, (_, edge, word))| plan.output(limit(at, word), edge, Unit::Plain));
+        let cases = |then: &dyn Fn(&Check, &str, Expr, Expr) -> Expr| {
+            let case = |(at, check, (_, _, word)): (usize, &Check, (Expr, Expr, &str))| {
+                let (value, edge) = (Expr::field(&check.name), Expr::field(limit(at, word)));
+                let is_out = if word == "high" { value.clone().above(edge.clone()) } else { value.clone().below(edge.clone()) };
+                (is_out, then(check, word, value, edge))
+            };
+            Expr::Case(sides().map(case).collect(), None)
+        };
+        let reason = cases(&|check, word, _, _| check.reason(word).into());
+        let outer = shown.into_iter().fold(inner.then(), |plan, it| plan.output(&it.name, Expr::field(&it.name), it.unit));
+        (outer.filter(reason.clone().present()).output(REASON, reason, Unit::Label))
+            .output(LIMIT, cases(&|_, _, _, edge| edge), Unit::Plain)
+            .descending(cases(&|_, _, value, edge| (value / edge - 1).call(Function::Abs)))
+            .limit(ROWS_LISTED)
+    }
+
+    /// `order 1042`, `the order of 3 May 2024`, `one order`.
+    fn row_name(study: &Study, listing: &Evidence, row: usize) -> String {
+        let noun = &study.table.row_noun;
+        let by_id = identifiers(study).first().map(|id| (names::spoken(&id.name), listing.value(row, &id.name)));
+        let day = study.times.first().and_then(|axis| listing.value(row, &axis.name).as_date());
+        match (by_id.filter(|(_, value)| !value.is_null()), day) {
+            (Some((name, value)), _) => {
+                let kind = name.trim_end_matches("ID").trim_end_matches("id").trim_end_matches("number").trim_end();
+                format!("{} {value}", if kind.is_empty() { noun } else { kind })
+            }
+            (None, Some(day)) => format!("the {noun} of {}", day_name(day)),
+            (None, None) => format!("{} {noun}", if row == 0 { "one" } else { "another" }),
+        }
+    }
+
+    /// None when no row is outside its fence.
+    pub fn tell(&self, study: &Study, querier: &mut dyn Querier) -> Result<Option<Told>, QueryFailed> {
+        let (nouns, names) = (study.nouns(), self.checks.iter().map(Check::name).join(" or "));
+        let listing = querier.query(&format!("Which {nouns} lie far from their peers in {names}?"), &self.listing(study))?;
+        if listing.rows.is_empty() {
+            return Ok(None);
+        }
+        let check_of = |row: usize| {
+            let is_reason = |check: &&Check| ["high", "low"].iter().any(|it| *listing.value(row, REASON) == check.reason(it).into());
+            self.checks.iter().find(is_reason)
+        };
+        let mut furthest = Vec::new();
+        for (row, check) in (0..listing.rows.len().min(ROWS_DESCRIBED)).filter_map(|row| Some((row, check_of(row)?))) {
+            let described = check.describe(&self.rows, &listing, row, querier)?;
+            furthest.push(say!("{} {}.", Self::row_name(study, &listing, row), described).capitalised());
+        }
+        let failed: Vec<&Check> = (0..listing.rows.len()).filter_map(check_of).unique_by(|check| check.name()).collect();
+
+        let (condition, amount) = (self.condition(), failed.iter().find(|check| check.has_shares));
+        let traits = traits::shared(study, &self.rows, &condition, listing.rows.len(), querier)?;
+        let mut inner = self.rows.clone().group(UNUSUAL, condition.choose(1, 0)).output("cases", study.count(), Unit::Count);
+        let is_unusual = Expr::field(UNUSUAL).equals(1);
+        let among_them = |name: &str| Expr::field(name).sum().only_where(&is_unusual);
+        let mut outputs = vec![(UNUSUAL.to_owned(), among_them("cases"), Unit::Count)];
+        if let Some(amount) = amount {
+            inner = inner.output("amount", amount.expr.clone().sum(), Unit::Plain);
+            outputs.push((SHARE_OF_TOTAL.into(), among_them("amount") / Expr::field("amount").sum(), Unit::Share));
+        }
+        for (at, Trait { condition, clause }) in traits.iter().enumerate() {
+            let name = format!("trait {}", at + 1);
+            inner = inner.output(&name, study.count().only_where(condition), Unit::Count);
+            outputs.push((format!("{clause}, among them"), among_them(&name) / among_them("cases"), Unit::Share));
+            outputs.push((format!("{clause}, in all"), Expr::field(&name).sum() / Expr::field("cases").sum(), Unit::Share));
+        }
+        let plan = outputs.into_iter().fold(inner.then(), |plan, (name, expr, unit)| plan.output(name, expr, unit));
+        let summary = querier.query(&format!("How many {nouns} stand out, and how much do they weigh?"), &plan)?;
+
+        let is_one = summary.number(0, UNUSUAL) == Some(1.0);
+        let (noun, verb, whose) = if is_one { (&study.table.row_noun, "lies", "its") } else { (&nouns, "lie", "their") };
+        let in_what = failed.iter().map(|check| check.name()).join(" or ");
+        let count = say!("{} {} {} far from {} peers in {}", summary.figure(0, UNUSUAL), noun, verb, whose, &in_what);
+        let share = summary.number(0, SHARE_OF_TOTAL).filter(|share| (NOTABLE_SHARE..1.0).contains(share));
+        let share = share.map(|_| summary.figure(0, SHARE_OF_TOTAL));
+        let headline = match share.as_ref().zip(amount) {
+            Some((share, amount)) => {
+                say!("{}, and {} {} of all {}.", count, if is_one { "holds" } else { "hold" }, share, amount.name())
+            }
+            None => say!("{}.", count),
+        };
+        let shared = traits.iter().filter_map(|Trait { clause, .. }| {
+            let (own, all) = (format!("{clause}, among them"), format!("{clause}, in all"));
+            (summary.number(0, &own)? > 1.5 * summary.number(0, &all)?).then(|| {
+                let (own, all) = (summary.figure(0, &own), summary.figure(0, &all));
+                say!("For {} of them {}, against {} of all {}.", own, clause, all, &nouns)
+            })
+        });
+        let title = capitalised(&format!("{nouns} far from their peers in {in_what}"));
+        let is_named = !identifiers(study).is_empty() && listing.rows.len() > 1;
+        let chart = failed.first().filter(|_| is_named && failed.len() == 1);
+        let chart = chart.map(|check| Chart::new(ChartKind::Bar, &listing.id, title, &listing.columns[0], check.name()));
+        Ok(Some(Told { headline, furthest, shared: shared.collect(), share, chart, listing }))
+    }
+}
+
+/// Can a single row's value of this be held against others?
+pub fn is_checked(measure: &Measure) -> bool {
+    !measure.is_binary && !matches!(measure.nature, Nature::Ratio { .. })
+}
+
+impl Pattern for Outliers {
+    fn search(study: &Study) -> Vec<Lead> {
+        // In a series or a panel the furthest rows are the latest or the largest, and spikes are found as such.
+        if study.is_series || study.panel.is_some() || study.weight.is_some() {
+            return Vec::new();
+        }
+        let targets: Vec<&Measure> = study.targets().iter().filter(|it| is_checked(it)).take(TARGETS).collect();
+        let lead = |target: &&Measure| {
+            let check = Check::new(study, target, targets.len()).filter(|check| check.weight >= SMALLEST_SHARE)?;
+            let effect = check.weight;
+            Some(Lead::new(Kind::Anomaly, target.importance, effect, Self { rows: study.plan(), checks: vec![check] }).of(target))
+        };
+        let leads: Vec<Lead> = targets.par_iter().filter_map(lead).collect();
+        Vec::from_iter(leads.into_iter().max_by(|a, b| a.score.total_cmp(&b.score)))
+    }
+
+    fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
+        let Some(told) = self.tell(study, querier)? else { return Ok(None) };
+        let (nouns, name) = (study.nouns(), self.checks[0].name());
+        let why_it_matters = match told.share {
+            Some(share) => say!("If they are errors, total {} is overstated by up to {}.", name, share),
+            None => say!("They are errors or special cases, and either way they pull on every average of {}.", name),
+        };
+        let rest = Finding {
+            chart: told.chart,
+            action: Some(format!("Check the {nouns} with the most extreme {name} against their source records.")),
+            ..Finding::default()
+        };
+        let explanation = told.furthest.into_iter().take(1).chain(told.shared.into_iter().take(2)).collect();
+        Ok(Some(Writeup {
+            hypothesis: format!("A few {nouns} lie far from their peers in {name}."),
+            draft: FindingDraft { headline: told.headline, explanation, why_it_matters, rest },
+        }))
+    }
+}

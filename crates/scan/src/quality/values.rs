@@ -1,0 +1,167 @@
+//! Values that cannot be right: a code that stands for "unknown", a zero among sizes, an end before its start.
+
+use vouch_evidence::{Querier, numbers, say};
+use vouch_query::names::WordList;
+use vouch_query::{Expr, Unit};
+
+use super::{Fault, affected, how_many, lead};
+use crate::series::track::with_article;
+use crate::study::{Measure, Nature};
+use crate::{Lead, Pattern, Proved, Study};
+
+const NEVER_NEGATIVE: WordList = WordList("age price weight height length width distance speed duration salary");
+
+/// A measure that is negative more often than this is meant to be, whatever its name.
+const RARELY: f64 = 0.05;
+
+/// A measure with fewer values is a scale or a code, on which any number may have a meaning.
+const FEWEST_VALUES: u64 = 12;
+
+/// A fault changes a conclusion when it moves the mean of an important measure by this share.
+const DECISIVE_SHIFT: f64 = 0.1;
+const IMPORTANT: f64 = 0.6;
+
+const WITH: &str = "with them";
+const WITHOUT: &str = "without them";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Flaw {
+    Negative,
+    /// A value far from all others that looks like a code.
+    Placeholder(f64),
+}
+
+#[derive(Clone, Debug)]
+pub struct Suspect {
+    /// A place in the study's measures.
+    measure: usize,
+    flaw: Flaw,
+}
+
+/// The lowest and the highest value, each with the nearest other value and how often it occurs.
+fn extremes(values: &[f64]) -> [(f64, f64, usize); 2] {
+    let mut ends = [(f64::INFINITY, f64::INFINITY, 0); 2];
+    for &value in values {
+        for ((end, next, rows), value) in ends.iter_mut().zip([value, -value]) {
+            if value < *end {
+                (*next, *end, *rows) = (*end, value, 1);
+            } else if value == *end {
+                *rows += 1;
+            } else if value < *next {
+                *next = value;
+            }
+        }
+    }
+    [ends[0], (-ends[1].0, -ends[1].1, ends[1].2)]
+}
+
+fn is_all_nines(value: f64) -> bool {
+    value.abs() >= 9.0 && 10_f64.powi((value.abs() + 1.0).log10().round() as i32) == value.abs() + 1.0
+}
+
+fn placeholder(values: &[f64], may_be_zero: bool) -> Option<f64> {
+    let [(low, next_low, lows), (high, next_high, highs)] = extremes(values);
+    let is_apart = |gap: f64| gap >= 0.5 * (next_high - next_low);
+    let is_rare = |rows: usize| (rows as f64) < RARELY * values.len() as f64;
+    if highs > 1 && high > 9.0 && is_all_nines(high) && is_apart(high - next_high) {
+        Some(high)
+    } else if lows > 1 && (low == -1.0 || low < 0.0 && is_all_nines(low)) {
+        (next_low >= 0.0 || low < -9.0 && is_apart(next_low - low)).then_some(low)
+    } else {
+        let mean = values.iter().filter(|value| !value.is_nan()).sum::<f64>() / values.len() as f64;
+        (low == 0.0 && !may_be_zero && is_rare(lows) && next_low > 0.25 * mean).then_some(low)
+    }
+}
+
+impl Flaw {
+    fn of(study: &Study, measure: &Measure) -> Option<Self> {
+        let negative = measure.values.iter().filter(|value| **value < 0.0).count() as f64 / study.rows as f64;
+        if matches!(measure.nature, Nature::Duration { .. }) {
+            return (negative > 0.0).then_some(Self::Negative);
+        }
+        let [column] = &measure.columns[..] else { return None };
+        study.table.column(column)?.stats.as_ref().filter(|stats| stats.distinct >= FEWEST_VALUES)?;
+        let is_impossible = negative > 0.0 && negative < RARELY && measure.is_named(NEVER_NEGATIVE);
+        let is_signed = measure.is_named(WordList("difference change diff delta"));
+        let may_be_zero = measure.nature != Nature::Level || matches!(measure.unit, Unit::Share | Unit::Percent);
+        placeholder(&measure.values, may_be_zero).map(Self::Placeholder).or((is_impossible && !is_signed).then_some(Self::Negative))
+    }
+
+    fn marks(self, value: f64) -> bool {
+        if let Self::Placeholder(code) = self { value == code } else { value < 0.0 }
+    }
+
+    fn condition(self, value: Expr) -> Expr {
+        if let Self::Placeholder(code) = self { value.equals(code) } else { value.below(0) }
+    }
+}
+
+impl Pattern for Suspect {
+    fn search(study: &Study) -> Vec<Lead> {
+        let suspect = |(at, measure): (usize, &Measure)| {
+            let flaw = Flaw::of(study, measure)?;
+            let mean = |keep: &dyn Fn(f64) -> bool| {
+                let kept = measure.values.iter().filter(|value| !value.is_nan() && keep(**value));
+                let (sum, rows) = kept.fold((0.0, 0.0), |(sum, rows), value| (sum + value, rows + 1.0));
+                sum / rows
+            };
+            let shift = (mean(&|_| true) / mean(&|value| !flaw.marks(value)) - 1.0).abs();
+            let is_decisive = shift >= DECISIVE_SHIFT && measure.importance >= IMPORTANT;
+            Some(lead(is_decisive, 0.2 + shift, Self { measure: at, flaw }).of(measure))
+        };
+        study.measures.iter().enumerate().filter(|(_, measure)| !measure.is_flag()).filter_map(suspect).collect()
+    }
+
+    fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
+        let (measure, condition) = (&study.measures[self.measure], self.flaw.condition(study.measures[self.measure].expr.clone()));
+        let (name, mean) = (&measure.name, study.average(measure));
+        let (state, reading) = match self.flaw {
+            Flaw::Negative if measure.columns.len() > 1 => ("negative".to_owned(), "Their dates are out of order"),
+            Flaw::Negative => ("negative".to_owned(), "That cannot be right"),
+            Flaw::Placeholder(code) => (
+                format!("exactly {}", numbers::in_prose(code, &Unit::Label)),
+                "That is apart from every other value, and probably stands for “unknown”",
+            ),
+        };
+        let plan = (affected(study, &condition).output(WITH, mean.clone(), measure.unit.clone()))
+            .output(WITHOUT, mean.only_where(&!condition), measure.unit.clone());
+        let evidence = querier.query(&format!("How often is {name} {state}?"), &plan)?;
+        let Some(rows) = how_many(study, &evidence) else { return Ok(None) };
+        let (label, with, without) = (with_article(&measure.label), evidence.figure(0, WITH), evidence.figure(0, WITHOUT));
+        let why_it_matters = match with.to_string() == without.to_string() {
+            true => say!("They hardly move {}, but they would top any list of extremes.", label),
+            false => say!("{} is {} with them and {} without.", label, with, without),
+        };
+        Ok(Fault {
+            columns: measure.columns.clone(),
+            hypothesis: format!("Some values of {name} are not real."),
+            headline: say!("{} is {} for {}.", name, &state, rows),
+            explanation: say!("{}.", reading),
+            why_it_matters,
+            action: format!("Correct the {} whose {name} is {state}, or treat it as missing.", study.nouns()),
+        }
+        .into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn among_ages(extra: &[f64]) -> Option<f64> {
+        placeholder(&(0..200).map(|at| f64::from(18 + at % 60)).chain(extra.iter().copied()).collect::<Vec<_>>(), false)
+    }
+
+    #[test]
+    fn finds_codes_that_stand_apart() {
+        for code in [999.0, -1.0, -99.0, 0.0] {
+            assert_eq!(among_ages(&[code, f64::NAN, code]), Some(code));
+        }
+    }
+
+    #[test]
+    fn leaves_nines_that_the_other_values_reach() {
+        assert_eq!(among_ages(&[95.0, 99.0, 99.0]), None);
+        assert_eq!(among_ages(&[-0.5, -1.0, -1.0]), None);
+    }
+}
