@@ -1,15 +1,139 @@
 //! Gathers a report.
 
-use vouch_evidence::Run;
+use std::sync::Arc;
 
-use crate::{Analyst, Result, Watch};
+use vouch_evidence::{
+    Command, Finding, KeyNumber, Kind, Recommendation, Report, Run, Sentence, Statement, Status, verify,
+};
+use vouch_query::calendar::Period;
+use vouch_query::plan::Grain;
+use vouch_query::{Expr, Subject, names};
+use vouch_scan::analysis::{self, KeyNumbers};
+use vouch_scan::{Focus, Study};
+
+use crate::analysis::{Unanswerable, focus, section, sort_out};
+use crate::inquiry::Inquiry;
+use crate::{Analyst, Explore, Result, Watch, agent, ask, explore};
+
+/// More than this would be a list of chores, and no advice.
+const MOST_RECOMMENDATIONS: usize = 3;
+
+/// The trend of a report on one period reaches this many years back, which is enough to show a season.
+const YEARS_OF_CONTEXT: i64 = 3;
 
 impl Analyst {
-    pub fn report(&self, _about: Option<&str>, _watch: &Watch) -> Result<Run> {
-        todo!()
+    /// `about` names the subject or the period, such as "this month's sales".
+    pub fn report(&self, about: Option<&str>, watch: &Watch) -> Result<Run> {
+        self.inquire(Command::Report, about, watch, |inquiry| match inquiry.run.question.clone() {
+            Some(about) => ask::read_subject(inquiry, &about)?.map_or(Ok(()), |it| gather(inquiry, Some(&it))),
+            None => gather(inquiry, None),
+        })
     }
 }
 
-pub(crate) fn gather(_inquiry: &mut crate::inquiry::Inquiry, _subject: Option<&vouch_query::Subject>) -> Result<()> {
-    todo!()
+/// Fills in the run's report and findings, or its status and message where the data cannot say.
+pub(crate) fn gather(inquiry: &mut Inquiry, subject: Option<&Subject>) -> Result<()> {
+    let table = subject.map(|subject| subject.table.as_str());
+    let Some(study) = explore::study(inquiry, table, &subject.map(focus).unwrap_or_default())? else {
+        return decline(inquiry, "There is no table to report on. `vouch profile` shows what was read.".into());
+    };
+    let subject = subject.cloned().unwrap_or_else(|| Subject { table: study.table.name.clone(), ..Subject::default() });
+    let numbers = match sort_out(analysis::key_numbers(&study, &subject, inquiry))? {
+        Ok(numbers) => numbers,
+        Err(Unanswerable(message)) => return decline(inquiry, message),
+    };
+    find(inquiry, &study, &subject, numbers.within.clone())?;
+
+    let trend = sort_out(analysis::trend_in_brief(&study, &leading_up_to(&subject), inquiry))?.ok();
+    let trend = trend.map(|passage| section(inquiry, passage)).transpose()?;
+    let outliers = sort_out(analysis::outliers(&study, &subject, inquiry))?.ok().flatten();
+    let outliers = outliers.map(|passage| section(inquiry, passage)).transpose()?;
+    let report = Report {
+        title: title(&subject),
+        summary: summary(inquiry, &study, &subject, &numbers)?,
+        key_numbers: key_numbers(inquiry, &numbers)?,
+        period: numbers.period,
+        recommendations: recommendations(&inquiry.run.findings),
+        outliers: outliers.filter(|it| !inquiry.run.findings.iter().any(|finding| is_told_by(finding, &it.statement))),
+        trend,
+    };
+    inquiry.run.report = Some(report);
+    if inquiry.analyst.options.model.is_some() { agent::write_report(inquiry) } else { Ok(()) }
+}
+
+fn decline(inquiry: &mut Inquiry, message: String) -> Result<()> {
+    (inquiry.run.status, inquiry.run.message) = (Status::Unanswerable, Some(message));
+    Ok(())
+}
+
+/// Explores the rows of the subject.
+fn find(inquiry: &mut Inquiry, whole: &Arc<Study>, subject: &Subject, within: Option<Expr>) -> Result<()> {
+    let narrowed = Focus {
+        filters: subject.filters.iter().cloned().chain(within).collect(),
+        targets: subject.measure.iter().flat_map(|measure| measure.expr.source_columns()).collect(),
+        groups: subject.groups.clone(),
+        ..focus(subject)
+    };
+    let study = if narrowed == whole.focus {
+        Some(Arc::clone(whole))
+    } else {
+        explore::study(inquiry, Some(&subject.table), &narrowed)?
+    };
+    let reading = inquiry.run.reading.clone();
+    match study {
+        Some(study) => explore::gather(inquiry, &Explore::default(), &[study])?,
+        None => {
+            inquiry.run.notes.push("The scan cannot apply this subject's filter, so the report has no findings.".into())
+        }
+    }
+    // A report stands without findings, and its key numbers show which measure is the main one.
+    inquiry.run.reading = reading;
+    inquiry.run.notes.extend(inquiry.run.message.take());
+    Ok(())
+}
+
+/// The subject over the years that end with its period.
+fn leading_up_to(subject: &Subject) -> Subject {
+    let context =
+        |period: Period| Period { start: period.start.min(Grain::Year.add(period.end, -YEARS_OF_CONTEXT)), ..period };
+    Subject { period: subject.period.map(context), ..subject.clone() }
+}
+
+fn title(subject: &Subject) -> String {
+    let name = subject.measure.as_ref().map_or_else(|| names::spoken(&subject.table), |measure| measure.name.clone());
+    let name = format!("{name} report {}", subject.scope);
+    let period = subject.period.map(|period| format!(": {}", period.name())).unwrap_or_default();
+    format!("{}{period}", Sentence::from(name.trim_end()).capitalised())
+}
+
+/// The main measure, then what moved it or else the first finding.
+fn summary(inquiry: &mut Inquiry, study: &Study, subject: &Subject, numbers: &KeyNumbers) -> Result<Statement> {
+    let reason = sort_out(analysis::main_reason(study, subject, inquiry))?.ok().flatten();
+    let first = inquiry.run.findings.first().filter(|_| reason.is_none());
+    let mut summary =
+        Statement::verify(&Vec::from_iter([numbers.summary.clone()].into_iter().chain(reason)), &inquiry.run.evidence)?;
+    if let Some(finding) = first {
+        summary.text = format!("{} {}", summary.text, finding.headline);
+        summary.claims.extend(finding.claims.iter().filter(|claim| finding.headline.contains(claim.text())).cloned());
+    }
+    Ok(summary)
+}
+
+fn key_numbers(inquiry: &Inquiry, numbers: &KeyNumbers) -> Result<Vec<KeyNumber>> {
+    let claim = |sentence: &Sentence| verify::sentence(sentence, &inquiry.run.evidence);
+    let verified = numbers.numbers.iter().map(|number| {
+        let changes = number.changes.iter().map(claim).collect::<Result<_, _>>()?;
+        Ok(KeyNumber { name: number.name.clone(), value: claim(&number.value)?, changes })
+    });
+    verified.collect()
+}
+
+fn recommendations(findings: &[Finding]) -> Vec<Recommendation> {
+    let actions = findings.iter().enumerate().filter_map(|(finding, it)| Some((finding, it.action.clone()?)));
+    let recommend = |(finding, text)| Recommendation { statement: Statement { text, claims: Vec::new() }, finding };
+    actions.take(MOST_RECOMMENDATIONS).map(recommend).collect()
+}
+
+fn is_told_by(finding: &Finding, statement: &Statement) -> bool {
+    finding.kind == Kind::Anomaly && statement.text.starts_with(&finding.headline)
 }

@@ -54,36 +54,43 @@ pub struct Measure {
 impl Measure {
     /// How many cases the rows stand for.
     pub fn count(table: &Table) -> Self {
-        let weight = table.with_role(Role::Weight).next();
-        let expr = weight.map_or_else(Expr::count_rows, |weight| Expr::column(&table.name, &weight.name).sum());
+        let expr = weight(table).map_or_else(Expr::count_rows, Expr::sum);
         let noun = if table.row_noun.is_empty() { "row" } else { &table.row_noun };
         Self { name: names::plural(noun), expr, unit: Unit::Count }
     }
 
+    /// The mean of `value` over the cases that the rows stand for.
+    pub fn mean(table: &Table, value: Expr) -> Expr {
+        match weight(table).filter(|weight| *weight != value) {
+            Some(weight) => (value.clone() * weight.clone()).sum() / weight.sum().only_where(&value.present()),
+            None => value.mean(),
+        }
+    }
+
     /// The total of an amount, the mean of a level, the rate of an outcome or the number of different entities.
     pub fn of_column(catalog: &Catalog, at: &ColumnRef) -> Option<Self> {
-        let column = catalog.column(at)?;
+        let (table, column) = (catalog.table(&at.table)?, catalog.column(at)?);
         let (spoken, unit) = (names::spoken(&column.name), column.unit.clone());
         let (name, expr, unit) = match (column.role, &column.event) {
             (Role::Amount | Role::Weight, _) => (spoken, at.expr().sum(), unit),
             (Role::Entity | Role::Identifier, _) => {
-                let noun = spoken.strip_suffix(" id").unwrap_or(&spoken);
+                let noun = spoken.strip_suffix(" id").or(spoken.strip_suffix(" ID")).unwrap_or(&spoken);
                 (names::plural(noun), at.expr().count_distinct(), Unit::Count)
             }
-            (_, Some(event)) => {
-                (rate_name(&spoken, event), at.expr().equals(event.clone()).indicator().mean(), Unit::Share)
-            }
-            _ if column.ty.is_number() => (format!("average {spoken}"), at.expr().mean(), unit),
+            (_, Some(event)) => (
+                names::rate_name(&column.name, event),
+                Self::mean(table, at.expr().equals(event.clone()).indicator()),
+                Unit::Share,
+            ),
+            _ if column.ty.is_number() => (format!("average {spoken}"), Self::mean(table, at.expr()), unit),
             _ => return None,
         };
         Some(Self { name, expr, unit })
     }
 }
 
-fn rate_name(column: &str, event: &Value) -> String {
-    let event = event.to_string().to_lowercase();
-    let is_yes = ["1", "true", "yes", "y", "t"].contains(&event.as_str());
-    format!("{} rate", if is_yes { column } else { &event })
+fn weight(table: &Table) -> Option<Expr> {
+    table.with_role(Role::Weight).next().map(|column| Expr::column(&table.name, &column.name))
 }
 
 /// One way in which a table tells time.

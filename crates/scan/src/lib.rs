@@ -3,6 +3,7 @@
 //! A [`Study`] is a table as an analyst understands it. Each kind of finding is a [`Pattern`], which searches the study
 //! for [`Lead`]s and proves one with queries over all rows. Nothing here touches an engine or does I/O.
 
+pub mod analysis;
 pub mod anomaly;
 mod contrast;
 mod hypothesis;

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, Sentence, numbers, say};
-use vouch_query::plan::Function;
 use vouch_query::Unit;
+use vouch_query::plan::Function;
 
-use crate::series::track::{capitalised, with_article};
+use crate::series::track::with_article;
 use crate::study::Measure;
+use crate::words::capitalised;
 use crate::{Lead, Pattern, Proved, Study, Test, Writeup, stats};
 
 /// The first digits of the numbers that people aim at, in tenths.
@@ -76,7 +77,8 @@ fn lumpiness(sorted: &[f64]) -> f64 {
 
 fn pile(sorted: &[f64], at: f64, deflation: f64) -> Option<Pile> {
     let way = if side(sorted, at, 0.0, 1.0).len() > side(sorted, at, 0.0, -1.0).len() { 1.0 } else { -1.0 };
-    let [full, empty, further] = [(0.0, way), (0.0, -way), (way, 2.0 * way)].map(|(from, to)| side(sorted, at, from, to));
+    let [full, empty, further] =
+        [(0.0, way), (0.0, -way), (way, 2.0 * way)].map(|(from, to)| side(sorted, at, from, to));
     let below = sorted.partition_point(|&value| value < at) as f64 / sorted.len() as f64;
     let rows = full.len() as f64;
     let is_pile = rows >= TIMES_THE_OTHER_SIDE * empty.len() as f64
@@ -94,14 +96,16 @@ impl Bunching {
         let sorted = stats::sorted(measure.values.iter().copied().take(ROWS_READ).filter(|value| *value > 0.0));
         let (low, high) = (*sorted.first()?, *sorted.last().filter(|high| high.is_finite())?);
         let powers = low.log10().floor() as i32 - 1..=high.log10().floor() as i32;
-        let rounds = powers.cartesian_product(ROUND).map(|(power, digits)| tidy(f64::from(digits) * 10_f64.powi(power)));
+        let rounds =
+            powers.cartesian_product(ROUND).map(|(power, digits)| tidy(f64::from(digits) * 10_f64.powi(power)));
         let rounds: Vec<f64> = rounds.filter(|round| (low..high).contains(round)).collect();
         study.tried(rounds.len());
         let deflation = lumpiness(&sorted);
         let piles = rounds.iter().filter_map(|&round| pile(&sorted, round, deflation));
         let piles: Vec<Pile> = piles.filter(|pile| pile.p < 0.01).sorted_by(|a, b| a.p.total_cmp(&b.p)).collect();
         let main = study.targets().first();
-        let test = Test::pass(study, Kind::Anomaly, main, "Exact binomial test", piles.first()?.p, MEASURES * rounds.len())?;
+        let test =
+            Test::pass(study, Kind::Anomaly, main, "Exact binomial test", piles.first()?.p, MEASURES * rounds.len())?;
         // Bunching in what drives the main target matters nearly as much as in the target itself.
         let bearing = main.map_or(0.0, |main| 0.9 * stats::correlation(&main.scores, &measure.scores).abs());
         let effect = (piles.iter().map(|pile| pile.rows).sum::<usize>() as f64 / sorted.len() as f64).sqrt().min(0.5);
@@ -129,17 +133,21 @@ impl Pattern for Bunching {
         // The round number itself goes with the pile.
         let (below, above) = match is_above {
             true => (value().within(edge(-1.0), at), value().within(at, edge(1.0))),
-            false => (value().above(edge(-1.0)).and(value().at_most(at)), value().above(at).and(value().at_most(edge(1.0)))),
+            false => {
+                (value().above(edge(-1.0)).and(value().at_most(at)), value().above(at).and(value().at_most(edge(1.0))))
+            }
         };
         let target = study.targets().first().filter(|target| target.family != measure.family);
         let mut plan = study.plan().filter(value().within(edge(-1.0), edge(2.0)));
         for (label, side) in [(BELOW, &below), (ABOVE, &above)] {
             plan = plan.output(label, study.count().only_where(side), Unit::Count);
             if let Some(it) = target {
-                plan = plan.output(format!("{} {label}", it.label), study.average(it).only_where(side), it.unit.clone());
+                plan =
+                    plan.output(format!("{} {label}", it.label), study.average(it).only_where(side), it.unit.clone());
             }
         }
-        let sides = querier.query(&format!("How many {nouns} have {name} just below {}, and just above?", said(at)), &plan)?;
+        let sides =
+            querier.query(&format!("How many {nouns} have {name} just below {}, and just above?", said(at)), &plan)?;
         let (full, empty) = if is_above { (ABOVE, BELOW) } else { (BELOW, ABOVE) };
         if sides.number(0, full) <= sides.number(0, empty).map(|rows| 2.0 * rows) {
             return Ok(None);
@@ -165,7 +173,8 @@ impl Pattern for Bunching {
             said(rest.start),
             said(rest.end)
         );
-        let others = self.piles[1..].iter().take(3).map(|pile| pile.at).sorted_by(f64::total_cmp).map(said).collect_vec();
+        let others =
+            self.piles[1..].iter().take(3).map(|pile| pile.at).sorted_by(f64::total_cmp).map(said).collect_vec();
         let mut explanation = vec![match others.is_empty() {
             true => say!("Values that fell where they would by chance would fill both sides alike."),
             false => say!("The same happens at {}.", Sentence::list(others)),
@@ -177,13 +186,21 @@ impl Pattern for Bunching {
             Some(say!("{} is {} just below it and {} just above.", label, below, above).capitalised())
         }));
         let aim = if is_above { "reach" } else { "stay under" };
-        let why_it_matters = say!("It looks as if {} is chosen to {} {}, so a rule or a price that changes there is shaping it.", name, aim, said(at));
+        let why_it_matters = say!(
+            "It looks as if {} is chosen to {} {}, so a rule or a price that changes there is shaping it.",
+            name,
+            aim,
+            said(at)
+        );
         let rest = Finding {
             chart: Some(Chart::new(ChartKind::Histogram, &bins.id, &gist, name, &nouns)),
             action: Some(format!("Review any limit or price that changes at a round {name}.")),
             ..Finding::default()
         };
-        Ok(Some(Writeup { hypothesis: format!("{gist}."), draft: FindingDraft { headline, explanation, why_it_matters, rest } }))
+        Ok(Some(Writeup {
+            hypothesis: format!("{gist}."),
+            draft: FindingDraft { headline, explanation, why_it_matters, rest },
+        }))
     }
 }
 
@@ -197,7 +214,9 @@ mod tests {
 
     #[test]
     fn values_held_under_a_limit_are_a_pile() {
-        let held = stats::sorted(spread().map(|value| if (500.1..620.0).contains(&value) { 400.0 + value / 6.21 } else { value }));
+        let held = stats::sorted(
+            spread().map(|value| if (500.1..620.0).contains(&value) { 400.0 + value / 6.21 } else { value }),
+        );
         let pile = pile(&held, 500.0, lumpiness(&held)).unwrap();
         assert!(!pile.is_above && pile.p < 1e-9, "{pile:?}");
     }

@@ -52,7 +52,8 @@ impl Fence {
         let usable = GAUGES.iter().filter(|gauge| sorted.len() >= gauge.fewest_values).count();
         let gauges = &GAUGES[usize::from(usable > 1)..usable];
         let reach = |side: f64| {
-            let distance = |z: f64| side * (stats::quantile(sorted, 0.5 + side * (0.5 - stats::normal(z) / 2.0)) - median);
+            let distance =
+                |z: f64| side * (stats::quantile(sorted, 0.5 + side * (0.5 - stats::normal(z) / 2.0)) - median);
             let reaches = gauges.iter().filter_map(|gauge| gauge.reach(distance, sorted.len(), furthest, is_signed));
             reaches.reduce(f64::min).unwrap_or(match side * median {
                 0.0 => f64::INFINITY,

@@ -3,7 +3,7 @@
 mod bunching;
 mod fence;
 pub(crate) mod outliers;
-mod repeats;
+pub(crate) mod repeats;
 mod traits;
 
 use crate::{Lead, Pattern, Study};

@@ -11,9 +11,10 @@ use vouch_query::{Column, Expr, Plan, Role, Unit, Value, names};
 
 use super::fence::Fence;
 use super::traits::{self, Trait};
-use crate::series::track::{Split, capitalised};
+use crate::series::track::Split;
 use crate::study::{Dimension, Measure, Nature};
 use crate::tally::Tally;
+use crate::words::capitalised;
 use crate::{Lead, Pattern, Proved, Study, Writeup, stats};
 
 /// How many targets the scan looks for outliers in.
@@ -94,7 +95,8 @@ impl Check {
         let fence = fences.iter().flatten().fold(overall, |widest, own| widest.widened(*own));
 
         let median = stats::quantile(&all, 0.5);
-        let is_outside = |&(row, &value): &(usize, &f64)| !fences.get(level(row)).copied().flatten().unwrap_or(fence).holds(value);
+        let is_outside =
+            |&(row, &value): &(usize, &f64)| !fences.get(level(row)).copied().flatten().unwrap_or(fence).holds(value);
         let outside: f64 = measure.values.iter().enumerate().filter(is_outside).map(|(_, x)| (x - median).abs()).sum();
         let of_levels = |by: &Dimension| {
             let own = by.levels.iter().zip(&fences).filter_map(|(level, fence)| Some((level.value.clone(), (*fence)?)));
@@ -126,7 +128,8 @@ impl Check {
     fn sides(&self) -> [(Expr, Expr, &'static str); 2] {
         let is_low_anywhere = self.peers.iter().flat_map(|(_, fences)| fences).any(|(_, fence)| fence.low > 0.0);
         let is_plain = self.has_shares && !is_low_anywhere && self.fence.low.is_finite();
-        let (low, high) = (if is_plain { self.fence.low.into() } else { self.limit(|it| it.low) }, self.limit(|it| it.high));
+        let (low, high) =
+            (if is_plain { self.fence.low.into() } else { self.limit(|it| it.low) }, self.limit(|it| it.high));
         [(self.expr.clone().above(high.clone()), high, "high"), (self.expr.clone().below(low.clone()), low, "low")]
     }
 
@@ -136,14 +139,21 @@ impl Check {
     }
 
     /// Why one row of the listing stands out.
-    fn describe(&self, rows: &Plan, listing: &Evidence, row: usize, querier: &mut dyn Querier) -> Result<Sentence, QueryFailed> {
+    fn describe(
+        &self,
+        rows: &Plan,
+        listing: &Evidence,
+        row: usize,
+        querier: &mut dyn Querier,
+    ) -> Result<Sentence, QueryFailed> {
         // A filter narrows the rows that are listed, and not the peers that they are judged by.
         let mut plan = Plan { filters: Vec::new(), ..rows.clone() };
         let mut question = format!("What is the median {}", self.name);
         if let Some((by, _)) = &self.peers {
             (plan, question) = (plan.group(&by.name, by.expr.clone()), format!("{question} for each {}", by.name));
         }
-        let medians = querier.query(&format!("{question}?"), &plan.output(MEDIAN, self.expr.clone().median(), self.unit.clone()))?;
+        let medians = querier
+            .query(&format!("{question}?"), &plan.output(MEDIAN, self.expr.clone().median(), self.unit.clone()))?;
         let (at, peers) = self.peers.as_ref().map_or((Some(0), String::new()), |(by, _)| {
             let group = listing.value(row, &by.name);
             (medians.row_where(&by.name, group), format!(" for {}", by.group(group)))
@@ -173,13 +183,22 @@ fn identifiers(study: &Study) -> Vec<&Column> {
     let rank = |column: &&Column| {
         let words = names::words(&column.name);
         let names_the_row = words.first() == noun.first() && words.first().is_some_and(|word| word != "row");
-        (!names_the_row, words.first().is_some_and(|word| word == "row"), column.role != Role::Identifier, column.name.clone())
+        (
+            !names_the_row,
+            words.first().is_some_and(|word| word == "row"),
+            column.role != Role::Identifier,
+            column.name.clone(),
+        )
     };
     let is_id = |column: &&Column| matches!(column.role, Role::Identifier | Role::Entity) && column.mask.is_none();
     study.table.columns.iter().filter(is_id).sorted_by_key(rank).take(2).collect()
 }
 
 impl Outliers {
+    pub fn measures(&self) -> Vec<Expr> {
+        self.checks.iter().map(|check| check.expr.clone()).collect()
+    }
+
     fn condition(&self) -> Expr {
         Expr::Any(self.checks.iter().flat_map(Check::sides).map(|(condition, ..)| condition).collect())
     }
@@ -192,24 +211,27 @@ impl Outliers {
         let labels = ids.chain(time).chain(peers.chain(member).map(|by| (by.name, by.expr)));
         let measures = self.checks.iter().map(|check| (check.name.clone(), check.expr.clone(), check.unit.clone()));
         let columns = labels.map(|(name, expr)| (name, expr, Unit::Label)).chain(measures);
-        let plan = columns.unique_by(|(name, ..)| name.to_lowercase()).fold(self.rows.clone(), |plan, (name, expr, unit)| {
-            plan.output(name, expr, unit)
-        });
+        let plan = columns
+            .unique_by(|(name, ..)| name.to_lowercase())
+            .fold(self.rows.clone(), |plan, (name, expr, unit)| plan.output(name, expr, unit));
         // The fences are long, so they are written once, inside.
         let sides = || self.checks.iter().enumerate().flat_map(|(at, it)| it.sides().map(|side| (at, it, side)));
         let limit = |at: usize, word: &str| format!("{word} limit {}", at + 1);
         let shown = plan.outputs.clone();
-        let inner = sides().fold(plan, |plan, (at, _, (_, edge, word))| plan.output(limit(at, word), edge, Unit::Plain));
+        let inner =
+            sides().fold(plan, |plan, (at, _, (_, edge, word))| plan.output(limit(at, word), edge, Unit::Plain));
         let cases = |then: &dyn Fn(&Check, &str, Expr, Expr) -> Expr| {
             let case = |(at, check, (_, _, word)): (usize, &Check, (Expr, Expr, &str))| {
                 let (value, edge) = (Expr::field(&check.name), Expr::field(limit(at, word)));
-                let is_out = if word == "high" { value.clone().above(edge.clone()) } else { value.clone().below(edge.clone()) };
+                let is_out =
+                    if word == "high" { value.clone().above(edge.clone()) } else { value.clone().below(edge.clone()) };
                 (is_out, then(check, word, value, edge))
             };
             Expr::Case(sides().map(case).collect(), None)
         };
         let reason = cases(&|check, word, _, _| check.reason(word).into());
-        let outer = shown.into_iter().fold(inner.then(), |plan, it| plan.output(&it.name, Expr::field(&it.name), it.unit));
+        let outer =
+            shown.into_iter().fold(inner.then(), |plan, it| plan.output(&it.name, Expr::field(&it.name), it.unit));
         (outer.filter(reason.clone().present()).output(REASON, reason, Unit::Label))
             .output(LIMIT, cases(&|_, _, _, edge| edge), Unit::Plain)
             .descending(cases(&|_, _, value, edge| (value / edge - 1).call(Function::Abs)))
@@ -234,12 +256,15 @@ impl Outliers {
     /// None when no row is outside its fence.
     pub fn tell(&self, study: &Study, querier: &mut dyn Querier) -> Result<Option<Told>, QueryFailed> {
         let (nouns, names) = (study.nouns(), self.checks.iter().map(Check::name).join(" or "));
-        let listing = querier.query(&format!("Which {nouns} lie far from their peers in {names}?"), &self.listing(study))?;
+        let listing =
+            querier.query(&format!("Which {nouns} lie far from their peers in {names}?"), &self.listing(study))?;
         if listing.rows.is_empty() {
             return Ok(None);
         }
         let check_of = |row: usize| {
-            let is_reason = |check: &&Check| ["high", "low"].iter().any(|it| *listing.value(row, REASON) == check.reason(it).into());
+            let is_reason = |check: &&Check| {
+                ["high", "low"].iter().any(|it| *listing.value(row, REASON) == check.reason(it).into())
+            };
             self.checks.iter().find(is_reason)
         };
         let mut furthest = Vec::new();
@@ -247,11 +272,13 @@ impl Outliers {
             let described = check.describe(&self.rows, &listing, row, querier)?;
             furthest.push(say!("{} {}.", Self::row_name(study, &listing, row), described).capitalised());
         }
-        let failed: Vec<&Check> = (0..listing.rows.len()).filter_map(check_of).unique_by(|check| check.name()).collect();
+        let failed: Vec<&Check> =
+            (0..listing.rows.len()).filter_map(check_of).unique_by(|check| check.name()).collect();
 
         let (condition, amount) = (self.condition(), failed.iter().find(|check| check.has_shares));
         let traits = traits::shared(study, &self.rows, &condition, listing.rows.len(), querier)?;
-        let mut inner = self.rows.clone().group(UNUSUAL, condition.choose(1, 0)).output("cases", study.count(), Unit::Count);
+        let mut inner =
+            self.rows.clone().group(UNUSUAL, condition.choose(1, 0)).output("cases", study.count(), Unit::Count);
         let is_unusual = Expr::field(UNUSUAL).equals(1);
         let among_them = |name: &str| Expr::field(name).sum().only_where(&is_unusual);
         let mut outputs = vec![(UNUSUAL.to_owned(), among_them("cases"), Unit::Count)];
@@ -263,13 +290,18 @@ impl Outliers {
             let name = format!("trait {}", at + 1);
             inner = inner.output(&name, study.count().only_where(condition), Unit::Count);
             outputs.push((format!("{clause}, among them"), among_them(&name) / among_them("cases"), Unit::Share));
-            outputs.push((format!("{clause}, in all"), Expr::field(&name).sum() / Expr::field("cases").sum(), Unit::Share));
+            outputs.push((
+                format!("{clause}, in all"),
+                Expr::field(&name).sum() / Expr::field("cases").sum(),
+                Unit::Share,
+            ));
         }
         let plan = outputs.into_iter().fold(inner.then(), |plan, (name, expr, unit)| plan.output(name, expr, unit));
         let summary = querier.query(&format!("How many {nouns} stand out, and how much do they weigh?"), &plan)?;
 
         let is_one = summary.number(0, UNUSUAL) == Some(1.0);
-        let (noun, verb, whose) = if is_one { (&study.table.row_noun, "lies", "its") } else { (&nouns, "lie", "their") };
+        let (noun, verb, whose) =
+            if is_one { (&study.table.row_noun, "lies", "its") } else { (&nouns, "lie", "their") };
         let in_what = failed.iter().map(|check| check.name()).join(" or ");
         let count = say!("{} {} {} far from {} peers in {}", summary.figure(0, UNUSUAL), noun, verb, whose, &in_what);
         let share = summary.number(0, SHARE_OF_TOTAL).filter(|share| (NOTABLE_SHARE..1.0).contains(share));
@@ -290,7 +322,8 @@ impl Outliers {
         let title = capitalised(&format!("{nouns} far from their peers in {in_what}"));
         let is_named = !identifiers(study).is_empty() && listing.rows.len() > 1;
         let chart = failed.first().filter(|_| is_named && failed.len() == 1);
-        let chart = chart.map(|check| Chart::new(ChartKind::Bar, &listing.id, title, &listing.columns[0], check.name()));
+        let chart =
+            chart.map(|check| Chart::new(ChartKind::Bar, &listing.id, title, &listing.columns[0], check.name()));
         Ok(Some(Told { headline, furthest, shared: shared.collect(), share, chart, listing }))
     }
 }
@@ -310,7 +343,10 @@ impl Pattern for Outliers {
         let lead = |target: &&Measure| {
             let check = Check::new(study, target, targets.len()).filter(|check| check.weight >= SMALLEST_SHARE)?;
             let effect = check.weight;
-            Some(Lead::new(Kind::Anomaly, target.importance, effect, Self { rows: study.plan(), checks: vec![check] }).of(target))
+            Some(
+                Lead::new(Kind::Anomaly, target.importance, effect, Self { rows: study.plan(), checks: vec![check] })
+                    .of(target),
+            )
         };
         let leads: Vec<Lead> = targets.par_iter().filter_map(lead).collect();
         Vec::from_iter(leads.into_iter().max_by(|a, b| a.score.total_cmp(&b.score)))

@@ -6,8 +6,9 @@ use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say
 use vouch_query::roles::hints;
 use vouch_query::{Cells, Expr, FrameColumn, MISSING, Role, Unit, Value, names};
 
-use crate::series::track::{Split, capitalised};
+use crate::series::track::Split;
 use crate::study::{Measure, Nature};
+use crate::words::capitalised;
 use crate::{Lead, Pattern, Proved, Study, Writeup};
 
 /// A shorter run can be a subscription or a coincidence.
@@ -65,30 +66,37 @@ fn run_of(column: &FrameColumn, measure: &Measure, same: &[usize]) -> Option<Vec
         return None;
     }
     let known = measure.values.iter().enumerate().filter(|(_, value)| !value.is_nan() && **value != 0.0);
-    let others = counts(known.filter_map(|(row, it)| Some((key(column, row).filter(|key| *key != who)?, it.to_bits()))));
+    let others =
+        counts(known.filter_map(|(row, it)| Some((key(column, row).filter(|key| *key != who)?, it.to_bits()))));
     let (rows, longest) = (others.values().sum::<usize>(), others.values().copied().max()?);
-    let is_alone = length >= TIMES_THE_NEXT * longest && (rows - others.len()) as f64 <= MOST_OTHERS_REPEATING * rows as f64;
+    let is_alone =
+        length >= TIMES_THE_NEXT * longest && (rows - others.len()) as f64 <= MOST_OTHERS_REPEATING * rows as f64;
     is_alone.then(|| same.iter().copied().filter(|&row| key(column, row) == Some(who)).collect())
 }
 
 impl Repeats {
     fn in_measure(study: &Study, at: usize, measure: &Measure) -> Option<Lead> {
         let amounts = counts(measure.values.iter().filter(|it| !it.is_nan() && **it != 0.0).map(|it| it.to_bits()));
-        let (amount, _) = amounts.into_iter().filter(|it| it.1 >= FEWEST_REPEATS).max_by_key(|&(bits, rows)| (rows, bits))?;
+        let (amount, _) =
+            amounts.into_iter().filter(|it| it.1 >= FEWEST_REPEATS).max_by_key(|&(bits, rows)| (rows, bits))?;
         let same: Vec<usize> = (0..study.rows).filter(|&row| measure.values[row].to_bits() == amount).collect();
         let holders = study.cases.columns.iter().filter(|it| it.source.table == study.table.name).filter_map(|cells| {
             let (column, terms) = (study.table.column(&cells.source.column)?, names::terms(&cells.source.column));
             let is_someone = hints::PERSON.has_any(&terms) || hints::ENTITY.has_any(&terms);
             let is_holder = column.role == Role::Entity || is_someone && matches!(cells.cells, Cells::Labels { .. });
             let distinct = column.stats.as_ref()?.distinct;
-            let run = (is_holder && column.mask.is_none() && distinct >= FEWEST_HOLDERS).then(|| run_of(cells, measure, &same))??;
+            let run = (is_holder && column.mask.is_none() && distinct >= FEWEST_HOLDERS)
+                .then(|| run_of(cells, measure, &same))??;
             Some((cells, run, (is_someone, distinct)))
         });
         let (cells, run, _) = holders.max_by_key(|(_, run, rank)| (run.len(), *rank))?;
         let is_shared = |by: &&crate::study::Dimension| {
             let level = by.levels.get(usize::from(by.codes[run[0]]));
-            let is_uncommon = level.is_some_and(|level| 2 * (level.rows - run.len().min(level.rows)) < study.rows - run.len());
-            is_uncommon && by.columns != [cells.source.column.clone()] && run.iter().map(|&row| by.codes[row]).all_equal()
+            let is_uncommon =
+                level.is_some_and(|level| 2 * (level.rows - run.len().min(level.rows)) < study.rows - run.len());
+            is_uncommon
+                && by.columns != [cells.source.column.clone()]
+                && run.iter().map(|&row| by.codes[row]).all_equal()
         };
         let shared = study.categories().map(|(_, by)| by).filter(|_| !study.frame.is_sample()).filter(is_shared);
         let repeats = Self {
@@ -96,10 +104,17 @@ impl Repeats {
             who: cells.value(run[0]),
             measure: at,
             columns: [std::slice::from_ref(&cells.source.column), &measure.columns].concat(),
-            shared: shared.take(2).map(|by| format!("{} {}", by.name, by.levels[usize::from(by.codes[run[0]])].label)).collect(),
+            shared: shared
+                .take(2)
+                .map(|by| format!("{} {}", by.name, by.levels[usize::from(by.codes[run[0]])].label))
+                .collect(),
         };
         let (who, effect) = (repeats.who.to_string(), (run.len() as f64 / study.rows as f64).sqrt());
-        Some(Lead::new(Kind::Anomaly, measure.importance.max(LEAST_IMPORTANCE), effect, repeats).of(measure).naming([who]))
+        Some(
+            Lead::new(Kind::Anomaly, measure.importance.max(LEAST_IMPORTANCE), effect, repeats)
+                .of(measure)
+                .naming([who]),
+        )
     }
 }
 
@@ -137,9 +152,20 @@ impl Pattern for Repeats {
         let gist = capitalised(&format!("{who} has the same {name} again and again"));
         let chart = Chart::new(ChartKind::Bar, &runs.id, &gist, &holder.name, TIMES);
         let draft = FindingDraft {
-            headline: say!("{} has {} {} with exactly the same {}, {}.", &who, runs.figure(0, TIMES), &nouns, name, amount).capitalised(),
+            headline: say!(
+                "{} has {} {} with exactly the same {}, {}.",
+                &who,
+                runs.figure(0, TIMES),
+                &nouns,
+                name,
+                amount
+            )
+            .capitalised(),
             explanation,
-            why_it_matters: say!("They come to {} of the total, and may be duplicates or abuse.", runs.magnitude(0, SHARE)),
+            why_it_matters: say!(
+                "They come to {} of the total, and may be duplicates or abuse.",
+                runs.magnitude(0, SHARE)
+            ),
             rest: Finding {
                 columns: self.columns.clone(),
                 chart: Some(Chart { highlight: vec![self.who.to_string()], ..chart }),

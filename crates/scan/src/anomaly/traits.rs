@@ -39,12 +39,19 @@ struct Column<'a> {
 }
 
 /// The traits of the rows for which `condition` holds, of which there are at least `known`.
-pub fn shared(study: &Study, rows: &Plan, condition: &Expr, known: usize, querier: &mut dyn Querier) -> Result<Vec<Trait>, QueryFailed> {
+pub fn shared(
+    study: &Study,
+    rows: &Plan,
+    condition: &Expr,
+    known: usize,
+    querier: &mut dyn Querier,
+) -> Result<Vec<Trait>, QueryFailed> {
     let columns = columns(study, rows);
     if known < FEWEST_ROWS || columns.is_empty() {
         return Ok(Vec::new());
     }
-    let plan = columns.iter().fold(rows.clone(), |plan, it| plan.output(&it.variable.name, it.expr.clone(), Unit::Label));
+    let plan =
+        columns.iter().fold(rows.clone(), |plan, it| plan.output(&it.variable.name, it.expr.clone(), Unit::Label));
     let plan = plan.filter(condition.clone()).ascending(columns[0].expr.clone()).limit(ROWS_READ);
     let evidence = querier.query("What do the rows that stand out have in common?", &plan)?;
     let (count, tried) = (evidence.rows.len(), columns.iter().map(|column| column.values).sum::<usize>());
@@ -70,10 +77,11 @@ pub fn shared(study: &Study, rows: &Plan, condition: &Expr, known: usize, querie
 
 /// Categories, ids that repeat, and the day. A column that `rows` is filtered by is left out.
 fn columns<'a>(study: &'a Study, rows: &Plan) -> Vec<Column<'a>> {
-    let categories = study.categories().map(|(_, by)| by).sorted_by(|a, b| b.interest.total_cmp(&a.interest)).map(|by| {
-        let values = by.levels.len();
-        Column { variable: by, expr: &by.expr, dimension: Some(by), values, usual_share: 1.0 / values as f64 }
-    });
+    let categories =
+        study.categories().map(|(_, by)| by).sorted_by(|a, b| b.interest.total_cmp(&a.interest)).map(|by| {
+            let values = by.levels.len();
+            Column { variable: by, expr: &by.expr, dimension: Some(by), values, usual_share: 1.0 / values as f64 }
+        });
     let clusters = study.clusters.iter().map(|cluster| Column {
         variable: study.variable(cluster.variable),
         expr: &cluster.expr,

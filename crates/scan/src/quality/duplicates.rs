@@ -31,14 +31,16 @@ pub struct Duplicates {
 impl Pattern for Duplicates {
     fn search(study: &Study) -> Vec<Lead> {
         let distinct = |column: &Column| column.stats.as_ref().map_or(1, |stats| stats.distinct.max(1));
-        let is_unique = |it: &&Column| it.role == Role::Identifier && it.stats.as_ref().is_some_and(|of| of.distinct >= of.rows);
+        let is_unique =
+            |it: &&Column| it.role == Role::Identifier && it.stats.as_ref().is_some_and(|of| of.distinct >= of.rows);
         let (ignored, compared): (Vec<&Column>, Vec<&Column>) = study.table.columns.iter().partition(is_unique);
         let combinations: f64 = compared.iter().map(|column| distinct(column) as f64).product();
         let is_plain = compared.len() <= MOST_COLUMNS && compared.iter().all(|column| column.ty != Type::Other);
         if !is_plain || study.weight.is_some() || combinations < ROOM * (study.frame.table_rows as f64).powi(2) {
             return Vec::new();
         }
-        let is_compared = |at: &ColumnRef| at.table == study.table.name && compared.iter().any(|it| it.name == at.column);
+        let is_compared =
+            |at: &ColumnRef| at.table == study.table.name && compared.iter().any(|it| it.name == at.column);
         let (hasher, mut hashes) = (FixedState::default(), vec![0_u64; study.rows]);
         let columns: Vec<_> = study.cases.columns.iter().filter(|column| is_compared(&column.source)).collect();
         for column in &columns {
@@ -50,16 +52,24 @@ impl Pattern for Duplicates {
         }
         let share = 1.0 - hashes.into_iter().collect::<HashSet<_>>().len() as f64 / study.rows as f64;
         // Two customers can book the very same thing, but one id twice is a fault.
-        let has_id = compared.iter().any(|column| matches!(column.role, Role::Identifier | Role::Entity) && 2 * distinct(column) > study.rows as u64);
+        let has_id = compared.iter().any(|column| {
+            matches!(column.role, Role::Identifier | Role::Entity) && 2 * distinct(column) > study.rows as u64
+        });
         let duplicates = Self {
             compared: compared.iter().map(|column| ColumnRef::new(&study.table.name, &column.name)).collect(),
             ignored: ignored.iter().map(|column| column.name.clone()).collect(),
         };
-        Vec::from_iter((share > 0.0).then(|| lead(has_id && share >= DECISIVE_SHARE, (10.0 * share).min(0.8), duplicates)))
+        Vec::from_iter(
+            (share > 0.0).then(|| lead(has_id && share >= DECISIVE_SHARE, (10.0 * share).min(0.8), duplicates)),
+        )
     }
 
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
-        let grouped = self.compared.iter().enumerate().fold(study.plan(), |plan, (at, it)| plan.group(format!("c{at}"), it.expr()));
+        let grouped = self
+            .compared
+            .iter()
+            .enumerate()
+            .fold(study.plan(), |plan, (at, it)| plan.group(format!("c{at}"), it.expr()));
         let extra = (Expr::field(COPIES) - 1).sum();
         let plan = (grouped.output(COPIES, Expr::count_rows(), Unit::Count).then())
             .output(AFFECTED, extra.clone(), Unit::Count)
@@ -68,13 +78,17 @@ impl Pattern for Duplicates {
         let evidence = querier.query(&format!("How many {nouns} are copies of another?"), &plan)?;
         let Some(rows) = how_many(study, &evidence) else { return Ok(None) };
         let verb = if evidence.number(0, AFFECTED) == Some(1.0) { "repeats" } else { "repeat" };
-        let apart = if self.ignored.is_empty() { Sentence::default() } else { say!(" but {}", Sentence::list(&self.ignored)) };
+        let apart =
+            if self.ignored.is_empty() { Sentence::default() } else { say!(" but {}", Sentence::list(&self.ignored)) };
         Ok(Fault {
             columns: Vec::new(),
             hypothesis: format!("Some {nouns} are recorded more than once."),
             headline: say!("{} {} another in every column{}.", rows, verb, apart),
             explanation: say!("The rows hold enough detail that copies should be rare."),
-            why_it_matters: say!("If they were loaded more than once, {} of the rows in every count and total are not real.", evidence.figure(0, SHARE)),
+            why_it_matters: say!(
+                "If they were loaded more than once, {} of the rows in every count and total are not real.",
+                evidence.figure(0, SHARE)
+            ),
             action: format!("Check whether the identical {nouns} are real, and remove those that are not."),
         }
         .into())

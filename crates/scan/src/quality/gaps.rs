@@ -28,14 +28,16 @@ impl Gap {
     fn longest(study: &Study) -> Option<Self> {
         let clock = Clock::new(study.times.first().filter(|axis| matches!(axis.scale, Scale::Calendar(_)))?)?;
         let moments = clock.moments();
-        let pauses = || moments.iter().tuple_windows().map(|(before, after)| Span { start: before.end, end: after.start });
+        let pauses =
+            || moments.iter().tuple_windows().map(|(before, after)| Span { start: before.end, end: after.start });
         let lengths = stats::sorted(pauses().map(|pause| pause.length() as f64));
         let span = pauses().max_by_key(|pause| pause.length()).filter(|_| lengths.len() >= 20)?;
         let usual = stats::quantile(&lengths[..lengths.len() - 2], 0.99);
         let side = |start: i64| Span { start, end: start + span.length() };
         let sides = [side(span.start - span.length()), side(span.end)];
         let filled = |side: &Span| moments.iter().filter(|moment| moment.overlap(*side).is_some()).count();
-        let is_busy = sides.iter().all(|side| filled(side) >= if clock.finest() == Some(Grain::Day) { FEWEST_MISSED } else { 1 });
+        let is_busy =
+            sides.iter().all(|side| filled(side) >= if clock.finest() == Some(Grain::Day) { FEWEST_MISSED } else { 1 });
         (span.length() as f64 > TIMES_THE_USUAL * (usual + 1.0) - 1.0 && is_busy).then_some(Self { clock, span })
     }
 }
@@ -51,8 +53,12 @@ impl Pattern for Gap {
         let day = || self.clock.expr.clone().call(Function::ToDate);
         let is_before = self.clock.expr.clone().below(period.end);
         let (last, next): (Expr, Expr) = (day().max().only_where(&is_before), day().min().only_where(&!is_before));
-        let plan = (study.plan().output("last before", last.clone(), Unit::Label).output("first after", next.clone(), Unit::Label))
-            .output(DAYS, last.days_until(next), Unit::Named("days".into()));
+        let plan = (study.plan().output("last before", last.clone(), Unit::Label).output(
+            "first after",
+            next.clone(),
+            Unit::Label,
+        ))
+        .output(DAYS, last.days_until(next), Unit::Named("days".into()));
         let evidence = querier.query(&format!("Are there any {nouns} {during}?"), &plan)?;
         if evidence.value(0, "last before").as_date().is_none_or(|last| last >= period.start) {
             return Ok(None);
@@ -60,7 +66,12 @@ impl Pattern for Gap {
         Ok(Fault {
             columns: study.times[0].columns.clone(),
             hypothesis: "The data has a gap in time.".into(),
-            headline: say!("There are no {} {}: {} pass between one and the next.", &nouns, &during, evidence.figure(0, DAYS)),
+            headline: say!(
+                "There are no {} {}: {} pass between one and the next.",
+                &nouns,
+                &during,
+                evidence.figure(0, DAYS)
+            ),
             explanation: say!("The data is busy on either side, and other pauses are seldom anything like as long."),
             why_it_matters: say!("If {} were lost, every total that includes {} is too low.", &nouns, period.name()),
             action: format!("Check whether {nouns} {during} were left out of the data."),

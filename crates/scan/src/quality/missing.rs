@@ -62,12 +62,17 @@ impl Missing {
     fn in_column(study: &Study, column: &FrameColumn, empties: &[bool], importance: f64) -> Option<Lead> {
         let empty = empties.iter().filter(|is_empty| **is_empty).count() as u64;
         let all = [empty, empties.len() as u64 - empty];
-        let is_usable = |(_, by): &(usize, &Dimension)| by.levels.len() <= MOST_GROUPS && by.columns != [column.source.column.clone()];
+        let is_usable = |(_, by): &(usize, &Dimension)| {
+            by.levels.len() <= MOST_GROUPS && by.columns != [column.source.column.clone()]
+        };
         let (mut tried, mut best) = (0, None::<(f64, (usize, usize))>);
         for (at, by) in study.categories().filter(is_usable).take(DIMENSIONS) {
             let groups = cells_by(by, empties);
-            let wholly_empty: u64 = groups.iter().filter(|group| share(**group) >= 1.0 - BY_DESIGN).map(|it| it[0]).sum();
-            if wholly_empty as f64 >= (1.0 - BY_DESIGN) * empty as f64 && study.table.column(&by.columns[0]).is_some_and(|it| it.role == Role::Outcome) {
+            let wholly_empty: u64 =
+                groups.iter().filter(|group| share(**group) >= 1.0 - BY_DESIGN).map(|it| it[0]).sum();
+            if wholly_empty as f64 >= (1.0 - BY_DESIGN) * empty as f64
+                && study.table.column(&by.columns[0]).is_some_and(|it| it.role == Role::Outcome)
+            {
                 return None;
             }
             tried += groups.len();
@@ -78,7 +83,8 @@ impl Missing {
             }
         }
         let main = study.targets().first();
-        let test = best.and_then(|(p, _)| Test::pass(study, Kind::DataQuality, main, "Fisher's exact test", p, tried * COLUMNS));
+        let test = best
+            .and_then(|(p, _)| Test::pass(study, Kind::DataQuality, main, "Fisher's exact test", p, tried * COLUMNS));
         let group = best.filter(|_| test.is_some()).map(|(_, group)| group);
         let is_decisive = group.is_some() && importance >= 1.0 && share(all) >= DECISIVE_SHARE;
         let harm = importance * share(all).min(0.5) * if group.is_some() { 2.0 } else { 1.0 };
@@ -89,7 +95,8 @@ impl Missing {
 impl Pattern for Missing {
     fn search(study: &Study) -> Vec<Lead> {
         let gappy = study.cases.columns.iter().filter(|it| it.source.table == study.table.name).filter_map(|cells| {
-            let column = study.table.column(&cells.source.column).filter(|it| it.role != Role::Text && it.mask.is_none())?;
+            let column =
+                study.table.column(&cells.source.column).filter(|it| it.role != Role::Text && it.mask.is_none())?;
             let stats = column.stats.as_ref().filter(|it| it.missing as f64 >= LEAST_SHARE * it.rows as f64)?;
             let measure = study.measures.iter().find(|measure| measure.columns == [column.name.clone()]);
             Some((cells, stats.missing, measure.map_or(0.0, |measure| measure.importance).max(0.3)))
@@ -115,11 +122,19 @@ impl Pattern for Missing {
                 let group = Split::of(by).group(&by.levels[level].value);
                 let (own, rest) = (evidence.figure(0, IN_GROUP), evidence.figure(0, ELSEWHERE));
                 (
-                    say!("It is not missing at random: the share is {} for {}, against {} for the rest.", own, &group, rest),
+                    say!(
+                        "It is not missing at random: the share is {} for {}, against {} for the rest.",
+                        own,
+                        &group,
+                        rest
+                    ),
                     say!("Any figure for {} gives too little weight to {}.", &name, group),
                 )
             }
-            None => (say!("That is {}.", rows), say!("Any figure for {} describes only the {} that have it.", &name, &nouns)),
+            None => (
+                say!("That is {}.", rows),
+                say!("Any figure for {} describes only the {} that have it.", &name, &nouns),
+            ),
         };
         Ok(Fault {
             columns: vec![self.column.column.clone()],

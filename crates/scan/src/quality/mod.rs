@@ -21,7 +21,10 @@ const SHARE: &str = "share";
 pub fn search(study: &Study) -> Vec<Lead> {
     let (first, second) = rayon::join(
         || [values::Suspect::search(study), missing::Missing::search(study)].concat(),
-        || [duplicates::Duplicates::search(study), gaps::Gap::search(study), spellings::Spellings::search(study)].concat(),
+        || {
+            [duplicates::Duplicates::search(study), gaps::Gap::search(study), spellings::Spellings::search(study)]
+                .concat()
+        },
     );
     [first, second].concat()
 }

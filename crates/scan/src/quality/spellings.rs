@@ -21,16 +21,21 @@ pub struct Spellings {
 fn variants(by: &Dimension) -> Vec<(usize, usize)> {
     let plain = |level: usize| by.levels[level].label.to_lowercase().split_whitespace().join(" ");
     let mut usual = foldhash::HashMap::default();
-    let levels = (0..by.levels.len()).filter(|&level| by.levels[level].value.as_str().is_some_and(|it| it.len() >= FEWEST_LETTERS));
+    let levels = (0..by.levels.len())
+        .filter(|&level| by.levels[level].value.as_str().is_some_and(|it| it.len() >= FEWEST_LETTERS));
     let common_first = levels.sorted_by_key(|&level| std::cmp::Reverse(by.levels[level].rows));
-    common_first.map(|level| (level, *usual.entry(plain(level)).or_insert(level))).filter(|(own, usual)| own != usual).collect()
+    common_first
+        .map(|level| (level, *usual.entry(plain(level)).or_insert(level)))
+        .filter(|(own, usual)| own != usual)
+        .collect()
 }
 
 impl Pattern for Spellings {
     fn search(study: &Study) -> Vec<Lead> {
         let found = study.categories().map(|(dimension, by)| (by, Self { dimension, variants: variants(by) }));
         let harm = |by: &Dimension, it: &Self| {
-            0.1 + 5.0 * it.variants.iter().map(|&(level, _)| by.levels[level].rows).sum::<usize>() as f64 / study.rows as f64
+            0.1 + 5.0 * it.variants.iter().map(|&(level, _)| by.levels[level].rows).sum::<usize>() as f64
+                / study.rows as f64
         };
         found.filter(|(_, it)| !it.variants.is_empty()).map(|(by, it)| lead(false, harm(by, &it), it)).collect()
     }
@@ -47,7 +52,11 @@ impl Pattern for Spellings {
             hypothesis: format!("{} is not spelt consistently.", by.name),
             headline: say!("{} is spelt inconsistently for {}, such as {} for {}.", &by.name, rows, variant, &usual),
             explanation: say!("The spellings differ only in capitals or spaces."),
-            why_it_matters: say!("Each spelling counts as a {} of its own, so the totals for {} are too low.", &by.name, usual),
+            why_it_matters: say!(
+                "Each spelling counts as a {} of its own, so the totals for {} are too low.",
+                &by.name,
+                usual
+            ),
             action: format!("Make the spellings of {} consistent.", by.name),
         }
         .into())

@@ -84,7 +84,9 @@ impl Flaw {
         let is_impossible = negative > 0.0 && negative < RARELY && measure.is_named(NEVER_NEGATIVE);
         let is_signed = measure.is_named(WordList("difference change diff delta"));
         let may_be_zero = measure.nature != Nature::Level || matches!(measure.unit, Unit::Share | Unit::Percent);
-        placeholder(&measure.values, may_be_zero).map(Self::Placeholder).or((is_impossible && !is_signed).then_some(Self::Negative))
+        placeholder(&measure.values, may_be_zero)
+            .map(Self::Placeholder)
+            .or((is_impossible && !is_signed).then_some(Self::Negative))
     }
 
     fn marks(self, value: f64) -> bool {
@@ -113,7 +115,8 @@ impl Pattern for Suspect {
     }
 
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
-        let (measure, condition) = (&study.measures[self.measure], self.flaw.condition(study.measures[self.measure].expr.clone()));
+        let (measure, condition) =
+            (&study.measures[self.measure], self.flaw.condition(study.measures[self.measure].expr.clone()));
         let (name, mean) = (&measure.name, study.average(measure));
         let (state, reading) = match self.flaw {
             Flaw::Negative if measure.columns.len() > 1 => ("negative".to_owned(), "Their dates are out of order"),
@@ -123,11 +126,15 @@ impl Pattern for Suspect {
                 "That is apart from every other value, and probably stands for “unknown”",
             ),
         };
-        let plan = (affected(study, &condition).output(WITH, mean.clone(), measure.unit.clone()))
-            .output(WITHOUT, mean.only_where(&!condition), measure.unit.clone());
+        let plan = (affected(study, &condition).output(WITH, mean.clone(), measure.unit.clone())).output(
+            WITHOUT,
+            mean.only_where(&!condition),
+            measure.unit.clone(),
+        );
         let evidence = querier.query(&format!("How often is {name} {state}?"), &plan)?;
         let Some(rows) = how_many(study, &evidence) else { return Ok(None) };
-        let (label, with, without) = (with_article(&measure.label), evidence.figure(0, WITH), evidence.figure(0, WITHOUT));
+        let (label, with, without) =
+            (with_article(&measure.label), evidence.figure(0, WITH), evidence.figure(0, WITHOUT));
         let why_it_matters = match with.to_string() == without.to_string() {
             true => say!("They hardly move {}, but they would top any list of extremes.", label),
             false => say!("{} is {} with them and {} without.", label, with, without),

@@ -13,7 +13,7 @@ const LARGEST_PERCENTAGE: f64 = 3.0;
 /// A group with a smaller share of the rows moves too much by chance to be singled out for its rate of change.
 const SMALLEST_GROUP: f64 = 0.04;
 
-const SHARE_OF_DIFFERENCE: &str = "share of the difference";
+pub const SHARE_OF_DIFFERENCE: &str = "share of the difference";
 const SHARE_OF_ROWS: &str = "share of the rows";
 
 /// One row of the evidence of [`Track::compare`].
@@ -63,7 +63,7 @@ impl Track {
     pub fn breakdown(&self, pair: &Pair, by: &Split, querier: &mut dyn Querier) -> Result<Breakdown, QueryFailed> {
         let cases = cell(CASES, &pair.earlier).or_else(0) + cell(CASES, &pair.later).or_else(0);
         let mut plan = self.compare(pair, Some(by)).output(SHARE_OF_ROWS, cases.share_of_total(), Unit::Share);
-        if self.is_total() {
+        if self.has_parts() {
             plan = plan.output(SHARE_OF_DIFFERENCE, self.difference(pair).share_of_total(), Unit::Share);
         }
         Ok(Breakdown { groups: self.run(&plan, pair.clone(), Some(by), querier)?, by: by.clone() })
@@ -166,7 +166,8 @@ impl Contrast {
             return say!("was {} {}, much as {}", self.later(), &later.during, &earlier.during);
         }
         // `from 50 from 1 to 15 May` would have two meanings of the word.
-        let during = |it: &Stretch| it.during.strip_prefix("from ").map_or(it.during.clone(), |days| format!("({days})"));
+        let during =
+            |it: &Stretch| it.during.strip_prefix("from ").map_or(it.during.clone(), |days| format!("({days})"));
         let (from, to) = (say!("{} {}", self.earlier(), during(earlier)), say!("{} {}", self.later(), during(later)));
         say!("{}{} from {} to {}", self.moved(), self.pause(), from, to)
     }
@@ -210,7 +211,11 @@ impl Breakdown {
 
     /// The group that did most to move the whole this way.
     pub fn leader(&self, up: bool) -> Option<Contrast> {
-        if self.has_parts() { Self::furthest(self.each(), DIFFERENCE, up) } else { Self::furthest(self.sizeable(), DIFFERENCE, up) }
+        if self.has_parts() {
+            Self::furthest(self.each(), DIFFERENCE, up)
+        } else {
+            Self::furthest(self.sizeable(), DIFFERENCE, up)
+        }
     }
 
     /// How widely the move of the `whole` is shared, and who leads it.

@@ -143,7 +143,8 @@ mod tests {
 
     #[test]
     fn the_f_tail_agrees_with_scipy() {
-        for (ratio, between, within, expected) in [(4.2, 11.0, 22.0, 2.0393116e-03), (60.0, 6.0, 300.0, 1.4951984e-48)] {
+        for (ratio, between, within, expected) in [(4.2, 11.0, 22.0, 2.0393116e-03), (60.0, 6.0, 300.0, 1.4951984e-48)]
+        {
             assert!((variance_ratio(ratio, between, within) / expected - 1.0).abs() < 1e-6);
         }
     }

@@ -23,7 +23,8 @@ pub struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     pub fn new(study: &'a Study, axis: &'a TimeAxis, clock: &'a Clock, periods: Periods) -> Self {
-        let place = |&value: &f64| clock.tick(value).and_then(|tick| periods.place(tick)).map_or(OUTSIDE, |at| at as u32);
+        let place =
+            |&value: &f64| clock.tick(value).and_then(|tick| periods.place(tick)).map_or(OUTSIDE, |at| at as u32);
         Self { places: axis.values.iter().map(place).collect(), study, axis, clock, periods }
     }
 
@@ -59,7 +60,11 @@ impl<'a> Grid<'a> {
     pub fn arrivals(&self) -> Points {
         let exposures = self.periods.whole.iter().map(|period| period.overlap(self.clock.covered).unwrap_or(*period));
         let points = exposures.zip(self.rows(None)).map(|(days, sum)| Point { weight: days.length() as f64, sum });
-        Points { points: points.collect(), noise: Noise::Arrivals, deflation: self.study.deflation_of_counts(self.axis) }
+        Points {
+            points: points.collect(),
+            noise: Noise::Arrivals,
+            deflation: self.study.deflation_of_counts(self.axis),
+        }
     }
 
     /// Each group's share of the rows.
@@ -102,7 +107,8 @@ impl<'a> Grid<'a> {
         if !matches!(measure.nature, Nature::Duration { .. }) {
             return self.length();
         }
-        let ended: Vec<f64> = self.tallies(measure, None).iter().zip(self.rows(None)).map(|(it, all)| it.rows / all).collect();
+        let ended: Vec<f64> =
+            self.tallies(measure, None).iter().zip(self.rows(None)).map(|(it, all)| it.rows / all).collect();
         let usual = stats::quantile(&stats::sorted(ended.iter().copied()), 0.5);
         ended.iter().rposition(|&share| share >= 0.8 * usual).map_or(0, |last| last + 1)
     }

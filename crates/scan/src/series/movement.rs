@@ -6,11 +6,11 @@ use vouch_query::{Expr, Unit, Value};
 use super::clock::{Periods, Span};
 use super::contrast::{Advice, Contrast};
 use super::shape::Shape;
-use super::track::{CASES, DIFFERENCE, Pair, Split, Track, capitalised, cell, relative_change};
+use super::track::{CASES, DIFFERENCE, Pair, Split, Track, cell, relative_change};
 use super::{search, shift, spike, trend};
+use crate::words::{Phrase, capitalised};
 use crate::{Lead, Pattern, Proved, Study, Writeup};
 
-const THE_REST: &str = "the rest";
 const EXCESS: &str = "excess";
 const CHANGE_IN_ROWS: &str = "change in the rows";
 
@@ -30,8 +30,8 @@ pub struct Movement {
     pub event: Event,
     /// Which way the search saw it go.
     pub rose: bool,
-    /// The one group in which it happens: its condition and its name.
-    pub only_in: Option<(Expr, String)>,
+    /// The one group in which it happens: its condition and its words.
+    pub only_in: Option<(Expr, Phrase)>,
     /// The groups to check it in.
     pub across: Option<Split>,
     /// A mean whose excess over the usual can be added up over the rows, as that of a rate or an amount can.
@@ -85,8 +85,8 @@ pub fn largest(legs: &[Contrast]) -> Option<&Contrast> {
 impl Movement {
     /// The one group against the rest.
     fn sides(&self) -> Option<Split> {
-        let (condition, name) = self.only_in.as_ref()?;
-        Some(Split::new("group", condition.clone().choose(name.as_str(), THE_REST)))
+        let (condition, phrase) = self.only_in.as_ref()?;
+        Some(Split::new(&phrase.by, phrase.key(condition.clone())))
     }
 
     fn contrast(&self, pair: Pair, querier: &mut dyn Querier) -> Result<Option<Contrast>, QueryFailed> {
@@ -103,7 +103,7 @@ impl Movement {
             None => {}
         }
         let contrast = track.run(&plan, pair, sides.as_ref(), querier)?;
-        let own = self.only_in.as_ref().map_or(Some(0), |(_, name)| row_of(&contrast, name));
+        let own = self.only_in.as_ref().map_or(Some(0), |(_, phrase)| row_of(&contrast, &phrase.label));
         Ok(own.map(|row| contrast.at(row)).filter(|own| own.difference().is_some() && !own.is_level()))
     }
 
@@ -121,10 +121,15 @@ impl Movement {
     }
 
     /// The explanation, and the group that leads the move.
-    fn explain(&self, main: &Contrast, querier: &mut dyn Querier) -> Result<(Vec<Sentence>, Option<String>), QueryFailed> {
+    fn explain(
+        &self,
+        main: &Contrast,
+        querier: &mut dyn Querier,
+    ) -> Result<(Vec<Sentence>, Option<String>), QueryFailed> {
         let (track, mut sentences, mut leader) = (&self.track, Vec::new(), None);
-        if let Some(rest) = row_of(main, THE_REST).map(|row| main.at(row)).filter(|it| it.difference().is_some()) {
-            sentences.push(say!("For all other {} it {} over the same time.", &track.nouns, rest.in_brief()));
+        let rest = self.only_in.as_ref().and_then(|(_, phrase)| Some((phrase, main.at(row_of(main, &phrase.rest)?))));
+        if let Some((phrase, rest)) = rest.filter(|(_, rest)| rest.difference().is_some()) {
+            sentences.push(say!("Over the same time it {} {}.", rest.in_brief(), &phrase.outside));
         }
         if let Some(change) = main.number(CHANGE_IN_ROWS).filter(|_| self.only_in.is_none()) {
             let verb = if change > 0.0 { "rose" } else { "fell" };
@@ -144,7 +149,13 @@ impl Movement {
         }
         if sentences.is_empty() {
             let (size, noun) = (main.size(DIFFERENCE), track.periods.noun());
-            sentences.push(say!("The {} of {} is more than the usual moves from {} to {} explain.", main.noun(), size, noun, noun));
+            sentences.push(say!(
+                "The {} of {} is more than the usual moves from {} to {} explain.",
+                main.noun(),
+                size,
+                noun,
+                noun
+            ));
         }
         Ok((sentences, leader))
     }
@@ -187,8 +198,8 @@ impl Pattern for Movement {
             Event::Spike(_) => spike::advice(track, main, self.excess(main)),
         };
         let mut chart = track.chart(&series, sides.as_ref(), gist.clone(), self.event.highlight());
-        if let (Some(_), Some((_, name))) = (&sides, &self.only_in) {
-            chart.highlight = vec![name.clone()];
+        if let (Some(_), Some((_, phrase))) = (&sides, &self.only_in) {
+            chart.highlight = vec![phrase.label.clone()];
         }
         let rest = Finding { chart: Some(chart), action: Some(action), ..Finding::default() };
         let draft = FindingDraft { headline: self.event.headline(track, &legs), explanation, why_it_matters, rest };

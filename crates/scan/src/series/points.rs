@@ -172,7 +172,8 @@ impl Points {
         let persistence = self.persistence(&line.fitted) * stats::autocorrelation(shape).max(0.0);
         let inflation = (1.0 + persistence) / (1.0 - persistence);
         let variance = line.residual / freedom * inflation;
-        let by_periods = stats::student((line.explained / variance).sqrt(), (freedom / inflation).max(freedom.min(3.0)));
+        let by_periods =
+            stats::student((line.explained / variance).sqrt(), (freedom / inflation).max(freedom.min(3.0)));
         // Bunched rows give the periods a long tail, which the exact test of fewer, larger rows allows for.
         let by_rows = self.row_variance().map_or(0.0, |of_row| self.test_rows(shape, (variance / of_row).max(1.0)));
         by_periods.max(by_rows)

@@ -148,7 +148,8 @@ impl Search<'_> {
         }
         // An outcome's share is its rate, which is followed as a target.
         let is_target = |by: &Dimension| self.study.targets().iter().any(|target| target.family == by.family);
-        let shares: Vec<Lead> = self.dimensions.iter().filter(|by| !is_target(by)).filter_map(|by| self.share(by)).collect();
+        let shares: Vec<Lead> =
+            self.dimensions.iter().filter(|by| !is_target(by)).filter_map(|by| self.share(by)).collect();
         let mut leads = self.overall(Source::Rows, None);
         leads.extend(shares);
         leads
@@ -157,7 +158,9 @@ impl Search<'_> {
     fn target(&self, target: &Measure, rank: usize) -> Vec<Lead> {
         let in_group = (rank < TARGETS_BY_GROUP).then(|| self.in_one_group(&self.grid, target)).flatten();
         let mut leads = self.overall(Source::Level(target, None), in_group.as_ref().map(|(_, found)| found));
-        leads.extend(in_group.and_then(|(group, found)| self.lead(&self.grid, Source::Level(target, Some(group)), found)));
+        leads.extend(
+            in_group.and_then(|(group, found)| self.lead(&self.grid, Source::Level(target, Some(group)), found)),
+        );
         leads
     }
 
@@ -175,15 +178,18 @@ impl Search<'_> {
             }
             let further = fit.further_window(&points);
             found.extend(Found::new(study, target, points, fit, 2));
-            found.extend(further.filter(|_| !found.is_empty()).and_then(|(rest, it)| Found::new(study, target, rest, it, 4)));
+            found.extend(
+                further.filter(|_| !found.is_empty()).and_then(|(rest, it)| Found::new(study, target, rest, it, 4)),
+            );
         }
-        let windows: Vec<Span> = (found.iter().map(|found| &found.fit.best.shape).chain(in_group.map(|it| &it.fit.best.shape)))
-            .filter_map(|shape| match shape {
-                Shape::Window(places) => Some(self.grid.periods.span(places.clone())),
-                Shape::Step(at) => Some(self.grid.periods.span(at - 1..at + 1)),
-                _ => None,
-            })
-            .collect();
+        let windows: Vec<Span> =
+            (found.iter().map(|found| &found.fit.best.shape).chain(in_group.map(|it| &it.fit.best.shape)))
+                .filter_map(|shape| match shape {
+                    Shape::Window(places) => Some(self.grid.periods.span(places.clone())),
+                    Shape::Step(at) => Some(self.grid.periods.span(at - 1..at + 1)),
+                    _ => None,
+                })
+                .collect();
         found.retain(|whole| in_group.is_none_or(|part| !gives_way(whole, part)));
         let mut leads: Vec<Lead> = found.into_iter().filter_map(|found| self.lead(&self.grid, source, found)).collect();
         leads.extend(self.burst(source, &windows));
@@ -256,7 +262,9 @@ impl Search<'_> {
             grid.levels(target, Some(by)).into_iter().enumerate().map(move |(level, points)| ((by, level), points))
         });
         let found = groups.filter_map(|(group, points)| Some((group, self.in_group(Some(target), points)?)));
-        found.filter(|(_, found)| is_own(found)).max_by(|a, b| a.1.fit.line.explained.total_cmp(&b.1.fit.line.explained))
+        found
+            .filter(|(_, found)| is_own(found))
+            .max_by(|a, b| a.1.fit.line.explained.total_cmp(&b.1.fit.line.explained))
     }
 
     /// `grid` is the one that the series was fitted in.
@@ -267,7 +275,8 @@ impl Search<'_> {
             return None;
         }
         let is_daily = grid.periods.grain != self.grid.periods.grain;
-        let amount = matches!(source, Source::Rows).then(|| following_amount(&self.grid, &self.grid.arrivals())).flatten();
+        let amount =
+            matches!(source, Source::Rows).then(|| following_amount(&self.grid, &self.grid.arrivals())).flatten();
         let target = source.target().or(amount);
         let mut movement = self.movement(source, target, fit.line.slope > 0.0);
         movement.event = Event::of(&fit.best.shape, &grid.periods);
@@ -304,9 +313,9 @@ impl Search<'_> {
         let (mut only_in, mut across) = (None, None);
         match source {
             Source::Level(_, Some((by, level))) => {
-                let name = Split::of(by).group(&by.levels[level].value);
-                track.scope = format!("for {name}");
-                only_in = Some((by.condition(&[level]), name));
+                let phrase = study.phrase(by, &[level]);
+                track.scope = phrase.inside.clone();
+                only_in = Some((by.condition(&[level]), phrase));
             }
             Source::Share(..) => {}
             Source::Level(_, None) | Source::Rows => across = self.across(target).map(Split::of),

@@ -13,9 +13,10 @@ use super::grid::Grid;
 use super::points::{Noise, Point, Points};
 use super::search::{Source, following_amount, is_followed};
 use super::shape::Fit;
-use super::track::{Track, averaged, capitalised, counted, is_total, relative_change, summed_up, with_article};
+use super::track::{Track, averaged, counted, is_total, relative_change, summed_up, with_article};
 use crate::study::{Dimension, Measure};
 use crate::tally::Tally;
+use crate::words::capitalised;
 use crate::{Lead, Pattern, Proved, Study, Test, Writeup};
 
 /// A season that is this unlikely by chance is taken out of a series before its shape is sought.
@@ -118,7 +119,8 @@ impl Season {
         let is_start = |&at: &usize| !self.marked.contains(&((at + count - 1) % count));
         let starts: Vec<usize> = self.marked.iter().copied().filter(is_start).collect();
         let in_order = (0..count).map(|step| (starts.first().unwrap_or(&0) + step) % count);
-        let names: Vec<&String> = in_order.filter(|at| self.marked.contains(at)).map(|at| &self.positions[at].1).collect();
+        let names: Vec<&String> =
+            in_order.filter(|at| self.marked.contains(at)).map(|at| &self.positions[at].1).collect();
         match &names[..] {
             [first, _, .., last] if starts.len() == 1 => format!("from {first} to {last}"),
             _ if self.part == Part::Month => format!("in {}", Sentence::list(names)),
@@ -141,8 +143,11 @@ impl Season {
         let sides = rows.clone().group(MARKED, is_marked.choose(1, 0)).output("measure", value.clone(), Unit::Plain);
         let side = |is: i32| Expr::field("measure").max().only_where(&Expr::field(MARKED).equals(is));
         let when = self.when();
-        let plan = (sides.then().output(&when, side(1), unit.clone()).output(OTHERS, side(0), unit.clone()))
-            .output(GAP, relative_change(side(0), side(1)), Unit::Share);
+        let plan = (sides.then().output(&when, side(1), unit.clone()).output(OTHERS, side(0), unit.clone())).output(
+            GAP,
+            relative_change(side(0), side(1)),
+            Unit::Share,
+        );
         let question = format!("How did {} {when} compare with the other {noun}s?", self.subject);
         let sides = querier.query(&question, &plan)?;
         let (own, others) = (sides.figure(0, &when), sides.figure(0, OTHERS));
@@ -178,7 +183,8 @@ impl Season {
         });
         let own = if is_total(expr) { say!("{} a {}", own, noun) } else { own };
         let rest = if self.part == Part::Month { "in the other months" } else { "on other days" };
-        let has_gap = !matches!(unit, Unit::Share | Unit::Percent) && sides.number(0, GAP).is_some_and(|gap| gap > -1.0);
+        let has_gap =
+            !matches!(unit, Unit::Share | Unit::Percent) && sides.number(0, GAP).is_some_and(|gap| gap > -1.0);
         Ok(Some(Told {
             headline: say!("{}, at {} against {} {}.", self.gist(), own, others, rest).capitalised(),
             explanation,
@@ -223,7 +229,8 @@ impl Pattern for Season {
             targets.map(|target| Source::Level(target, None)).chain(is_counted.then_some(Source::Rows)).collect();
         let mut leads = Vec::new();
         for (grain, part) in [(Grain::Month, Part::Month), (Grain::Day, Part::Weekday)] {
-            let dated = study.times.first().zip(clock.as_ref()).filter(|(_, it)| it.finest().is_some_and(|of| of <= grain));
+            let dated =
+                study.times.first().zip(clock.as_ref()).filter(|(_, it)| it.finest().is_some_and(|of| of <= grain));
             let grid = dated.map(|(axis, it)| Grid::new(study, axis, it, it.periods_in(it.covered, Some(grain))));
             let by = dimension(study, part);
             let length = if part == Part::Month { MONTHS.len() } else { WEEKDAYS.len() };
@@ -263,10 +270,12 @@ fn repeating(grid: &Grid, by: Option<&Dimension>, source: Source) -> Option<Lead
     let (study, points) = (grid.study, source.points(grid));
     let (cycle, _) = cycle(&grid.periods, &points)?;
     study.tried(cycle.comparisons);
-    let test = Test::pass(study, Kind::Season, source.target(), "Test of a repeating cycle", cycle.p, 2 * cycle.comparisons)?;
+    let test =
+        Test::pass(study, Kind::Season, source.target(), "Test of a repeating cycle", cycle.p, 2 * cycle.comparisons)?;
     let is_weekly = grid.periods.grain == Some(Grain::Day);
     // Days that never have a row are days off.
-    if source.target().is_none() && !cycle.is_peak && cycle.marked.iter().any(|&at| cycle.profile.points[at].sum == 0.0) {
+    if source.target().is_none() && !cycle.is_peak && cycle.marked.iter().any(|&at| cycle.profile.points[at].sum == 0.0)
+    {
         return None;
     }
     let target = source.target().or_else(|| following_amount(grid, &points));
@@ -276,7 +285,8 @@ fn repeating(grid: &Grid, by: Option<&Dimension>, source: Source) -> Option<Lead
         (_, None) => counted(study),
     };
     let more_is_better = target.and_then(|target| target.more_is_better);
-    let season = Season::of(&Track { more_is_better, ..Track::new(study, grid.clock, &grid.periods, measure) }, &cycle)?;
+    let season =
+        Season::of(&Track { more_is_better, ..Track::new(study, grid.clock, &grid.periods, measure) }, &cycle)?;
     let importance = match source.target() {
         Some(target) => target.importance,
         None if is_weekly => study.count_importance * NEWS_IN_WEEKDAY_COUNTS,

@@ -19,7 +19,12 @@ pub fn step(points: &Points) -> Option<Candidate> {
     let count = points.points.len();
     let places = FEWEST_EACH_SIDE..(count + 1).checked_sub(FEWEST_EACH_SIDE)?;
     let at = best_step(points, places.clone())?;
-    Some(Candidate { shape: Shape::Step(at), outline: outline(count, at..count), parameters: 3, comparisons: places.len() })
+    Some(Candidate {
+        shape: Shape::Step(at),
+        outline: outline(count, at..count),
+        parameters: 3,
+        comparisons: places.len(),
+    })
 }
 
 fn best_step(points: &Points, places: Range<usize>) -> Option<usize> {
@@ -53,15 +58,16 @@ fn moment(track: &Track, at: i64) -> (String, String) {
 
 pub fn headline(track: &Track, at: i64, contrast: &Contrast) -> Sentence {
     let side = if contrast.rose() { "up" } else { "down" };
-    say!("{}, {} {}, and stayed {}.", moment(track, at).1, track.subject(), contrast.in_brief(), side)
-        .capitalised()
+    say!("{}, {} {}, and stayed {}.", moment(track, at).1, track.subject(), contrast.in_brief(), side).capitalised()
 }
 
 /// `excess` says what the new level has added up to.
 pub fn advice(track: &Track, at: i64, contrast: &Contrast, excess: Option<Sentence>) -> Advice {
     let (subject, when) = (track.subject(), moment(track, at).1);
     let why_it_matters = match (excess, track.is_worse(contrast.rose())) {
-        (Some(excess), Some(true)) => say!("So far that is {} than at the old level, and the gap is still growing.", excess),
+        (Some(excess), Some(true)) => {
+            say!("So far that is {} than at the old level, and the gap is still growing.", excess)
+        }
         (Some(excess), _) => say!("So far that is {} than at the old level, so older figures no longer apply.", excess),
         (None, _) => say!(
             "A step this sudden often has one cause, and any average of {} that spans it mixes two levels.",
@@ -71,6 +77,8 @@ pub fn advice(track: &Track, at: i64, contrast: &Contrast, excess: Option<Senten
     Advice {
         gist: format!("{subject} {} to a new level {when}", contrast.verb()),
         why_it_matters,
-        action: format!("Find what changed {when} that could move {subject}: a price, a process or how it is recorded."),
+        action: format!(
+            "Find what changed {when} that could move {subject}: a price, a process or how it is recorded."
+        ),
     }
 }

@@ -1,12 +1,13 @@
 //! One measure over time, and the plans that chart it and compare two stretches of it.
 
 use vouch_evidence::{Chart, ChartKind, Evidence};
-use vouch_query::plan::Aggregate;
+use vouch_query::plan::{Aggregate, Grain};
 use vouch_query::{Expr, Measure, Plan, Unit, Value, names};
 
 use super::clock::{Clock, Periods, Span};
 use super::points::Point;
 use crate::study::{self, Dimension, Nature, Study};
+use crate::words::capitalised;
 
 pub const DIFFERENCE: &str = "difference";
 pub const CHANGE: &str = "change";
@@ -108,7 +109,13 @@ pub fn unit_of_difference(unit: &Unit) -> Unit {
 }
 
 /// One row for each group, over one row for each group and stretch. [`cell`] reads `values` from it.
-pub fn pivot(rows: &Plan, clock: &Clock, stretches: &[&Stretch], by: Option<&Split>, values: Vec<(String, Expr)>) -> Plan {
+pub fn pivot(
+    rows: &Plan,
+    clock: &Clock,
+    stretches: &[&Stretch],
+    by: Option<&Split>,
+    values: Vec<(String, Expr)>,
+) -> Plan {
     let holds = |stretch: &Stretch| Expr::Any(stretch.spans.iter().map(|&span| clock.holds(span)).collect());
     let labels = stretches.iter().map(|stretch| (holds(stretch), stretch.label.as_str().into())).collect();
     let spans = || stretches.iter().flat_map(|stretch| &stretch.spans);
@@ -153,13 +160,27 @@ impl Track {
         is_total(&self.measure.expr)
     }
 
+    /// Do the groups' values add up to that of the whole, as with a total or a stock?
+    pub fn has_parts(&self) -> bool {
+        let moments = self.clock.expr.clone().count_distinct();
+        self.is_total() || matches!(&self.measure.expr, Expr::Arithmetic(_, _, per) if **per == moments)
+    }
+
+    /// Totals for each day, so that a short month is no dip.
+    pub fn daily(&self, mut points: Vec<Point>) -> Vec<Point> {
+        if self.is_total() && self.clock.finest() == Some(Grain::Day) {
+            points.iter_mut().zip(&self.periods.whole).for_each(|(point, days)| point.sum /= days.length() as f64);
+        }
+        points
+    }
+
     /// Is a rise, or a fall, for the worse? None where the measure's name does not say.
     pub fn is_worse(&self, rose: bool) -> Option<bool> {
         self.more_is_better.map(|better| better != rose)
     }
 
     pub fn stretch(&self, span: Span) -> Stretch {
-        Stretch { label: self.clock.name(span), during: self.clock.during(span), spans: vec![span], per: None }
+        Stretch::of(&self.clock, span)
     }
 
     /// One row for each period, partial ones included.
@@ -243,8 +264,10 @@ pub fn relative_change(earlier: Expr, later: Expr) -> Expr {
     Expr::Case(vec![(earlier.clone().above(0), later / earlier - 1)], None)
 }
 
-pub fn capitalised(text: &str) -> String {
-    vouch_evidence::Sentence::from(text).capitalised().to_string()
+impl Stretch {
+    pub fn of(clock: &Clock, span: Span) -> Self {
+        Self { label: clock.name(span), during: clock.during(span), spans: vec![span], per: None }
+    }
 }
 
 impl Split {

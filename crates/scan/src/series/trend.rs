@@ -98,7 +98,10 @@ fn blocks(track: &Track) -> Vec<Range<usize>> {
     let is_new_year = |at: &usize| day(periods.whole[*at].start).ordinal() == 1;
     let calendar: Vec<_> = (0..=count - size).filter(is_new_year).map(|at| at..at + size).collect();
     let is_current = calendar.last().is_some_and(|last| last.end == count);
-    if Some(size) == year && periods.grain != Some(Grain::Week) && (calendar.len() >= 4 || calendar.len() > 1 && is_current) {
+    if Some(size) == year
+        && periods.grain != Some(Grain::Week)
+        && (calendar.len() >= 4 || calendar.len() > 1 && is_current)
+    {
         return calendar;
     }
     let from_the_end = (1..count / size).rev().map(|back| count - back * size..count - (back - 1) * size);
@@ -171,14 +174,20 @@ pub fn since(track: &Track, told: &Pair, querier: &mut dyn Querier) -> Result<Op
     let (Some(last), Some(told)) = (track.periods.whole.last(), told.later.spans.last()) else { return Ok(None) };
     let year = Period::of(Grain::Year, day(last.start));
     let so_far = Span::from(year).to(*last);
-    if told.period().grain() != Some(Grain::Year) || so_far.period() == year || periods_a_year(&track.periods).is_none() {
+    if told.period().grain() != Some(Grain::Year) || so_far.period() == year || periods_a_year(&track.periods).is_none()
+    {
         return Ok(None);
     }
     let pair = Pair { earlier: track.stretch(so_far.period().year_before().into()), later: track.stretch(so_far) };
     let contrast = track.contrast(pair, querier)?;
     Ok(contrast.difference().map(|_| {
         let (year, months) = (year.name(), &contrast.pair.later.during);
-        say!("{} is not complete; {} it {} against the same part of the year before.", year, months, contrast.moved_by())
+        say!(
+            "{} is not complete; {} it {} against the same part of the year before.",
+            year,
+            months,
+            contrast.moved_by()
+        )
     }))
 }
 
@@ -205,7 +214,9 @@ pub fn advice(track: &Track, legs: &[Contrast], main: &Contrast, leader: Option<
         ),
         Some(false) => (
             say!("A target for {} set at the level of {} is now beaten by {} without effort.", &subject, then, gap),
-            format!("Reset targets for {subject} to the level of {now}, and protect what drove the {noun}{first_step}."),
+            format!(
+                "Reset targets for {subject} to the level of {now}, and protect what drove the {noun}{first_step}."
+            ),
         ),
         None if track.is_total() => (
             say!("Anything sized for {} as it was in {} is now out by {}.", &subject, then, gap),

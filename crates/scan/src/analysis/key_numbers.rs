@@ -1,0 +1,176 @@
+//! The few numbers that head a report, each with its change from the period before and the year before.
+
+use itertools::Itertools;
+use vouch_evidence::{Evidence, Querier, Sentence, say};
+use vouch_query::{Expr, Measure, Subject, Unit, names};
+
+use super::setting::{self, Comparison};
+use super::{Failure, Result};
+use crate::Study;
+use crate::series::track::{
+    Stretch, cell, counted, is_total, pivot, relative_change, summed_up, unit_of_difference, with_article,
+};
+use crate::words::capitalised;
+
+/// One row of them fills a page's width.
+const MOST: usize = 6;
+
+/// An entity with no more rows than this is a basket, such as an order, whose average value is worth knowing.
+const LARGEST_BASKET: f64 = 12.0;
+
+const ROWS: &str = "rows in the period";
+
+#[derive(Clone, Debug)]
+pub struct KeyNumber {
+    pub name: String,
+    pub value: Sentence,
+    pub changes: Vec<Sentence>,
+}
+
+#[derive(Clone, Debug)]
+pub struct KeyNumbers {
+    /// The main measure first.
+    pub numbers: Vec<KeyNumber>,
+    /// The main measure, in a sentence.
+    pub summary: Sentence,
+    /// What they cover and are compared with. None for a table with no time.
+    pub period: Option<String>,
+    /// The rows of the subject's own period.
+    pub within: Option<Expr>,
+}
+
+fn measures(study: &Study, subject: &Subject) -> Vec<Measure> {
+    let main = setting::measure(study, subject);
+    let is_counted = study.count_importance > 0.0;
+    let entities = study.clusters.iter().filter(|cluster| cluster.is_entity && is_counted);
+    let entities = entities.sorted_by_key(|cluster| std::cmp::Reverse(cluster.count)).take(2).map(|cluster| {
+        let name = &study.variable(cluster.variable).name;
+        (name.trim_end_matches(" ID").trim_end_matches(" id").trim_end_matches(" name").to_owned(), cluster)
+    });
+    let mut counts = Vec::new();
+    for (at, (noun, cluster)) in entities.enumerate() {
+        let count = cluster.expr.clone().count_distinct();
+        counts.push(Measure { name: names::plural(&noun), expr: count.clone(), unit: Unit::Count });
+        if at == 0 && cluster.size <= LARGEST_BASKET && is_total(&main.expr) && setting::known(study, &main).is_some() {
+            counts.push(Measure {
+                name: format!("{} per {noun}", main.name),
+                expr: main.expr.clone() / count,
+                unit: main.unit.clone(),
+            });
+        }
+    }
+    if counts.is_empty() && is_counted {
+        counts.push(Measure { name: study.nouns(), ..counted(study) });
+    }
+    let own = setting::known(study, &main).map(|it| it.id);
+    let mut targets = study.targets().iter().filter(|it| Some(it.id) != own).map(|it| summed_up(study, it));
+    let first = std::iter::once(main).chain(targets.next()).chain(counts);
+    let mut measures: Vec<Measure> = Vec::new();
+    for measure in first.chain(targets) {
+        if !measures.iter().any(|it| it.expr == measure.expr || it.name.eq_ignore_ascii_case(&measure.name)) {
+            measures.push(measure);
+        }
+    }
+    measures.into_iter().take(MOST).collect()
+}
+
+fn no_rows(subject: &Subject, during: &str) -> Failure {
+    let words = ["There are no rows", &subject.scope, during].into_iter().filter(|it| !it.is_empty()).join(" ");
+    Failure::Unanswerable(format!("{words}."))
+}
+
+/// `up 4% on November 2024`, from the columns that [`key_numbers`] names.
+fn change(evidence: &Evidence, measure: &Measure, earlier: &Stretch) -> Option<Sentence> {
+    let [difference, relative] = columns(measure, earlier);
+    let is_rate = matches!(measure.unit, Unit::Share | Unit::Percent);
+    let column = if is_rate || evidence.number(0, &relative).is_none() { &difference } else { &relative };
+    Some(match evidence.number(0, column)? {
+        0.0 => say!("level with {}", &earlier.label),
+        size if size > 0.0 => say!("up {} on {}", evidence.magnitude(0, column), &earlier.label),
+        _ => say!("down {} on {}", evidence.magnitude(0, column), &earlier.label),
+    })
+}
+
+fn columns(measure: &Measure, earlier: &Stretch) -> [String; 2] {
+    // The date comes first, as PostgreSQL cuts a long name short.
+    ["difference", "change"].map(|what| format!("{}: {what} in {}", earlier.label, measure.name))
+}
+
+/// For the subject's period, or else the latest whole one. A table with no time is summed up whole.
+pub fn key_numbers(study: &Study, subject: &Subject, querier: &mut dyn Querier) -> Result<KeyNumbers> {
+    let measures = measures(study, subject);
+    let clock = match subject.period {
+        Some(_) => Some(setting::track(study, subject, querier)?.clock),
+        None => setting::clock(study, querier)?,
+    };
+    let comparison = match (&clock, subject.period) {
+        (Some(clock), Some(period)) => Some(Comparison::of(clock, period, subject.against)?),
+        (Some(clock), None) => {
+            let whole = Comparison::usual_periods(clock, subject.grain).whole;
+            whole.len().checked_sub(1).map(|last| Comparison::at(clock, &whole, last)).transpose()?
+        }
+        (None, _) => None,
+    };
+    let (mut plan, mut earlier, mut now) =
+        (subject.rows().output(ROWS, Expr::count_rows(), Unit::Count), Vec::new(), None);
+    if let Some((clock, comparison)) = clock.as_ref().zip(comparison) {
+        let later = Stretch::of(clock, comparison.period);
+        earlier =
+            comparison.before.into_iter().chain(comparison.year_before).map(|span| Stretch::of(clock, span)).collect();
+        let values =
+            measures.iter().map(|it| (it.name.clone(), it.expr.clone())).chain([(ROWS.into(), Expr::count_rows())]);
+        plan = pivot(&subject.rows(), clock, &earlier.iter().chain([&later]).collect_vec(), None, values.collect());
+        plan = plan.output(ROWS, cell(ROWS, &later), Unit::Count);
+        for measure in &measures {
+            let value = cell(&measure.name, &later);
+            plan = plan.output(&measure.name, value.clone(), measure.unit.clone());
+            for before in &earlier {
+                let ([difference, relative], was) = (columns(measure, before), cell(&measure.name, before));
+                plan = plan.output(difference, value.clone() - was.clone(), unit_of_difference(&measure.unit));
+                plan = plan.output(relative, relative_change(was, value.clone()), Unit::Share);
+            }
+        }
+        now = Some(later);
+    } else {
+        plan = measures.iter().fold(plan, |plan, it| plan.output(&it.name, it.expr.clone(), it.unit.clone()));
+    }
+    let during = now.as_ref().map(|now| now.during.clone()).unwrap_or_default();
+    let evidence = querier.query(&format!("{}?", format!("What are the key numbers {during}").trim_end()), &plan)?;
+    let has_rows = evidence.number(0, ROWS).is_some_and(|rows| rows > 0.0);
+
+    let known = measures.iter().filter(|measure| has_rows && evidence.number(0, &measure.name).is_some());
+    let (told, numbers): (Vec<&Measure>, Vec<KeyNumber>) = known
+        .map(|measure| {
+            let changes = earlier.iter().filter_map(|before| change(&evidence, measure, before)).collect();
+            (measure, KeyNumber { name: capitalised(&measure.name), value: evidence.figure(0, &measure.name), changes })
+        })
+        .unzip();
+    let (Some(main), Some(number)) = (told.first(), numbers.first()) else { return Err(no_rows(subject, &during)) };
+    let name = [with_article(&main.name), subject.scope.clone()].join(" ");
+    let verb = if is_total(&main.expr) && !main.name.starts_with("number of") { "came to" } else { "was" };
+    let summary = match (&now, &number.changes[..]) {
+        (None, _) => say!(
+            "{} {} {} over {} {}.",
+            name.trim_end(),
+            verb,
+            &number.value,
+            evidence.figure(0, ROWS),
+            if study.weight.is_some() { "rows".into() } else { study.nouns() }
+        ),
+        (Some(_), []) => say!("{}, {} {} {}.", &during, name.trim_end(), verb, &number.value),
+        (Some(_), changes) => {
+            say!("{}, {} {} {}, {}.", &during, name.trim_end(), verb, &number.value, Sentence::list(changes))
+        }
+    };
+    let period = clock.as_ref().zip(now.as_ref()).map(|(clock, now)| {
+        let labels = Sentence::list(earlier.iter().map(|before| &before.label));
+        let against = if earlier.is_empty() { String::new() } else { format!(", compared with {labels}") };
+        match (subject.period, comparison.is_some_and(|it| it.is_partial)) {
+            (Some(_), true) => format!("{}{against}. The data covers no more of the period.", capitalised(&now.label)),
+            (Some(_), false) => format!("{}{against}.", capitalised(&now.label)),
+            (None, _) => format!("{} The key numbers are for {}{against}.", clock.coverage(), now.label),
+        }
+    });
+    let within = clock.zip(now).filter(|_| subject.period.is_some()).map(|(clock, now)| clock.holds(now.spans[0]));
+    Ok(KeyNumbers { numbers, summary: summary.capitalised(), period, within })
+}
