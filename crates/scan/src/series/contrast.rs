@@ -75,6 +75,17 @@ impl Contrast {
         Self { row, ..self.clone() }
     }
 
+    /// The row of one group, if it has a value in both stretches.
+    pub fn of_group(&self, label: &str) -> Option<Self> {
+        let row = self.evidence.rows.iter().position(|row| row[0].as_str() == Some(label))?;
+        Some(self.at(row)).filter(|group| group.difference().is_some())
+    }
+
+    /// The relative change where there is one, and else the difference.
+    pub fn growth(&self) -> Option<f64> {
+        self.number(CHANGE).or(self.difference())
+    }
+
     pub fn number(&self, column: &str) -> Option<f64> {
         self.evidence.number(self.row, column)
     }

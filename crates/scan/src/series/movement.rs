@@ -1,7 +1,7 @@
 //! A trend, a shift or a spike in one track, and its proof.
 
 use vouch_evidence::{Evidence, Finding, FindingDraft, Querier, QueryFailed, Sentence, say};
-use vouch_query::{Expr, Unit, Value};
+use vouch_query::{Expr, Unit};
 
 use super::clock::{Periods, Span};
 use super::contrast::{Advice, Contrast};
@@ -103,8 +103,8 @@ impl Movement {
             None => {}
         }
         let contrast = track.run(&plan, pair, sides.as_ref(), querier)?;
-        let own = self.only_in.as_ref().map_or(Some(0), |(_, phrase)| row_of(&contrast, &phrase.label));
-        Ok(own.map(|row| contrast.at(row)).filter(|own| own.difference().is_some() && !own.is_level()))
+        let own = self.only_in.as_ref().map_or(Some(contrast.clone()), |(_, phrase)| contrast.of_group(&phrase.label));
+        Ok(own.filter(|own| own.difference().is_some() && !own.is_level()))
     }
 
     /// `120 more orders`, `4,500 less`.
@@ -127,8 +127,8 @@ impl Movement {
         querier: &mut dyn Querier,
     ) -> Result<(Vec<Sentence>, Option<String>), QueryFailed> {
         let (track, mut sentences, mut leader) = (&self.track, Vec::new(), None);
-        let rest = self.only_in.as_ref().and_then(|(_, phrase)| Some((phrase, main.at(row_of(main, &phrase.rest)?))));
-        if let Some((phrase, rest)) = rest.filter(|(_, rest)| rest.difference().is_some()) {
+        let rest = self.only_in.as_ref().and_then(|(_, phrase)| Some((phrase, main.of_group(&phrase.rest)?)));
+        if let Some((phrase, rest)) = rest {
             sentences.push(say!("Over the same time it {} {}.", rest.in_brief(), &phrase.outside));
         }
         if let Some(change) = main.number(CHANGE_IN_ROWS).filter(|_| self.only_in.is_none()) {
@@ -164,10 +164,6 @@ impl Movement {
 /// A number of rows is whole.
 fn whole(expr: Expr, unit: &Unit) -> Expr {
     if *unit == Unit::Count { expr.call(vouch_query::plan::Function::Round(0)) } else { expr }
-}
-
-fn row_of(contrast: &Contrast, group: &str) -> Option<usize> {
-    contrast.evidence.rows.iter().position(|row| row[0] == Value::from(group))
 }
 
 impl Pattern for Movement {

@@ -3,17 +3,18 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use vouch_evidence::Sentence;
-use vouch_query::plan::Grain;
-use vouch_query::{Measure as Aggregate, Unit};
+use vouch_query::calendar::MONTHS;
+use vouch_query::plan::{Grain, Part};
 
 use super::clock::{Clock, Span};
+use super::cycle::Cycle;
 use super::grid::Grid;
 use super::movement::{Event, Movement};
 use super::points::{Point, Points};
 use super::shape::{FEWEST_PERIODS, Fit, Shape};
-use super::track::{Split, Track, averaged, counted, summed_up};
-use super::{days, season, shift, spike, trend};
+use super::source::{Source, is_followed};
+use super::track::Split;
+use super::{days, divergence, season, shift, spike, trend};
 use crate::study::{Dimension, Measure, Nature};
 use crate::{Lead, Study, Test, stats};
 
@@ -34,56 +35,25 @@ const SMALLEST_EFFECT: f64 = 0.02;
 /// When one group's share rises the others must fall, so a rise is told unless a fall is this much stronger.
 const PREFERENCE_FOR_RISES: f64 = 1.5;
 
-/// In a panel, the members' agreement counts only for a shape that explains this much of their common movement.
+/// A shape that explains this much of the movement between periods describes it, if the movement is real at all.
 const CLOSE_FIT: f64 = 0.6;
 
-/// A total is told in place of the number of rows when the two go together this closely.
-const SAME_STORY: f64 = 0.75;
+/// An effect this large among the rows is real however the periods drift.
+const PLAIN_TO_SEE: f64 = 0.3;
 
-/// What a series is made of.
-#[derive(Clone, Copy)]
-pub enum Source<'a> {
-    Rows,
-    Share(&'a Dimension, &'a [usize]),
-    Level(&'a Measure, Option<(&'a Dimension, usize)>),
-}
-
-impl<'a> Source<'a> {
-    pub fn points(self, grid: &Grid) -> Points {
-        match self {
-            Self::Rows => grid.arrivals(),
-            Self::Share(by, levels) => {
-                let shares = grid.shares(by);
-                let mut all = shares[levels[0]].clone();
-                for &level in &levels[1..] {
-                    all.points.iter_mut().zip(&shares[level].points).for_each(|(all, own)| all.sum += own.sum);
-                }
-                all
-            }
-            Self::Level(measure, group) => {
-                grid.levels(measure, group.map(|(by, _)| by)).swap_remove(group.map_or(0, |(_, level)| level))
-            }
-        }
-    }
-
-    pub fn target(self) -> Option<&'a Measure> {
-        match self {
-            Self::Level(measure, _) => Some(measure),
-            Self::Rows | Self::Share(..) => None,
-        }
-    }
-}
+/// In this last share of the time, a status may only show that the newest rows are still open.
+const UNSETTLED: f64 = 0.25;
 
 /// A fit that passed its test.
-pub struct Found {
-    pub points: Points,
-    pub fit: Fit,
-    pub test: Test,
+struct Found {
+    points: Points,
+    fit: Fit,
+    test: Test,
 }
 
 impl Found {
     /// `rivals` counts the series that were searched alongside this one.
-    pub fn new(study: &Study, target: Option<&Measure>, points: Points, fit: Fit, rivals: usize) -> Option<Self> {
+    fn new(study: &Study, target: Option<&Measure>, points: Points, fit: Fit, rivals: usize) -> Option<Self> {
         let (shape, comparisons) = (&fit.best.shape, fit.best.comparisons.saturating_mul(rivals));
         let test = Test::pass(study, shape.kind(), target, shape.test_name(), fit.p, comparisons)?;
         Some(Self { points, fit, test })
@@ -100,7 +70,9 @@ pub fn movements(study: &Study) -> Vec<Lead> {
     }
     let has_days = clock.finest() == Some(Grain::Day) && grid.periods.grain != Some(Grain::Day);
     let days = has_days.then(|| Grid::new(study, axis, &clock, clock.periods_in(clock.covered, Some(Grain::Day))));
-    let is_usable = |by: &&Dimension| (2..=MOST_GROUPS).contains(&by.levels.len()) && !study.by_definition(by, axis);
+    let is_usable = |by: &&Dimension| {
+        (2..=MOST_GROUPS).contains(&by.levels.len()) && by.interest > 0.0 && !study.by_definition(by, axis)
+    };
     let dimensions = (study.categories().map(|(_, by)| by).filter(is_usable))
         .sorted_by(|a, b| b.interest.total_cmp(&a.interest))
         .unique_by(|by| by.family)
@@ -111,25 +83,6 @@ pub fn movements(study: &Study) -> Vec<Lead> {
     let (of_rows, of_targets): (_, Vec<Lead>) =
         rayon::join(|| search.rows(), || targets.flat_map_iter(|(rank, target)| search.target(target, rank)).collect());
     [of_rows, of_targets].concat()
-}
-
-/// Can a change in this measure over time be told, and is it news?
-pub fn is_followed(study: &Study, target: &Measure) -> bool {
-    let is_by_definition = match target.nature {
-        // Any two unrelated dates lie further apart the earlier the first is.
-        Nature::Duration { correlated } => !correlated,
-        _ => study.times.first().is_some_and(|axis| study.by_definition(target, axis)),
-    };
-    // The mean of a measure that is mostly one value follows its few large rows, which its scores do not.
-    !is_by_definition && (target.is_flag() || !target.is_binary)
-}
-
-/// The amount whose total rises and falls with the number of rows, and says the same in terms that matter more.
-pub fn following_amount<'a>(grid: &Grid<'a>, rows: &Points) -> Option<&'a Measure> {
-    let counts: Vec<f64> = rows.points.iter().map(|point| point.sum).collect();
-    let is_earned = |it: &&Measure| it.nature == Nature::Amount && !it.is_binary && it.more_is_better == Some(true);
-    let amounts = grid.study.targets().iter().filter(is_earned);
-    amounts.take(3).find(|amount| stats::correlation(&grid.totals(amount), &counts) >= SAME_STORY)
 }
 
 struct Search<'a> {
@@ -147,7 +100,7 @@ impl Search<'_> {
             return Vec::new();
         }
         // An outcome's share is its rate, which is followed as a target.
-        let is_target = |by: &Dimension| self.study.targets().iter().any(|target| target.family == by.family);
+        let is_target = |by: &Dimension| self.study.targets().iter().any(|it| it.family == by.family && !it.is_mix());
         let shares: Vec<Lead> =
             self.dimensions.iter().filter(|by| !is_target(by)).filter_map(|by| self.share(by)).collect();
         let mut leads = self.overall(Source::Rows, None);
@@ -161,6 +114,9 @@ impl Search<'_> {
         leads.extend(
             in_group.and_then(|(group, found)| self.lead(&self.grid, Source::Level(target, Some(group)), found)),
         );
+        if rank < TARGETS_BY_GROUP {
+            leads.extend(divergence::search(&self.grid, target, &self.dimensions));
+        }
         leads
     }
 
@@ -172,8 +128,7 @@ impl Search<'_> {
         study.tried(points.points.len());
         let mut found = Vec::new();
         if let Some(mut fit) = Fit::best(&points) {
-            let by_members = target.filter(|_| fit.closeness() >= CLOSE_FIT);
-            if let Some(p) = by_members.and_then(|target| self.grid.test_members(target, &fit.best.outline)) {
+            if let Some(p) = self.test_otherwise(target, &points, &fit) {
                 fit.p = 2.0 * fit.p.min(p);
             }
             let further = fit.further_window(&points);
@@ -194,6 +149,19 @@ impl Search<'_> {
         let mut leads: Vec<Lead> = found.into_iter().filter_map(|found| self.lead(&self.grid, source, found)).collect();
         leads.extend(self.burst(source, &windows));
         leads
+    }
+
+    /// A smooth series has few independent periods, so its own scatter can confirm little. What it did is still a fact
+    /// when its members all did so, when each row follows from the last, or when the rows leave no doubt.
+    fn test_otherwise(&self, target: Option<&Measure>, points: &Points, fit: &Fit) -> Option<f64> {
+        let (rows, outline) = (self.study.rows as f64, &fit.best.outline);
+        match target {
+            _ if fit.closeness() < CLOSE_FIT => None,
+            Some(target) if self.study.is_series => Some(stats::correlation_test(target.persistence, rows)),
+            Some(target) if self.grid.is_regular() => self.grid.test_members(target, outline),
+            _ if points.effect(fit.line.explained, rows) < PLAIN_TO_SEE || target.is_none() => None,
+            _ => Some(points.test_rows(outline, points.deflation)),
+        }
     }
 
     /// A spike of a few days, away from those already `known`.
@@ -274,10 +242,20 @@ impl Search<'_> {
         if effect < SMALLEST_EFFECT {
             return None;
         }
+        // Months that rise and fall within one year are told as a season.
+        let has_months = study.dimensions.iter().any(|by| by.part == Some(Part::Month));
+        let is_one_year =
+            grid.periods.grain == Some(Grain::Month) && !Cycle::can_repeat(points.points.len(), MONTHS.len());
+        if fit.best.shape == Shape::Swings
+            && is_one_year
+            && has_months
+            && !grid.is_regular()
+            && source.target().is_some()
+        {
+            return None;
+        }
         let is_daily = grid.periods.grain != self.grid.periods.grain;
-        let amount =
-            matches!(source, Source::Rows).then(|| following_amount(&self.grid, &self.grid.arrivals())).flatten();
-        let target = source.target().or(amount);
+        let target = source.told(&self.grid);
         let mut movement = self.movement(source, target, fit.line.slope > 0.0);
         movement.event = Event::of(&fit.best.shape, &grid.periods);
         if let Some(days) = self.days.as_ref().filter(|_| !is_daily && !grid.is_regular()) {
@@ -288,11 +266,13 @@ impl Search<'_> {
             Source::Level(_, Some((by, level))) => (Some(by), vec![level]),
             Source::Level(_, None) | Source::Rows => (None, Vec::new()),
         };
-        let importance = match source {
-            Source::Level(target, _) => target.importance,
-            Source::Share(by, _) => study.count_importance * by.interest.sqrt(),
-            Source::Rows => amount.map_or(0.0, |amount| amount.importance).max(study.count_importance),
-        };
+        let covered = grid.clock.covered;
+        let is_late = |span: Span| ((covered.end - span.start) as f64) < UNSETTLED * covered.length() as f64;
+        if source.is_status() && movement.event.highlight().is_some_and(is_late) {
+            return None;
+        }
+        let (importance, effect) =
+            (source.importance(study, target), source.target().map_or(effect, |it| it.weigh(effect)));
         let mut lead = Lead::new(fit.best.shape.kind(), importance, effect, movement).by(grid.axis).tested(test);
         if let Some(by) = by {
             lead = lead.by(by).naming(levels.iter().map(|&level| by.levels[level].label.clone()));
@@ -301,15 +281,7 @@ impl Search<'_> {
     }
 
     fn movement(&self, source: Source, target: Option<&Measure>, rose: bool) -> Movement {
-        let (study, grid) = (self.study, &self.grid);
-        let measure = match (source, target) {
-            (Source::Share(by, levels), _) => share_of_rows(study, by, levels),
-            (Source::Level(target, _), _) if !grid.is_regular() => averaged(study, target),
-            (_, Some(target)) => summed_up(study, target),
-            (_, None) => counted(study),
-        };
-        let mut track = Track::new(study, grid.clock, &grid.periods, measure);
-        track.more_is_better = target.and_then(|target| target.more_is_better);
+        let (study, mut track) = (self.study, source.track(&self.grid, target));
         let (mut only_in, mut across) = (None, None);
         match source {
             Source::Level(_, Some((by, level))) => {
@@ -337,15 +309,4 @@ impl Search<'_> {
 fn gives_way(whole: &Found, part: &Found) -> bool {
     let likeness = stats::correlation(&whole.fit.line.fitted, &part.fit.line.fitted);
     likeness > 0.6 && part.fit.line.explained > whole.fit.line.explained
-}
-
-fn share_of_rows(study: &Study, by: &Dimension, levels: &[usize]) -> Aggregate {
-    let labels: Vec<&String> = levels.iter().map(|&level| &by.levels[level].label).collect();
-    let stands_alone = |&level: &usize| Split::of(by).group(&by.levels[level].value) == by.levels[level].label;
-    let name = if levels.iter().all(stands_alone) {
-        format!("{}'s share of {}", Sentence::list(labels), study.nouns())
-    } else {
-        format!("share of {} with {} {}", study.nouns(), by.name, labels.iter().join(" or "))
-    };
-    Aggregate { name, expr: study.mean(by.condition(levels).indicator()), unit: Unit::Share }
 }

@@ -11,9 +11,9 @@ use super::clock::{Clock, Periods, day};
 use super::cycle::Cycle;
 use super::grid::Grid;
 use super::points::{Noise, Point, Points};
-use super::search::{Source, following_amount, is_followed};
-use super::shape::Fit;
-use super::track::{Track, averaged, counted, is_total, relative_change, summed_up, with_article};
+use super::shape::{Fit, Shape};
+use super::source::{Source, is_followed};
+use super::track::{Track, averaged, counted, is_total, relative_change, with_article};
 use crate::study::{Dimension, Measure};
 use crate::tally::Tally;
 use crate::words::capitalised;
@@ -162,7 +162,7 @@ impl Season {
             let is_at = |at: usize| Expr::field("position").equals(self.positions[at].0.clone());
             Expr::Case((0..self.positions.len()).map(|at| (is_at(at), then(at))).collect(), None)
         };
-        let y = if is_total(expr) { format!("{name} a {noun}") } else { name.clone() };
+        let y = if is_total(expr) && self.repeats { format!("{name} a {noun}") } else { name.clone() };
         let is_numbered = self.positions.iter().all(|(key, _)| key.as_f64().is_some());
         let order = if is_numbered { Expr::field("position") } else { cases(&|at| (at as i64).into()) };
         let plan = (inner.then().output(x, cases(&|at| self.positions[at].1.as_str().into()), Unit::Label))
@@ -181,7 +181,11 @@ impl Season {
             (false, Part::Month) => Some(say!("The data cannot show whether this repeats from year to year.")),
             (false, _) => None,
         });
-        let own = if is_total(expr) { say!("{} a {}", own, noun) } else { own };
+        let own = match (is_total(expr), self.repeats) {
+            (true, true) => say!("{} a {}", own, noun),
+            (true, false) => say!("{} each", own),
+            (false, _) => own,
+        };
         let rest = if self.part == Part::Month { "in the other months" } else { "on other days" };
         let has_gap =
             !matches!(unit, Unit::Share | Unit::Percent) && sides.number(0, GAP).is_some_and(|gap| gap > -1.0);
@@ -240,8 +244,13 @@ impl Pattern for Season {
                 }
                 // The counts of a single year are told as a trend, a shift or a spike, which allow for partial months.
                 (grid, Some(by)) => {
-                    let sources = sources.iter().filter(|source| source.target().is_some() || grid.is_none());
-                    leads.extend(sources.filter_map(|source| in_one_cycle(study, by, source.target(), grid.is_some())));
+                    let is_told_otherwise = |source: &Source| {
+                        let fit = |grid: &Grid| Fit::best(&source.points(grid));
+                        let is_close = |fit: Fit| fit.best.shape != Shape::Swings && fit.closeness() >= OTHER_SHAPE;
+                        grid.as_ref().is_some_and(|grid| source.target().is_none() || fit(grid).is_some_and(is_close))
+                    };
+                    let sources = sources.iter().filter(|source| !is_told_otherwise(source));
+                    leads.extend(sources.filter_map(|source| in_one_cycle(study, by, source.target())));
                 }
                 _ => {}
             }
@@ -278,25 +287,15 @@ fn repeating(grid: &Grid, by: Option<&Dimension>, source: Source) -> Option<Lead
     {
         return None;
     }
-    let target = source.target().or_else(|| following_amount(grid, &points));
-    let measure = match (source, target) {
-        (Source::Level(target, _), _) if !grid.is_regular() => averaged(study, target),
-        (_, Some(target)) => summed_up(study, target),
-        (_, None) => counted(study),
-    };
-    let more_is_better = target.and_then(|target| target.more_is_better);
-    let season =
-        Season::of(&Track { more_is_better, ..Track::new(study, grid.clock, &grid.periods, measure) }, &cycle)?;
-    let importance = match source.target() {
-        Some(target) => target.importance,
-        None if is_weekly => study.count_importance * NEWS_IN_WEEKDAY_COUNTS,
-        None => target.map_or(0.0, |amount| amount.importance).max(study.count_importance),
-    };
+    let target = source.told(grid);
+    let season = Season::of(&source.track(grid, target), &cycle)?;
+    let news = if is_weekly && source.target().is_none() { NEWS_IN_WEEKDAY_COUNTS } else { 1.0 };
+    let importance = source.importance(study, target) * news;
     Some(lead(study, season, &cycle, importance, target)?.by(by.map_or(grid.axis, |by| by)).tested(test))
 }
 
-/// From a column of months or weekdays alone. `is_dated` says that the months are those of one run of time.
-fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>, is_dated: bool) -> Option<Lead> {
+/// From a column of months or weekdays alone.
+fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Option<Lead> {
     let profile = match target {
         Some(target) if study.by_definition(target, by) => return None,
         Some(target) => {
@@ -309,17 +308,16 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>, is_date
                 deflation: study.deflation(target, by),
             }
         }
-        // With no dates, a month that is missing or short may be where the data starts or ends.
-        None if by.part == Some(Part::Month) && by.levels.len() < MONTHS.len() => return None,
+        // With no dates, a month or a day that is missing may only show where the data starts or ends.
+        None if by.levels.len() < if by.part == Some(Part::Month) { MONTHS.len() } else { WEEKDAYS.len() } => {
+            return None;
+        }
         None => Points {
             points: by.levels.iter().map(|level| Point { weight: 1.0, sum: level.rows as f64 }).collect(),
             noise: Noise::Arrivals,
             deflation: study.deflation_of_counts(by),
         },
     };
-    if is_dated && Fit::best(&profile).is_some_and(|fit| fit.closeness() >= OTHER_SHAPE) {
-        return None;
-    }
     let cycle = Cycle::in_profile(profile)?;
     study.tried(cycle.comparisons);
     let name = target.map_or("Exact binomial test", Measure::test_name);
@@ -345,6 +343,6 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>, is_date
 fn lead(study: &Study, season: Season, cycle: &Cycle, importance: f64, target: Option<&Measure>) -> Option<Lead> {
     let effect = Some(cycle.profile.effect(cycle.explained, study.rows as f64)).filter(|it| *it >= SMALLEST_EFFECT)?;
     let names: Vec<String> = season.names().into_iter().take(3).collect();
-    let lead = Lead::new(Kind::Season, importance, effect, season).naming(names);
+    let lead = Lead::new(Kind::Season, importance, target.map_or(effect, |it| it.weigh(effect)), season).naming(names);
     Some(target.into_iter().fold(lead, |lead, target| lead.of(target)))
 }

@@ -213,7 +213,12 @@ pub fn advice(track: &Track, legs: &[Contrast], main: &Contrast, leader: Option<
             format!("Find what has driven the {noun} in {subject} since {then}{first_step}."),
         ),
         Some(false) => (
-            say!("A target for {} set at the level of {} is now beaten by {} without effort.", &subject, then, gap),
+            say!(
+                "A benchmark for {} that dates from {} is now {} behind, and flatters any result.",
+                &subject,
+                then,
+                gap
+            ),
             format!(
                 "Reset targets for {subject} to the level of {now}, and protect what drove the {noun}{first_step}."
             ),

@@ -1,0 +1,113 @@
+//! What a series is made of, and how it is told.
+
+use itertools::Itertools;
+use vouch_evidence::Sentence;
+use vouch_query::roles::hints;
+use vouch_query::{Measure as Aggregate, Unit};
+
+use super::grid::Grid;
+use super::points::Points;
+use super::track::{Split, Track, averaged, counted, summed_up};
+use crate::study::{Dimension, Measure, Nature};
+use crate::{Study, stats};
+
+/// A total is told in place of the number of rows when the two go together this closely.
+const SAME_STORY: f64 = 0.75;
+const AMOUNTS_TRIED: usize = 3;
+
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Rows,
+    Share(&'a Dimension, &'a [usize]),
+    Level(&'a Measure, Option<(&'a Dimension, usize)>),
+}
+
+impl<'a> Source<'a> {
+    pub fn points(self, grid: &Grid) -> Points {
+        match self {
+            Self::Rows => grid.arrivals(),
+            Self::Share(by, levels) => {
+                let shares = grid.shares(by);
+                let mut all = shares[levels[0]].clone();
+                for &level in &levels[1..] {
+                    all.points.iter_mut().zip(&shares[level].points).for_each(|(all, own)| all.sum += own.sum);
+                }
+                all
+            }
+            Self::Level(measure, group) => {
+                grid.levels(measure, group.map(|(by, _)| by)).swap_remove(group.map_or(0, |(_, level)| level))
+            }
+        }
+    }
+
+    pub fn target(self) -> Option<&'a Measure> {
+        match self {
+            Self::Level(measure, _) => Some(measure),
+            Self::Rows | Self::Share(..) => None,
+        }
+    }
+
+    /// The measure that is told. For the number of rows it is an amount whose total rises and falls with that, if there
+    /// is one, as that says the same in terms that matter more.
+    pub fn told(self, grid: &Grid<'a>) -> Option<&'a Measure> {
+        let Self::Rows = self else { return self.target() };
+        let counts: Vec<f64> = grid.arrivals().points.iter().map(|point| point.sum).collect();
+        let is_earned = |it: &&Measure| it.nature == Nature::Amount && !it.is_binary && it.more_is_better == Some(true);
+        let amounts = grid.study.targets().iter().filter(is_earned).take(AMOUNTS_TRIED);
+        let scored = amounts.map(|amount| (amount, stats::correlation(&grid.totals(amount), &counts)));
+        scored.filter(|(_, closeness)| *closeness >= SAME_STORY).map(|(amount, _)| amount).next()
+    }
+
+    /// `told` comes from [`Self::told`].
+    pub fn track(self, grid: &Grid, told: Option<&Measure>) -> Track {
+        let study = grid.study;
+        let measure = match (self, told) {
+            (Self::Share(by, levels), _) => share_of_rows(study, by, levels),
+            (Self::Level(target, _), _) if !grid.is_regular() => averaged(study, target),
+            (_, Some(target)) => summed_up(study, target),
+            (_, None) => counted(study),
+        };
+        let more_is_better = told.and_then(|target| target.more_is_better);
+        Track { more_is_better, ..Track::new(study, grid.clock, &grid.periods, measure) }
+    }
+
+    pub fn importance(self, study: &Study, told: Option<&Measure>) -> f64 {
+        match self {
+            Self::Level(target, _) => target.importance,
+            Self::Share(by, _) => study.count_importance * by.interest.sqrt(),
+            Self::Rows => told.map_or(0.0, |amount| amount.importance).max(study.count_importance),
+        }
+    }
+
+    /// Is it a status, which the newest rows have had no time to leave?
+    pub fn is_status(self) -> bool {
+        match self {
+            Self::Share(by, _) => by.is_named(hints::STATUS),
+            Self::Level(target, _) => target.is_flag() && target.is_named(hints::STATUS),
+            Self::Rows => false,
+        }
+    }
+}
+
+/// Can a change in this measure over time be told, and is it news?
+pub fn is_followed(study: &Study, target: &Measure) -> bool {
+    let is_by_definition = match target.nature {
+        // Any two unrelated dates lie further apart the earlier the first is.
+        Nature::Duration { correlated } => !correlated,
+        _ => study.times.first().is_some_and(|axis| study.by_definition(target, axis)),
+    };
+    let is_share = target.is_mix() && study.count_importance > 0.0;
+    // The mean of a measure that is mostly one value follows its few large rows, which its scores do not.
+    !is_by_definition && !is_share && (target.is_flag() || !target.is_binary)
+}
+
+fn share_of_rows(study: &Study, by: &Dimension, levels: &[usize]) -> Aggregate {
+    let labels: Vec<&String> = levels.iter().map(|&level| &by.levels[level].label).collect();
+    let stands_alone = |&level: &usize| Split::of(by).group(&by.levels[level].value) == by.levels[level].label;
+    let name = if levels.iter().all(stands_alone) {
+        format!("{}'s share of {}", Sentence::list(labels), study.nouns())
+    } else {
+        format!("share of {} with {} {}", study.nouns(), by.name, labels.iter().join(" or "))
+    };
+    Aggregate { name, expr: study.mean(by.condition(levels).indicator()), unit: Unit::Share }
+}
