@@ -1,0 +1,536 @@
+//! Decides what sort of answer a question wants, and fills in what it leaves unsaid.
+
+use std::rc::Rc;
+
+use vouch_evidence::ChartKind;
+use vouch_query::calendar::Period;
+use vouch_query::plan::Grain;
+use vouch_query::{Direction, Type};
+
+use super::terms::{Head, Term};
+use super::{Composed, Draft, Keyed, Measured, misfit};
+use crate::grammar::{Cue, Link, Phrase};
+use crate::question::{Facts, Field, Gauge, Intent, Kind, Quantity, Span, Statistic, Test};
+
+/// With more values than this, numbers are counted in bins.
+const MOST_COUNTED_VALUES: u64 = 100;
+
+impl Draft<'_> {
+    pub(super) fn settle_intent(&mut self) -> Composed {
+        self.question.ranked_within =
+            self.question.ranked_within.min(self.keys.iter().filter(|key| key.how != Keyed::Subject).count());
+        if self.question.intent != Intent::Summary {
+            return self.refuse_cues(&[
+                Cue::Why,
+                Cue::Anomalies,
+                Cue::Report,
+                Cue::Trend,
+                Cue::Difference,
+                Cue::Ratio,
+                Cue::Compare,
+            ]);
+        }
+        self.swap_measure_and_key();
+        if self.take_analysis()? || self.take_change()? || self.take_distribution()? || self.take_list()? {
+            return Ok(());
+        }
+        self.imply_measure()?;
+        self.take_time_axis()?;
+        self.take_comparison()
+    }
+
+    fn refuse_cues(&self, cues: &[Cue]) -> Composed {
+        if cues.iter().any(|cue| self.has(*cue)) {
+            misfit("That is two questions in one. Ask them one at a time.")
+        } else {
+            Ok(())
+        }
+    }
+
+    fn imply(&mut self, quantity: Quantity) {
+        self.measure(quantity, true, Term::default());
+    }
+
+    /// "Region by sales" is sales by region.
+    fn swap_measure_and_key(&mut self) {
+        let by_measure = self.keys.iter().position(|key| {
+            key.how == Keyed::By
+                && key.field.is_measure()
+                && (key.field.is_continuous() || key.field.kind == Kind::Amount)
+        });
+        let Some(at) = by_measure else { return };
+        if let [only] = &self.measures[..]
+            && let Some(field) = only
+                .quantity
+                .field()
+                .filter(|field| only.is_implied && !field.is_continuous() && self.keys[at].field.is_continuous())
+                .cloned()
+        {
+            self.measures.clear();
+            self.add_key(&field, Keyed::Subject, 0);
+        }
+        let has_subject = self.keys.iter().any(|key| key.how == Keyed::Subject && !key.field.is_unique);
+        if self.measures.is_empty()
+            && has_subject
+            && !self.has(Cue::Distribution)
+            && self.question.chart != Some(ChartKind::Histogram)
+            && (self.keys[at].field.is_continuous() || self.question.sort.is_some())
+        {
+            let field = self.keys.remove(at).field;
+            self.imply(Quantity::usual(&field));
+        }
+    }
+
+    pub(super) fn speaks_of_change(&self) -> bool {
+        self.cue(|cue| matches!(cue, Cue::Growth | Cue::Change(_) | Cue::Steps(_)).then_some(())).is_some()
+    }
+
+    /// What is counted, or which event's rate is taken, where the question names no measure.
+    fn spoken_measure(&mut self) -> Option<Quantity> {
+        let thing = self.keys.iter().position(|key| key.how == Keyed::Subject && key.field.kind == Kind::Thing);
+        let noun = self
+            .terms
+            .iter()
+            .find(|term| matches!(term.head, Head::Rows { is_plural: true, .. }))
+            .map(|term| term.start);
+        let more = self.phrases.iter().position(|phrase| matches!(phrase, Phrase::Cue(Cue::More(_))));
+        // "Churn by state" and "do they return more" ask for a rate; "returned orders by state" for a count.
+        let event = self.tests.iter().position(|(place, test)| {
+            let is_adjective = matches!(self.phrases.get(place + 1), Some(Phrase::Rows { .. } | Phrase::Field(_)))
+                && more.is_none_or(|more| more < *place);
+            test.is_event() && !is_adjective && more.map_or(noun.is_none() && thing.is_none(), |more| more > *place)
+        });
+        match (event, thing) {
+            (Some(event), _) => {
+                self.keys.retain(|key| key.how != Keyed::Subject || key.field.kind != Kind::Thing);
+                Some(Quantity::rate(self.tests.remove(event).1))
+            }
+            (_, Some(thing))
+                if self.keys.len() > 1
+                    || !self.question.sides.is_empty()
+                    || self.speaks_of_change()
+                    || self.has(Cue::OverTime)
+                    || self.has(Cue::Trend)
+                    || self.has(Cue::Exists) =>
+            {
+                Some(Quantity::count_of(&self.keys.remove(thing).field))
+            }
+            _ => noun.map(|_| Quantity::Count),
+        }
+    }
+
+    fn take_analysis(&mut self) -> Composed<bool> {
+        let periods = self.keys.iter().position(|key| matches!(key.field.kind, Kind::Period(_)));
+        let is_over_time = self.has(Cue::OverTime) || (periods.is_some() && self.has(Cue::Change(None)));
+        let is_one_period = self
+            .tests
+            .iter()
+            .any(|(_, test)| matches!(test, Test::During(_, Span::In(period)) if period.grain().is_some()));
+        let has_two_periods = self.question.sides.first().is_some_and(Test::is_about_time);
+        let is_open_change = self.speaks_of_change()
+            && !has_two_periods
+            && self.question.rank.is_none()
+            && self.cue(|cue| matches!(cue, Cue::Steps(_)).then_some(())).is_none()
+            && (is_over_time
+                || (periods.is_none() && !is_one_period && (self.keys.is_empty() || !self.has(Cue::Change(None)))));
+        let is_drifting = self.has(Cue::OverTime)
+            && self.question.sides.is_empty()
+            && self.cue(|cue| matches!(cue, Cue::More(_)).then_some(())).is_some();
+        let intent = match () {
+            () if self.has(Cue::Why) && self.speaks_of_change() => Intent::Why,
+            () if self.has(Cue::Why) => {
+                return misfit(
+                    "vouch explains a change over time, as in “why did it fall in March?”, and no other cause.",
+                );
+            }
+            () if self.has(Cue::Anomalies) => Intent::Anomalies,
+            () if self.has(Cue::Report)
+                && (self.keys.iter().all(|key| key.field.is_time() || key.how == Keyed::Subject)
+                    && self.question.rank.is_none()) =>
+            {
+                Intent::Report
+            }
+            () if self.has(Cue::Trend) || is_open_change || is_drifting => Intent::Trend,
+            () => return Ok(false),
+        };
+        if self.measures.is_empty()
+            && intent != Intent::Anomalies
+            && let Some(quantity) = self.spoken_measure()
+        {
+            self.imply(quantity);
+        }
+        self.keys.retain(|key| key.how != Keyed::Subject || key.field.kind != Kind::Thing);
+        let is_plain_line = self.scope.clock.is_none()
+            || self.measures.len() > 1
+            || self.question.chart.is_some()
+            || self.keys.iter().any(|key| matches!(key.field.kind, Kind::Part(_)))
+            || self.measures.iter().any(|measured| measured.quantity.expr(&self.question.cases).is_none());
+        if intent == Intent::Trend && is_plain_line {
+            // What the analysis cannot take apart is still drawn over time.
+            self.phrases.retain(|phrase| {
+                !matches!(phrase, Phrase::Cue(Cue::Trend | Cue::Growth | Cue::Change(_) | Cue::More(_)))
+            });
+            self.phrases.push(Phrase::Cue(Cue::OverTime));
+            if self.measures.is_empty() {
+                self.imply(self.scope.main_quantity());
+            }
+            return Ok(false);
+        }
+        if intent == Intent::Report
+            && self.measures.first().is_some_and(|it| !it.term.statistics.is_empty() || it.term.count)
+            && self.phrases.first() == Some(&Phrase::Cue(Cue::Report))
+        {
+            // "Report the average price" uses the word as a verb.
+            return Ok(false);
+        }
+        if self.question.rank.is_some() || !self.question.thresholds.is_empty() || self.measures.len() > 1 {
+            return misfit("That is two questions in one. Ask them one at a time.");
+        }
+        self.question.intent = intent;
+        Ok(true)
+    }
+
+    fn take_change(&mut self) -> Composed<bool> {
+        let steps = self.cue(|cue| if let Cue::Steps(grain) = cue { Some(grain) } else { None });
+        let is_timed = steps.is_some()
+            || self.keys.iter().any(|key| matches!(key.field.kind, Kind::Period(_)))
+            || self.tests.iter().map(|(_, test)| test).chain(&self.question.sides).any(Test::is_about_time);
+        if !self.speaks_of_change() || (!is_timed && self.question.rank.is_none()) {
+            return Ok(false);
+        }
+        if self.measures.is_empty() {
+            let quantity = self.spoken_measure().unwrap_or_else(|| self.scope.main_quantity());
+            self.imply(quantity);
+        }
+        let Some(clock) = self.scope.clock.clone() else {
+            return misfit("No column holds dates, so vouch cannot tell a change.");
+        };
+        let gauge = if self.has(Cue::Growth) || steps.is_some() { Gauge::Percent } else { Gauge::Amount };
+        if let Some(rank) = self.question.rank.as_mut().filter(|_| self.question.presumed == Some(Direction::Fell)) {
+            rank.is_descending = !rank.is_descending;
+        }
+        let during = self
+            .tests
+            .iter()
+            .position(|(_, test)| matches!(test, Test::During(_, Span::In(period)) if period.grain().is_some()));
+        let periods = self.keys.iter().position(|key| matches!(key.field.kind, Kind::Period(_)));
+        let asked = during
+            .and_then(|at| if let Test::During(_, span) = &self.tests[at].1 { span.period().grain() } else { None });
+        let is_series = periods.is_some() || steps.is_some_and(|grain| asked.is_none_or(|asked| asked > grain));
+        if self.question.sides.first().is_some_and(Test::is_about_time) {
+            self.question
+                .sides
+                .sort_by_key(|side| if let Test::During(_, span) = side { Some(span.period().start) } else { None });
+        } else if is_series {
+            let key = periods.map(|at| self.keys.remove(at));
+            let field = match (&key, steps) {
+                (Some(key), Some(grain)) if key.field.kind != Kind::Period(grain) => {
+                    return misfit("vouch compares each period with the one just before it, of the same length.");
+                }
+                (Some(key), _) => Some(key.field.clone()),
+                (None, grain) => grain.and_then(|grain| clock.period(grain)),
+            };
+            let Some(field) = field else { return misfit("The data's dates are not that fine.") };
+            self.question.ranked_within = 0;
+            self.add_key(&field, Keyed::By, self.phrases.len());
+            self.question.intent = Intent::Steps(gauge);
+            return Ok(true);
+        } else if !self.question.sides.is_empty() {
+            return misfit("vouch compares one pair of things at a time.");
+        } else {
+            let (clock, first, last) = match during.map(|at| self.tests.remove(at).1) {
+                Some(Test::During(clock, span)) if steps == Some(Grain::Year) => {
+                    (*clock, span.period().year_before(), span.period())
+                }
+                Some(Test::During(clock, span)) => (*clock, span.period().previous(), span.period()),
+                _ if self.tests.iter().any(|(_, test)| test.is_about_time()) => {
+                    return misfit("Name the two periods, as in “from 2023 to 2024”.");
+                }
+                _ => {
+                    let Some((first, last)) = clock.covered.and_then(|covered| last_two(covered, clock.finest)) else {
+                        return misfit("The data covers too short a time to tell a change.");
+                    };
+                    (clock, first, last)
+                }
+            };
+            self.question.sides =
+                [first, last].map(|period| Test::During(Box::new(clock.clone()), Span::In(period))).into();
+        }
+        self.question.intent = Intent::Change(gauge);
+        Ok(true)
+    }
+
+    fn take_distribution(&mut self) -> Composed<bool> {
+        let bins =
+            self.phrases.iter().find_map(|phrase| if let Phrase::Bins(bins) = phrase { Some(*bins) } else { None });
+        let is_drawn = matches!(self.question.chart, Some(ChartKind::Histogram | ChartKind::Box)) || bins.is_some();
+        let is_asked = is_drawn || self.has(Cue::Distribution);
+        let is_counted = self.measures.iter().all(|measured| measured.quantity.is_count());
+        let implied = match &self.measures[..] {
+            [only] if only.is_implied => only.quantity.field().filter(|field| field.is_number()).cloned(),
+            _ => None,
+        };
+        let binned = self
+            .keys
+            .iter()
+            .position(|key| key.field.is_continuous() && (is_asked || key.field.distinct > MOST_COUNTED_VALUES));
+        let is_lone = self.asks_for_chart()
+            && self.keys.is_empty()
+            && self.question.sides.is_empty()
+            && !self.has(Cue::OverTime)
+            && !matches!(self.question.chart, Some(ChartKind::Line | ChartKind::Area));
+        // "The breakdown of sales by region" adds up.
+        let is_split = |field: &Field| field.kind == Kind::Amount && !is_drawn && !self.keys.is_empty();
+        let field = match (implied, binned) {
+            _ if self.question.rank.is_some() => return Ok(false),
+            (Some(field), _) if (is_asked || is_lone) && !is_split(&field) => field,
+            (None, Some(at)) if is_counted && (self.keys.len() == 1 || is_asked) => self.keys.remove(at).field,
+            _ => {
+                return if bins.is_some() { misfit("Only a column of numbers can be put in bins.") } else { Ok(false) };
+            }
+        };
+        self.keys.retain(|key| key.how != Keyed::Subject || key.field.kind != Kind::Thing);
+        self.measures.retain(|measured| measured.quantity.is_count());
+        if self.measures.is_empty() {
+            self.imply(Quantity::Count);
+        }
+        if field.is_continuous() || bins.is_some() || self.question.chart == Some(ChartKind::Box) {
+            self.question.intent = Intent::Distribution(field, bins);
+            return Ok(true);
+        }
+        self.keys.insert(0, super::Key { field, how: Keyed::By, place: 0 });
+        Ok(false)
+    }
+
+    /// Rows, or the values that a column takes.
+    fn take_list(&mut self) -> Composed<bool> {
+        let is_summed = self.asks_for_chart()
+            || self.compares()
+            || !self.question.sides.is_empty()
+            || self.question.rank.is_some()
+            || [Cue::Distribution, Cue::OverTime, Cue::Exists, Cue::Describe, Cue::Running, Cue::Relation]
+                .into_iter()
+                .any(|cue| self.has(cue))
+            || self.measures.iter().any(|measured| !measured.is_implied);
+        let sorted_by = self.keys.iter().position(|key| {
+            self.question.sort.is_some()
+                && key.how == Keyed::By
+                && self.keys.len() == 1
+                && self.terms.iter().any(|term| matches!(term.head, Head::Rows { .. }))
+                && (key.field.is_measure() || key.field.clock.is_some())
+        });
+        if is_summed || (sorted_by.is_none() && self.keys.iter().any(|key| key.how != Keyed::Subject)) {
+            return Ok(false);
+        }
+        let has_threshold = self.phrases.iter().any(|phrase| matches!(phrase, Phrase::Threshold(..)))
+            || !self.question.thresholds.is_empty();
+        let rows = self.terms.iter().find(|term| matches!(term.head, Head::Rows { .. }));
+        let is_asked = self.has(Cue::List)
+            || self.has(Cue::Who)
+            || self.terms.iter().any(|term| term.which || term.distinct)
+            || !self.tests.is_empty()
+            || has_threshold
+            || self.question.sort.is_some()
+            || self.has_link(Link::Verb);
+        let asks_for_each = |measured: &Measured| matches!(&measured.term.head, Head::Field(named) if named.field.kind == Kind::Level && named.is_plural && !vouch_query::names::is_plural(&named.field.name));
+        let is_of_rows = match self.measures.first() {
+            Some(first) => {
+                self.keys.iter().all(|key| key.field.is_unique)
+                    && (asks_for_each(first)
+                        || !self.keys.is_empty()
+                        || (rows.is_some_and(|rows| {
+                            rows.which || rows.start < first.term.start || first.term.head == Head::None
+                        }) && (self.has(Cue::List)
+                            || self.question.sort.is_some()
+                            || rows.is_some_and(|rows| rows.which))))
+            }
+            None if self.keys.is_empty() || sorted_by.is_some() => is_asked && (rows.is_some() || self.has(Cue::Who)),
+            None => is_asked && self.keys.iter().any(|key| key.field.is_unique),
+        };
+        if is_of_rows && !has_threshold {
+            let by = sorted_by
+                .map(|at| self.keys.remove(at).field)
+                .or_else(|| self.measures.first().filter(|_| self.question.sort.is_some())?.quantity.field().cloned());
+            let measured = self
+                .measures
+                .drain(..)
+                .filter(|it| it.term.head != Head::None)
+                .filter_map(|it| it.quantity.field().cloned());
+            let asked = self.keys.drain(..).map(|key| key.field).chain(measured).collect();
+            self.question.intent = Intent::Rows { columns: self.row_columns(asked, by.as_ref()), by };
+            return Ok(true);
+        }
+        if !self.measures.is_empty()
+            || self.keys.is_empty()
+            || self.question.sort.is_some_and(|sort| !sort.is_by_key) && !has_threshold
+        {
+            return Ok(false);
+        }
+        if !is_asked {
+            return misfit(format!("Say what you want to know about {}.", self.keys[0].field.plural()));
+        }
+        let shown = self.question.thresholds.first().map_or(Quantity::Count, |threshold| threshold.quantity.clone());
+        self.imply(shown);
+        self.question.intent = Intent::Values;
+        Ok(true)
+    }
+
+    fn imply_measure(&mut self) -> Composed {
+        if self.has(Cue::Describe)
+            && let [only] = &self.measures[..]
+            && let Some(field) = only.quantity.field().filter(|_| only.is_implied).cloned()
+        {
+            self.measures.clear();
+            for statistic in [Statistic::Mean, Statistic::Median, Statistic::Min, Statistic::Max, Statistic::Deviation]
+            {
+                self.imply(Quantity::Of(statistic, field.clone()));
+            }
+        }
+        if !self.measures.is_empty() {
+            return Ok(());
+        }
+        if let [(place, Test::Is(field, _))] = &self.tests[..]
+            && field.is_flag()
+            && (self.has(Cue::Distribution) || self.question.chart == Some(ChartKind::Pie))
+            && self.keys.is_empty()
+        {
+            let (place, field) = (*place, field.clone());
+            self.tests.clear();
+            self.add_key(&field, Keyed::By, place);
+        }
+        let is_split = !self.keys.is_empty() || !self.question.sides.is_empty() || self.has(Cue::OverTime);
+        let is_compared = self.compares() && self.tests.len() + self.keys.len() + self.question.sides.len() > 1;
+        let quantity = match self.spoken_measure() {
+            _ if self.has(Cue::Exists) && self.keys.is_empty() => Some(Quantity::Count),
+            Some(quantity) if is_split || is_compared => Some(quantity),
+            None if self.question.sort.is_some() && is_split && !self.asks_for_chart() => {
+                Some(self.scope.main_quantity())
+            }
+            // "Compare West and East" does not say in what.
+            None if self.has(Cue::Compare) || self.has(Cue::Vary) || self.has(Cue::Difference) => None,
+            None if is_split => Some(Quantity::Count),
+            _ => None,
+        };
+        match quantity {
+            Some(quantity) => self.imply(quantity),
+            None => return misfit("The question names nothing to measure."),
+        }
+        Ok(())
+    }
+
+    fn take_time_axis(&mut self) -> Composed {
+        let is_line = matches!(self.question.chart, Some(ChartKind::Line | ChartKind::Area))
+            && self.keys.iter().all(|key| key.field.order.is_none());
+        let wants_time =
+            self.has(Cue::OverTime) || self.has(Cue::Running) || (is_line && self.scope.timeline().is_some());
+        if wants_time && self.keys.iter().all(|key| !key.field.is_time()) {
+            let span = self.tests.iter().find_map(|(_, test)| {
+                if let Test::During(clock, span) = test { Some((clock, span.period())) } else { None }
+            });
+            let within =
+                span.and_then(|(clock, period)| clock.period(clock.fitting_grain(clock.covered?.overlap(period))));
+            let Some(field) = within.or_else(|| self.scope.timeline()) else { return misfit("No column holds dates.") };
+            self.keys.insert(0, super::Key { field, how: Keyed::By, place: 0 });
+        }
+        if self.has(Cue::Running) {
+            self.question.intent = Intent::RunningTotal;
+        }
+        Ok(())
+    }
+
+    fn take_comparison(&mut self) -> Composed {
+        let has_sides = !self.question.sides.is_empty();
+        match &self.measures[..] {
+            [a, b] if !has_sides && self.has(Cue::Ratio) => {
+                let cue = self.phrases.iter().position(|phrase| *phrase == Phrase::Cue(Cue::Ratio)).unwrap_or(0);
+                if a.term.start < cue && !a.term.statistics.is_empty() && a.term.end > cue {
+                    return misfit(
+                        "vouch takes the ratio of two totals or two averages, and not the average of a ratio.",
+                    );
+                }
+                let ratio = Quantity::Ratio(Box::new(a.quantity.clone()), Box::new(b.quantity.clone()));
+                self.measures.truncate(1);
+                self.measures[0].quantity = ratio;
+            }
+            [a, b] if !has_sides && self.has(Cue::Difference) => {
+                let Some(difference) = difference(a, b) else {
+                    return misfit("vouch cannot take one of those from the other.");
+                };
+                self.measures.truncate(1);
+                self.measures[0].quantity = difference;
+            }
+            [_] if self.question.sides.len() == 2 && self.has(Cue::Ratio) => self.question.intent = Intent::Ratio,
+            [_] if self.question.sides.len() == 2 && self.has(Cue::Difference) => {
+                self.question.intent = Intent::Difference
+            }
+            _ if self.has(Cue::Ratio) => return misfit("Name both parts of the ratio, as in “the ratio of A to B”."),
+            [_] if !has_sides
+                && self.keys.is_empty()
+                && (self.compares() || self.has(Cue::Relation) || self.has(Cue::Change(None))) =>
+            {
+                if self.has_link(Link::Versus) {
+                    return misfit("vouch cannot tell what to compare. Name both sides, as in “A vs B”.");
+                }
+                self.take_lone_side()?;
+                if self.has(Cue::Difference) {
+                    self.question.intent = Intent::Difference;
+                }
+            }
+            _ if !has_sides
+                && self.has_link(Link::Versus)
+                && !self.tests.is_empty()
+                && self.phrases.windows(2).any(|pair| {
+                    matches!(
+                        pair,
+                        [Phrase::Link(Link::Versus), Phrase::Test(_)] | [Phrase::Test(_), Phrase::Link(Link::Versus)]
+                    )
+                }) =>
+            {
+                return misfit("vouch cannot tell what to compare. Name both sides, as in “A vs B”.");
+            }
+            [_] if !has_sides
+                && self.keys.iter().any(|key| key.how == Keyed::Subject)
+                && self.cue(|cue| matches!(cue, Cue::More(_)).then_some(())).is_some()
+                && !self.tests.is_empty() =>
+            {
+                return misfit("vouch cannot tell what to compare. Name both sides, as in “A vs B”.");
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// The last two whole years, or else months, of these days.
+fn last_two(covered: Period, finest: Grain) -> Option<(Period, Period)> {
+    [Grain::Year, Grain::Month, Grain::Week].into_iter().filter(|grain| *grain >= finest).find_map(|grain| {
+        let last = Period::of(grain, covered.last_day());
+        let last = if crate::answer::is_partial(last, covered) { last.previous() } else { last };
+        (!crate::answer::is_partial(last.previous(), covered)).then(|| (last.previous(), last))
+    })
+}
+
+fn difference(a: &Measured, b: &Measured) -> Option<Quantity> {
+    let (Quantity::Of(first, x), Quantity::Of(second, y)) = (&a.quantity, &b.quantity) else { return None };
+    match (first, second) {
+        (Statistic::Max, Statistic::Min) | (Statistic::Min, Statistic::Max) if x == y => {
+            Some(Quantity::Of(Statistic::Range, x.clone()))
+        }
+        (Statistic::Sum | Statistic::Mean, _)
+            if (first == second || b.is_implied) && x.is_number() && y.is_number() && !x.has_gaps && !y.has_gaps
+                || (*first == Statistic::Mean && first == second) =>
+        {
+            let facts = Facts::derived(
+                format!("{} minus {}", x.name, y.name),
+                x.kind,
+                x.expr.clone() - y.expr.clone(),
+                Type::Decimal,
+            );
+            Some(Quantity::Of(
+                *first,
+                Rc::new(Facts { unit: x.unit.clone(), is_inherited: x.is_inherited || y.is_inherited, ..facts }),
+            ))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,203 @@
+//! From a row of phrases to a question. Each step takes the phrases that it understands, and refuses any that would
+//! otherwise be left without effect.
+
+mod follow_up;
+mod intent;
+mod measures;
+mod ranking;
+mod shares;
+mod sides;
+mod terms;
+
+use vouch_evidence::ChartKind;
+
+use crate::grammar::{Cue, Link, Phrase};
+use crate::question::{Field, Quantity, Question, Test};
+use crate::scope::Scope;
+pub use follow_up::{follow_up, is_fragment};
+pub use sides::either;
+use terms::{Head, Term};
+
+/// Why phrases make no question, in a sentence for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    /// Another way to read the words may do.
+    Misfit(String),
+    /// The words can mean two things, and the user must say which.
+    Unclear(String),
+}
+
+type Composed<T = ()> = Result<T, Trouble>;
+
+fn misfit<T>(why: impl Into<String>) -> Composed<T> {
+    Err(Trouble::Misfit(why.into()))
+}
+
+/// A question while it is being put together.
+struct Draft<'a> {
+    scope: &'a Scope<'a>,
+    phrases: Vec<Phrase>,
+    terms: Vec<Term>,
+    /// The tests that have no part yet, each with its place among the phrases.
+    tests: Vec<(usize, Test)>,
+    measures: Vec<Measured>,
+    keys: Vec<Key>,
+    question: Question,
+}
+
+#[derive(Clone, Debug)]
+struct Measured {
+    quantity: Quantity,
+    /// The question named a column, and left the statistic to its role.
+    is_implied: bool,
+    term: Term,
+}
+
+#[derive(Clone, Debug)]
+struct Key {
+    field: Field,
+    how: Keyed,
+    place: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Keyed {
+    /// It is what the question asks for: "which state", "top 5 states", "states with…".
+    Subject,
+    By,
+    Per,
+}
+
+pub fn compose(scope: &Scope, phrases: Vec<Phrase>) -> Composed<Question> {
+    let mut draft = Draft::new(scope, phrases)?;
+    if !draft.take_relation()? {
+        draft.take_terms()?;
+        draft.take_ranking()?;
+        draft.take_per()?;
+        draft.take_thresholds()?;
+        draft.settle_intent()?;
+    }
+    draft.finish()
+}
+
+impl<'a> Draft<'a> {
+    fn new(scope: &'a Scope<'a>, phrases: Vec<Phrase>) -> Composed<Self> {
+        let phrases = sides::spell_out(scope, phrases)?;
+        let tests = phrases.iter().enumerate().filter_map(|(place, phrase)| match phrase {
+            Phrase::Test(test) => Some((place, test.clone())),
+            _ => None,
+        });
+        let mut cases = scope.cases();
+        let mut nouns =
+            phrases.iter().filter_map(|phrase| if let Phrase::Rows { noun, .. } = phrase { Some(noun) } else { None });
+        if let Some(noun) = nouns.next() {
+            if crate::lexicon::thesaurus::LITERAL_ROWS.has(noun) {
+                cases.weight = None;
+            }
+            if !crate::lexicon::thesaurus::ANY_ROWS.has(noun) {
+                cases.noun = noun.clone();
+            }
+        }
+        let question =
+            Question { table: scope.table.name.clone(), cases, chart: chart(&phrases), ..Question::default() };
+        let (terms, tests) = (terms::gather(&phrases), tests.collect());
+        let mut draft = Self { scope, phrases, terms, tests, measures: Vec::new(), keys: Vec::new(), question };
+        draft.check_links()?;
+        draft.take_shares()?;
+        draft.take_sides()?;
+        Ok(draft)
+    }
+
+    fn has(&self, cue: Cue) -> bool {
+        self.phrases.contains(&Phrase::Cue(cue))
+    }
+
+    fn cue<T>(&self, read: impl Fn(Cue) -> Option<T>) -> Option<T> {
+        self.phrases.iter().find_map(|phrase| if let Phrase::Cue(cue) = phrase { read(*cue) } else { None })
+    }
+
+    fn has_link(&self, link: Link) -> bool {
+        self.phrases.contains(&Phrase::Link(link))
+    }
+
+    fn asks_for_chart(&self) -> bool {
+        self.phrases.iter().any(|phrase| matches!(phrase, Phrase::Chart(_)))
+    }
+
+    /// The links just before a place, the nearest first.
+    fn links_before(&self, place: usize) -> Vec<Link> {
+        let links = self.phrases[..place].iter().rev();
+        links.map_while(|phrase| if let Phrase::Link(link) = phrase { Some(*link) } else { None }).collect()
+    }
+
+    /// An `or` or a `by` that no phrase took up has something after it that was not understood.
+    fn check_links(&self) -> Composed {
+        let is_choice =
+            self.cue(|cue| matches!(cue, Cue::More(_) | Cue::Change(_) | Cue::Growth).then_some(())).is_some();
+        if self.has_link(Link::Or) && !is_choice {
+            return misfit("vouch cannot tell what the “or” chooses between.");
+        }
+        let is_by_row = |term: &&Term| {
+            matches!(term.head, Head::Rows { is_plural: false, .. }) && term.link == Some(Link::By) && !term.count
+        };
+        match self.terms.iter().find(is_by_row).map(|term| &term.head) {
+            Some(Head::Rows { noun, .. })
+                if self.question.chart != Some(ChartKind::Scatter) && self.scope.row_labels().is_empty() =>
+            {
+                misfit(format!("No column says which {noun} a row is."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn add_key(&mut self, field: &Field, how: Keyed, place: usize) {
+        match self.keys.iter_mut().find(|key| key.field.expr == field.expr) {
+            Some(key) if how == Keyed::Subject => key.how = how,
+            Some(_) => {}
+            None => self.keys.push(Key { field: field.clone(), how, place }),
+        }
+    }
+
+    fn finish(mut self) -> Composed<Question> {
+        self.question.measures = itertools::Itertools::dedup(self.measures.into_iter().map(|it| it.quantity)).collect();
+        self.question.groups = self.keys.into_iter().map(|key| key.field).collect();
+        self.question.filters = self.tests.into_iter().map(|(_, test)| test).collect();
+        check(&self.question)?;
+        Ok(self.question)
+    }
+}
+
+/// The most particular kind that is named: a stacked bar chart is named as a bar chart too.
+fn chart(phrases: &[Phrase]) -> Option<ChartKind> {
+    let kinds = phrases.iter().filter_map(|phrase| if let Phrase::Chart(kind) = phrase { *kind } else { None });
+    kinds.min_by_key(|kind| *kind == ChartKind::Bar)
+}
+
+/// A table has no more groups than this side by side, nor a question in earnest.
+const MOST_GROUPS: usize = 4;
+
+/// Refuses what would run but mislead.
+fn check(question: &Question) -> Composed {
+    for (statistic, field) in
+        question.measures.iter().chain(question.thresholds.iter().map(|it| &it.quantity)).flat_map(Quantity::statistics)
+    {
+        let is_weighed = matches!(statistic, crate::question::Statistic::Sum | crate::question::Statistic::Mean);
+        if field.is_inherited && !statistic.ignores_repeats() {
+            let (name, rows) = (&field.name, question.cases.plural());
+            return misfit(format!("Each {name} would be counted once for each of its {rows}."));
+        }
+        if question.cases.weight.as_ref().is_some_and(|weight| *weight != field.expr)
+            && !is_weighed
+            && !statistic.ignores_repeats()
+        {
+            return misfit(format!(
+                "Each row stands for several cases, which vouch cannot allow for in a {}.",
+                statistic.name()
+            ));
+        }
+    }
+    if question.groups.len() > MOST_GROUPS {
+        return misfit("That is more groups than one table can show.");
+    }
+    crate::answer::can_plan(question).map_err(|why| Trouble::Misfit(why.into()))
+}

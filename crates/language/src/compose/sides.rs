@@ -1,0 +1,221 @@
+//! Finds the sets of rows that a question puts side by side: "West vs East", "2018 and 2019".
+
+use vouch_query::Value;
+use vouch_query::calendar::Period;
+use vouch_query::plan::{Comparison, Part};
+
+use super::terms::Head;
+use super::{Composed, Draft, Keyed, misfit};
+use crate::grammar::{Cue, Link, Phrase};
+use crate::question::{Bound, Kind, Span, Test};
+use crate::scope::Scope;
+
+/// Turns ranges, "the rest" and a flag among the groups into the phrases that they stand for.
+pub fn spell_out(scope: &Scope, phrases: Vec<Phrase>) -> Composed<Vec<Phrase>> {
+    let has = |test: fn(&Cue) -> bool| phrases.iter().any(|phrase| matches!(phrase, Phrase::Cue(cue) if test(cue)));
+    let is_series = has(|cue| matches!(cue, Cue::Trend | Cue::OverTime | Cue::Steps(_)))
+        || phrases
+            .iter()
+            .any(|phrase| matches!(phrase, Phrase::By(key) | Phrase::Per(key) if matches!(key.kind, Kind::Period(_))));
+    let is_change = has(|cue| matches!(cue, Cue::Change(_) | Cue::Growth | Cue::Why));
+    let wants_ends = !is_series && (is_change || has(|cue| matches!(cue, Cue::Difference | Cue::Compare | Cue::Vary)));
+    let wants_one_month = is_change || has(|cue| matches!(cue, Cue::Report));
+    let dated = |test: Test| if wants_one_month { latest(scope, &test).unwrap_or(test) } else { test };
+    let mut spelled: Vec<Phrase> = Vec::new();
+    for phrase in phrases.iter().cloned() {
+        match phrase {
+            Phrase::Range(first, last) if wants_ends => {
+                let (first, last) = match (dated(first), dated(last)) {
+                    (Test::During(clock, Span::In(first)), Test::During(_, Span::In(last))) => {
+                        let first = if first.start > last.start { first.year_before() } else { first };
+                        (Test::During(clock.clone(), Span::In(first)), Test::During(clock, Span::In(last)))
+                    }
+                    others => others,
+                };
+                spelled.extend([Phrase::Test(first), Phrase::Link(Link::Versus), Phrase::Test(last)]);
+            }
+            Phrase::Range(first, last) => spelled.push(Phrase::Test(whole_range(first, last)?)),
+            Phrase::Rest => {
+                let last = spelled
+                    .iter()
+                    .rev()
+                    .find_map(|phrase| if let Phrase::Test(test) = phrase { Some(test) } else { None });
+                let Some(last) = last.cloned() else {
+                    return misfit("vouch cannot tell what the rest is the rest of.");
+                };
+                spelled.push(Phrase::Test(last.negated()));
+            }
+            Phrase::Test(Test::Is(field, values))
+                if field.is_flag()
+                    && field.event.as_ref() == values.first()
+                    && !field.speaks_for_itself(&values[0])
+                    && matches!(spelled[..], [.., Phrase::By(_) | Phrase::Per(_), Phrase::Link(Link::And)]) =>
+            {
+                spelled.push(Phrase::By(field));
+            }
+            Phrase::Test(test) => spelled.push(Phrase::Test(dated(test))),
+            other => spelled.push(other),
+        }
+    }
+    Ok(spelled)
+}
+
+/// "March" or "Q1" as the last such period in the data.
+fn latest(scope: &Scope, test: &Test) -> Option<Test> {
+    let Test::Is(field, values) = test else { return None };
+    let place = field
+        .calendar
+        .iter()
+        .position(|month| Some(month) == values.first())
+        .filter(|_| field.kind == Kind::Part(Part::Month))?;
+    let first = scope.latest_month(place as u32 + 1)?;
+    let grain = [(1, vouch_query::plan::Grain::Month), (3, vouch_query::plan::Grain::Quarter)]
+        .into_iter()
+        .find(|(months, _)| *months == values.len())?
+        .1;
+    let (clock, period) = (scope.clock.clone()?, Period::of(grain, first.start));
+    clock.resolves(period).then(|| Test::During(Box::new(clock), Span::In(period)))
+}
+
+fn whole_range(first: Test, last: Test) -> Composed<Test> {
+    match (first, last) {
+        (Test::During(clock, first), Test::During(_, last)) => {
+            Ok(Test::During(clock, Span::In(Period { start: first.period().start, end: last.period().end })))
+        }
+        (Test::Is(field, first), Test::Is(_, last)) => {
+            let from_first = field
+                .calendar
+                .iter()
+                .cycle()
+                .skip_while(|value| Some(*value) != first.first())
+                .take(field.calendar.len());
+            let values = itertools::Itertools::take_while_inclusive(from_first, |value| Some(*value) != last.last());
+            Ok(Test::Is(field.clone(), values.filter(|value| !value.is_null()).cloned().collect()))
+        }
+        _ => misfit("vouch cannot tell where that range starts and ends."),
+    }
+}
+
+/// The numbers that a test lets through, with an end moved inwards where it is left out.
+fn interval(test: &Test) -> Option<(f64, f64)> {
+    match test {
+        Test::Between(_, low, high) => Some((*low, *high)),
+        Test::Compare(_, comparison, Bound::Number(bound)) => match comparison {
+            Comparison::Less => Some((f64::MIN, bound.next_down())),
+            Comparison::AtMost => Some((f64::MIN, *bound)),
+            Comparison::Greater => Some((bound.next_up(), f64::MAX)),
+            Comparison::AtLeast => Some((*bound, f64::MAX)),
+            Comparison::Equal => Some((*bound, *bound)),
+            Comparison::NotEqual => None,
+        },
+        Test::Is(_, values) if values.len() == 1 => values[0].as_f64().map(|number| (number, number)),
+        _ => None,
+    }
+}
+
+/// Can no row pass both?
+fn exclude_each_other(a: &Test, b: &Test) -> bool {
+    *b == a.clone().negated()
+        || (a.tests_same_as(b)
+            && match (a, b) {
+                (Test::Is(_, a), Test::Is(_, b)) => a.iter().all(|value| !b.contains(value)),
+                (Test::During(_, a), Test::During(_, b)) => a.period().overlap(b.period()).is_none(),
+                _ => interval(a).zip(interval(b)).is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0),
+            })
+}
+
+/// One test for the rows that pass any of these.
+pub fn either(tests: Vec<Test>) -> Test {
+    match &tests[0] {
+        Test::Is(field, _) if tests.iter().all(|test| matches!(test, Test::Is(..))) => {
+            Test::Is(field.clone(), tests.iter().flat_map(Test::values).collect::<Vec<Value>>())
+        }
+        _ => Test::Any(tests),
+    }
+}
+
+impl Draft<'_> {
+    /// Does the question set things against each other?
+    pub(super) fn compares(&self) -> bool {
+        let is_comparing =
+            |cue| matches!(cue, Cue::Compare | Cue::More(_) | Cue::Difference | Cue::Ratio | Cue::Vary).then_some(());
+        self.has_link(Link::Versus) || self.cue(is_comparing).is_some()
+    }
+
+    pub(super) fn take_sides(&mut self) -> Composed {
+        let mut sets: Vec<(usize, Vec<Test>)> = Vec::new();
+        for (place, test) in std::mem::take(&mut self.tests) {
+            match sets
+                .iter_mut()
+                .find(|(_, set)| set.contains(&test) || set.iter().all(|other| exclude_each_other(other, &test)))
+            {
+                Some((_, set)) if set.contains(&test) => {}
+                Some((_, set)) => set.push(test),
+                None => sets.push((place, vec![test])),
+            }
+        }
+        let has_key = self.terms.iter().any(|term| match &term.head {
+            Head::By(key) | Head::Per(key) => !key.is_time() && key.kind != Kind::Thing && !key.is_measure(),
+            _ => term.which || (term.extreme.is_some() && term.field().is_some_and(|field| !field.is_number())),
+        });
+        let is_choice = !has_key
+            && self.terms.iter().any(|term| term.extreme.is_some())
+            && self.phrases.first() == Some(&Phrase::Link(Link::Relative));
+        if (self.compares() || is_choice) && sets.iter().all(|(_, set)| set.len() == 1) {
+            // "Do A or B pay more?" chooses between them.
+            for (_, set) in &mut sets {
+                *set = match &set[0] {
+                    Test::Is(field, values)
+                        if field.calendar.is_empty() || values.len() == 2 && !self.has_link(Link::Versus) =>
+                    {
+                        values.iter().map(|value| Test::Is(field.clone(), vec![value.clone()])).collect()
+                    }
+                    Test::Any(tests) if exclude_each_other(&tests[0], &tests[1]) => tests.clone(),
+                    _ => continue,
+                };
+            }
+        }
+        let is_change = self.cue(|cue| matches!(cue, Cue::Change(_) | Cue::Growth | Cue::Why).then_some(())).is_some();
+        sets.sort_by_key(|(place, set)| (!(is_change && set[0].is_about_time()), *place));
+        for (place, set) in sets {
+            let is_apart = set.len() > 1
+                && !self.has(Cue::Combined)
+                && (self.compares()
+                    || !has_key
+                    || set[0].is_about_time() && !self.terms.iter().any(|term| term.extreme.is_some()));
+            match set[0].field().cloned() {
+                _ if is_apart && self.question.sides.is_empty() => self.question.sides = set,
+                Some(field)
+                    if is_apart && set.iter().all(|test| matches!(test, Test::Is(_, values) if values.len() == 1)) =>
+                {
+                    self.add_key(&field, Keyed::By, place);
+                    self.tests.push((place, either(set)));
+                }
+                _ if is_apart => return misfit("vouch compares one pair of things at a time."),
+                _ if set.len() == 1 => self.tests.extend(set.into_iter().map(|test| (place, test))),
+                _ => self.tests.push((place, either(set))),
+            }
+        }
+        self.tests.sort_by_key(|(place, _)| *place);
+        self.question.presumed = self.cue(|cue| match cue {
+            Cue::More(direction) => Some(direction),
+            Cue::Change(direction) => direction,
+            _ => None,
+        });
+        Ok(())
+    }
+
+    /// "Do members spend more?" sets one test against the rest.
+    pub(super) fn take_lone_side(&mut self) -> Composed {
+        let untimed: Vec<usize> = (0..self.tests.len()).filter(|at| !self.tests[*at].1.is_about_time()).collect();
+        let (([at], _) | ([], [at])) = (&untimed[..], &(0..self.tests.len()).collect::<Vec<_>>()[..]) else {
+            return misfit("vouch cannot tell what to compare. Name both sides, as in “A vs B”.");
+        };
+        let (_, test) = self.tests.remove(*at);
+        if matches!(test, Test::During(..)) {
+            return misfit("vouch cannot tell what to compare that period with. Name both, as in “2023 vs 2024”.");
+        }
+        self.question.sides = vec![test.clone(), test.negated()];
+        Ok(())
+    }
+}

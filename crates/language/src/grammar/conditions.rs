@@ -1,0 +1,309 @@
+//! Rules for the tests that pick out rows.
+
+use vouch_query::plan::Comparison;
+use vouch_query::{Type, Unit, Value, names};
+
+use super::fields::{column, comparative, field, rows};
+use super::numbers::{self, Limit, Mark, Number, comparison, limit, number, ordinal, trailing_comparison};
+use super::parses::{At, Parses};
+use super::time;
+use crate::lexicon::thesaurus::{DESTINATIONS, ORIGINS, UNITS};
+use crate::question::{self, Bound, Field, Kind, Test};
+use crate::scope::Sense;
+use crate::vocabulary::*;
+
+/// What stands between the last two values of a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Joiner {
+    Or,
+    And,
+    Versus,
+}
+
+/// Values of one field.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub field: Field,
+    pub values: Vec<Value>,
+    pub joiner: Joiner,
+}
+
+impl Listed {
+    pub fn test(self) -> Test {
+        Test::Is(self.field, self.values)
+    }
+}
+
+/// A list in a question holds no more values than this.
+const MOST_LISTED: usize = 12;
+
+/// A value that names its field, or with `of` one that needs that field beside it.
+fn value<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, (Field, Value)> {
+    let named = at.name(|sense| match sense {
+        Sense::Value { field, value, needs_column } if of.map_or(!needs_column, |of| shows(of, field)) => {
+            Some((field.clone(), value.clone()))
+        }
+        _ => None,
+    });
+    let Some(field) = of else { return named };
+    let answers = at.choose(&[(YES, &field.event), (NO, &field.absence)]).keep(|value| value.clone());
+    let numbers = number(at).keep(|number| number.on_scale_of(field)).or(ordinal(at).map(|place| place as f64).cost(1));
+    let numbers = numbers.when(|_, _| field.ty.is_number() && field.clock.is_none()).map(question::number);
+    let in_unit = at.name(|sense| matches!(sense, Sense::Value { field: own, .. } if own == field).then_some(sense));
+    let in_unit = in_unit.when(|_, _| at.word().is_some_and(|word| word.number.is_some())).past(numbers::unit);
+    let in_unit = in_unit.keep(|sense| if let Sense::Value { value, .. } = sense { Some(value.clone()) } else { None });
+    named.or(answers.or(numbers).or(in_unit).map(|value| (field.clone(), value)))
+}
+
+/// Is `part` the field, or one of the columns that show it, as a customer's name is?
+fn shows(field: &Field, part: &Field) -> bool {
+    field.expr == part.expr || field.shown.iter().any(|(_, expr)| *expr == part.expr)
+}
+
+fn values<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, Listed> {
+    let mut last = value(at, of).map(|(field, value)| Listed { field, values: vec![value], joiner: Joiner::Or });
+    let mut all = last.clone();
+    let joiners =
+        [(OR, Joiner::Or), (", or", Joiner::Or), ("and|, and|,", Joiner::And), ("vs|versus|v", Joiner::Versus)];
+    for _ in 1..MOST_LISTED {
+        last = last.and(|at| at.choose(&joiners)).skip("the|in|from").then(|(listed, joiner), at| {
+            let next = value(at, Some(&listed.field)).when(|(_, value), _| !listed.values.contains(value));
+            next.map(|(_, value)| Listed { values: [&listed.values[..], &[value]].concat(), joiner, ..listed.clone() })
+        });
+        all = all.or(last.clone());
+    }
+    all
+}
+
+/// `West`, `the West region`, `region is West or East`, `4 or 6 doors`.
+pub fn listed(at: At<'_>) -> Parses<'_, Listed> {
+    let is_likely = |listed: &Listed| {
+        let range = listed.field.range.unwrap_or((f64::MIN, f64::MAX));
+        listed.values.iter().filter_map(Value::as_f64).all(|number| (range.0..=range.1).contains(&number))
+    };
+    let after_field = column(at).then(|field, at| {
+        let is_stated = at.sees("is|are|was|were|=|equals|equal|of|exactly");
+        let listed = at.skip(COPULA).maybe(EQUAL).maybe("named|called").next(|at| values(at, Some(&field)));
+        // "Sales of 2019" speaks of a year.
+        let is_year = |listed: &Listed| {
+            at.scope().clock.is_some() && listed.values.iter().any(time::is_year) && field.is_measure()
+        };
+        listed.when(|listed, end| {
+            let is_counted = field.is_number() && !column(end).when(|other, _| other.is_number()).is_empty();
+            !is_year(listed)
+                && !is_counted
+                && (is_stated || !field.is_number() || (!field.is_continuous() && is_likely(listed)))
+        })
+    });
+    let before_field = at.fields_ahead().then(|field, _| {
+        let listed = values(at, Some(&field)).maybe("of").past(|at| column(at).when(|other, _| *other == field));
+        listed
+            .when(|listed, _| !field.is_number() || (is_likely(listed) && !listed.values.iter().any(time::is_year)))
+            .cost(u32::from(field.is_number()) * 2)
+    });
+    values(at, None).or(after_field).or(before_field).or(directed(at))
+}
+
+/// `to Boston` means the destination, whichever column holds that value.
+fn directed(at: At<'_>) -> Parses<'_, Listed> {
+    let scope = at.scope();
+    let ways = [
+        ("to|into|arriving at|arriving in|bound for", true),
+        ("from|out of|leaving|departing|departing from|departed from|left", false),
+    ];
+    at.choose(&ways).maybe("the").and(|at| values(at, None)).keep(|(is_to, listed)| {
+        let (wanted, other) = if is_to { (DESTINATIONS, ORIGINS) } else { (ORIGINS, DESTINATIONS) };
+        let is = |field: &Field, words: names::WordList| words.has_any(&names::words(&field.name));
+        let twin = scope.fields().into_iter().find(|field| {
+            is(field, if is(&listed.field, wanted) { other } else { wanted }) && field.ty == Type::Text
+        })?;
+        match (is(&listed.field, wanted), is(&listed.field, other)) {
+            (true, _) => Some(listed),
+            (_, true) => Some(Listed { field: twin, ..listed }),
+            _ => None,
+        }
+    })
+}
+
+fn limited(field: &Field, limit: Limit) -> Option<Test> {
+    let on_scale = |number: Number| number.on_scale_of(field);
+    Some(match limit {
+        _ if !field.ty.is_number() || field.is_flag() => return None,
+        Limit::One(comparison, number) => Test::Compare(field.clone(), comparison, Bound::Number(on_scale(number)?)),
+        Limit::Between(low, high) => {
+            let low = if low.mark == Mark::None { Number { mark: high.mark, ..low } } else { low };
+            Test::Between(field.clone(), on_scale(low)?, on_scale(high)?)
+        }
+    })
+}
+
+/// Would a number here belong to the column that follows it, as in "above 2 carats"?
+pub fn is_before_a_measure(at: At<'_>, other_than: Option<&Field>) -> bool {
+    !column(at).when(|field, _| field.is_number() && Some(field) != other_than).is_empty()
+}
+
+/// `price above 100 and below 200`, `more than 3 rooms`, `older than 30`, `under $5`.
+fn bounded(at: At<'_>) -> Parses<'_, Test> {
+    let scope = at.scope();
+    let after_field = field(at).skip(COPULA).then(|field, at| {
+        let bound =
+            |at| limit(at).keep(|limit| limited(&field, limit)).when(|_, end| !is_before_a_measure(end, Some(&field)));
+        let both = bound(at).expect("and|but").maybe(BE).and(bound).map(|(low, high)| Test::All(vec![low, high]));
+        let either = bound(at).expect(OR).and(bound).map(|(low, high)| Test::Any(vec![low, high]));
+        let own_name = |at| column(at).when(|other, _| *other == field);
+        let denied = at.expect("not").next(bound).map(Test::negated);
+        let middles = [(MEAN, Bound::Mean), (MEDIAN, Bound::Median)];
+        let relative = comparison(at).skip("the|its|their|overall").and(|at| {
+            let others = column(at).when(|other, _| other.is_number() && *other != field).map(Bound::Field);
+            at.choose(&middles).maybe_past(own_name).or(others)
+        });
+        let signs = at.choose(&[(POSITIVE, Comparison::Greater), (NEGATIVE, Comparison::Less)]);
+        let relative = relative.or(signs.map(|sign| (sign, Bound::Number(0.0)))).when(|_, _| field.is_number());
+        let tests = bound(at).or(both).or(either).or(denied).maybe_past(own_name);
+        tests.or(relative.map(|(comparison, bound)| Test::Compare(field.clone(), comparison, bound)))
+    });
+    let measure = |at| At::skip(at, "of|in").next(column).when(|field, _| field.is_number());
+    let before_field = limit(at).and(measure).keep(|(limit, field)| limited(&field, limit));
+    let around_field = number(at).and(measure).and(trailing_comparison);
+    let around_field =
+        around_field.keep(|((number, field), comparison)| limited(&field, Limit::One(comparison, number)));
+    let signs = [(POSITIVE, Comparison::Greater), (NEGATIVE, Comparison::Less)];
+    let middles = [(MEAN, Bound::Mean), (MEDIAN, Bound::Median)];
+    let leading = at
+        .choose(&signs)
+        .map(|sign| (sign, Bound::Number(0.0)))
+        .or(comparison(at).maybe("the").and(|at| at.choose(&middles)));
+    let leading = leading
+        .and(column)
+        .keep(|((comparison, bound), field)| field.is_number().then_some(Test::Compare(field, comparison, bound)));
+    let by_adjective = comparative(at).expect("than").and(number).keep(|((field, rises), number)| {
+        limited(&field, Limit::One(if rises { Comparison::Greater } else { Comparison::Less }, number))
+    });
+    let loss = at
+        .expect(LOSS)
+        .keep(|()| Some(Test::Compare(scope.measuring("profit")?, Comparison::Less, Bound::Number(0.0))));
+    after_field.or(before_field).or(around_field).or(leading).or(by_adjective.cost(1)).or(loss).or(unnamed(at))
+}
+
+/// A bound whose column goes unsaid: an age, a price, or the one column in that unit.
+fn unnamed(at: At<'_>) -> Parses<'_, Test> {
+    let scope = at.scope();
+    let exact = |at| number(at).map(|number| Limit::One(Comparison::Equal, number));
+    let aged = at.expect("aged").next(|at| limit(at).or(exact(at)));
+    let of_age = comparison(at).expect(AGED).and(number).map(|(comparison, number)| Limit::One(comparison, number));
+    let ages = aged.or(of_age).or(limit(at).or(exact(at)).expect("years old|year old|year olds|years of age"));
+    let ages = ages.keep(|limit| limited(&scope.measuring("age")?, limit));
+    let others = limit(at).when(|_, end| !is_before_a_measure(end, None) && rows(end).is_empty()).keep(|limit| {
+        let (Limit::One(_, number) | Limit::Between(_, number)) = limit;
+        let only = |test: &dyn Fn(&Field) -> bool| {
+            itertools::Itertools::exactly_one(
+                scope.fields().into_iter().filter(|field| field.is_measure() && test(field)),
+            )
+            .ok()
+        };
+        let age = || {
+            scope
+                .measuring("age")
+                .filter(|age| age.range.is_some_and(|(least, most)| (least..=most).contains(&number.value)))
+        };
+        let field = match number.mark {
+            Mark::Money => scope.measuring("price").or_else(|| only(&|field| matches!(field.unit, Unit::Currency(_)))),
+            Mark::None => age(),
+            Mark::Unit(unit) => {
+                only(&|field| numbers::is_in_unit(field, unit) == Some(true)).or_else(|| match UNITS[unit] {
+                    "year yr" => age(),
+                    "mile mi" => scope.measuring("distance"),
+                    _ => None,
+                })
+            }
+            Mark::Percent => None,
+        };
+        limited(&field?, limit)
+    });
+    ages.or(others.cost(6))
+}
+
+/// The rows that have some of a thing: a flag that is set, a count above zero, or any value but `none`.
+pub fn presence(at: At<'_>) -> Parses<'_, Test> {
+    column(at).keep(|field| match (&field.absence, field.range) {
+        _ if field.is_flag() => None,
+        (Some(none), _) => Some(Test::Is(field.clone(), vec![none.clone()]).negated()),
+        (_, Some((0.0, _))) if field.is_number() => Some(Test::Compare(field, Comparison::Greater, Bound::Number(0.0))),
+        _ => None,
+    })
+}
+
+fn flag(at: At<'_>) -> Parses<'_, Test> {
+    // An outcome with words for values is set by its own word, unless that is the column's too.
+    let is_said =
+        |field: &Field| field.event.as_ref().is_some_and(|event| names::is_yes(event) || field.absence.is_some());
+    let set = column(at).keep(|field| {
+        Test::event(&field)
+            .filter(|_| is_said(&field) && field.event.as_ref().is_some_and(|event| !field.speaks_for_itself(event)))
+    });
+    let unset = at.name(|sense| if let Sense::Opposite(field) = sense { Test::event(field) } else { None });
+    set.or(unset.map(Test::negated))
+}
+
+fn missing(at: At<'_>) -> Parses<'_, Test> {
+    let states = [(MISSING, true), (KNOWN, false), ("no recorded|no known|no value for", true)];
+    let before = at
+        .choose(&states)
+        .skip("a|an|the|their|value|values|data|for|in|of|are|there")
+        .and(column)
+        .maybe("value|values");
+    let after = column(at)
+        .skip(COPULA)
+        .maybe("values|value")
+        .skip(COPULA)
+        .and(|at| at.choose(&states[..2]).or(at.expect("not").expect(MISSING).map(|()| false)));
+    let tests = before.or(after.map(|(field, is_missing)| (is_missing, field))).cost(1);
+    tests.map(|(is_missing, field)| if is_missing { Test::Missing(field) } else { Test::Missing(field).negated() })
+}
+
+fn containing(at: At<'_>) -> Parses<'_, Test> {
+    let quoted = |at| At::take(at, |word| word.is_quoted.then_some(()));
+    column(at).maybe("that").expect(CONTAINS).maybe("the word").then(|field, start| {
+        let (mut run, mut ends) =
+            (quoted(start), start.take(|word| (!word.is_quoted && !is_keyword(&word.text)).then_some(())));
+        while !run.is_empty() {
+            ends = ends.or(run.clone().when(|(), end| quoted(end).is_empty()));
+            run = run.next(quoted);
+        }
+        let is_text = field.ty == Type::Text && field.kind != Kind::Moment;
+        ends.when(|(), _| is_text)
+            .then(|(), end| end.yields(Test::Contains(field.clone(), start.said_up_to(end).into())))
+    })
+}
+
+/// A test with no `not` or `or` around it.
+fn simple(at: At<'_>) -> Parses<'_, Test> {
+    let any_of = listed(at).keep(|listed| (listed.joiner == Joiner::Or).then(|| listed.test()));
+    any_of.or(flag(at)).or(bounded(at)).or(missing(at)).or(containing(at)).or(time::test(at))
+}
+
+fn denied(at: At<'_>) -> Parses<'_, Test> {
+    let target = |at| simple(at).or(listed(at).keep(|listed| (listed.joiner == Joiner::And).then(|| listed.test())));
+    let not = at
+        .expect(NOT)
+        .skip(DENIED)
+        .maybe(LIGHT)
+        .skip(DENIED)
+        .next(|at| target(at).or(presence(at).cost(1)))
+        .map(Test::negated);
+    let not_on_field = column(at).skip(COPULA).expect("not|!=|other than|not equal to").skip(COPULA);
+    let not_on_field = not_on_field.then(|field, at| values(at, Some(&field))).map(|listed| listed.test().negated());
+    let except = at.expect(EXCEPT).skip(DENIED).maybe_past(|at| rows(at).skip("in|from|with|the|a")).next(target);
+    not.or(not_on_field).or(except.map(|test| Test::Except(Box::new(test))))
+}
+
+pub fn test(at: At<'_>) -> Parses<'_, Test> {
+    let one = |at| simple(at).or(denied(at));
+    let first = one(at);
+    let either = first.clone().expect(OR).skip("a|an|the|in|are|is|were|was|have|has|had|with").and(one);
+    // "Not A or B" denies both, and a list of values is read as one.
+    let either = either.when(|(a, b), _| {
+        !matches!(a, Test::Not(_) | Test::Except(_)) && !(matches!(a, Test::Is(..)) && a.tests_same_as(b))
+    });
+    first.or(either.map(|(a, b)| Test::Any(vec![a, b])).cost(2))
+}

@@ -1,0 +1,133 @@
+//! Rules for the things that a question names.
+
+use std::rc::Rc;
+
+use vouch_query::plan::{Grain, Part};
+use vouch_query::{Type, Unit, names};
+
+use super::numbers::{is_in_unit, unit};
+use super::parses::{At, Parses};
+use super::phrase::Mention;
+use crate::question::{Facts, Field, Kind, Statistic};
+use crate::scope::Sense;
+use crate::vocabulary::*;
+
+pub const GRAINS: [(&str, Grain); 5] =
+    [(DAY, Grain::Day), (WEEK, Grain::Week), (MONTH, Grain::Month), (QUARTER, Grain::Quarter), (YEAR, Grain::Year)];
+
+/// Passing over a word after a name costs this much, so that a column of that whole name comes first.
+const TRAILING_WORD: u32 = 3;
+
+/// A column, with any words after it that add nothing: `education level`, `weight in grams`.
+pub fn column(at: At<'_>) -> Parses<'_, Field> {
+    let named = || at.name(|sense| if let Sense::Field(field) = sense { Some(field.clone()) } else { None });
+    let described = named().then(|field, at| {
+        let is_other_name =
+            !at.name(|sense| matches!(sense, Sense::Field(other) if *other != field).then_some(())).is_empty();
+        let says_price = at.sees("price|speed|size|color|colour") && field.kind == Kind::Thing;
+        let words = at
+            .expect(AFTER_NAME)
+            .when(|(), _| !is_other_name && !says_price && (field.is_number() || !at.sees("price|speed|amount|value")));
+        let in_unit = at.maybe("in").next(unit).when(|unit, _| {
+            field.is_number()
+                && is_in_unit(&field, *unit).unwrap_or(
+                    !is_other_name && !at.sees("in hours|in weeks|in years|in kg|in km|in kilograms|in kilometers"),
+                )
+        });
+        let in_money = at.expect("in").expect(MONEY).when(|(), _| field.is_number());
+        words.or(in_unit.map(|_| ())).or(in_money).map(|()| field.clone())
+    });
+    named().or(described.cost(TRAILING_WORD))
+}
+
+/// A period or a part of the calendar, of the date that is named or else the main one.
+fn time_key(at: At<'_>) -> Parses<'_, Field> {
+    let scope = at.scope();
+    let parts = [(WEEKDAY, Part::Weekday), (HOUR, Part::Hour), (MONTH_OF_YEAR, Part::Month), (DAY_OF_MONTH, Part::Day)];
+    let of_main = (at.choose(&GRAINS).keep(|grain| scope.period(grain)))
+        .or(at.choose(&parts).keep(|part| scope.part(part)))
+        .or(at.expect(DECADE).keep(|()| Some(scope.clock.as_ref()?.decade())));
+    let of_named = at
+        .choose(&GRAINS)
+        .expect(OF)
+        .maybe(ARTICLE)
+        .and(column)
+        .keep(|(grain, date)| date.clock.as_ref()?.period(grain));
+    // Where several columns hold years, their names must settle it.
+    of_main.when(|field, _| field.clock.is_none() || scope.rival_years().is_empty()).or(of_named).cost(2)
+}
+
+/// What is computed from two columns in each row.
+fn derived(at: At<'_>) -> Parses<'_, Field> {
+    let numbers = |at| column(at).when(|field, _| field.is_measure());
+    let signs = [(PLUS, "plus"), (MINUS, "minus"), (TIMES, "times")];
+    let sum = numbers(at).and(|at| at.choose(&signs)).and(numbers).map(|((a, sign), b)| {
+        let (x, y) = (a.expr.clone(), b.expr.clone());
+        let expr = match sign {
+            "plus" => x + y,
+            "minus" => x - y,
+            _ => x * y,
+        };
+        let kind = if a.kind == Kind::Amount || b.kind == Kind::Amount { Kind::Amount } else { Kind::Level };
+        let unit = if a.unit == b.unit && sign != "times" { a.unit.clone() } else { Unit::Plain };
+        let is_inherited = a.is_inherited && b.is_inherited;
+        Rc::new(Facts {
+            unit,
+            is_inherited,
+            ..Facts::derived(format!("{} {sign} {}", a.name, b.name), kind, expr, Type::Decimal)
+        })
+    });
+    let dates = |at| At::maybe(at, ARTICLE).next(column).when(|field, _| field.kind == Kind::Moment);
+    let days = at.expect("days|time|number of days").expect(BETWEEN).next(dates).expect(UP_TO).and(dates).map(
+        |(start, end)| {
+            let name = format!("time from {} to {}", start.name, end.name);
+            let facts =
+                Facts::derived(name, Kind::Level, start.expr.clone().days_until(end.expr.clone()), Type::Decimal);
+            Rc::new(Facts {
+                unit: Unit::Named("days".into()),
+                is_inherited: start.is_inherited && end.is_inherited,
+                ..facts
+            })
+        },
+    );
+    sum.or(days)
+}
+
+pub fn field(at: At<'_>) -> Parses<'_, Field> {
+    column(at).or(time_key(at)).or(derived(at))
+}
+
+pub fn mention(at: At<'_>) -> Parses<'_, Mention> {
+    let hints = [
+        ("total|number|sum", Statistic::Sum),
+        (MEAN, Statistic::Mean),
+        ("maximum|max", Statistic::Max),
+        ("minimum|min", Statistic::Min),
+    ];
+    let hint = hints.into_iter().find(|(class, _)| at.sees(class)).map(|(_, statistic)| statistic);
+    field(at).then(|field, end| {
+        let is_plural = end.word_before().is_some_and(|word| names::singular(&word.text) != word.text);
+        end.yields(Mention { hint: hint.filter(|_| field.is_number() && end.place > at.place + 1), field, is_plural })
+    })
+}
+
+/// A noun for the rows, and whether it is in the plural.
+pub fn rows(at: At<'_>) -> Parses<'_, (String, bool)> {
+    at.name(|sense| if let Sense::Rows(noun) = sense { Some(noun.clone()) } else { None }).then(|noun, end| {
+        end.yields((noun, end.word_before().is_some_and(|word| names::singular(&word.text) != word.text)))
+    })
+}
+
+/// An adjective of this degree: the field that it measures, and whether more of it is more of that.
+pub fn adjective(at: At<'_>, wanted: usize) -> Parses<'_, (Field, bool)> {
+    at.name(|sense| match sense {
+        Sense::Adjective { field, degree, rises } if *degree == wanted => Some((field.clone(), *rises)),
+        _ => None,
+    })
+}
+
+/// `heavier`, `more expensive`, `less expensive`.
+pub fn comparative(at: At<'_>) -> Parses<'_, (Field, bool)> {
+    let graded = at.choose(&[("more", true), ("less", false)]).and(|at| adjective(at, 0));
+    adjective(at, 1).or(graded.map(|(is_more, (field, rises))| (field, is_more == rises)))
+}

@@ -1,0 +1,150 @@
+//! Numbers, their units, and the bounds that they make.
+
+use vouch_query::names::WordList;
+use vouch_query::plan::Comparison;
+use vouch_query::{Unit, names};
+
+use super::parses::{At, Parses};
+use crate::lexicon::thesaurus::UNITS;
+use crate::question::Facts;
+use crate::text::key;
+use crate::vocabulary::*;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Number {
+    pub value: f64,
+    pub mark: Mark,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    None,
+    Percent,
+    Money,
+    /// Its place in [`UNITS`].
+    Unit(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Limit {
+    One(Comparison, Number),
+    Between(Number, Number),
+}
+
+fn place_in(class: &str, word: &str) -> Option<usize> {
+    class.split('|').position(|other| other == word)
+}
+
+fn digits(at: At<'_>) -> Parses<'_, f64> {
+    at.take(|word| {
+        word.number.filter(|number| number.is_finite()).or(place_in(SMALL_NUMBER, &word.text).map(|place| place as f64))
+    })
+}
+
+/// No list is asked for by a larger count than this.
+const MOST_WHOLE: f64 = 1e6;
+
+/// A count of places or periods, from 1.
+pub fn whole(at: At<'_>) -> Parses<'_, u64> {
+    digits(at).keep(|number| (number.fract() == 0.0 && (1.0..=MOST_WHOLE).contains(&number)).then_some(number as u64))
+}
+
+pub fn ordinal(at: At<'_>) -> Parses<'_, u64> {
+    at.take(|word| place_in(ORDINAL, &word.text).map(|place| place as u64 + 1)).or(whole(at).expect(ORDINAL_ENDING))
+}
+
+/// `1.5`, `$20k`, `30%`, `12 kg`.
+pub fn number(at: At<'_>) -> Parses<'_, Number> {
+    let signed = at.choose(&[(CURRENCY, Mark::Money)]).or(at.yields(Mark::None));
+    let scaled = signed.and(digits).unless_before(ORDINAL_ENDING).then(|(mark, value), at| {
+        let short = if mark == Mark::Money { "m" } else { "" };
+        let scales = at.choose(&[(THOUSAND, 1e3), (MILLION, 1e6), (short, 1e6), (BILLION, 1e9), ("hundred", 1e2)]);
+        scales.or(at.yields(1.0)).map(|scale| Number { value: value * scale, mark })
+    });
+    scaled.then(|number, at| {
+        let marks =
+            at.choose(&[(PERCENT, Mark::Percent), (MONEY, Mark::Money)]).or(unit(at).maybe("old|long").map(Mark::Unit));
+        marks.map(|mark| Number { mark, ..number }).or(at.yields(number))
+    })
+}
+
+/// A unit of up to three words.
+pub fn unit(at: At<'_>) -> Parses<'_, usize> {
+    let one = |at| At::take(at, |word| word.number.is_none().then_some(()));
+    let ends = one(at).or(one(at).next(one)).or(one(at).next(one).next(one));
+    ends.then(|(), end| {
+        let said = names::singular(&key(at.said_up_to(end)));
+        let is_clean = end.word_before().is_some_and(|word| word.text.chars().all(char::is_alphabetic));
+        end.yields_each(UNITS.iter().position(|spellings| is_clean && WordList(spellings).has(&said)))
+    })
+}
+
+pub fn comparison(at: At<'_>) -> Parses<'_, Comparison> {
+    at.choose(&[
+        (ABOVE, Comparison::Greater),
+        (BELOW, Comparison::Less),
+        (AT_LEAST, Comparison::AtLeast),
+        (AT_MOST, Comparison::AtMost),
+        (EQUAL, Comparison::Equal),
+        (UNEQUAL, Comparison::NotEqual),
+    ])
+}
+
+pub fn trailing_comparison(at: At<'_>) -> Parses<'_, Comparison> {
+    at.choose(&[(OR_MORE, Comparison::AtLeast), (OR_LESS, Comparison::AtMost)]).unless_before("than")
+}
+
+/// `above 5`, `5 or more`, `between 5 and 9`.
+pub fn limit(at: At<'_>) -> Parses<'_, Limit> {
+    let leading = comparison(at).and(number).map(|(comparison, number)| Limit::One(comparison, number));
+    let trailing = number(at).and(trailing_comparison).map(|(number, comparison)| Limit::One(comparison, number));
+    let low = at.expect(BETWEEN).next(number).expect(UP_TO).or(number(at).expect("to"));
+    let between = low
+        .and(number)
+        .maybe("inclusive")
+        .keep(|(low, high)| (low.value <= high.value).then_some(Limit::Between(low, high)));
+    leading.or(trailing).or(between)
+}
+
+/// No one counts more hours than a week has, so a column that goes higher holds something else.
+const MOST_HOURS: f64 = 168.0;
+
+impl Number {
+    /// The number on a field's own scale. None where its unit is not the field's, or may not be.
+    pub fn on_scale_of(self, field: &Facts) -> Option<f64> {
+        let (least, most) = field.range.unwrap_or((f64::MIN, f64::MAX));
+        match self.mark {
+            Mark::None => Some(self.value),
+            Mark::Money => (!matches!(field.unit, Unit::Named(_) | Unit::Share | Unit::Percent)).then_some(self.value),
+            Mark::Percent if field.unit == Unit::Share || (least >= -1.0 && most <= 1.0) => {
+                // Dividing would give 0.07000000000000001.
+                format!("{}e-2", self.value).parse().ok()
+            }
+            Mark::Percent => Some(self.value),
+            Mark::Unit(unit) => {
+                let is_likely = (least..=most).contains(&self.value)
+                    && match UNITS[unit].split(' ').next() {
+                        Some("year") => {
+                            WordList("age experience education schooling").has_any(&names::words(&field.name))
+                        }
+                        Some("hour") => most <= MOST_HOURS,
+                        Some("second" | "week" | "kilogram" | "kilometre") => false,
+                        _ => true,
+                    };
+                is_in_unit(field, unit).unwrap_or(is_likely).then_some(self.value)
+            }
+        }
+    }
+}
+
+/// Is the field in this unit? None where neither its name nor its cells say.
+pub fn is_in_unit(field: &Facts, unit: usize) -> Option<bool> {
+    let mut words = field.column.as_ref().map(|at| names::words(&at.column)).unwrap_or_default();
+    if let Unit::Named(word) = &field.unit {
+        words = vec![word.clone()];
+    }
+    let words: Vec<String> =
+        words.iter().map(|word| if word == "yrs" { "yr".into() } else { names::singular(word) }).collect();
+    let stated: Vec<usize> = (0..UNITS.len()).filter(|place| WordList(UNITS[*place]).has_any(&words)).collect();
+    (!stated.is_empty()).then(|| stated.contains(&unit))
+}

@@ -1,0 +1,241 @@
+//! Finds the runs of words in a question that may name a table, a column, a metric or a value.
+
+mod likeness;
+pub mod thesaurus;
+pub mod typos;
+mod values;
+
+use std::ops::Range;
+
+use vouch_query::{Catalog, Column, ColumnRef, Role, Table, Value, names};
+
+use crate::text::{PAUSE, Text, Word, key};
+use crate::vocabulary::{is_function_word, is_keyword};
+pub use likeness::cost;
+use likeness::{Fit, Said, Spelling};
+pub use values::{Found, look_up};
+
+/// The most words that loosely spell one name, and that spell one exactly, as a product's title may.
+const MOST_LOOSE_WORDS: usize = 5;
+const MOST_EXACT_WORDS: usize = 20;
+/// A column named like a word of the grammar, such as `median`, yields to that word where both make sense.
+const KEYWORD_COST: u32 = 2;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Meaning {
+    Table(String),
+    Column(ColumnRef),
+    /// The rows in which a flag is not set.
+    Opposite(ColumnRef),
+    /// A verb that says which date is meant: `shipped`.
+    Dated(ColumnRef),
+    /// An adjective's place in [`thesaurus::ADJECTIVES`], its degree from 0 to 2, and the column that it measures.
+    Adjective(usize, usize, ColumnRef),
+    /// A value that needs its column beside it is one like `A`, `no` or `4`.
+    Value {
+        column: ColumnRef,
+        value: Value,
+        needs_column: bool,
+    },
+    /// Its place in the catalog.
+    Metric(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Match {
+    pub words: Range<usize>,
+    pub meaning: Meaning,
+    pub cost: u32,
+}
+
+/// A question, prepared to be set against many names.
+pub struct Matcher<'a> {
+    text: &'a Text,
+    said: Vec<Said>,
+    /// Every run of words, by its key.
+    runs: std::collections::HashMap<String, Vec<Range<usize>>>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(text: &'a Text) -> Self {
+        let mut runs = std::collections::HashMap::<_, Vec<_>>::new();
+        let is_edge = |at: usize| !key(text.said(at..at + 1)).is_empty();
+        for start in (0..text.words.len()).filter(|at| is_edge(*at)) {
+            for end in (start + 1..=text.words.len().min(start + MOST_EXACT_WORDS)).filter(|end| is_edge(end - 1)) {
+                runs.entry(key(text.said(start..end))).or_default().push(start..end);
+            }
+        }
+        Self { text, said: text.words.iter().map(|word| Said::new(&word.text)).collect(), runs }
+    }
+
+    /// Everything in these tables that the question may name. `found` are values that a query has looked up.
+    pub fn matches(&self, catalog: &Catalog, tables: &[&Table], found: &[Found]) -> Vec<Match> {
+        let mut matches = Vec::new();
+        for table in tables {
+            matches.extend(self.table(table));
+            matches.extend(self.columns(table));
+            matches.extend(self.adjectives(table));
+            matches.extend(table.columns.iter().flat_map(|column| self.values(table, column, found)));
+        }
+        for (place, metric) in catalog.metrics.iter().enumerate() {
+            let fits = [&metric.name].into_iter().chain(&metric.synonyms).flat_map(|name| self.whole_fits(name));
+            matches.extend(fits.map(|(words, cost)| Match { words, meaning: Meaning::Metric(place), cost }));
+        }
+        matches.sort_by_key(|found| found.cost);
+        let mut kept: Vec<Match> = Vec::new();
+        for found in matches {
+            if !kept.iter().any(|other| other.words == found.words && other.meaning == found.meaning) {
+                kept.push(found);
+            }
+        }
+        kept
+    }
+
+    pub fn table(&self, table: &Table) -> Vec<Match> {
+        let own_name = table.sql_path().last().unwrap_or(&table.name);
+        let mut fits = self.whole_fits(own_name);
+        fits.extend(table.synonyms.iter().chain([&table.row_noun]).flat_map(|name| self.whole_fits(name)));
+        // A prefix says where a table came from: `raw_orders`.
+        let last_words = [own_name, &table.row_noun].into_iter().filter_map(|name| names::words(name).pop());
+        fits.extend(last_words.flat_map(|word| self.whole_fits(&word)).map(|(words, cost)| (words, cost + 1)));
+        let fits = fits.into_iter().filter(|(words, _)| !self.all_are(words, is_function_word));
+        fits.map(|(words, cost)| Match { words, meaning: Meaning::Table(table.name.clone()), cost: cost + 2 }).collect()
+    }
+
+    pub fn columns(&self, table: &Table) -> Vec<Match> {
+        let idle = shared_words(table);
+        table.columns.iter().flat_map(|column| self.column(table, column, &idle)).collect()
+    }
+
+    fn column(&self, table: &Table, column: &Column, idle: &[String]) -> Vec<Match> {
+        let at = ColumnRef::new(&table.name, &column.name);
+        let mut matches = Vec::new();
+        for name in [&column.name].into_iter().chain(&column.synonyms) {
+            for words in self.runs.get(&key(name)).into_iter().flatten() {
+                let cost = if self.all_are(words, is_function_word) { KEYWORD_COST } else { 0 };
+                matches.push(Match { words: words.clone(), meaning: Meaning::Column(at.clone()), cost });
+            }
+            for spelling in spellings(name, idle) {
+                for (words, fit) in self.fits(&spelling) {
+                    let meaning = self.column_meaning(column, at.clone(), &words, fit);
+                    let cost = if matches!(meaning, Some(Meaning::Dated(_))) { 0 } else { fit.cost };
+                    matches.extend(meaning.map(|meaning| Match { words, meaning, cost }));
+                }
+                let phrases =
+                    self.runs.iter().filter(|(run, _)| thesaurus::set_phrase(run).any(|it| it == spelling.key));
+                let meaning = || Meaning::Column(at.clone());
+                let runs = phrases.flat_map(|(_, runs)| runs.clone());
+                matches.extend(runs.map(|words| Match { words, meaning: meaning(), cost: cost::SYNONYM }));
+            }
+        }
+        matches
+    }
+
+    /// What words that loosely fit a column's name mean, if the fit is close enough for that sort of column.
+    fn column_meaning(&self, column: &Column, at: ColumnRef, words: &Range<usize>, fit: Fit) -> Option<Meaning> {
+        let said = &self.said[words.clone()];
+        let (last, is_whole) = (said[said.len() - 1].text.as_str(), fit.said == fit.of);
+        let is_participle = last.ends_with("ed") || thesaurus::PARTICIPLES.has(last);
+        let is_time = column.ty.is_moment() || matches!(column.role, Role::Time | Role::TimePart);
+        let is_id = matches!(column.role, Role::Identifier | Role::Entity);
+        let telling = said.iter().filter(|word| !is_function_word(&word.text)).count();
+        if telling == 0 || (is_id && telling < said.len()) {
+            return None;
+        }
+        if is_time && is_participle && said.len() == 1 {
+            return Some(Meaning::Dated(at));
+        }
+        let is_close = is_whole
+            || fit.has_head
+            || (fit.said == 0 && said.len() == 1 && !column.ty.is_number() && !is_id && column.event.is_none())
+            || (fit.said > 0
+                && !is_time
+                && !is_id
+                && (column.event.is_some() || !names::is_plural(last))
+                && (!column.ty.is_number() || 2 * fit.said >= fit.of));
+        match fit.is_opposite {
+            _ if !is_close || (!is_whole && fit.cost > cost::HEAD_UNSAID + cost::SHORT_FORM) => None,
+            true => column.event.is_some().then_some(Meaning::Opposite(at)),
+            false => Some(Meaning::Column(at)),
+        }
+    }
+
+    fn adjectives(&self, table: &Table) -> Vec<Match> {
+        let mut matches = Vec::new();
+        for (place, adjective) in thesaurus::ADJECTIVES.iter().enumerate() {
+            for (at, word) in self.said.iter().enumerate() {
+                let Some(degree) = adjective.forms.iter().position(|form| *form == word.text) else { continue };
+                matches.extend(columns_measuring(table, adjective.measures).into_iter().map(|column| Match {
+                    words: at..at + 1,
+                    meaning: Meaning::Adjective(place, degree, column),
+                    cost: cost::SYNONYM,
+                }));
+            }
+        }
+        matches
+    }
+
+    /// The runs of words that spell all that matters of a name.
+    fn whole_fits(&self, name: &str) -> Vec<(Range<usize>, u32)> {
+        let exact = self.runs.get(&key(name)).into_iter().flatten().map(|words| (words.clone(), 0));
+        let loose = spellings(name, &[]).into_iter().flat_map(|spelling| self.fits(&spelling));
+        let whole = loose.filter(|(_, fit)| fit.said == fit.of && !fit.is_opposite);
+        exact.chain(whole.map(|(words, fit)| (words, fit.cost))).collect()
+    }
+
+    fn fits(&self, name: &Spelling) -> Vec<(Range<usize>, Fit)> {
+        let is_acronym = (3..=MOST_LOOSE_WORDS).contains(&name.key.len());
+        let touches = |word: &Said| {
+            word.may_touch(name) || (is_acronym && word.text.chars().next().is_some_and(|c| name.key.contains(c)))
+        };
+        let usable: Vec<bool> =
+            self.said.iter().map(|word| word.text != PAUSE && (word.is_glue() || touches(word))).collect();
+        let mut fits = Vec::new();
+        for start in (0..self.said.len()).filter(|start| !self.said[*start].is_glue()) {
+            let ends = (start..self.said.len()).take(MOST_LOOSE_WORDS).take_while(|last| usable[*last]);
+            for last in ends.filter(|last| !self.said[*last].is_glue()) {
+                let words: Vec<&Said> = self.said[start..=last].iter().collect();
+                fits.extend(name.fit(&words).map(|fit| (start..last + 1, fit)));
+            }
+        }
+        fits
+    }
+
+    fn all_are(&self, words: &Range<usize>, test: fn(&str) -> bool) -> bool {
+        self.said[words.clone()].iter().all(|word| test(&word.text))
+    }
+}
+
+/// A name as it is written, and with its short forms written out where that differs.
+fn spellings(name: &str, idle: &[String]) -> Vec<Spelling> {
+    let (words, terms) = (names::words(name), names::terms(name));
+    let written_out = (terms != words).then_some(terms);
+    [words].into_iter().chain(written_out).map(|words| Spelling::new(words, idle)).collect()
+}
+
+/// The words that start the name of every column, as `cust` does in `cust_id` and `cust_city`.
+fn shared_words(table: &Table) -> Vec<String> {
+    let mut all = table.columns.iter().map(|column| names::words(&column.name));
+    let first = all.next().filter(|_| table.columns.len() > 2).unwrap_or_default();
+    all.fold(first, |shared, words| shared.into_iter().zip(words).map_while(|(a, b)| (a == b).then_some(a)).collect())
+}
+
+/// The columns of numbers that best fit the first of these words that fits any.
+pub fn columns_measuring(table: &Table, words: &str) -> Vec<ColumnRef> {
+    let best = |word: &str| {
+        let said = Said::new(word);
+        let numbers = table.columns.iter().filter(|column| column.ty.is_number() && column.event.is_none());
+        let costs = numbers.filter_map(|column| {
+            let fits = spellings(&column.name, &[]).into_iter().filter_map(|spelling| spelling.fit(&[&said]));
+            Some((fits.filter(|fit| fit.has_head && !fit.is_opposite).map(|fit| fit.cost).min()?, column))
+        });
+        let best = itertools::Itertools::min_set_by_key(costs, |(cost, _)| *cost);
+        best.into_iter().map(|(_, column)| ColumnRef::new(&table.name, &column.name)).collect::<Vec<_>>()
+    };
+    words.split(' ').map(best).find(|columns| !columns.is_empty()).unwrap_or_default()
+}
+
+/// Is this a word that only the data could explain?
+pub fn is_unknown(word: &Word) -> bool {
+    word.number.is_none() && !is_keyword(&word.text) && !crate::grammar::is_calendar_word(&word.text)
+}

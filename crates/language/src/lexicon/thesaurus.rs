@@ -1,0 +1,340 @@
+//! General English that links what people say to what tables call things.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use vouch_query::names::WordList;
+
+/// What people say, and the words of a name that it may mean, the likeliest first.
+type Entry = (&'static str, &'static str);
+
+const SYNONYMS: &[Entry] = &[
+    ("sales revenue turnover takings", "sales revenue turnover total amount"),
+    ("sell sold", "sales revenue"),
+    ("spend spent spending expenditure expense", "spend spending expenditure expense sales revenue amount total cost"),
+    ("cost price", "price cost charge fee fare"),
+    ("charge fee fare", "charge fee fare cost price"),
+    ("salary wage pay paid earn earnings income compensation", "salary wage pay earnings income compensation"),
+    ("profitability", "profit"),
+    ("quantity unit", "quantity units"),
+    ("weight weigh mass", "weight mass"),
+    ("gender sex", "gender sex"),
+    ("ethnicity race", "ethnicity race"),
+    ("rating score rated", "rating score stars evaluation"),
+    ("customer client user buyer shopper", "customer client user buyer"),
+    ("employee worker staff", "employee worker staff"),
+    ("company firm business", "company firm business"),
+    ("manufacturer maker brand", "manufacturer make maker brand"),
+    ("vendor supplier", "vendor supplier"),
+    ("airline carrier", "airline carrier"),
+    ("store shop outlet branch", "store shop outlet branch"),
+    ("restaurant chain", "restaurant chain"),
+    ("product item", "product item"),
+    ("song track", "song track"),
+    ("film movie", "film movie"),
+    ("country nation", "country nation nationality origin"),
+    ("region", "region origin"),
+    ("city town", "city town"),
+    ("job occupation profession", "job occupation profession"),
+    ("category type kind class", "category type kind class"),
+    ("duration length", "duration length"),
+    ("mileage", "mpg"),
+    ("bedroom", "bed"),
+    ("bathroom", "bath"),
+    ("zip zipcode postcode", "zip zipcode postcode postal"),
+    ("rain rainfall precipitation", "rain rainfall precipitation"),
+    ("death fatality", "death fatality fatal"),
+    ("child kid", "children kids"),
+    ("resident inhabitant capita", "population"),
+    ("admission acceptance accepted", "admit admitted"),
+    ("denial denied rejected rejection", "deny denied rejected"),
+    ("attrition churn", "attrition churn"),
+    ("callback", "call"),
+    ("education schooling", "education schooling"),
+    ("colour color", "colour color"),
+    ("neighbourhood neighborhood", "neighbourhood neighborhood"),
+    ("grey gray", "grey gray"),
+];
+
+/// Several words, run together, that stand for one.
+const SET_PHRASES: &[Entry] = &[
+    ("fueleconomy fuelefficiency gasmileage", "mpg"),
+    ("lifespan", "lifeexpectancy"),
+    ("zipcode postalcode", "zip zipcode postalcode postcode"),
+    ("squarefootage", "sqft squarefeet"),
+    ("countryoforigin placeoforigin origincountry", "origin"),
+    ("enginesize", "displacement"),
+];
+
+/// Each short form, and the words that it may stand for. Those that drop only vowels or an ending need no entry.
+const ABBREVIATIONS: &[Entry] = &[
+    ("qty", "quantity"),
+    ("amt", "amount"),
+    ("avg", "average"),
+    ("mean", "average"),
+    ("n no num nbr nr cnt count", "number"),
+    ("cnt", "count"),
+    ("pct perc per", "percent percentage"),
+    ("dept", "department"),
+    ("acct", "account"),
+    ("hwy", "highway"),
+    ("intl", "international"),
+    ("vmail", "voicemail"),
+    ("yr yrs", "year"),
+    ("mo mth mths", "month"),
+    ("hr hrs", "hour"),
+    ("min mins", "minute minimum"),
+    ("max", "maximum"),
+    ("wt", "weight"),
+    ("ht", "height"),
+    ("hp", "horsepower"),
+    ("sq", "square"),
+    ("ft", "feet foot footage"),
+    ("txn tx", "transaction"),
+    ("pmt", "payment"),
+    ("bldg", "building"),
+    ("bsmt", "basement"),
+    ("mfr", "manufacturer"),
+    ("mgr", "manager"),
+    ("asst", "assistant"),
+    ("dob", "birthday"),
+    ("tot", "total"),
+    ("std", "standard"),
+    ("gr", "ground"),
+    ("ins", "insurance"),
+];
+
+/// Ways to say one value, each run together.
+const SAME_VALUES: &[&str] = &[
+    "female woman women f",
+    "male man men m",
+    "usa us unitedstates unitedstatesofamerica america american",
+    "uk gb unitedkingdom britain greatbritain british",
+    "germany german",
+    "france french",
+    "spain spanish",
+    "italy italian",
+    "japan japanese",
+    "china chinese",
+    "canada canadian",
+    "mexico mexican",
+    "brazil brazilian",
+    "netherlands dutch holland",
+    "europe european",
+    "north northern",
+    "south southern",
+    "east eastern",
+    "west western",
+    "autumn fall",
+    "blond blonde",
+    "first 1st",
+    "second 2nd",
+    "third 3rd",
+    "firstclass 1st",
+    "secondclass 2nd",
+    "thirdclass 3rd",
+];
+
+/// Each state of the USA, run together, and its postal code.
+const STATES: &str = "alabama al alaska ak arizona az arkansas ar california ca colorado co connecticut ct delaware de \
+    florida fl georgia ga hawaii hi idaho id illinois il indiana in iowa ia kansas ks kentucky ky louisiana la maine me \
+    maryland md massachusetts ma michigan mi minnesota mn mississippi ms missouri mo montana mt nebraska ne nevada nv \
+    newhampshire nh newjersey nj newmexico nm newyork ny northcarolina nc northdakota nd ohio oh oklahoma ok oregon or \
+    pennsylvania pa rhodeisland ri southcarolina sc southdakota sd tennessee tn texas tx utah ut vermont vt virginia va \
+    washington wa westvirginia wv wisconsin wi wyoming wy";
+
+/// What people say for the rows in which a flag of this name is not set.
+const OPPOSITES: &[Entry] = &[
+    ("returning existing repeat", "new"),
+    ("new", "returning repeat"),
+    ("died die death dead perished", "survived survival alive"),
+    ("survived survive survival", "died death dead"),
+    ("stayed stay retained retention", "churn churned attrition exited"),
+    ("weekday", "weekend"),
+    ("weekend", "weekday"),
+    ("failed fail", "passed pass"),
+    ("approved approval", "deny denied rejected"),
+    ("male men man", "female"),
+    ("female women woman", "male"),
+];
+
+/// An adjective of degree: its plain, comparative and superlative forms, and what it measures.
+pub struct Adjective {
+    pub forms: [&'static str; 3],
+    /// More of it means more of the measure.
+    pub rises: bool,
+    pub measures: &'static str,
+}
+
+const fn adjective(forms: [&'static str; 3], rises: bool, measures: &'static str) -> Adjective {
+    Adjective { forms, rises, measures }
+}
+
+const PRICES: &str = "price cost fare charge bill";
+const LENGTHS: &str = "length duration distance tenure milliseconds seconds minutes";
+
+pub const ADJECTIVES: &[Adjective] = &[
+    adjective(["old", "older", "oldest"], true, "age"),
+    adjective(["young", "younger", "youngest"], false, "age"),
+    adjective(["heavy", "heavier", "heaviest"], true, "weight mass carat"),
+    adjective(["light", "lighter", "lightest"], false, "weight mass carat"),
+    adjective(["expensive", "pricier", "priciest"], true, PRICES),
+    adjective(["costly", "costlier", "costliest"], true, PRICES),
+    adjective(["cheap", "cheaper", "cheapest"], false, PRICES),
+    adjective(["long", "longer", "longest"], true, LENGTHS),
+    adjective(["short", "shorter", "shortest"], false, LENGTHS),
+    adjective(["tall", "taller", "tallest"], true, "height"),
+    adjective(["wide", "wider", "widest"], true, "width"),
+    adjective(["deep", "deeper", "deepest"], true, "depth"),
+    adjective(["far", "farther", "farthest"], true, "distance"),
+    adjective(["fast", "faster", "fastest"], true, "speed"),
+    adjective(["slow", "slower", "slowest"], false, "speed"),
+    adjective(["hot", "hotter", "hottest"], true, "temperature"),
+    adjective(["warm", "warmer", "warmest"], true, "temperature"),
+    adjective(["cold", "colder", "coldest"], false, "temperature"),
+    adjective(["windy", "windier", "windiest"], true, "wind"),
+    adjective(["wet", "wetter", "wettest"], true, "precipitation"),
+    adjective(["rich", "richer", "richest"], true, "income wealth"),
+    adjective(["profitable", "", ""], true, "profit"),
+    adjective(["populous", "", ""], true, "population"),
+    adjective(["powerful", "", ""], true, "horsepower power"),
+    adjective(["efficient", "", ""], true, "mpg efficiency"),
+    adjective(["experienced", "", ""], true, "experience"),
+    adjective(["selling", "", ""], true, "sales revenue"),
+];
+
+/// Nouns for the rows of any table, whatever a row stands for.
+pub const LITERAL_ROWS: WordList = WordList("row record entry observation datapoint");
+pub const ANY_ROWS: WordList = WordList("case instance item time");
+
+/// Nouns for the rows of one sort of table, and words that the names in such a table hold.
+pub const ROW_NOUNS: &[Entry] = &[
+    (
+        "person individual respondent participant subject customer client user subscriber member applicant candidate \
+         employee worker professor faculty instructor teacher developer programmer patient passenger borrower student \
+         diner cardholder holder player",
+        "sex gender female age income salary wage education married race ethnicity churn tenure student smoker",
+    ),
+    ("application loan mortgage resume account", "loan credit mortgage deny denied default interest balance call"),
+    ("car vehicle automobile auto", "mpg cylinders horsepower displacement mileage"),
+    ("home house property listing apartment", "beds bedrooms bedroom baths bathrooms bath garage lot"),
+    ("trip ride journey flight", "distance fare pickup destination"),
+    ("meal party bill check visit", "tip"),
+    ("order purchase transaction sale delivery shipment invoice", "price sales revenue quantity amount store item"),
+    ("booking reservation stay", "room hotel nights"),
+    ("store location shop", "advertising shelf shelve store"),
+    ("course class section evaluation", "students credits enrollment"),
+    ("incident accident event strike ticket", "damage severity priority injuries"),
+    ("day", "temperature precipitation wind weather close"),
+    ("product food dish", "calories price"),
+];
+
+/// Units that people say after a number, each with its other spellings.
+pub const UNITS: &[&str] = &[
+    "second sec s",
+    "minute min",
+    "hour hr",
+    "day",
+    "week",
+    "month",
+    "year yr",
+    "mile mi",
+    "kilometre kilometer km",
+    "metre meter m",
+    "centimetre centimeter cm",
+    "millimetre millimeter mm",
+    "foot feet ft",
+    "squarefoot squarefeet sqft",
+    "inch",
+    "gram g",
+    "milligram mg",
+    "kilogram kg",
+    "pound lb",
+    "litre liter",
+    "degree degreesfahrenheit",
+    "mph",
+    "knot",
+    "mpg milespergallon mileage fueleconomy fuelefficiency",
+    "ppb",
+    "unit",
+    "point",
+    "star",
+    "person people",
+];
+
+/// These words of a name can go unsaid.
+pub const IDLE_IN_NAMES: WordList = WordList(
+    "id key name code number num no n count cnt total amount value is has was flag ind type status level of the in \
+     per to at on for by and or mm cm km kg g mg lb lbs ft m s ms usd eur gbp pct knots mph",
+);
+
+/// Money is never counted: "how many salaries" does not add them up.
+pub const MONEY: WordList =
+    WordList("price cost salary wage pay income fare fee charge bill tip revenue profit balance payment amount loan");
+
+/// "Tip percentage" is not a share of all tips.
+pub const IN_PERCENT_OF_ANOTHER: WordList = WordList("tip tips profit discount tax fee fees commission interest");
+
+pub const ORIGINS: WordList = WordList("origin source from departure start pickup");
+pub const DESTINATIONS: WordList = WordList("destination target to arrival end dropoff");
+
+/// Past participles that do not end in `ed`, and that can say which date is meant.
+pub const PARTICIPLES: WordList = WordList("built sold born paid sent won lost");
+
+/// Words that are easily taken for a slip or a short form of another.
+const COMMON_WORDS: &str = "county state status count rate date cut tip day age sex car part plan line class rank term \
+    cost price print prize win sale scale stage share store score story weight height eight rent rest trip tax net gross \
+    loss lose late later never ever fewer lower power hour four tour male mile sold gold cold hold bill fill full fuel \
+    mode model modal median medium region reason season person dinner diner winner winter summer spring number member \
+    order older other border costs coast profit product project protect contract contact content control length \
+    strength market marked margin origin carat cart card care chart charge change large range plane plant place \
+    rating dating heating waiting shipping shopping billing filling selling living next cause predict forecast";
+
+fn related<'a>(entries: &'static [Entry], word: &'a str) -> impl Iterator<Item = &'a str> {
+    entries.iter().filter(move |(said, _)| WordList(said).has(word)).flat_map(|(_, names)| names.split(' '))
+}
+
+pub fn synonyms(word: &str) -> impl Iterator<Item = &str> {
+    related(SYNONYMS, word).chain(related(SET_PHRASES, word))
+}
+
+pub fn set_phrase(key: &str) -> impl Iterator<Item = &str> {
+    related(SET_PHRASES, key)
+}
+
+pub fn opposites(word: &str) -> impl Iterator<Item = &str> {
+    related(OPPOSITES, word)
+}
+
+/// The short forms of a word, and the words that it is short for.
+pub fn abbreviations(word: &str) -> impl Iterator<Item = &str> {
+    let short = ABBREVIATIONS.iter().filter(move |(_, long)| WordList(long).has(word));
+    short.flat_map(|(short, _)| short.split(' ')).chain(related(ABBREVIATIONS, word))
+}
+
+/// The keys of the values that mean the same as this one.
+pub fn same_values(key: &str) -> impl Iterator<Item = &str> {
+    // A letter is the short form of a word, and never the other way round.
+    let groups = SAME_VALUES.iter().filter(move |group| key.len() > 1 && WordList(group).has(key));
+    groups.flat_map(|group| group.split(' '))
+}
+
+pub fn is_person(words: &[String]) -> bool {
+    WordList(ROW_NOUNS[0].0).has_any(words)
+}
+
+pub fn state_code(key: &str) -> Option<&'static str> {
+    let is_listed = key.len() > 2 && WordList(STATES).has(key);
+    is_listed.then(|| STATES.split(' ').skip_while(|word| *word != key).nth(1)).flatten()
+}
+
+/// Is this a word in its own right, and so neither a slip nor a short form?
+pub fn is_word(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let entries = SYNONYMS.iter().chain(OPPOSITES).chain(ROW_NOUNS).map(|(said, _)| *said);
+        let adjectives = ADJECTIVES.iter().flat_map(|adjective| adjective.forms);
+        let lists = entries.chain(adjectives).chain(SAME_VALUES.iter().copied()).chain([COMMON_WORDS]);
+        lists.flat_map(|list| list.split(' ')).chain(STATES.split(' ').step_by(2)).collect()
+    });
+    WORDS.contains(word)
+}

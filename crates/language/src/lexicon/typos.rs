@@ -1,0 +1,54 @@
+//! Mends a word that is one slip away from exactly one known word.
+
+use itertools::Itertools;
+use vouch_query::{Table, calendar, names};
+
+use super::thesaurus;
+use crate::vocabulary;
+
+/// Below these lengths, a word with a letter changed, or with two slips, is too often another word.
+const LEAST_FOR_A_CHANGED_LETTER: usize = 6;
+const LEAST_FOR_TWO_SLIPS: usize = 10;
+/// And below this, one with a letter more or less.
+const LEAST_FOR_A_LOST_LETTER: usize = 5;
+
+/// The word that was meant. A name in the data comes before a word of the grammar.
+pub fn mend(word: &str, tables: &[&Table]) -> Option<String> {
+    if thesaurus::is_word(&names::singular(word)) || !word.chars().all(char::is_alphabetic) {
+        return None;
+    }
+    let columns = || tables.iter().flat_map(|table| &table.columns);
+    let in_names =
+        columns().flat_map(|column| names::words(&column.name).into_iter().chain(names::terms(&column.name)));
+    let joined = columns().map(|column| crate::text::key(&column.name));
+    let of_tables = tables.iter().flat_map(|table| names::words(&table.name));
+    let values = columns().flat_map(|column| &column.stats).flat_map(|stats| &stats.common);
+    let in_values = values.filter_map(|(value, _)| value.as_str()).flat_map(|value| value.split(' '));
+    let calendar = calendar::MONTHS.into_iter().chain(calendar::WEEKDAYS).map(str::to_lowercase);
+    // Names of places and people are often a letter apart, so a value must be longer to be mended.
+    let near_values =
+        in_values.filter(|value| word.len() >= LEAST_FOR_A_CHANGED_LETTER && value.len().abs_diff(word.len()) <= 1);
+    nearest(word, in_names.chain(joined).chain(of_tables).flat_map(|name| [names::plural(&name), name]))
+        .or_else(|| nearest(word, vocabulary::keywords().map(str::to_owned).chain(calendar)))
+        .or_else(|| nearest(word, near_values.map(str::to_lowercase)))
+}
+
+fn nearest(word: &str, known: impl Iterator<Item = String>) -> Option<String> {
+    let near = known.filter_map(|other| Some((slips(word, &other)?, other))).min_set_by_key(|(slips, _)| *slips);
+    near.into_iter().map(|(_, other)| other).unique_by(|other| names::singular(other)).exactly_one().ok()
+}
+
+fn slips(word: &str, meant: &str) -> Option<usize> {
+    if word.chars().next() != meant.chars().next() || word.len().abs_diff(meant.len()) > 2 {
+        return None;
+    }
+    let slips = strsim::osa_distance(word, meant);
+    let least = match slips {
+        1 if word.chars().sorted().eq(meant.chars().sorted()) => 3,
+        1 if word.len() != meant.len() => LEAST_FOR_A_LOST_LETTER,
+        1 => LEAST_FOR_A_CHANGED_LETTER,
+        2 => LEAST_FOR_TWO_SLIPS,
+        _ => return None,
+    };
+    (word.len().max(meant.len()) >= least).then_some(slips)
+}

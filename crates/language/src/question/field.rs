@@ -1,0 +1,181 @@
+//! Something that each row has: a column, or what is derived from columns.
+
+use std::rc::Rc;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+use vouch_query::calendar::{MONTHS, Period, WEEKDAYS};
+use vouch_query::plan::{Grain, Part};
+use vouch_query::{ColumnRef, Expr, Type, Unit, Value, names};
+
+/// A column of numbers with no more values than this can name groups as well as be measured.
+const FEW_NUMBERS: u64 = 15;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// Adds up.
+    Amount,
+    /// Is averaged.
+    Level,
+    #[default]
+    Category,
+    /// An order, a customer: something with an id or a name of its own.
+    Thing,
+    Moment,
+    Period(Grain),
+    Part(Part),
+}
+
+pub type Field = Rc<Facts>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    /// As it is said in a sentence.
+    pub name: String,
+    pub kind: Kind,
+    pub expr: Expr,
+    /// The columns that show it in a table. The first `named_by` of them make its label.
+    pub shown: Vec<(String, Expr)>,
+    pub named_by: usize,
+    /// What sorts it, where its values have an order of their own.
+    pub order: Option<Expr>,
+    pub column: Option<ColumnRef>,
+    pub ty: Type,
+    pub unit: Unit,
+    pub distinct: u64,
+    pub range: Option<(f64, f64)>,
+    pub has_gaps: bool,
+    /// No two rows share a value.
+    pub is_unique: bool,
+    /// It comes from a parent table, so each of its values is repeated for every child.
+    pub is_inherited: bool,
+    /// The value whose share is its rate.
+    pub event: Option<Value>,
+    /// The value that says no, or none.
+    pub absence: Option<Value>,
+    /// Of months or weekdays: the value of each from January or Monday.
+    pub calendar: Vec<Value>,
+    pub clock: Option<Clock>,
+}
+
+/// How a field tells the date.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Clock {
+    pub name: String,
+    pub moment: Expr,
+    pub finest: Grain,
+    /// The year, where that is a column of its own.
+    pub year: Option<Expr>,
+    pub column: ColumnRef,
+    /// The days from the first row to the last, as the profile has them.
+    pub covered: Option<Period>,
+    /// False where the profile read a sample, or knows only the years.
+    pub is_covered_exactly: bool,
+}
+
+impl Facts {
+    /// A field of which nothing is known but what it computes.
+    pub fn derived(name: impl Into<String>, kind: Kind, expr: Expr, ty: Type) -> Self {
+        let name = name.into();
+        Self {
+            shown: vec![(header(&name), expr.clone())],
+            name,
+            kind,
+            expr,
+            named_by: 1,
+            order: None,
+            column: None,
+            ty,
+            unit: Unit::Plain,
+            distinct: u64::MAX,
+            range: None,
+            has_gaps: false,
+            is_unique: false,
+            is_inherited: false,
+            event: None,
+            absence: None,
+            calendar: Vec::new(),
+            clock: None,
+        }
+    }
+
+    pub fn is_measure(&self) -> bool {
+        matches!(self.kind, Kind::Amount | Kind::Level)
+    }
+
+    /// A measure, or a category of numbers that has a mean, such as a grade from one to five.
+    pub fn is_number(&self) -> bool {
+        self.is_measure() || (self.kind == Kind::Category && self.ty.is_number() && !self.is_flag())
+    }
+
+    /// A measure with too many values to name groups.
+    pub fn is_continuous(&self) -> bool {
+        self.is_measure() && self.distinct > FEW_NUMBERS
+    }
+
+    pub fn is_flag(&self) -> bool {
+        self.event.is_some() && self.absence.is_some()
+    }
+
+    pub fn is_time(&self) -> bool {
+        matches!(self.kind, Kind::Moment | Kind::Period(_) | Kind::Part(_))
+    }
+
+    pub fn header(&self) -> &str {
+        &self.shown[0].0
+    }
+
+    pub fn plural(&self) -> String {
+        if self.name.contains(" of ") { self.name.clone() } else { names::plural(&self.name) }
+    }
+
+    /// The period that one of its values stands for.
+    pub fn period_of(&self, value: &Value) -> Option<Period> {
+        let Kind::Period(grain) = self.kind else { return None };
+        let year = || NaiveDate::from_ymd_opt(value.as_f64()? as i32, 1, 1);
+        Some(Period::of(grain, value.as_date().or_else(year)?))
+    }
+
+    /// Does a value say what it is without the field's name, as `Texas` does and `4` does not?
+    pub fn speaks_for_itself(&self, value: &Value) -> bool {
+        let is_word = value.as_str().is_some_and(|text| text.chars().filter(|c| c.is_alphabetic()).count() > 2);
+        (is_word && !names::is_yes(value) && !names::is_no(value))
+            || matches!(self.kind, Kind::Period(_) | Kind::Moment)
+            || !self.calendar.is_empty()
+    }
+
+    /// One of its values in words.
+    pub fn value_name(&self, value: &Value) -> String {
+        let place = self.calendar.iter().position(|other| other == value).filter(|_| self.ty.is_number());
+        match (value, place, self.period_of(value)) {
+            (Value::Null, ..) => "missing".into(),
+            (Value::Bool(is_set), ..) => if *is_set { "yes" } else { "no" }.into(),
+            (_, _, Some(period)) => period.name(),
+            (_, Some(place), _) if self.kind == Kind::Part(Part::Month) => MONTHS[place].into(),
+            (_, Some(place), _) => WEEKDAYS[place].into(),
+            _ => value.to_string(),
+        }
+    }
+
+    /// The rows that hold a value, as a label: `Texas`, `grade 4`, `not returned`.
+    pub fn label(&self, value: &Value) -> String {
+        match value {
+            Value::Null => format!("no recorded {}", self.name),
+            _ if self.speaks_for_itself(value) => self.value_name(value),
+            _ if self.is_flag() => {
+                let name = ["is ", "has "].iter().find_map(|verb| self.name.strip_prefix(verb)).unwrap_or(&self.name);
+                match self.event.as_ref() == Some(value) {
+                    true => format!("“{name}”"),
+                    false => format!("not “{name}”"),
+                }
+            }
+            _ => format!("{} {}", self.name, self.value_name(value)),
+        }
+    }
+}
+
+/// A result column's name, which SQL takes without quotes.
+pub fn header(name: &str) -> String {
+    let words = names::words(name);
+    if words.is_empty() { "value".into() } else { words.join("_") }
+}

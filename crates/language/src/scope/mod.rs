@@ -1,0 +1,229 @@
+//! One table, with the parents that its rows reach, as the fields that a question can speak of.
+
+mod senses;
+mod time;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use chrono::NaiveDate;
+use itertools::Itertools;
+use vouch_query::plan::Part;
+use vouch_query::{Catalog, Column, ColumnRef, Expr, Role, Table, Type, Unit, Value, names, roles};
+
+use crate::lexicon;
+use crate::question::{Cases, Clock, Facts, Field, Kind, Quantity};
+pub use senses::{Name, Sense};
+
+pub struct Scope<'a> {
+    pub catalog: &'a Catalog,
+    pub table: &'a Table,
+    pub today: NaiveDate,
+    /// The time that people mean when they name none.
+    pub clock: Option<Clock>,
+    /// How many joins away each table is.
+    distances: BTreeMap<&'a str, u32>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(catalog: &'a Catalog, table: &'a Table, today: NaiveDate) -> Self {
+        // With two keys to one parent, as from a flight to its airports, a name would not say which is meant.
+        let has_twin = |join: &&vouch_query::Join| {
+            catalog.joins.iter().filter(|other| other.child == join.child && other.parent == join.parent).count() > 1
+        };
+        let parents = catalog.parents(&table.name, &[]).into_iter().filter(|(_, chain)| !chain.iter().any(has_twin));
+        let distances =
+            parents.map(|(parent, chain)| (parent, chain.len() as u32)).chain([(&*table.name, 0)]).collect();
+        let mut scope = Self { catalog, table, today, clock: None, distances };
+        scope.clock = scope.main_clock();
+        scope
+    }
+
+    pub fn reaches(&self, table: &str) -> bool {
+        self.distances.contains_key(table)
+    }
+
+    pub fn cases(&self) -> Cases {
+        let noun = if self.table.row_noun.is_empty() { "row".into() } else { self.table.row_noun.clone() };
+        Cases { noun, weight: self.table.with_role(Role::Weight).next().map(|column| self.at(column).expr()) }
+    }
+
+    fn at(&self, column: &Column) -> ColumnRef {
+        ColumnRef::new(&self.table.name, &column.name)
+    }
+
+    /// The table's own columns.
+    pub fn fields(&self) -> Vec<Field> {
+        self.table.columns.iter().filter_map(|column| self.field(&self.at(column))).collect()
+    }
+
+    /// The one column of the table that measures what the first fitting word says.
+    pub fn measuring(&self, words: &str) -> Option<Field> {
+        self.field(&lexicon::columns_measuring(self.table, words).into_iter().exactly_one().ok()?)
+    }
+
+    /// What "top" ranks by when it does not say.
+    pub fn main_quantity(&self) -> Quantity {
+        let main = roles::main_measure(self.table).and_then(|column| self.field(&self.at(column)));
+        main.filter(|field| field.kind == Kind::Amount).map_or(Quantity::Count, |field| Quantity::usual(&field))
+    }
+
+    pub fn field(&self, at: &ColumnRef) -> Option<Field> {
+        Some(Rc::new(self.facts(at)?))
+    }
+
+    fn facts(&self, at: &ColumnRef) -> Option<Facts> {
+        let column = self.catalog.column(at)?;
+        let stats = column.stats.as_ref()?;
+        let is_inherited = at.table != self.table.name;
+        let values = || stats.common.iter().map(|(value, _)| value);
+        let absence = match &column.event {
+            Some(event) if stats.distinct == 2 => {
+                values().chain([&stats.min, &stats.max]).find(|value| *value != event)
+            }
+            _ => values()
+                .take(FEW_LABELS)
+                .find(|value| column.ty == Type::Text && names::is_no(value) && value.to_string().len() > 1),
+        };
+        let mut facts = Facts {
+            shown: vec![(column.name.clone(), at.expr())],
+            column: Some(at.clone()),
+            unit: column.unit.clone(),
+            distinct: stats.distinct,
+            range: stats.min.as_f64().zip(stats.max.as_f64()),
+            has_gaps: stats.missing > 0 || stats.sampled,
+            is_unique: !is_inherited && is_key(self.table, column),
+            is_inherited,
+            event: column.event.clone(),
+            absence: absence.cloned(),
+            ..Facts::derived(self.spoken(at), kind_of(column), at.expr(), column.ty)
+        };
+        if facts.is_measure() && facts.unit == Unit::Label {
+            facts.unit = Unit::Plain;
+        }
+        if column.ty == Type::Text && stats.distinct <= FEW_LABELS as u64 {
+            order_labels(&mut facts, column);
+        } else if column.role == Role::OrderedCategory || (column.ty.is_number() && facts.kind != Kind::Thing) {
+            facts.order = Some(at.expr());
+        }
+        self.tell_time(&mut facts, column);
+        Some(facts)
+    }
+
+    /// A parent's `name` or `title` is said with its table: `artist name`.
+    fn spoken(&self, at: &ColumnRef) -> String {
+        let (name, parent) = (names::spoken(&at.column), self.catalog.table(&at.table));
+        match parent.filter(|_| at.table != self.table.name && (name == "name" || name == "title")) {
+            Some(parent) => noun_of(parent),
+            None => name,
+        }
+    }
+
+    /// The rows of a parent table, shown by their names.
+    fn parent(&self, table: &str) -> Option<Field> {
+        let join = self.catalog.parents(&self.table.name, &[]).get(table)?.last().copied()?;
+        let ([(_, key)], parent) = (&join.on[..], self.catalog.table(table)?) else { return None };
+        let labels = label_columns(parent, &names::words(&noun_of(parent)));
+        self.thing(noun_of(parent), &ColumnRef::new(table, key), &labels)
+    }
+
+    fn thing(&self, name: String, id: &ColumnRef, labels: &[&Column]) -> Option<Field> {
+        let facts = self.facts(id)?;
+        let is_told_apart =
+            |label: &&Column| label.stats.as_ref().is_some_and(|it| it.distinct == facts.distinct && !it.sampled);
+        let header = |label: &Column| match names::words(&label.name).len() {
+            1 if id.table != self.table.name => crate::question::header(&name),
+            _ => label.name.clone(),
+        };
+        let mut shown: Vec<_> =
+            labels.iter().map(|label| (header(label), Expr::column(&id.table, &label.name))).collect();
+        if !labels.iter().any(is_told_apart) {
+            shown.extend(facts.shown.clone());
+        }
+        Some(Rc::new(Facts { name, kind: Kind::Thing, shown, named_by: labels.len().max(1), order: None, ..facts }))
+    }
+
+    /// Whom "who" asks for: the one sort of person that rows belong to.
+    pub fn person(&self) -> Option<Field> {
+        let is_person = |column: &&Column| {
+            column.role == Role::Entity && lexicon::thesaurus::is_person(&names::words(&column.name))
+        };
+        let people = self.table.columns.iter().filter(is_person).filter_map(|column| {
+            match self.column_sense(&self.at(column), "")? {
+                Sense::Field(field) => Some(field),
+                _ => None,
+            }
+        });
+        people.dedup().exactly_one().ok()
+    }
+
+    /// The columns that say which row is which, where there are any.
+    pub fn row_labels(&self) -> Vec<Field> {
+        let mut labels = label_columns(self.table, &names::words(&self.table.row_noun));
+        if labels.is_empty() {
+            let is_name = |column: &&Column| column.ty == Type::Text && column.mask.is_none();
+            labels.extend(self.table.with_role(Role::Identifier).find(is_name));
+        }
+        labels.into_iter().filter_map(|column| self.field(&self.at(column))).collect()
+    }
+}
+
+/// Only so many labels are put in an order of their own.
+const FEW_LABELS: usize = 40;
+
+fn kind_of(column: &Column) -> Kind {
+    match column.role {
+        _ if column.ty.is_moment() => Kind::Moment,
+        Role::Identifier | Role::Entity => Kind::Thing,
+        Role::Amount | Role::Weight if column.ty.is_number() => Kind::Amount,
+        Role::Level if column.ty.is_number() => Kind::Level,
+        _ => Kind::Category,
+    }
+}
+
+fn is_key(table: &Table, column: &Column) -> bool {
+    let is_declared = table.keys.iter().any(|key| key.len() == 1 && key[0] == column.name);
+    is_declared || column.stats.as_ref().is_some_and(|stats| stats.distinct == stats.rows && !stats.sampled)
+}
+
+fn noun_of(table: &Table) -> String {
+    names::singular(&names::spoken(table.sql_path().last().unwrap_or(&table.name)))
+}
+
+/// The column that names each `noun`, or the first and last name.
+fn label_columns<'t>(table: &'t Table, noun: &[String]) -> Vec<&'t Column> {
+    let named = |endings: &[&str]| {
+        table.columns.iter().filter(|column| column.ty == Type::Text).find(|column| {
+            let words = names::words(&column.name);
+            let own = words.strip_prefix(noun).unwrap_or(&words).concat();
+            endings.contains(&own.as_str())
+        })
+    };
+    match (named(&["name", "fullname"]), named(&["firstname"]).zip(named(&["lastname", "surname"]))) {
+        (Some(name), _) => vec![name],
+        (None, Some((first, last))) => vec![first, last],
+        (None, None) => named(&["title", "label", "symbol"]).into_iter().collect(),
+    }
+}
+
+/// Gives months, weekdays and labels such as `low` and `high` their order.
+fn order_labels(facts: &mut Facts, column: &Column) {
+    let values = column.stats.iter().flat_map(|stats| &stats.common).map(|(value, _)| value);
+    let labels: Vec<String> = values.map(Value::to_string).collect();
+    let places = match roles::calendar_names(&labels) {
+        Some((part, places)) => {
+            let value = |place| places.iter().position(|other| *other == place).map(|at| Value::from(&*labels[at]));
+            let length = if part == Part::Month { 12 } else { 7 };
+            (facts.kind, facts.calendar) =
+                (Kind::Part(part), (0..length).map(|place| value(place).unwrap_or_default()).collect());
+            Some(places.into_iter().map(|place| place as f64).collect())
+        }
+        None => roles::natural_order(&column.name, &labels),
+    };
+    facts.order = places.map(|places: Vec<f64>| {
+        let in_order = labels.iter().zip(places).sorted_by(|a, b| a.1.total_cmp(&b.1)).zip(1..);
+        let branches =
+            in_order.map(|((label, _), place)| (facts.expr.clone().equals(label.as_str()), Expr::from(place)));
+        Expr::Case(branches.collect(), None)
+    });
+}

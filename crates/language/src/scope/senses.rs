@@ -1,0 +1,205 @@
+//! What each matched run of words means for the rows of one table.
+
+use std::ops::Range;
+
+use vouch_query::names::WordList;
+use vouch_query::{ColumnRef, Metric, Role, Type, Value, names};
+
+use super::{Scope, label_columns};
+use crate::lexicon::thesaurus::{self, ADJECTIVES, ANY_ROWS, LITERAL_ROWS, ROW_NOUNS};
+use crate::lexicon::{Match, Meaning, cost};
+use crate::question::Field;
+use crate::text::Text;
+
+/// A noun for the rows that the table itself does not give yields to any close match.
+const ROW_NOUN_COST: u32 = 4;
+/// A parse records the names that it used in one machine word.
+pub const MOST_NAMES: usize = 128;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sense {
+    /// A noun for the rows, in the singular.
+    Rows(String),
+    Field(Field),
+    Opposite(Field),
+    Dated(Field),
+    /// The degree is 0 for `heavy`, 1 for `heavier` and 2 for `heaviest`.
+    Adjective {
+        field: Field,
+        degree: usize,
+        rises: bool,
+    },
+    Value {
+        field: Field,
+        value: Value,
+        needs_column: bool,
+    },
+    Metric(Box<Metric>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name {
+    pub words: Range<usize>,
+    pub sense: Sense,
+    pub cost: u32,
+    /// The words are not the name's own, so the reading says what they were taken for.
+    pub is_loose: bool,
+}
+
+impl Sense {
+    /// What it stands for, as a question may spell it.
+    pub fn spelling(&self) -> String {
+        let column = |field: &Field| field.column.as_ref().map_or(field.name.clone(), |at| at.column.clone());
+        match self {
+            Self::Rows(_) => "the rows".into(),
+            Self::Field(field) if field.is_inherited => match &field.column {
+                Some(at) => format!("{} {}", at.table, at.column),
+                None => field.name.clone(),
+            },
+            Self::Field(field) | Self::Dated(field) | Self::Adjective { field, .. } => column(field),
+            Self::Opposite(field) => format!("not {}", column(field)),
+            Self::Value { field, value, .. } => format!("{} {value}", column(field)),
+            Self::Metric(metric) => metric.name.clone(),
+        }
+    }
+}
+
+impl Scope<'_> {
+    /// The cheapest first.
+    pub fn names(&self, text: &Text, matches: &[Match]) -> Vec<Name> {
+        let mut found: Vec<Name> = matches.iter().filter_map(|found| self.name(text, found)).collect();
+        for (at, word) in text.words.iter().enumerate() {
+            let noun = names::singular(&word.text);
+            let is_matched = |name: &Name| {
+                name.words == (at..at + 1)
+                    && name.cost < ROW_NOUN_COST
+                    && matches!(&name.sense, Sense::Field(field) if !field.is_number())
+            };
+            if self.is_row_noun(&noun, noun != word.text) && !found.iter().any(is_matched) {
+                found.push(Name { words: at..at + 1, sense: Sense::Rows(noun), cost: ROW_NOUN_COST, is_loose: false });
+            }
+        }
+        // A metric is the user's own definition, so it comes before a column of the same name.
+        let metrics: Vec<Name> = found.iter().filter(|name| matches!(name.sense, Sense::Metric(_))).cloned().collect();
+        found.retain(|name| {
+            metrics.iter().all(|metric| metric.words != name.words || metric.cost > name.cost || metric == name)
+        });
+        found.sort_by_key(|name| name.cost);
+        let mut kept: Vec<Name> = Vec::new();
+        for name in found {
+            let is_same = |other: &Name| {
+                matches!((&other.sense, &name.sense), (Sense::Rows(_), Sense::Rows(_))) || other.sense == name.sense
+            };
+            if kept.len() < MOST_NAMES && !kept.iter().any(|other| other.words == name.words && is_same(other)) {
+                kept.push(name);
+            }
+        }
+        kept
+    }
+
+    fn name(&self, text: &Text, found: &Match) -> Option<Name> {
+        let last_word = names::singular(&text.words[found.words.end - 1].text);
+        let (table, sense) = match &found.meaning {
+            Meaning::Table(table) if *table == self.table.name => {
+                let words = text.words[found.words.clone()].iter().map(|word| word.text.as_str());
+                (table, Sense::Rows(names::singular(&words.collect::<Vec<_>>().join(" "))))
+            }
+            Meaning::Table(table) => (table, Sense::Field(self.parent(table)?)),
+            Meaning::Column(at) if self.reaches(&at.table) => (&at.table, self.column_sense(at, &last_word)?),
+            Meaning::Column(_) => return None,
+            Meaning::Opposite(at) => (&at.table, Sense::Opposite(self.field(at)?)),
+            Meaning::Dated(at) => (&at.table, Sense::Dated(self.field(at)?)),
+            Meaning::Adjective(place, degree, at) => (
+                &at.table,
+                Sense::Adjective { field: self.field(at)?, degree: *degree, rises: ADJECTIVES[*place].rises },
+            ),
+            Meaning::Value { column, value, needs_column } => {
+                let (value, needs_column) = (value.clone(), *needs_column);
+                (&column.table, Sense::Value { field: self.field(column)?, value, needs_column })
+            }
+            Meaning::Metric(place) => {
+                let metric = self.catalog.metrics.get(*place).filter(|metric| metric.table == self.table.name)?;
+                (&metric.table, Sense::Metric(Box::new(metric.clone())))
+            }
+        };
+        let is_loose =
+            found.cost >= cost::SYNONYM && matches!(found.meaning, Meaning::Column(_) | Meaning::Opposite(_));
+        let is_loose = is_loose && !matches!(&sense, Sense::Field(field) if field.name.ends_with(&last_word));
+        Some(Name {
+            words: found.words.clone(),
+            sense,
+            cost: found.cost + self.distances.get(table.as_str())?,
+            is_loose,
+        })
+    }
+
+    /// `customer` means the customer, with an id and a name, where `customer id` means that column.
+    pub(super) fn column_sense(&self, at: &ColumnRef, last_word: &str) -> Option<Sense> {
+        let (table, words) = (self.catalog.table(&at.table)?, names::words(&at.column));
+        let stem = match words.split_last() {
+            Some((last, stem)) if NAMES_A_THING.has(last) && last != last_word && !stem.is_empty() => stem,
+            _ => return self.field(at).map(Sense::Field),
+        };
+        let is_id = |column: &&vouch_query::Column| {
+            let is_named = |rest: &[String]| matches!(rest, [last] if NAMES_A_THING.has(last) && last != "name");
+            column.role != Role::Amount
+                && column.role != Role::Level
+                && names::words(&column.name).strip_prefix(stem).is_some_and(is_named)
+        };
+        let noun = names::spoken(&stem.join(" "));
+        let Some(id) = table.columns.iter().find(is_id).map(|column| ColumnRef::new(&table.name, &column.name)) else {
+            return self.field(at).map(Sense::Field);
+        };
+        let leads_to = |join: &&vouch_query::Join| {
+            join.child == id.table && matches!(&join.on[..], [(child, _)] if *child == id.column)
+        };
+        let parent =
+            self.catalog.joins.iter().find(leads_to).map(|join| &join.parent).filter(|parent| self.reaches(parent));
+        match parent.or((id.table != self.table.name && self.is_key_of_its_table(&id)).then_some(&id.table)) {
+            Some(parent) if *parent != self.table.name => self.parent(parent).map(Sense::Field),
+            _ if self.field(&id)?.is_unique => Some(Sense::Rows(noun)),
+            _ => {
+                let labels =
+                    label_columns(table, stem).into_iter().filter(|label| names::words(&label.name).starts_with(stem));
+                self.thing(noun, &id, &labels.collect::<Vec<_>>()).map(Sense::Field)
+            }
+        }
+    }
+
+    fn is_key_of_its_table(&self, at: &ColumnRef) -> bool {
+        self.catalog
+            .joins
+            .iter()
+            .any(|join| join.parent == at.table && matches!(&join.on[..], [(_, key)] if *key == at.column))
+    }
+
+    /// Could the rows be these things, though the table does not say so?
+    fn is_row_noun(&self, noun: &str, is_plural: bool) -> bool {
+        if LITERAL_ROWS.has(noun) || (ANY_ROWS.has(noun) && (is_plural || noun != "time")) {
+            return true;
+        }
+        let sort_of = |noun: &str| ROW_NOUNS.iter().position(|(nouns, _)| WordList(nouns).has(noun));
+        let Some(sort) = sort_of(noun) else { return false };
+        let own_sort = names::words(&self.table.row_noun).iter().find_map(|word| sort_of(word));
+        let terms: Vec<String> = self.table.columns.iter().flat_map(|column| names::terms(&column.name)).collect();
+        let is_suggested = WordList(ROW_NOUNS[sort].1).has_any(&terms) || terms.iter().any(|term| term == noun);
+        // Where an id repeats, several rows may be one of these things.
+        let repeats = self.table.with_role(Role::Entity).any(|column| {
+            let terms = names::terms(&column.name);
+            (column.ty == Type::Integer && terms == ["id"]) || terms.iter().any(|term| sort_of(term) == Some(sort))
+        });
+        let is_table = self.catalog.tables.iter().any(|table| {
+            table.name != self.table.name
+                && thesaurus::synonyms(noun).chain([noun]).any(|it| super::noun_of(table) == it)
+        });
+        let is_in_own_name = names::terms(&self.table.name).iter().any(|term| WordList(ROW_NOUNS[sort].1).has(term));
+        let fits = own_sort
+            .map_or(is_suggested || is_in_own_name, |own| own == sort || (own < RELATED_SORTS && sort < RELATED_SORTS));
+        fits && !repeats && !is_table
+    }
+}
+
+/// The last word of a column that identifies something.
+const NAMES_A_THING: WordList = WordList("id name key no number code");
+/// The first sorts of row nouns, people and what they apply for, stand in for each other.
+const RELATED_SORTS: usize = 2;

@@ -1,0 +1,249 @@
+//! The words of the grammar. Each class lists its wordings with `|` between them.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+macro_rules! classes {
+    ($all:ident: $($(#[$doc:meta])* $name:ident = $wordings:literal;)*) => {
+        $($(#[$doc])* pub const $name: &str = $wordings;)*
+        static $all: LazyLock<HashSet<&str>> =
+            LazyLock::new(|| [$($name),*].into_iter().flat_map(|class| class.split(['|', ' '])).collect());
+    };
+}
+
+// These words stand for a column only when they spell its whole name.
+classes! { FUNCTION_WORDS:
+    ARTICLE = "the|a|an";
+    /// They point at nothing in the data.
+    IDLE = "the|a|an|please|me|us|i|we|you|our|my|your|their|its|his|her|they|it|there|this|these|those|them|can|could|\
+        would|will|should|what|how|much|tell|give|get|find|know|want|like|need|see|let|calculate|compute|determine|\
+        identify|create|make|generate|draw|produce|build|provide|using|use|all|overall|any|some|ever|so|far|as|into|\
+        also|then|about|both|here|thanks|thank|kindly|exactly|actually|respectively|out|break down|broken down|break that down|break it down|break this down|be|being|to|s|one|\
+        ones|across|over|between|within|through|he|she|such|really|just|again|if|whether";
+    BE = "is|are|was|were|been|do|does|did|come|comes|came|make up|makes up|made up|go|goes|went";
+    HAVE = "has|have|had|having|got|gets";
+    WITH = "with";
+    RELATIVE = "that|who|which|whose|where|when|whom";
+    PLACE = "in|at|on|from|during";
+    AMONG = "among|amongst|for|out of|given|within";
+    OF = "of";
+    AND = "and|as well as|along with";
+    OR = "or|nor";
+    VERSUS = "vs|versus|v|against|compared to|compared with|relative to|than|as opposed to";
+    WHICH = "which|what";
+
+    BY = "by|across|each|every|for each|for every|in each|of each|based on|according to|depending on|with respect to";
+    PER = "per";
+    /// Between `by` and the name of the groups.
+    BEFORE_GROUP = "the|a|each|every|different|various|individual|their|its|ascending";
+    VARIOUS = "different|various|individual";
+    NUMBER_OF = "number of|numbers of|no of|num of";
+    COUNT = "how many|number of|numbers of|no of|num of|count of|counts of|count the number of|frequency of";
+    BARE_COUNT = "count|counts|frequency|frequencies|rowcount|headcount|tally|number";
+    DISTINCT = "distinct|unique|different";
+    SHARE = "share|shares|percent|percentage|percentages|proportion|proportions|fraction|portion|%|pct|probability|\
+        chance|chances|likelihood";
+    HOW_OFTEN = "how often|how likely|how frequently";
+    LIKELY = "likely to|likely to be|likely to have|likely to get|prone to|tend to";
+
+    SUM = "total|totals|sum|sums|summed|summing|in total|altogether|aggregate|grand total|add up|sum up|totaled|totalled|amounted to";
+    MEAN = "average|averages|averaged|avg|mean|typical|typically|on average";
+    MEDIAN = "median|medians";
+    DEVIATION = "standard deviation|std dev|stddev|stdev|std|sd";
+    VARIANCE = "variance";
+    RANGE = "range";
+    PERCENTILE = "percentile";
+    DESCRIBE = "describe|summarize|summarise|summary statistics|summary stats|descriptive statistics|statistics|stats";
+
+    HIGHEST = "highest|largest|biggest|greatest|maximum|max|peak|peaked";
+    LOWEST = "lowest|smallest|minimum|min";
+    TOP = "top|leading";
+    BOTTOM = "bottom";
+    BEST = "best|strongest";
+    WORST = "worst|weakest|poorest";
+    MOST = "most";
+    FEWEST = "fewest|least";
+    COMMONEST = "most common|most frequent|most popular|commonest|most commonly|most frequently|most often|busiest";
+    RAREST = "least common|least frequent|least popular|rarest|least often|least frequently|quietest";
+    LATEST = "latest|most recent|newest|last";
+    EARLIEST = "earliest|first";
+    MORE = "more|higher|greater|larger|bigger";
+    LESS = "less|lower|fewer|smaller";
+
+    ABOVE = "more than|greater than|higher than|larger than|bigger than|longer than|older than|heavier than|over|above|\
+        exceeding|exceeds|exceed|exceeded|in excess of|>";
+    BELOW = "less than|fewer than|lower than|smaller than|shorter than|younger than|lighter than|under|below|<";
+    AT_LEAST = "at least|no less than|no fewer than|not less than|greater than or equal to|at or above|>=";
+    AT_MOST = "at most|no more than|not more than|up to|less than or equal to|at or below|<=";
+    EQUAL = "=|equals|equal|equal to|exactly";
+    UNEQUAL = "!=";
+    OR_MORE = "or more|or higher|or greater|or above|or over|or older|or longer|and above|and over|and up|and older|+";
+    OR_LESS = "or less|or fewer|or lower|or below|or under|or younger|and below|and under";
+    /// Between a column and what is said of it.
+    COPULA = "is|are|was|were|of|being|at|in|as|a|an|the|by|either|set to|,";
+    NOT = "not|non|never|no|without|neither|zero";
+    EXCEPT = "excluding|exclude|except|except for|other than|outside|outside of|not counting|not including|apart from|\
+        besides|ignoring|ignore|leaving out|leave out|but not";
+    /// Between a negation and what it denies.
+    DENIED = "a|an|the|any|in|from|on|at|of|be|been|have|has|having|get|those|made";
+    BETWEEN = "between|from";
+    UP_TO = "and|to|through|until|till|thru";
+    POSITIVE = "positive";
+    NEGATIVE = "negative";
+    YES = "yes|true";
+    NO = "no|false";
+    CONTAINS = "contains|contain|containing|includes|mentions|mentioning";
+    REST = "the rest|others|the others|everyone else|everything else|all others|those without|those who do not|\
+        those that do not|those who did not|those that did not|those who are not|those that are not|those who were not|\
+        those not|not|without|without one|those without one";
+
+    COMPARE = "compare|compares|compared|comparing|comparison|contrast";
+    VARY = "vary|varies|varied|differ|differs|differed|different|depend|depends|behave";
+    DIFFERENCE = "difference|differences|gap|how much more|how much less|how much higher|how much lower|how many more|\
+        how many fewer";
+    RATIO = "ratio";
+    RELATION = "correlation|correlations|correlation coefficient|correlate|correlated|correlates|relationship|relation|\
+        relate|relates|related|associated|association|pearson correlation";
+    DISTRIBUTION = "distribution|distributions|distributed|breakdown|spread";
+    COMBINED = "combined|together";
+    RUNNING = "cumulative|running total|running sum";
+    GROWTH = "growth|grow|grew|grown|growing|grows";
+    RISE = "increase|increased|increases|increasing|rise|rose|risen|rising|go up|went up|gone up|going up|jump|jumped|\
+        spike|spiked|gain|gained|up";
+    FALL = "decrease|decreased|decreases|decreasing|fall|fell|fallen|falling|drop|dropped|dropping|decline|declined|\
+        declining|go down|went down|gone down|going down|dip|dipped|shrink|shrank|down";
+    CHANGE = "change|changed|changes|changing|evolve|evolved|develop|developed";
+    TREND = "trend|trends|trending|trended|pattern|patterns|seasonality|seasonal";
+    WHY = "why|what caused|what drove|what explains|explain|what is behind|what is driving|reason for|reasons for";
+    ANOMALY = "abnormal|anomaly|anomalies|anomalous|unusual|outlier|outliers|suspicious|strange|weird|irregular";
+    EXISTS = "are there any|is there any|were there any|was there any|is there a|do we have any|do any|did any";
+    LIST = "list|show|display";
+    SORT = "sort|sorted|sorting|rank|ranked|ranking|arrange|arranged";
+    DESCENDING = "descending|desc|high to low|highest to lowest|largest to smallest|highest first|largest first|\
+        most to least|top to bottom";
+    ASCENDING = "ascending|asc|low to high|lowest to highest|smallest to largest|lowest first|smallest first";
+    ALPHABETICAL = "alphabetical|alphabetically";
+    ALL = "all";
+    THEM = "of them|of those|of these|among them|among those|for them";
+    INSTEAD = "instead|rather|now|same|what about|how about|switch to|only";
+
+    THIS = "this|current|the current";
+    LAST = "last|past|previous|prior|trailing";
+    SINCE = "since|starting|starting in|starting from|on or after|in or after";
+    AFTER = "after|later than";
+    BEFORE = "before|prior to|earlier than";
+    UNTIL = "until|till|up to|through|on or before|in or before";
+    OR_LATER = "or later|and later|or after|onwards|onward|or newer";
+    OR_EARLIER = "or earlier|and earlier|or before";
+    TIMES = "times|*|multiplied by";
+    DIVIDED = "divided by|/";
+    PLUS = "plus|+";
+    MINUS = "minus";
+    SMALL_NUMBER = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|\
+        sixteen|seventeen|eighteen|nineteen|twenty";
+    ORDINAL = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth";
+    ORDINAL_ENDING = "st|nd|rd|th";
+    THOUSAND = "k|thousand";
+    MILLION = "million|mn";
+    BILLION = "billion|bn";
+    PERCENT = "%|percent|per cent";
+    CURRENCY = "$|€|£|¥|₹";
+    ROUGHLY = "about|around|roughly|approximately|nearly|almost|just|only|some|close to";
+}
+
+// These words may also be a part of a column's name, which then comes first.
+classes! { CONTENT_WORDS:
+    /// Verbs and nouns that leave the answer as it is.
+    LIGHT = "placed|made|sold|produced|manufactured|recorded|listed|included|represented|observed|measured|reported|\
+        located|based|live|lives|living|lived|work|works|working|worked|belong|belongs|belonging|appear|appears|occur|\
+        occurs|occurred|happen|happened|exist|exists|found|present|available|active|generated|generates|bring|brings|\
+        brought|received|receive|receives|taken|take|takes|took|used|uses|offered|offer|offers|covered|cover|covers|\
+        contain|contains|hold|holds|held|seen|saw|collected|given|flew|fly|flown|operated|operate|operates|run|runs|\
+        ran|ordered|bought|buy|purchased|sell|sells|earned|paid|pay|reached|account|accounts|accounted|contribute|\
+        contributes|contributed|traveled|travelled|travel|traveling|travelling|served|serve|classified|considered|\
+        rated|marked|labeled|labelled|called|named|data|dataset|table|database|file|sample|value|values|amount|\
+        figure|figures|numbers|whole|entire|single|general|group|groups|performing|performance|look|looks|showing|\
+        shows|shown|represent|represents|representing|depicting|indicating|column|field|info|information|total|\
+        original|separately|separate|multiple|grouped|split|broken|break|divided|separated|segmented|segregated|\
+        aggregated|categorized|categorised|partitioned|distinguished|disaggregated|issued|written|logged|submitted";
+    WHOLE_TABLE = "in the table|in this table|in the data set|in this data set|of all time|all time|to date|\
+        in the world|worldwide";
+    /// After a column's name, these add nothing to it.
+    AFTER_NAME = "amount|amounts|value|values|level|levels|type|types|category|categories|status|score|scores|rating|\
+        ratings|figure|figures|content|reading|readings|concentration|speed|size|color|colour|colors|group|groups|\
+        column|name|names|method|price|paid|kind";
+    TYPE_OF = "type of|types of|kind of|kinds of|level of|levels of|category of|amount of|value of|values of|name of|\
+        names of";
+    WISE = "wise";
+    RATE = "rate|rates|ratio";
+    MARGIN = "margin|margins";
+    MISSING = "missing|null|blank|empty|unknown|na|not recorded|unrecorded";
+    KNOWN = "known|recorded|non missing";
+    LOSS = "unprofitable|at a loss|made a loss|make a loss|lost money|lose money|loses money|losing money|loss making";
+    REPORT = "report";
+    AGED = "aged|age|the age of";
+    YEARS_OLD = "years old|year old|year olds|years of age|years|year";
+    MONEY = "dollars|dollar|usd|euros|euro|eur";
+
+    DAY = "day|days|date|dates";
+    WEEK = "week|weeks";
+    MONTH = "month|months";
+    QUARTER = "quarter|quarters";
+    YEAR = "year|years";
+    DECADE = "decade|decades";
+    HOUR = "hour|hours|hour of day|hour of the day";
+    WEEKDAY = "day of week|day of the week|days of the week|weekday";
+    MONTH_OF_YEAR = "month of the year|month of year|calendar month";
+    DAY_OF_MONTH = "day of the month|day of month";
+    DAILY = "daily";
+    WEEKLY = "weekly";
+    MONTHLY = "monthly";
+    QUARTERLY = "quarterly";
+    YEARLY = "yearly|annual|annually";
+    HOURLY = "hourly";
+    OVER_TIME = "over time|across time|through time|with time|time series|timeline|by time";
+    STEP = "over|on|to";
+    WEEKEND = "weekend|weekends";
+    WORKDAYS = "weekdays|workdays|a weekday";
+    TODAY = "today";
+    YESTERDAY = "yesterday";
+    YEAR_TO_DATE = "year to date|ytd";
+    HALF = "half";
+    AGO = "ago";
+
+    CHART = "chart|charts|graph|graphs|plot|plots|diagram|visualization|visualisation|visualize|visualise";
+    BAR = "bar|bars|barchart|barcharts|barplot|bargraph|column chart|column graph|columns";
+    STACKED = "stacked|stack|stacked bar|stacked bars|stacked barchart|stacked column|stacked columns";
+    HORIZONTAL = "horizontal|horizontal bar|horizontal bars";
+    LINE = "line|lines|linechart|linegraph|lineplot|multi line";
+    AREA = "area chart|area graph|area plot";
+    SCATTER = "scatter|scatterplot|scatterplots|scattergram|xyplot";
+    PIE = "pie|piechart|donut|doughnut";
+    HISTOGRAM = "histogram|histograms";
+    BOX = "box plot|boxplot|box plots|boxplots|box and whisker|box chart";
+    HEAT_MAP = "heat map|heatmap";
+    /// How to draw, which changes no figure.
+    LAYOUT = "x axis|y axis|axis|axes|x =|y =|vertical|clustered|small multiples|series of|render|render best|panels|\
+        legend|point|points|colored|coloured|different color|different colored|as a table|as table";
+    COLOURED_BY = "color by|colour by|colored by|coloured by|coloring by|colouring by|color coded by|colour coded by|\
+        facet by|faceted by|faceting on|small multiples on|stacked by|group by|color|colour";
+    BINS = "bins|buckets|intervals";
+    BIN_WIDTH = "bin size|bin width|bins of|buckets of|intervals of|bucket size";
+}
+
+pub fn is_function_word(word: &str) -> bool {
+    FUNCTION_WORDS.contains(word)
+}
+
+pub fn is_keyword(word: &str) -> bool {
+    is_function_word(word) || CONTENT_WORDS.contains(word)
+}
+
+pub fn keywords() -> impl Iterator<Item = &'static str> {
+    FUNCTION_WORDS.iter().chain(CONTENT_WORDS.iter()).copied()
+}
+
+/// Is the word a whole wording of the class?
+pub fn is_in(class: &str, word: &str) -> bool {
+    class.contains(word) && class.split('|').any(|wording| wording == word)
+}
