@@ -4,6 +4,7 @@ use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{self, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Json;
 use axum::body::Body;
@@ -23,6 +24,10 @@ use crate::Failure;
 const LONGEST_NAME: usize = 48;
 /// As in `parquet`, and with two endings at most, as in `csv.gz`.
 const LONGEST_ENDING: usize = 8;
+/// How the folder of an unfinished upload starts.
+const DRAFT: &str = ".draft";
+/// One that is older was left by a server that was killed, and is not another server's work in progress.
+const ABANDONED: Duration = Duration::from_hours(1);
 
 pub struct Uploads {
     folder: PathBuf,
@@ -34,7 +39,14 @@ impl Uploads {
     pub fn open(home: &path::Path, limit: u64) -> Result<Self, Failure> {
         let folder = home.join("uploads");
         let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder).and_then(|()| folder.canonicalize());
-        Ok(Self { folder: made.map_err(|cause| format!("cannot create {}: {cause}", folder.display()))?, limit })
+        let folder = made.map_err(|cause| format!("cannot create {}: {cause}", folder.display()))?;
+        for entry in fs::read_dir(&folder)?.flatten() {
+            let age = entry.metadata().and_then(|draft| draft.modified()).ok().and_then(|time| time.elapsed().ok());
+            if entry.file_name().to_string_lossy().starts_with(DRAFT) && age > Some(ABANDONED) {
+                fs::remove_dir_all(entry.path())?;
+            }
+        }
+        Ok(Self { folder, limit })
     }
 
     pub fn get(&self, id: &str) -> Option<Source> {
@@ -88,7 +100,7 @@ pub async fn receive(
 ) -> Result<(StatusCode, Json<Source>), Fault> {
     let (uploads, _place) = (&app.sources.uploads, Job::admit(&app)?);
     // Until it is whole, the file is in a folder that is not listed and that removes itself.
-    let draft = tempfile::tempdir_in(&uploads.folder)?;
+    let draft = tempfile::TempDir::with_prefix_in(DRAFT, &uploads.folder)?;
     let mut file = tokio::fs::File::create(draft.path().join(harmless(&named?.name))).await?;
     let (mut chunks, mut size) = (body.into_data_stream(), 0);
     while let Some(chunk) = chunks.next().await {
