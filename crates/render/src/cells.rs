@@ -167,7 +167,7 @@ fn decimals(numbers: &[f64], unit: &Unit, precision: Precision) -> usize {
     };
     let is_round_at = |decimals: usize| {
         let shifted = |size: &f64| size * 10_f64.powi(decimals as i32);
-        sizes.iter().map(shifted).all(|size| (size - size.round()).abs() <= size * 1e-13)
+        sizes.iter().map(shifted).all(|size| (size - size.round()).abs() <= (size * 1e-11).min(1e-3))
     };
     match (0..most).find(|decimals| is_round_at(*decimals)).unwrap_or(most) {
         1 if matches!(unit, Unit::Currency(_)) => 2,

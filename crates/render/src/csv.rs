@@ -7,7 +7,7 @@ use serde::Serialize;
 use vouch_evidence::Run;
 use vouch_query::Value;
 
-use crate::plain::{clean, clean_lines};
+use crate::plain::clean_code;
 
 /// Writes rows as they come, unrounded.
 pub struct Writer<W: Write>(csv::Writer<W>);
@@ -41,7 +41,7 @@ fn cause(error: csv::Error) -> io::Error {
 
 /// Text that a spreadsheet would run as a formula gets a leading apostrophe. A signed number is no formula.
 fn inert(text: &str) -> String {
-    let text = text.split('\t').map(clean_lines).join("\t");
+    let text = clean_code(text);
     let start = text.trim_start();
     let is_number = start.parse::<f64>().is_ok_and(f64::is_finite);
     let starts_formula =
@@ -51,7 +51,7 @@ fn inert(text: &str) -> String {
 
 /// What a run shows, as one table: its result, or else its rulings, columns or findings.
 pub fn run(run: &Run, out: impl Write) -> io::Result<()> {
-    let names = |names: &[&str]| names.iter().map(|name| clean(name)).collect_vec();
+    let names = |names: &[&str]| names.iter().map(|name| (*name).to_owned()).collect_vec();
     let text = |text: &Option<String>| text.clone().map_or(Value::Null, Value::Text);
     let result = run.answer.as_ref().and_then(|answer| run.evidence.get(answer.table.as_ref()?));
     let (header, rows): (Vec<String>, Vec<Vec<Value>>) = if let Some(result) = result {

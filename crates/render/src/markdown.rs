@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use vouch_evidence::{Method, Run};
 
 use crate::outline::{self, Block, Card, Charted, Exhibit, Item, Part, Prose, Room, Rows, Table};
-use crate::plain::{clean, clean_lines};
+use crate::plain::{clean, clean_code};
 use crate::{chart, sql};
 
 const ROOM: Room = Room { findings_in_full: 3, table_rows: 200 };
@@ -150,7 +150,7 @@ impl Writer<'_> {
         match &exhibit.evidence.method {
             Method::Sql { sql } => text.push(fenced("sql", &sql::laid_out(sql, SQL_WIDTH))),
             Method::Python { code, picture, .. } => {
-                text.push(fenced("python", &clean_lines(code.trim_end())));
+                text.push(fenced("python", &clean_code(code.trim_end())));
                 let picture = picture.as_ref().and_then(|picture| BASE64_STANDARD.decode(picture).ok());
                 text.extend(picture.and_then(|picture| self.picture(&exhibit.purpose, "png", picture)));
             }

@@ -1,5 +1,6 @@
 //! Text that is safe to show in any medium.
 
+use itertools::Itertools;
 use vouch_evidence::numbers;
 use vouch_query::names;
 
@@ -15,9 +16,14 @@ pub fn clean(text: &str) -> String {
     text.chars().filter_map(shown).collect()
 }
 
-/// Like [`clean`], but line ends and indentation are kept.
+/// Like [`clean`], but line ends are kept.
 pub fn clean_lines(text: &str) -> String {
-    text.split('\n').map(|line| clean(&line.replace('\t', "    "))).collect::<Vec<_>>().join("\n")
+    text.split('\n').map(clean).join("\n")
+}
+
+/// Like [`clean_lines`], but tabs are kept too.
+pub fn clean_code(text: &str) -> String {
+    text.split('\t').map(clean_lines).join("\t")
 }
 
 /// A column's name as the title of an axis or a table's column.
@@ -50,6 +56,6 @@ mod tests {
     #[test]
     fn escapes_and_direction_marks_are_dropped() {
         assert_eq!(clean("a\x1b[2J\u{9b}b\u{202e}c\r\nd"), "a\u{fffd}[2J\u{fffd}bc d");
-        assert_eq!(clean_lines("if a:\r\n\tb\x07"), "if a:\n    b\u{fffd}");
+        assert_eq!(clean_code("if a:\r\n\tb\x07"), "if a:\n\tb\u{fffd}");
     }
 }

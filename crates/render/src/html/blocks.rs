@@ -6,7 +6,7 @@ use vouch_evidence::{Evidence, Figure, KeyNumber, Method, Run};
 
 use super::figure::figure;
 use crate::outline::{self, Block, Card, Charted, Exhibit, Item, Part, Prose, Table, Tone};
-use crate::plain::{clean, clean_lines};
+use crate::plain::{clean, clean_code};
 use crate::sql;
 
 const SQL_WIDTH: usize = 88;
@@ -208,7 +208,7 @@ impl Writer<'_> {
                     @match &evidence.method {
                         Method::Sql { sql } => pre.sql { (sql::laid_out(sql, SQL_WIDTH)) },
                         Method::Python { code, picture, .. } => {
-                            pre.python { (clean_lines(code.trim_end())) }
+                            pre.python { (clean_code(code.trim_end())) }
                             @if let Some(picture) = picture.as_ref().filter(|picture| BASE64_STANDARD.decode(picture).is_ok()) {
                                 img src={ "data:image/png;base64," (picture) } alt=(exhibit.purpose);
                             }

@@ -11,9 +11,9 @@ use crate::plain::counted;
 
 const GAP: usize = 2;
 /// A column of text is not squeezed below this: a date, or the start of a name.
-const NARROWEST_TEXT: usize = 12;
+const NARROWEST_TEXT: usize = 16;
 /// A table of up to this many rows wraps its long cells. A longer one cuts them, to stay a line a row.
-const MOST_WRAPPED_ROWS: usize = 12;
+const MOST_WRAPPED_ROWS: usize = 30;
 /// Up to this many rows that are too wide are shown a field a line.
 const MOST_RECORDS: usize = 3;
 /// Bars that are shorter than this say nothing.
@@ -25,7 +25,12 @@ pub fn draw(table: &Table, bars: Option<&Bars>, terminal: &Terminal) -> String {
     if !left_out.is_empty() && (1..=MOST_RECORDS).contains(&table.rows.len()) {
         return records(table, terminal);
     }
-    let titles: Vec<String> = table.columns.iter().map(|column| column.title.clone()).collect();
+    // A name that is too long for its column breaks after an underscore.
+    let title = |(column, width): (&Column, &usize)| match column.title.width() > *width {
+        true => fill(&column.title.replace('_', "_ "), *width).replace("_ ", "_"),
+        false => column.title.clone(),
+    };
+    let titles: Vec<String> = table.columns.iter().zip(&widths).map(title).collect();
     let rules: Vec<String> = widths.iter().map(|width| "─".repeat(*width)).collect();
     let line = |cells: &[String], style, wraps| row(cells, &table.columns, &widths, style, wraps, terminal);
     let mut lines = vec![line(&titles, STRONG, true), line(&rules, FAINT, false)];
@@ -55,7 +60,14 @@ fn widths(table: &Table, room: usize) -> Vec<usize> {
     let (mut widths, mut least, mut used) = (Vec::new(), Vec::new(), 0);
     for (at, column) in table.columns.iter().enumerate() {
         let cells = table.rows.iter().map(|row| row.cells[at].width()).max().unwrap_or_default();
-        let word = column.title.split(' ').map(str::width).max().unwrap_or_default().min(NARROWEST_TEXT);
+        let word = column
+            .title
+            .split_inclusive('_')
+            .flat_map(|part| part.split(' '))
+            .map(str::width)
+            .max()
+            .unwrap_or_default()
+            .min(NARROWEST_TEXT);
         let narrowest = word.max(if column.is_number { cells } else { cells.min(NARROWEST_TEXT) }).max(1);
         if used + narrowest > room && at > 0 {
             break;
@@ -80,7 +92,7 @@ fn row(
     wraps: bool,
     terminal: &Terminal,
 ) -> String {
-    let fitted = |(cell, width): (&String, &usize)| match wraps && cell.width() > *width {
+    let fitted = |(cell, width): (&String, &usize)| match wraps && (cell.width() > *width || cell.contains('\n')) {
         true => fill(cell, *width).lines().map(str::to_owned).collect(),
         false => vec![cut(cell, *width)],
     };

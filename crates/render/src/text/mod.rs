@@ -10,7 +10,7 @@ use vouch_evidence::{Command, KeyNumber, Method, Run, Step};
 
 use crate::outline::{self, Block, Card, Charted, Exhibit, Item, Part, Prose, Room, Rows, Table, Tone};
 pub use crate::plain::clean;
-use crate::plain::clean_lines;
+use crate::plain::clean_code;
 use crate::sql;
 
 const ROOM: Room = Room { findings_in_full: 3, table_rows: 60 };
@@ -220,7 +220,7 @@ impl Terminal {
         let head = format!("{} {}", exhibit.purpose, inner.paint(&format!("({})", exhibit.facts), FAINT));
         let code = match &exhibit.evidence.method {
             Method::Sql { sql } => sql::laid_out(sql, inner.columns()),
-            Method::Python { code, .. } => clean_lines(code.trim_end()),
+            Method::Python { code, .. } => clean_code(code.trim_end()),
         };
         let mut lines = vec![inner.wrap(&head, PLAIN), inner.paint(&code, ACCENT)];
         lines.extend(exhibit.output.iter().map(|output| inner.paint(output, FAINT)));
