@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::calendar::Period;
 use crate::plan::{Function, Grain};
-use crate::{Catalog, Column, ColumnRef, Expr, Join, Plan, Role, Table, Type, Unit, Value, names};
+use crate::{Catalog, Column, ColumnRef, Expr, Join, Plan, Role, Table, Unit, Value, names};
 
 /// Whatever is left out is chosen from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -184,17 +184,22 @@ impl Timeline {
         parts.map(|line| (3, line)).into_iter().chain(singles)
     }
 
-    /// A year and a month in columns whose names differ in that word alone. A day is left out, as a 31st of
+    /// A year and a month or quarter in columns whose names differ in that word alone. A day is left out, as a 31st of
     /// February would fail the whole query.
     fn from_parts(table: &Table) -> Option<Self> {
         table.columns.iter().filter(|column| is_year(column)).find_map(|year| {
             let rest = without(&year.name, &["year", "yr"]);
-            let month = table.columns.iter().find(|column| {
-                let others = without(&column.name, &["month", "mo", "mon"]);
-                others == rest && others != names::words(&column.name) && is_whole_within(column, 1.0, 12.0)
-            })?;
-            let columns = vec![ColumnRef::new(&table.name, &year.name), ColumnRef::new(&table.name, &month.name)];
-            Some(Self { expr: first_day(columns.iter().map(ColumnRef::expr)), columns, finest: Some(Grain::Month) })
+            let part = |words: &[&str], most: f64| {
+                table.columns.iter().find(|column| {
+                    let others = without(&column.name, words);
+                    others == rest && others != names::words(&column.name) && is_whole_within(column, 1.0, most)
+                })
+            };
+            let month = part(&["month", "mo", "mon"], 12.0).map(|month| (month, Grain::Month));
+            let (part, grain) = month.or_else(|| Some((part(&["quarter", "qtr"], 4.0)?, Grain::Quarter)))?;
+            let [year, part] = [year, part].map(|column| ColumnRef::new(&table.name, &column.name));
+            let month = if grain == Grain::Month { part.expr() } else { part.expr() * 3 - 2 };
+            Some(Self { expr: first_day([year.expr(), month]), columns: vec![year, part], finest: Some(grain) })
         })
     }
 }
@@ -209,8 +214,8 @@ fn without(name: &str, left_out: &[&str]) -> Vec<String> {
 }
 
 fn is_whole_within(column: &Column, least: f64, most: f64) -> bool {
-    let within = |value: &Value| value.as_f64().is_some_and(|number| (least..=most).contains(&number));
-    column.ty == Type::Integer && column.stats.as_ref().is_some_and(|stats| within(&stats.min) && within(&stats.max))
+    let within = |value: &Value| value.as_f64().is_some_and(|number| (least..=most).contains(&number) && number.fract() == 0.0);
+    column.ty.is_number() && column.stats.as_ref().is_some_and(|stats| within(&stats.min) && within(&stats.max))
 }
 
 fn is_year(column: &Column) -> bool {

@@ -83,16 +83,18 @@ fn novelty(
         |it: &Lead| it.explainers[..if it.kind == Kind::Reversal { 1 } else { it.explainers.len() }].to_vec();
     let (own, earlier) = (explainers(lead), explainers(shown));
     let same_target = match (lead.target, shown.target) {
-        (Some(a), Some(b)) if study.by_definition(study.variable(a), study.variable(b)) => association(a, b).max(0.8),
+        (Some(a), Some(b)) if study.by_definition(study.variable(a), study.variable(b)) => association(a, b),
         (Some(a), Some(b)) => association(a, b).powi(2),
         (None, None) => 1.0,
         _ => 0.0,
     };
     // Where a total sits is news even if a related column has been named.
     let least = if matches!(lead.kind, Kind::Loss | Kind::Concentration) { 0.9 } else { 0.5 };
-    let mut overlap = |a: VariableId| {
-        earlier.iter().map(|&b| ((association(a, b) - least) / (1.0 - least)).max(0.0).powi(2)).fold(0.0, f64::max)
+    let mut overlap_of = |a: VariableId, b: VariableId| {
+        let are_nested = a != b && !is_temporal(lead.kind) && study.by_definition(study.variable(a), study.variable(b));
+        ((association(a, b) - least) / (1.0 - least)).max(0.0).powi(2).max(if are_nested { 0.6 } else { 0.0 })
     };
+    let mut overlap = |a: VariableId| earlier.iter().map(|&b| overlap_of(a, b)).fold(0.0, f64::max);
     let overlaps: Vec<f64> = own.iter().map(|&id| overlap(id)).collect();
     let is_swapped =
         lead.target.is_some_and(|id| earlier.contains(&id)) && shown.target.is_some_and(|id| own.contains(&id));

@@ -89,7 +89,7 @@ impl Measure {
     /// effects have a ceiling.
     pub fn weigh(&self, effect: f64) -> f64 {
         let rarity = if self.is_binary { (1.0 + self.skew * self.skew / 4.0).powf(0.25).min(2.0) } else { 1.0 };
-        let (effect, ceiling) = (effect.abs() * rarity, self.importance.powi(2).max(0.25));
+        let (effect, ceiling) = (effect.abs() * rarity, self.importance.powi(2).clamp(0.25, 0.6));
         effect.min(ceiling + 0.2 * (effect - ceiling))
     }
 

@@ -164,9 +164,9 @@ impl Study {
         match (&measure.nature, measure.label.strip_suffix(" rate")) {
             (Nature::Flag { .. }, Some("survival")) => "survivors".into(),
             (Nature::Flag { .. }, Some("churn")) => format!("churned {}", self.nouns()),
-            (Nature::Flag { .. }, Some(event @ ("late" | "bad"))) => format!("{event} {}", self.nouns()),
+            (Nature::Flag { .. }, Some(event @ ("late" | "bad" | "on-time"))) => format!("{event} {}", self.nouns()),
             (Nature::Flag { .. }, Some(event))
-                if event.contains(' ') || WordList("attrition fraud damage spam disease retention").has(event) =>
+                if WordList("attrition fraud damage spam disease retention").has_any(&names::words(event)) =>
             {
                 format!("{event} cases")
             }

@@ -190,7 +190,7 @@ fn nothing_found(studies: &[Arc<Study>]) -> String {
             tables::LEAST_ROWS
         )
     } else if comparisons == 0 {
-        "No findings: there is no measure with something to compare it by. `vouch profile` shows how each column was \
+        "No findings: no measure has a column to compare it by, other than its own copies and parts. `vouch profile` shows how each column was \
          read, and a notes file can set its role."
             .into()
     } else {

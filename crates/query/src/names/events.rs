@@ -21,7 +21,7 @@ const fn good(noun: &'static str, forms: &'static str) -> Event {
 }
 
 /// Where a status holds several of these, the first is the one that people track.
-const EVENTS: [Event; 56] = [
+const EVENTS: [Event; 57] = [
     bad("churn", "churn churned"),
     bad("attrition", "attrition attrited left quit resigned terminated"),
     bad("exit", "exited"),
@@ -63,6 +63,7 @@ const EVENTS: [Event; 56] = [
     bad("cancellation", "cancelled canceled cancel cancellation"),
     bad("loss", "lost"),
     bad("bad", "bad"),
+    good("on-time", "ontime"),
     good("completion", "completed complete"),
     good("success", "success successful succeeded"),
     good("approval", "approved approve approval"),
@@ -116,8 +117,12 @@ pub fn rate_name(column: &str, event: &Value) -> String {
     let said = ["is ", "has ", "was ", "did "].iter().find_map(|verb| said.strip_prefix(verb)).unwrap_or(&said);
     let said = said.strip_suffix(" flag").unwrap_or(said);
     match Event::of(column, event) {
-        Some(known) if !said.contains(' ') => format!("{} rate", known.noun),
-        Some(_) => format!("{said} rate"),
+        Some(known) if is_yes(event) && said.split(' ').any(|word| known.forms.has(word)) => {
+            let words: Vec<&str> =
+                said.split(' ').map(|word| if known.forms.has(word) { known.noun } else { word }).collect();
+            format!("{} rate", words.join(" "))
+        }
+        Some(known) => format!("{} rate", known.noun),
         None => format!("{said} share"),
     }
 }
@@ -131,8 +136,9 @@ mod tests {
         for (column, event, name) in [
             ("is_refunded", Value::Int(1), "refund rate"),
             ("status", "Rejected".into(), "rejection rate"),
-            ("sla_breached", true.into(), "SLA breached rate"),
-            ("No-show", "Yes".into(), "no show rate"),
+            ("sla_breached", true.into(), "SLA breach rate"),
+            ("No-show", "Yes".into(), "no-show rate"),
+            ("stage", "Closed Won".into(), "win rate"),
             ("gift_wrap", "Y".into(), "gift wrap share"),
         ] {
             assert_eq!(rate_name(column, &event), name);

@@ -9,7 +9,9 @@ pub use events::{Event, is_no, is_yes, rate_name};
 pub use vocabulary::WordList;
 
 use crate::Unit;
-use vocabulary::{ABBREVIATIONS, ACRONYMS, PARTS_OF_COMPOUNDS, QUANTITIES, UNIT_SYMBOLS, UNIT_WORDS};
+use vocabulary::{
+    ABBREVIATIONS, ACRONYMS, ENDINGS_OF_COMPOUNDS, PARTS_OF_COMPOUNDS, QUANTITIES, UNIT_SYMBOLS, UNIT_WORDS,
+};
 
 /// The lower-case words of a name: `gdpPercap` and `GDP percap` both give `gdp`, `percap`.
 pub fn words(name: &str) -> Vec<String> {
@@ -31,7 +33,9 @@ pub fn terms(name: &str) -> Vec<String> {
 
 fn split(word: &str) -> Vec<&str> {
     let halves = (2..word.len().saturating_sub(1)).filter_map(|at| word.split_at_checked(at));
-    let mut known = halves.filter(|(a, b)| PARTS_OF_COMPOUNDS.has(a) && PARTS_OF_COMPOUNDS.has(b));
+    let mut known = halves.filter(|(a, b)| {
+        (PARTS_OF_COMPOUNDS.has(a) && PARTS_OF_COMPOUNDS.has(b)) || (a.len() > 3 && ENDINGS_OF_COMPOUNDS.has(b))
+    });
     known.next().map_or_else(|| vec![word], |(a, b)| vec![a, b])
 }
 
@@ -73,6 +77,7 @@ fn unit_at_end(name: &str, terms: &[String]) -> Option<(usize, Unit)> {
         _ if before == "per" => return None,
         "usd" | "dollars" => Unit::Currency("$".into()),
         "eur" | "euros" => Unit::Currency("€".into()),
+        "c" | "f" if before == "temperature" => Unit::Named(format!("°{}", last.to_uppercase())),
         "gbp" => Unit::Currency("£".into()),
         word if UNIT_SYMBOLS.has(word) && (QUANTITIES.has(before) || !is_acronym_in(name, word)) => {
             Unit::Named(word.into())

@@ -89,7 +89,7 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 66] = [
 
 pub(super) const ACRONYMS: WordList = WordList(
     "id gdp sku url ip bmi mrr arr ltv clv cac nps csat ctr cpc cpm cpi roi roas aov sla vat kpi os tv uk usa eu hr \
-     gpa mpg ebitda cogs api cpu apr",
+     gpa mpg ebitda cogs api cpu",
 );
 
 /// A word that is two of these, run together, is split.
@@ -99,6 +99,9 @@ pub(super) const PARTS_OF_COMPOUNDS: WordList = WordList(
      wind speed customer product item store user account invoice employee name type code status class job size value \
      revenue profit tax fee score group country city zip postal payment",
 );
+
+/// These are split from the end of any longer word.
+pub(super) const ENDINGS_OF_COMPOUNDS: WordList = WordList("price cost income index sales amount score revenue");
 
 pub(super) const UNIT_SYMBOLS: WordList = WordList("kg mg lb lbs oz mm cm km ft ml ms mph kph kwh mwh kb mb gb");
 
@@ -110,5 +113,5 @@ pub(super) const UNIT_WORDS: WordList = WordList(
 /// What a unit can follow without being the thing measured.
 pub(super) const QUANTITIES: WordList = WordList(
     "age time duration tenure delay wait length height width depth distance mass weight speed volume latency \
-     experience elevation altitude term",
+     experience elevation altitude term downtime",
 );

@@ -31,7 +31,7 @@ pub const PROSE: WordList =
 pub const STATUS: WordList = WordList("status state result outcome stage decision disposition class label target");
 
 /// Names that data sets give to whatever is to be predicted.
-pub const TARGET: WordList = WordList("target label outcome result response y class");
+pub const TARGET: WordList = WordList("target label outcome result response y class choice vote diagnosis");
 
 pub const WEIGHT: WordList = WordList("frequency n count counts cases weight");
 
@@ -46,7 +46,7 @@ pub const EARNINGS: WordList = WordList("profit revenue sales turnover earnings 
 
 pub const MONEY: WordList = WordList(
     "amount cost costs spend spending spent expense expenses fee fees charge charges bill payment payments freight tax \
-     tip tips commission refund refunds subtotal paid budget donation invest investment premium fare loss losses",
+     tip tips commission refund refunds subtotal paid budget donation invest investment premium fare loss losses actual actuals quota",
 );
 
 /// Money that is compared by its mean.
@@ -76,12 +76,12 @@ pub const SERVICE: WordList = WordList(
 /// Measures that describe a row, and that nobody sets out to change.
 pub const DESCRIPTIVE: WordList = WordList(
     "age tenure years height length width depth distance size area temperature population weight mass speed discount \
-     education experience limit capacity",
+     education experience limit capacity income",
 );
 
 /// A measure with one of these is an input or a yardstick for another.
 pub const SECONDARY: WordList = WordList(
-    "target planned expected budget budgeted forecast previous prior historical last list competitor comp other log \
+    "target quota planned expected budget budgeted forecast previous prior historical last list competitor comp other log \
      adjusted min max minimum maximum difference limit estimated scheduled misc",
 );
 

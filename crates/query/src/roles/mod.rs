@@ -94,7 +94,7 @@ impl Seen<'_> {
         // `previous default` is history, and `return policy` is about something else.
         let is_named = Event::named(&self.column.name).is_some()
             && !hints::SECONDARY.has_any(&self.terms)
-            && (Event::named(self.last_term()).is_some()
+            && (Event::named(self.last_term()).or_else(|| Event::named(&self.terms.concat())).is_some()
                 || self.terms.first().is_some_and(|first| first.ends_with("ed") || first == "late")
                 || names::WordList("flag status show ind indicator payment event").has(self.last_term()));
         let values = self.values();

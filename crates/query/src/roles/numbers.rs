@@ -118,7 +118,8 @@ impl Seen<'_> {
     fn measure_role(&self, is_whole: bool) -> Role {
         let terms = &self.terms[..];
         let is_level = AVERAGED.has_any(terms) || matches!(self.column.unit, Unit::Percent | Unit::Share);
-        let is_total = terms.iter().any(|term| ["total", "sum", "amount", "extended"].contains(&term.as_str()));
+        let is_total =
+            WordList("total sum amount extended").has_any(terms) || (self.last_term() == "target" && terms.len() > 1);
         let is_described = PRICE.has_any(terms) || DESCRIPTIVE.has_any(terms) || PERFORMANCE.has_any(terms);
         let is_money = matches!(self.column.unit, Unit::Currency(_));
         let is_worth = self.last_term() == "value" && (ENTITY.has_any(terms) || EARNINGS.has_any(terms));

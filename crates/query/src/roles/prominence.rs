@@ -25,7 +25,7 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     };
     let is_target = matches!(&terms[..], [only] if TARGET.has(only) && only != "y") || names_the_table();
     let by_name = if is_target { f64::max(by_name, 0.9) } else { by_name };
-    if terms.len() > 1 && SECONDARY.has_any(&terms) { by_name * 0.55 } else { by_name }
+    if SECONDARY.has_any(&terms) && terms != ["target"] { by_name * 0.55 } else { by_name }
 }
 
 fn of_measure(terms: &[String], unit: &Unit) -> f64 {
@@ -37,7 +37,8 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if WordList("length height width depth").has_any(terms) && !has("stay") => 0.25,
         () if EARNINGS.has_any(terms) || is_rate_of_event => 0.8,
         () if PERFORMANCE.has_any(terms) || (is_time_taken && SERVICE.has_any(terms)) => 0.68,
-        () if has("income") || has("value") || has("tax") || (has("unit") && has("price")) => 0.45,
+        () if has("income") && !has("net") => 0.36,
+        () if has("value") || has("tax") || (has("unit") && has("price")) => 0.45,
         () if MONEY.has_any(terms) || PRICE.has_any(terms) || terms == ["total"] => {
             if has("total") {
                 0.73

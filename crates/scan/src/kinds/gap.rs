@@ -30,8 +30,7 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
                 + effect(level)
         }
         _ => {
-            effect(level).abs()
-                * if effect(level) > 0.0 && target.more_is_better != Some(true) { HIGH_SIDE } else { 1.0 }
+            lean(level).abs() * if effect(level) > 0.0 && target.more_is_better != Some(true) { HIGH_SIDE } else { 1.0 }
         }
     };
     let best = filled.iter().copied().max_by(|a, b| appeal(a).total_cmp(&appeal(b)))?;

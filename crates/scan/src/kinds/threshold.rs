@@ -45,6 +45,8 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
     let (effect, levels, tried) = window.unwrap_or((step.0, step.1, step.2 + step.2.div_ceil(4)));
     let p = sum(&levels).against_rest(all, target, breakdown.deflation).p;
     let test = bar.test(study, Kind::Threshold, target, target.test_name(), p, tried)?;
+    // The best of many cuts fits a little by luck, which must not count against a plain line.
+    let effect = (effect.powi(2) - 3.0 * (1.0 - effect.powi(2)) / all.rows).max(0.0).sqrt();
     let is_sharp = count > 3 && effect.powi(2) >= SHARP * breakdown.strength.powi(2);
     Some(breakdown.contrast(Kind::Threshold, levels.collect(), effect, is_sharp, test))
 }

@@ -18,6 +18,9 @@ const MOSTLY: f64 = 0.9;
 const CATEGORY_AS_TARGET: f64 = 0.15;
 const CATEGORY_AMONG_CATEGORIES: f64 = 0.6;
 
+/// A named group is easier to act on than a range of numbers.
+const NUMBER_AS_SPLIT: f64 = 0.95;
+
 /// One variable with its views, before the variables are compared with each other.
 #[derive(Debug)]
 pub(super) struct Reading {
@@ -134,6 +137,11 @@ impl Reader<'_> {
     fn importance(&self, at: &ColumnRef, column: &Column) -> f64 {
         // A parent's measure is repeated on each child, so it describes the child and is never a result.
         let own = if at.table == self.table.name { roles::prominence(self.table, column) } else { 0.0 };
+        // The only flag in a table is as likely to be its point as any measure.
+        let is_lone_flag = own > 0.0
+            && column.event.is_some()
+            && self.table.columns.iter().filter(|it| it.event.is_some()).count() == 1;
+        let own = if is_lone_flag { own.max(0.35) } else { own };
         if self.targets.contains(at) {
             own.max(0.5)
         } else if column.name.len() <= 2 {
@@ -154,9 +162,9 @@ impl Reader<'_> {
         reading.dimension.as_mut()?.interest = if is_aside {
             0.6
         } else if column.name.len() <= 2 {
-            0.9
+            0.85
         } else {
-            1.0
+            NUMBER_AS_SPLIT
         };
         Some(reading)
     }

@@ -17,6 +17,7 @@ const MOST_DURATIONS: usize = 3;
 const ROWS_COMPARED: usize = 2_000;
 
 const BOOKKEEPING: WordList = WordList("updated update modified edited loaded synced exported extracted");
+const PROMISED: WordList = WordList("promised due expected scheduled estimated planned required deadline commit eta");
 const BIRTH: WordList = WordList("birth born dob birthday");
 const MOMENT: WordList = WordList("date at on time timestamp datetime ts utc");
 /// The step that a later date records, and the verb for the time that it takes.
@@ -40,6 +41,7 @@ pub(super) fn durations(reader: &Reader, axis: Option<&TimeAxis>) -> Vec<Reading
     let dates = reader.frame.columns.iter().map(|it| &it.source).filter(|at| is_date(at) && !is_named(at, BOOKKEEPING));
     let (births, mut dates): (Vec<_>, Vec<_>) =
         dates.filter(|at| at.table == reader.table.name).partition(|at| is_named(at, BIRTH));
+    let promised: Vec<_> = dates.extract_if(.., |at| is_named(at, PROMISED)).collect();
     // Each date is measured from the main one where it can be.
     dates.sort_by_key(|at| axis.is_none_or(|axis| !axis.sources.contains(at)));
     dates.truncate(2 * MOST_DURATIONS);
@@ -51,7 +53,27 @@ pub(super) fn durations(reader: &Reader, axis: Option<&TimeAxis>) -> Vec<Reading
         let reading = Reading::new(format!("age at {}", reader.name_of(date)), vec![(*birth).clone()]);
         Some(reading.measuring(years, Nature::Level, Unit::Named("years".into()), 0.0, values))
     });
-    spans.take(MOST_DURATIONS).chain(age).collect()
+    let lateness = promised
+        .first()
+        .zip(dates.get(1..).and_then(<[_]>::last))
+        .and_then(|(promised, done)| lateness(reader, promised, done));
+    spans.take(MOST_DURATIONS).chain(lateness).chain(age).collect()
+}
+
+/// The days by which a promised date was missed, which are negative where it was beaten.
+fn lateness(reader: &Reader, promised: &ColumnRef, done: &ColumnRef) -> Option<Reading> {
+    let days = promised.expr().days_until(done.expr());
+    let values = evaluate(&days, reader.frame)?;
+    let [first, last] = [promised, done].map(|at| evaluate(&at.expr(), reader.frame));
+    if stats::correlation(&first?, &last?) < 0.9 {
+        return None;
+    }
+    let reading =
+        Reading::new(format!("delay past the {}", reader.name_of(promised)), vec![promised.clone(), done.clone()]);
+    let mut reading =
+        reading.measuring(days, Nature::Duration { correlated: true }, Unit::Named("days".into()), 0.66, values);
+    reading.measures.first_mut()?.more_is_better = Some(false);
+    Some(reading)
 }
 
 fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Reading> {
@@ -111,7 +133,9 @@ pub(super) fn line_total(reader: &Reader, readings: &[Reading]) -> Option<Readin
 }
 
 /// What is divided, what it is divided by, and what the result is called.
-const KNOWN_RATIOS: [(WordList, WordList, &str); 3] = [
+const KNOWN_RATIOS: [(WordList, WordList, &str); 5] = [
+    (WordList("actual actuals spent spend"), WordList("budget budgeted planned"), "actual as a share of budget"),
+    (WordList("actual actuals sales revenue"), WordList("target quota"), "attainment of target"),
     (WordList("profit"), WordList("sales revenue turnover"), "profit margin"),
     (WordList("tip"), WordList("bill fare"), "tip as a share of the bill"),
     (WordList("revenue sales"), WordList("spend spent"), "return on spend"),
@@ -124,8 +148,11 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
     let known = KNOWN_RATIOS.iter().filter_map(|(of, per, name)| {
         let named = |words: WordList| amounts.iter().filter(|it| it.is_named(words)).min_by_key(|it| it.name.len());
         let (of, per) = (named(*of)?, named(*per)?);
-        let (unit, importance) =
-            if name.starts_with("return") { (Unit::Times, 0.9) } else { (Unit::Share, of.importance * 0.75) };
+        let (unit, importance) = match *name {
+            "return on spend" => (Unit::Times, 0.9),
+            _ if per.is_named(hints::SECONDARY) => (Unit::Share, 0.95),
+            _ => (Unit::Share, of.importance * 0.75),
+        };
         (of.sources != per.sources).then(|| ratio(of, per, (*name).into(), unit, importance))
     });
     let mut ratios: Vec<Reading> = known.collect();
@@ -133,7 +160,7 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
     for of in amounts.iter().filter(|it| it.is_named(hints::RESULTS)).take(4) {
         let fits = amounts.iter().filter_map(|per| Some((exposure(of, per)?, per)));
         if let Some((_, per)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            let name = format!("{} per {}", of.name, names::singular(&per.name).replace("population", "head"));
+            let name = format!("{} per {}", of.name, unit_of(per));
             let share = of.values.iter().filter(|x| !x.is_nan()).sum::<f64>()
                 / per.values.iter().filter(|x| !x.is_nan()).sum::<f64>();
             ratios.push(if share < 0.001 {
@@ -154,14 +181,25 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
     ratios
 }
 
+/// `unit` for `units produced`.
+fn unit_of(count: &Measure) -> String {
+    match count.name.split(' ').find(|word| names::is_plural(word)) {
+        Some(things) => names::singular(things),
+        None if count.is_named(WordList("population")) => "head".into(),
+        None => "unit".into(),
+    }
+}
+
 /// How closely `of` follows `per`, if `per` is a count of the chances for it to happen.
 fn exposure(of: &Measure, per: &Measure) -> Option<f64> {
     let pairs = || of.values.iter().zip(&per.values).take(ROWS_COMPARED).filter(|(a, b)| !a.is_nan() && !b.is_nan());
     let is_money = per.is_named(hints::MONEY) || per.is_named(hints::EARNINGS);
-    let is_count = !is_money && (names::is_plural(&per.name) || per.is_named(WordList("population exposure")));
+    let is_count = !is_money
+        && !per.is_named(WordList("days hours minutes seconds"))
+        && (per.name.split(' ').any(names::is_plural) || per.is_named(WordList("population exposure quantity")));
     let fits = is_count && of.sources != per.sources && pairs().all(|(a, b)| *a >= 0.0 && a.fract() == 0.0 && a <= b);
     let rows = of.scores.len().min(ROWS_COMPARED);
-    fits.then(|| stats::correlation(&of.scores[..rows], &per.scores[..rows])).filter(|r| *r > 0.5)
+    fits.then(|| stats::correlation(&of.scores[..rows], &per.scores[..rows])).filter(|r| *r > 0.3)
 }
 
 fn ratio(of: &Measure, per: &Measure, name: String, unit: Unit, importance: f64) -> Reading {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_query::names::{self, WordList};
-use vouch_query::roles::hints;
+use vouch_query::roles::{self, hints};
 
 use super::likeness::{Encoded, neighbours};
 use super::{Dimension, Measure, Nature, Order, Study, VariableId, formula};
@@ -20,6 +20,7 @@ const DETERMINES: f64 = 0.95;
 /// Words too general to make two names akin.
 const COMMON: WordList =
     WordList("total average number of per in to from is has the id count amount rate time date percent type");
+const USAGE: WordList = WordList("usage consumption kwh therms gallons litres liters minutes gb");
 const SPAN: WordList = WordList("time duration length stay nights days hours minutes seconds tenure age");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,12 +150,25 @@ impl Study {
         };
         let is_part = |it: &Measure| is_volume(it) || it.is_named(WordList("price freight shipping"));
         let is_size = |it: &Measure| it.nature == Nature::Amount && is_volume(it) && !it.is_named(WordList("tip"));
-        let are_sizes = (is_size(a) && is_part(b)) || (is_size(b) && is_part(a));
+        let is_usage = |it: &Measure| {
+            r > 0.7 && (it.is_named(USAGE) || (it.nature == Nature::Amount && names::is_plural(&it.name)))
+        };
+        let is_billed = |it: &Measure| it.nature == Nature::Amount && is_money(it);
+        let are_sizes =
+            [(a, b), (b, a)].iter().any(|(a, b)| (is_size(a) && is_part(b)) || (is_billed(a) && is_usage(b)));
+        let is_yardstick = r > 0.7 && a.is_named(hints::SECONDARY) != b.is_named(hints::SECONDARY);
+        let is_period = |it: &Measure| {
+            it.name.parse::<u16>().is_ok() || roles::calendar_names(std::slice::from_ref(&it.name)).is_some()
+        };
+        let is_age = |it: &Measure| it.is_named(WordList("age years tenure experience seniority"));
+        let are_both = |test: &dyn Fn(&Measure) -> bool| r > 0.0 && test(a) && test(b);
+        // In a table of few measures, one that follows another closely is the finding.
+        let near_copy = if self.measures.iter().filter(|it| !it.is_flag()).count() >= 4 { 0.93 } else { 0.99 };
         match () {
             // Two dates can follow another column closely without being computed from it.
             () if is_duration(a) != is_duration(b) => (r > 0.93 && is_span(a) && is_span(b)).then_some(Link::Copy),
             () if is_exact
-                || (are_alike && r.abs() > 0.93)
+                || (are_alike && r.abs() > near_copy)
                 || (are_akin && r > 0.85)
                 || (is_same_thing && r > 0.6 && a.importance > 0.5) =>
             {
@@ -163,6 +177,7 @@ impl Study {
             () if (are_akin && r > 0.5) || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) => {
                 Some(Link::Definition)
             }
+            () if is_yardstick || are_both(&is_period) || are_both(&is_age) => Some(Link::Definition),
             () => (self.only_by_size(a, b, r) || self.only_by_drift(a, b, r)).then_some(Link::Definition),
         }
     }

@@ -31,7 +31,7 @@ pub(super) fn axis(reader: &Reader, chosen: Option<&ColumnRef>) -> Option<(Readi
         let scale = scale.unwrap_or_else(|| Scale::Calendar(finest_grain(&moments)));
         let varies = |at: &ColumnRef| reader.catalog.column(at).is_some_and(|column| column.role != Role::Constant);
         let sources: Vec<ColumnRef> = line.columns.into_iter().filter(varies).collect();
-        let name = if sources.len() > 1 { "month".into() } else { reader.name_of(sources.first()?) };
+        let name = if sources.len() > 1 { line.finest?.name().into() } else { reader.name_of(sources.first()?) };
         let levels = match scale {
             Scale::Calendar(_) => periods(&values, &moments),
             Scale::Year | Scale::Index => Levels::of_numbers(&values, Type::Decimal),
