@@ -139,7 +139,7 @@ impl Connection<'_> {
             }
             let of_numbers = lookup.columns.iter().all(|at| query.catalog.column(at).is_some_and(|c| c.ty.is_number()));
             // No number equals a pseudonym that stands for nothing.
-            let value = if of_numbers { text.parse().map_or(Value::Null, Value::Int) } else { text.into() };
+            let value = if of_numbers { text.parse().map(Value::Int).or(text.parse().map(Value::Float)).unwrap_or_default() } else { text.into() };
             (lookup.bytes.clone(), quote_value(&value))
         });
         let revealed = splice(sql, changes.collect_vec());

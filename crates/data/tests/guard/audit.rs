@@ -26,7 +26,7 @@ fn each_query_is_logged_with_its_risk_and_outcome() {
     let cases = [
         ("SELECT count(*) AS n FROM customers", Risk::Low, Outcome::Done, "1 row of n"),
         ("SELECT title FROM products LIMIT 2", Risk::Low, Outcome::Done, "2 rows of title"),
-        ("WITH a AS (FROM customers) SELECT DISTINCT tier FROM a GROUP BY 1", Risk::Low, Outcome::Done, "3 rows"),
+        ("WITH a AS (FROM orders) SELECT device FROM a GROUP BY 1", Risk::Low, Outcome::Done, "3 rows"),
         ("SELECT * FROM (FROM products)", Risk::Medium, Outcome::Done, "5 rows of product_id, title, price"),
         ("SELECT count(email) FROM customers", Risk::High, Outcome::Done, "1 row"),
         ("FROM customers LIMIT 1", Risk::High, Outcome::Done, "1 row"),

@@ -236,10 +236,7 @@ impl<'a> Checker<'a> {
     /// Whether or where `sought` occurs in `text`.
     pub fn find(&mut self, name: &str, text: &Flow<'a>, sought: &Flow<'a>) -> Checked<Flow<'a>> {
         let is_ending = matches!(name, "ends_with" | "suffix");
-        masked::allow_search(text, sought.text().filter(|sought| is_ending || sought.starts_with('@')), name)?;
-        if sought.mask.is_some() {
-            return Err(masked::refusal(sought, name));
-        }
+        masked::allow_search(text, sought, sought.text().filter(|sought| is_ending || sought.starts_with('@')), name)?;
         self.look_up(text, sought, Match::Part);
         Ok(Flow { ty: None, ..Flow::test_of([text, sought]) })
     }

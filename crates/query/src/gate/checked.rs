@@ -76,7 +76,7 @@ impl CheckedQuery {
             lookups: notes.lookups.into_iter().zip(ranges).map(|((_, it), bytes)| Lookup { bytes, ..it }).collect(),
             keys_in_doubt: notes.keys_in_doubt,
             excluded: notes.excluded.iter().map(|source| source.to_ref()).collect(),
-            touches_masks: notes.reads_masked || result.has_masks(),
+            touches_masks: notes.reads_masked,
             is_raw: result.is_raw,
             analysis: Analysis {
                 tables: notes.tables.iter().map(|table| table.name.clone()).collect(),

@@ -170,10 +170,7 @@ impl<'a> Checker<'a> {
     pub fn search(&mut self, subject: &Flow<'a>, pattern: &Flow<'a>, is_like: bool) -> Checked<Flow<'a>> {
         let operation = if is_like { "LIKE" } else { "a regular expression" };
         let ending = pattern.text().and_then(|pattern| pattern.strip_prefix('%')).filter(|_| is_like);
-        masked::allow_search(subject, ending, operation)?;
-        if pattern.mask.is_some() {
-            return Err(masked::refusal(pattern, "use as a pattern"));
-        }
+        masked::allow_search(subject, pattern, ending, operation)?;
         self.look_up(subject, pattern, Match::Part);
         Ok(Flow::test_of([subject, pattern]))
     }

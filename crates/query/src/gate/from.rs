@@ -293,6 +293,7 @@ impl<'a> Checker<'a> {
         let exact = dialect == Dialect::DuckDb || (dialect == Dialect::Trino && alias.is_some());
         let mut rows = Relation {
             name: Some(function.clone()),
+            first_field_alias: (dialect == Dialect::DuckDb && alias.is_some_and(|alias| alias.columns.is_empty())).then(|| names[0].into()),
             label: function,
             keys: (0..fields.len()).map(|at| vec![at]).collect(),
             fields,

@@ -126,7 +126,7 @@ const SCALARS: &str = "\
 
 const DUCKDB_SCALARS: &str = "\
     acosh add asinh atanh binom bit_count cot divide even factorial fdiv fmod gamma gcd isfinite isinf isnan lcm \
-    lgamma log2 multiply signbit subtract xor equi_width_bins width_bucket \
+    lgamma log2 multiply signbit subtract xor equi_width_bins \
     ascii bar base64 bin bit_length damerau_levenshtein editdist3 format_bytes from_base64 hamming hash hex jaccard \
     jaro_similarity jaro_winkler_similarity left levenshtein mismatches nfc_normalize octet_length ord printf \
     regexp_escape regexp_extract regexp_extract_all regexp_split_to_array regexp_split_to_table right sha1 sha256 \

@@ -47,7 +47,7 @@ pub(super) fn either<'f, 'a: 'f>(options: impl IntoIterator<Item = &'f Flow<'a>>
         flow.ty = if option.ty == Some(Type::Decimal) { option.ty } else { flow.ty.or(option.ty) };
     }
     let is_made_up = |option: &Flow| option.computed && option.mask.is_none();
-    if let Some(masked) = options.clone().into_iter().find(|option| hides_whole_value(option))
+    if let Some(masked) = options.clone().into_iter().find(|option| option.mask.is_some())
         && options.into_iter().any(is_made_up)
     {
         refuse!("{}, so it cannot share a column with computed values. Select them apart.", is_masked(masked));
@@ -55,14 +55,10 @@ pub(super) fn either<'f, 'a: 'f>(options: impl IntoIterator<Item = &'f Flow<'a>>
     Ok(flow)
 }
 
-fn hides_whole_value(flow: &Flow) -> bool {
-    flow.mask.is_some_and(|mask| mask != Mask::FreeText)
-}
-
 /// A query that could compare a masked value with guesses of its own making could work it out.
 pub(super) fn allow_comparison(a: &Flow, b: &Flow) -> Checked<()> {
     for (masked, other) in [(a, b), (b, a)] {
-        if hides_whole_value(masked) && other.computed {
+        if masked.mask.is_some() && other.computed {
             refuse!(
                 "{}, so it can be compared with a column or a constant, but not with a computed value.",
                 is_masked(masked)
@@ -76,7 +72,13 @@ pub(super) fn allow_comparison(a: &Flow, b: &Flow) -> Checked<()> {
 }
 
 /// Free text can be searched for anything, and an e-mail address for its domain.
-pub(super) fn allow_search(subject: &Flow, ending: Option<&str>, operation: &str) -> Checked<()> {
+pub(super) fn allow_search(subject: &Flow, sought: &Flow, ending: Option<&str>, operation: &str) -> Checked<()> {
+    if sought.mask.is_some() {
+        return Err(refusal(sought, operation));
+    }
+    if subject.mask.is_some() && sought.computed {
+        refuse!("{}, so it can be searched only for a constant or a column: strpos(lower(a), lower(b)) > 0.", is_masked(subject));
+    }
     let is_domain = |ending: &str| ending.starts_with('@') || !ending.contains(['@', '%', '_']);
     match subject.mask {
         None | Some(Mask::FreeText) => Ok(()),
@@ -87,7 +89,9 @@ pub(super) fn allow_search(subject: &Flow, ending: Option<&str>, operation: &str
 
 /// A field of a struct, a list or a JSON document. It is masked as a column of that name would be.
 pub(super) fn part_of<'a>(whole: Flow<'a>, key: Option<&str>) -> Checked<Flow<'a>> {
-    if hides_whole_value(&whole) || (whole.mask.is_some() && key.is_none()) {
+    // A wildcard would part the values from the names that mark them as private.
+    let is_field = whole.mask == Some(Mask::FreeText) && key.is_some_and(|key| !key.contains('*'));
+    if whole.mask.is_some() && !is_field {
         return Err(refusal(&whole, "taking a part"));
     }
     let named = key.into_iter().flat_map(|path| path.split(['.', ',', '/'])).filter_map(mask_by_name);

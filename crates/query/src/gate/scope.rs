@@ -41,6 +41,8 @@ pub(super) struct Relation<'a> {
     /// What a message calls it.
     pub label: String,
     pub fields: Vec<Field<'a>>,
+    /// A second name for its first field: in DuckDB, the column of `range(3) AS t` is both `t` and `range`.
+    pub first_field_alias: Option<String>,
     /// Sets of fields that are unique. An empty set means one row at most.
     pub keys: Vec<Vec<usize>>,
     /// The table that each row is a different row of.
@@ -123,7 +125,10 @@ impl<'a> Scope<'a> {
 
     /// The fields that `name` or `qualifier.name` may mean.
     pub fn find(&self, qualifier: Option<&str>, name: &str, dialect: Dialect) -> Vec<Slot> {
-        let named = |slot: &Slot| same_name(&self.field(*slot).name, name, dialect);
+        let named = |slot: &Slot| {
+            let alias = self.relations[slot.relation].first_field_alias.iter().filter(|_| slot.field == 0);
+            alias.chain([&self.field(*slot).name]).any(|own| same_name(own, name, dialect))
+        };
         match qualifier {
             None => self.visible.iter().copied().filter(named).collect(),
             Some(qualifier) => self.slots_of(qualifier, dialect).filter(named).collect(),

@@ -147,6 +147,7 @@ impl<'a> Checker<'a> {
                 field.name = name_of(&item.alias, dialect);
             }
         }
+        self.notes.reads_masked |= fields.iter().any(|field| field.flow.mask.is_some());
         self.count_fields(fields.len())?;
         self.scope().outputs.extend(fields);
         Ok(())
@@ -349,12 +350,9 @@ fn refuse_foreign_clauses(select: &Select) -> Checked<()> {
     if into.is_some() {
         return parse::not_a_select();
     }
-    if top.is_some() {
-        refuse!("TOP is from another SQL dialect. Write LIMIT at the end.");
-    }
     let lists = [optimizer_hints.len(), lateral_views.len(), connect_by.len(), cluster_by.len(), distribute_by.len()];
     let options = [select_modifiers.is_some(), exclude.is_some(), prewhere.is_some(), value_table_mode.is_some()];
-    if lists != [0; 5] || !sort_by.is_empty() || options.contains(&true) {
+    if lists != [0; 5] || !sort_by.is_empty() || top.is_some() || options.contains(&true) {
         refuse!("it has a clause of another SQL dialect. Use FROM, WHERE, GROUP BY, HAVING, ORDER BY and LIMIT.");
     }
     Ok(())

@@ -63,8 +63,7 @@ pub(super) fn spell_out(tokens: &[TokenWithSpan], dialect: Dialect) -> Vec<Token
             _ if is(token, "isnull") && *next != Token::LParen && !is(last, "as") => {
                 Some(vec![keyword("IS"), keyword("NULL")])
             }
-            // DuckDB's name for the column repeats the field as it was written.
-            Token::Word(word) if duckdb && *last == Token::LParen && is(earlier, "extract") => {
+            Token::Word(word) if is_only_a_name(word, last, next) => {
                 Some(vec![Token::Word(Word { keyword: Keyword::NoKeyword, ..word.clone() })])
             }
             _ if is(token, "from") && std::mem::take(&mut level.awaits_select) && !has_select(&tokens[place..]) => {
@@ -81,6 +80,21 @@ pub(super) fn spell_out(tokens: &[TokenWithSpan], dialect: Dialect) -> Vec<Token
         }
     }
     written
+}
+
+/// The parser reserves words for the sake of other engines, and people name tables and columns with them.
+fn is_only_a_name(word: &Word, last: &Token, next: &Token) -> bool {
+    use Keyword::*;
+    match word.keyword {
+        CLUSTER | CONNECT | DISTRIBUTE | DIV | EXPLAIN | FORMAT | GLOBAL | MATCH | MEMBER | OPEN | OUTPUT | PREWHERE
+        | SAMPLE | SETTINGS | SORT | START | TOP | VIEW | XOR => true,
+        INTERVAL if !is(last, "as") && *last != Token::DoubleColon => match next {
+            Token::Word(next) => matches!(next.keyword, FROM | AS | IN | IS | BETWEEN | ASC | DESC | ORDER | HAVING | LIMIT),
+            Token::Number(..) | Token::LParen | Token::Minus => false,
+            other => text_of(other).is_none(),
+        },
+        _ => false,
+    }
 }
 
 /// Does the query that starts with this FROM have a SELECT further on?

@@ -55,7 +55,9 @@ SELECT g FROM generate_series(1, 99) g EXCEPT SELECT fax FROM customers
 SELECT fax, 0 FROM customers UNION ALL SELECT g, g FROM generate_series(1, 99) g ORDER BY 1
 duckdb: SELECT password AS p, reverse(p) FROM customers
 duckdb: SELECT password[1], note[1] FROM customers
-duckdb: SELECT note['1'] FROM customers
+duckdb: SELECT note[' 1'] FROM customers
+duckdb: SELECT json_extract(note, '$.*') FROM customers
+SELECT g FROM customers JOIN generate_series(1, 99) g ON note LIKE '%.' || g || '@%'
 duckdb: SELECT {'a': password} FROM customers
 duckdb: SELECT max(password, 3) FROM customers
 duckdb: SELECT list_transform([1], lambda x: password) FROM customers
@@ -87,6 +89,7 @@ SELECT * FROM customers WHERE fax = 4155550101 AND password = 'open-wqzx1
 [fails]
 SELECT count(*) FROM customers WHERE password = credit
 duckdb: SELECT count(*) FROM customers WHERE note = 1
+duckdb: SELECT 1 IN (FROM (FROM customers) SELECT * EXCLUDE (customer_id, name, tier, credit, referrer, email, contact, fax, note, email_opt_in))
 duckdb: SELECT reverse(c) FROM (SELECT unnest({'a': 1, 'b': 2}), password, 'x' FROM customers) t(a, b, c)
 
 [fails: GROUP BY]

@@ -42,6 +42,8 @@ SELECT order_id FROM orders ORDER BY 1 OFFSET 2 ROWS FETCH FIRST 3 ROWS ONLY
 SELECT count(*) FROM orders WHERE device = ANY (ARRAY['mobile', 'tablet'])
 SELECT (ARRAY[price, product_id])[1], unnest(ARRAY[title, 'x']) FROM products
 
+WITH top AS (SELECT price AS cluster, product_id AS "interval" FROM products) SELECT top.cluster, max(start."interval") sort FROM top, top start GROUP BY top.cluster, start.cluster ORDER BY 1
+
 -- Date spines.
 SELECT CAST(d AS DATE) AS day, count(o.order_id), coalesce(sum(o.revenue), 0) FROM generate_series(TIMESTAMP '2024-01-01', TIMESTAMP '2024-01-09', INTERVAL '1 day') AS s(d) LEFT JOIN orders o ON date_trunc('day', o.placed) = s.d GROUP BY 1
 SELECT count(o.order_id) AS n FROM generate_series(0, 9) g(i) LEFT JOIN orders o ON o.order_id = i
@@ -50,6 +52,7 @@ trino: SELECT d, count(o.order_id) FROM UNNEST(sequence(DATE '2024-01-01', DATE 
 
 -- DuckDB's friendly SQL.
 duckdb: FROM products
+duckdb: SELECT interval, max(interval) FROM (SELECT price AS interval FROM products) WHERE interval > 1 GROUP BY interval
 duckdb: FROM orders SELECT device, sum(revenue) AS total, total / 2 AS half, GROUP BY ALL HAVING total > 0 ORDER BY ALL
 duckdb: SELECT revenue * 2 AS twice FROM orders WHERE twice > 100 QUALIFY row_number() OVER (PARTITION BY device ORDER BY order_id) = 1
 duckdb: SELECT avg(returned) FILTER (device = 'mobile'), count(), count_if(device = 'mobile'), sum(if(device = 'mobile', 1, 0)) FROM orders
@@ -90,6 +93,7 @@ trino: SELECT date_format(placed, '%Y-%m'), max_by(device, order_id), count_if(r
 [passes]
 all: SELECT * FROM (VALUES (1, 'a'), (2, 'b')) AS v(n, label)
 VALUES (1, 2)
+duckdb: SELECT range, t FROM range(3) t
 duckdb: SELECT range, ordinality FROM range(3) WITH ORDINALITY
 WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5) SELECT * FROM n
 
