@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::text::{Around, Kind, Token, Words};
+use super::text::{Around, Kind, Token, Words, place_in};
 
 /// How far a hedged or spelled-out figure may be from its cell.
 const HEDGE_SLACK: f64 = 0.1;
@@ -166,7 +166,7 @@ pub fn ordinal(tokens: &[Token], at: usize) -> Option<(usize, usize)> {
     if tokens.is_joined(at + 1) && Words("st nd rd th").has(tokens.word(at + 1)) {
         return Some((tokens[at].number()? as usize, at + 2));
     }
-    ORDINALS.place(tokens.word(at)).map(|place| (place + 1, at + 1))
+    place_in(ORDINALS, tokens.word(at)).map(|place| (place + 1, at + 1))
 }
 
 /// A number in digits or in words, with the place after it.
@@ -174,12 +174,12 @@ pub fn cardinal(tokens: &[Token], at: usize) -> Option<(f64, usize)> {
     if let Some(number) = tokens.get(at)?.number() {
         return Some((number, at + 1));
     }
-    if let Some(tens) = TENS.place(tokens.word(at)) {
+    if let Some(tens) = place_in(TENS, tokens.word(at)) {
         let next = past_hyphen(tokens, at + 1);
-        let units = UNITS.place(tokens.word(next)).filter(|units| (1..10).contains(units));
+        let units = place_in(UNITS, tokens.word(next)).filter(|units| (1..10).contains(units));
         return Some(((20 + 10 * tens + units.unwrap_or(0)) as f64, if units.is_some() { next + 1 } else { at + 1 }));
     }
-    UNITS.place(tokens.word(at)).map(|units| (units as f64, at + 1))
+    place_in(UNITS, tokens.word(at)).map(|units| (units as f64, at + 1))
 }
 
 pub fn past_hyphen(tokens: &[Token], at: usize) -> usize {
@@ -227,7 +227,7 @@ fn fraction(tokens: &[Token], at: usize) -> Option<Amount> {
         }
         "quadruple" | "quadrupled" => return spelled(at + 1, 4.0, Form::Times),
         word => {
-            if let Some(times) = word.strip_suffix("fold").and_then(|count| UNITS.place(count)) {
+            if let Some(times) = word.strip_suffix("fold").and_then(|count| place_in(UNITS, count)) {
                 return spelled(at + 1, times as f64, Form::Times);
             }
         }
@@ -236,7 +236,7 @@ fn fraction(tokens: &[Token], at: usize) -> Option<Amount> {
     let (parts, end) = if is_article { (1.0, at + 1) } else { cardinal(tokens, at)? };
     let next = past_hyphen(tokens, end);
     let name = tokens.word(next).trim_end_matches('s');
-    let whole = if name == "quarter" { Some(3) } else { ORDINALS.place(name).filter(|place| *place > 1) };
+    let whole = if name == "quarter" { Some(3) } else { place_in(ORDINALS, name).filter(|place| *place > 1) };
     if let Some(whole) = whole.map(|place| place as f64 + 1.0).filter(|whole| parts < *whole) {
         let after = tokens.get(next + 1);
         let names_a_thing = after.is_some_and(|after| after.is_content() && !FOLLOWS_A_FRACTION.has(&after.word));
@@ -336,7 +336,7 @@ fn read_prefix(tokens: &[Token], floor: usize, amount: &mut Amount) {
 }
 
 fn read_hedge(tokens: &[Token], amount: &mut Amount) {
-    let at = amount.tokens.start - usize::from(Words("a an the").has(tokens.before(amount.tokens.start, 1)));
+    let at = amount.tokens.start - usize::from(Words("a an the -").has(tokens.before(amount.tokens.start, 1)));
     let (hedge, length) = match (tokens.before(at, 3), tokens.before(at, 2), tokens.before(at, 1)) {
         ("no" | "not", "more" | "higher", "than") => (Hedge::Under, 3),
         ("no" | "not", "less" | "fewer", "than") | ("in", "excess", "of") => (Hedge::Over, 3),
@@ -378,7 +378,11 @@ fn share_units(tokens: &[Token], first: &mut Amount, second: &mut Amount) {
     if !is_range {
         return;
     }
-    if first.magnitude == 1.0 && second.magnitude > 1.0 && first.size * second.magnitude <= second.size {
+    if !first.is_share()
+        && first.magnitude == 1.0
+        && second.magnitude > 1.0
+        && first.size * second.magnitude <= second.size
+    {
         first.scale(second.magnitude);
     }
     match (first.form, second.form) {

@@ -159,7 +159,7 @@ impl Reading<'_> {
                 table.keys().any(|(_, key)| tokens.get(at).is_some_and(|token| key.stems.contains(&token.stem)))
             };
             EVERY.has(tokens.word(at))
-                && (at + 1..at + 4).any(names_rows)
+                && (at + 1..at + 6).any(names_rows)
                 && !Words("of across").has(tokens.before(at, 1))
         })?;
         let is_over = match amount.hedge {
@@ -260,7 +260,7 @@ impl Reading<'_> {
         if self.tables.iter().any(|table| table.evidence.is_truncated()) {
             reason += ". Only the first rows of a long result can be cited";
         }
-        Fault::new(reason)
+        Fault { reason, is_unbound: true }
     }
 }
 

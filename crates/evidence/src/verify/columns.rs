@@ -51,6 +51,15 @@ impl Reading<'_> {
         self.measured().filter(|place| score(place) > 0).max_set_by_key(score)
     }
 
+    /// The measures that a sentence which names none may mean: the one that the query sorts by, or any but a count.
+    pub fn likeliest(&self, is_of_size: bool) -> Vec<Place> {
+        let is_sorted_by = |place: &Place| {
+            let table = self.tables[place.0];
+            table.source.order(table.evidence).is_some_and(|(column, _)| column == self.measure(*place).column)
+        };
+        self.measured().max_set_by_key(|place| (is_sorted_by(place), is_of_size || !self.measure(*place).is_count))
+    }
+
     /// How much more a word speaks of `own` than of `rival`.
     fn preference(&self, own: Place, rival: Place, at: usize) -> i32 {
         let (mine, theirs) = (self.measure(own), self.measure(rival));
@@ -58,6 +67,12 @@ impl Reading<'_> {
         if let Some((lean @ (Lean::More | Lean::Less), _)) = lean::superlative(&self.tokens, at) {
             let (end, other) = if lean == Lean::More { ("max", "min") } else { ("min", "max") };
             return 2 * (ends(mine, end) - ends(mine, other) * ends(theirs, end));
+        }
+        let is_of_whole = self.tokens.before(at, 1) == "%"
+            && self.tokens.word(at) == "of"
+            && self.tokens.holds(at..at + 3, Words("total"));
+        if is_of_whole || (self.tokens[at].stem == "account" && self.tokens.word(at + 1) == "for") {
+            return ends(mine, "share") - ends(theirs, "share");
         }
         let preference = self.weight(own, at) - self.weight(rival, at);
         // "A total of 2,000 orders" does not speak of total revenue.
@@ -70,7 +85,13 @@ impl Reading<'_> {
         let amount = &self.figures[figure];
         let is_rival = |rival: &Place| {
             let (mine, theirs) = (self.measure(own), self.measure(*rival));
+            let is_level = mine.is_difference && !theirs.is_difference && self.is_difference(figure);
+            // A column of other evidence counts only against one of which the sentence says nothing.
+            let is_afar =
+                rival.0 != own.0 && self.all().any(|at| self.weight(own, at) > 0 && !SUMMARIES.has(&self.concepts[at]));
             *rival != own
+                && !is_level
+                && !is_afar
                 && theirs.suits(amount)
                 && (mine.is_rate || amount.is_share() || !theirs.is_rate || amount.size < 1.0)
         };
@@ -81,7 +102,10 @@ impl Reading<'_> {
     pub fn leaning(&self, figure: usize, own: Place, rival: Place) -> i32 {
         let tokens = &self.tokens[..];
         let preferences: Vec<i32> = self.all().map(|at| self.preference(own, rival, at)).collect();
-        let over = |words: Range<usize>| words.map(|at| preferences[at]).sum::<i32>();
+        // One word for its own column is enough, as a sentence may mention others in passing.
+        let over = |words: Range<usize>| {
+            words.map(|at| preferences[at]).filter(|preference| *preference != 0).max().unwrap_or(0)
+        };
         let is_silent = |words: Range<usize>| {
             words.into_iter().all(|at| self.weight(own, at) + self.weight(rival, at) == 0 && preferences[at] == 0)
         };
@@ -153,7 +177,12 @@ impl Reading<'_> {
         let says_no_more = near.clone().all(|at| self.taken[at] || !tokens[at].is_content());
         let has_own_row = self.mentions.iter().any(|mention| (floor..near.end).contains(&mention.tokens.start));
         match figure.checked_sub(1) {
-            Some(last) if says_no_more && has_own_row && is_across_rows && self.figures[last].form == amount.form => {
+            Some(last)
+                if says_no_more
+                    && has_own_row
+                    && is_across_rows
+                    && self.figures[last].is_share() == amount.is_share() =>
+            {
                 self.leaning(last, own, rival)
             }
             None if is_silent(0..near.end) => {

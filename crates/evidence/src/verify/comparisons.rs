@@ -75,11 +75,11 @@ impl Reading<'_> {
         Ok(checked)
     }
 
-    fn is_difference(&self, figure: usize) -> bool {
+    pub fn is_difference(&self, figure: usize) -> bool {
         let amount = &self.figures[figure];
         self.comparative_after(amount).is_some()
             || self.movement_at(amount).is_some()
-            || amount.form == Form::Times
+            || matches!(amount.form, Form::Times | Form::Points)
             || self.tokens.before(amount.start, 1) == "by"
     }
 
@@ -111,7 +111,7 @@ impl Reading<'_> {
             self.spoken_of(clause),
             shown(self.all()),
             self.spoken_of(self.all()),
-            self.measured().collect(),
+            self.likeliest(Words("fewer larger bigger smaller outnumber outnumbers").has(self.tokens.word(at))),
         ];
         choices
             .into_iter()
@@ -324,7 +324,23 @@ impl Reading<'_> {
             Some(Cell { place, row, value: table.number(row, place.1)? }).filter(|_| table.unsound(place.1).is_none())
         };
         let theirs = theirs.or_else(|| named(object.clone(), own))?;
-        let own = own.or_else(|| named(clause.start..object.start, Some(theirs)))?;
+        let like_theirs = || {
+            let mention = self.mentions.iter().rfind(|m| m.tokens.start < object.start && m.table != theirs.place.0)?;
+            let table = self.tables[mention.table];
+            let is_like = |place: &Place| {
+                place.0 == mention.table
+                    && self.measure(*place).shares_subject(self.measure(theirs.place))
+                    && self.measure(*place).weight("averag") > 0
+            };
+            let place = self.measured().filter(is_like).exactly_one().ok()?;
+            let row = table
+                .rows()
+                .filter(|&row| table.dimensions[mention.dimension].holds(row, &mention.keys))
+                .exactly_one()
+                .ok()?;
+            Some(Cell { place, row, value: table.number(row, place.1)? })
+        };
+        let own = own.or_else(|| named(clause.start..object.start, Some(theirs))).or_else(like_theirs)?;
         // Two columns in different scales cannot be compared.
         let is_comparable = is_alike(own, theirs)
             && (!self.measure(own.place).is_rate

@@ -33,8 +33,9 @@ const HIGHEST: Words = Words(
     "highest greatest longest heaviest oldest priciest dearest costliest tallest hottest warmest widest peak peaked \
      peaks peaking maximum",
 );
-const LOWEST: Words =
-    Words("lowest fewest shortest lightest youngest cheapest coldest coolest narrowest trough bottomed minimum");
+const LOWEST: Words = Words(
+    "lowest fewest shortest lightest youngest cheapest coldest coolest narrowest trough bottomed bottoms minimum",
+);
 const LARGEST: Words = Words("largest biggest busiest steepest sharpest");
 const SMALLEST: Words = Words("smallest quietest rarest");
 const WELCOME: Words = Words("reliable punctual efficient dependable successful loyal satisfied favourable favorable");

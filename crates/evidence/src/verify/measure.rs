@@ -1,6 +1,7 @@
 //! A column of numbers: its scale, and the words that speak of it.
 
-use vouch_query::{Type, Unit, names};
+use itertools::Itertools;
+use vouch_query::{Type, Unit, names, roles};
 
 use super::amount::{Amount, Form};
 use super::method::Source;
@@ -22,10 +23,6 @@ const CHANGES: Words =
 const SIGNED: Words = Words("profit margin net income balance earnings corr correlation r rho");
 /// A positive number in such a column is a fall.
 const FALLS: Words = Words("drop decline decrease reduction loss losses lost fall shortfall deficit saving savings");
-const UNWELCOME: Words = Words(
-    "delay return churn cost loss error defect cancel late wait complaint refund fail failur default attrit bounc \
-     mortal death risk fraud downtim latenc unemploy crime accid",
-);
 /// The ways of summarising a column, as [`concept`] gives them.
 pub const SUMMARIES: Words = Words("averag total median max min count share");
 
@@ -50,6 +47,8 @@ pub struct Measure {
     pub is_rate: bool,
     pub is_count: bool,
     pub is_change: bool,
+    /// A change, or a difference or ratio of two groups.
+    pub is_difference: bool,
     /// Its sign tells a gain from a loss.
     pub is_signed: bool,
     pub is_fall: bool,
@@ -74,7 +73,8 @@ pub fn concept(token: &Token) -> String {
         "prev" | "prior" | "earlier" => "previous",
         "diff" | "gap" | "delta" => "differ",
         "grew" | "grow" | "grown" => "growth",
-        "spent" => "spend",
+        "spent" | "spender" => "spend",
+        "loss" | "lost" | "lose" | "unprofit" => "profit",
         "paid" => "pay",
         stem => return month().map_or_else(|| stem.to_owned(), |month| format!("month {month}")),
     }
@@ -82,7 +82,7 @@ pub fn concept(token: &Token) -> String {
 }
 
 fn concepts(name: &str) -> Vec<String> {
-    let tokens = text::tokens(&names::spoken(name));
+    let tokens = text::tokens(&[names::words(name), names::terms(name)].concat().join(" "));
     let words = tokens.iter().filter(|token| token.word == "per" || !GRAMMAR.has(&token.word));
     words.map(concept).collect()
 }
@@ -126,12 +126,19 @@ impl Measure {
         let mut cue = |name: &str, weight| cues.extend(concepts(name).into_iter().map(|word| (word, weight)));
         cue(title, NAMED);
         sources.iter().for_each(|name| cue(name, IMPLIED));
-        for filter in lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| !filter.negated) {
-            filter.values.iter().for_each(|value| cue(&value.to_string(), NAMED));
+        let filters: Vec<_> =
+            lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| !filter.negated).collect();
+        // A column that is narrowed in two ways sets one against the other.
+        let is_contrast = filters.iter().map(|filter| &filter.column).duplicates().next().is_some();
+        for value in filters.iter().flat_map(|filter| &filter.values) {
+            cue(&value.to_string(), if is_contrast { IMPLIED } else { NAMED });
         }
         formula.iter().filter(|token| SUMMARIES.has(&concept(token))).for_each(|token| cue(&token.word, IMPLIED));
         if is_count && (sources.is_empty() || name.iter().all(|word| COUNTS.has(word))) {
             evidence.analysis.tables.iter().for_each(|table| cue(table, NAMED));
+        }
+        if is_rate && computes(Words("over")) && !computes(Words("lag")) {
+            cue("share", IMPLIED);
         }
         if computes(Words("/")) && !is_rate {
             cue("average", IMPLIED);
@@ -146,9 +153,11 @@ impl Measure {
             is_rate,
             is_count,
             is_change,
+            is_difference: is_change || is_contrast || named(Words("gap diff difference minus vs excess")),
             is_signed: is_change || named(SIGNED) || numbers().any(|number| number < 0.0),
             is_fall: named(FALLS),
-            is_unwelcome: cues.iter().any(|(word, weight)| *weight == NAMED && UNWELCOME.has(word)),
+            is_unwelcome: [title.as_str()].iter().chain(&sources).find_map(|name| roles::more_is_better(name))
+                == Some(false),
             cues,
             name,
             formula,
@@ -214,18 +223,6 @@ impl Measure {
             (Form::Percent | Form::Points, Scale::Fraction) => size / 100.0,
             (Form::Fraction, Scale::Hundredths) => size * 100.0,
             _ => size,
-        }
-    }
-
-    /// The unit in which to write a cell that should have stood in place of `amount`.
-    pub fn unit_like(&self, amount: &Amount, symbol: &str) -> Unit {
-        match (amount.form, self.scale) {
-            (Form::Points, Scale::Fraction) => Unit::Points,
-            (Form::Percent | Form::Fraction, Scale::Fraction) => Unit::Share,
-            (Form::Percent | Form::Fraction, Scale::Hundredths | Scale::Either) => Unit::Percent,
-            (Form::Money, _) if !self.is_count => Unit::Currency(symbol.into()),
-            (Form::Times, _) if !self.is_count => Unit::Times,
-            _ => Unit::Plain,
         }
     }
 }

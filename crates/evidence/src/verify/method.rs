@@ -81,9 +81,12 @@ impl Source {
         let tokens = &self.tokens[..];
         let limit = (0..tokens.len()).rfind(|&at| tokens.word(at) == "limit" && at + 2 == tokens.len());
         let is_cut = limit.is_some_and(|at| tokens[at + 1].number() == Some(evidence.row_count as f64));
-        if !is_cut && !evidence.is_truncated() {
-            return None;
-        }
+        self.order(evidence).filter(|_| is_cut || evidence.is_truncated())
+    }
+
+    /// The column that the result is sorted by, and the end that comes first.
+    pub fn order(&self, evidence: &Evidence) -> Option<(usize, Ordering)> {
+        let tokens = &self.tokens[..];
         let start = (1..tokens.len()).rfind(|&at| tokens.before(at, 1) == "order" && tokens.word(at) == "by")? + 1;
         let mut depth = 0;
         let end = (start..=tokens.len()).find(|&at| {

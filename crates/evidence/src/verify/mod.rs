@@ -103,11 +103,15 @@ pub struct Proposed {
 
 /// Why the evidence contradicts a sentence.
 #[derive(Clone, Debug)]
-struct Fault(String);
+struct Fault {
+    reason: String,
+    /// A figure fits no cell, which other evidence could mend.
+    is_unbound: bool,
+}
 
 impl Fault {
     fn new(reason: impl Into<String>) -> Self {
-        Self(reason.into())
+        Self { reason: reason.into(), is_unbound: false }
     }
 }
 

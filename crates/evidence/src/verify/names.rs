@@ -36,7 +36,8 @@ pub fn mentions(sentence: &str, tokens: &[Token], tables: &[&Table]) -> Vec<Ment
             for (key, value) in dimension.keys.iter().enumerate() {
                 let spans = match value {
                     Key::Name { text, tokens: name } => spans_of(sentence, tokens, text, name, table),
-                    Key::Missing => missing(tokens, dimension),
+                    Key::Missing => lacking(tokens, dimension, MISSING),
+                    Key::Number(0.0) => lacking(tokens, dimension, Words("")),
                     _ => continue,
                 };
                 matches.extend(spans.into_iter().map(|(span, sureness)| (span, sureness, key)));
@@ -150,12 +151,14 @@ fn guess(sentence: &str, tokens: &[Token], at: usize, text: &str, name: &[&Token
     (shared >= 4 && shared + 2 >= place.word.len() && (ending.is_empty() || PEOPLES.has(ending))).then_some(at..at + 1)
 }
 
-fn missing(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match)> {
+/// "No discount", "undiscounted", or one of `words`.
+fn lacking(tokens: &[Token], dimension: &Dimension, words: Words) -> Vec<(Range<usize>, Match)> {
+    let is_name = |stem: &str| dimension.stems.iter().any(|name| name == stem);
     let lacks = |at: usize| {
-        Words("no without").has(tokens.word(at))
-            && tokens[at..].iter().take(4).any(|t| dimension.stems.contains(&t.stem))
+        (Words("no without").has(tokens.word(at)) && tokens[at..].iter().take(4).any(|token| is_name(&token.stem)))
+            || tokens[at].stem.strip_prefix("un").is_some_and(is_name)
     };
-    let places = (0..tokens.len()).filter(|&at| MISSING.has(tokens.word(at)) || lacks(at));
+    let places = (0..tokens.len()).filter(|&at| words.has(tokens.word(at)) || lacks(at));
     places.map(|at| (at..at + 1, Match::Part)).collect()
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use chrono::{Datelike, NaiveDateTime, Timelike};
 
 use super::amount::{ordinal, past_hyphen};
-use super::text::{Around, Kind, Token, Words};
+use super::text::{Around, Kind, Token, Words, place_in};
 
 const MONTHS: Words = Words("january february march april may june july august september october november december");
 const SHORT_MONTHS: Words = Words("jan feb mar apr may jun jul aug sep oct nov dec");
@@ -94,8 +94,8 @@ fn year(tokens: &[Token], at: usize) -> Option<i32> {
 
 fn month(tokens: &[Token], at: usize) -> Option<i32> {
     let (word, is_capitalised) = (tokens.word(at), tokens.get(at)?.is_capitalised);
-    let short = || SHORT_MONTHS.place(if word == "sept" { "sep" } else { word });
-    let place = MONTHS.place(word).or_else(short)?;
+    let short = || place_in(SHORT_MONTHS, if word == "sept" { "sep" } else { word });
+    let place = place_in(MONTHS, word).or_else(short)?;
     (is_capitalised || word.len() > 5).then_some(place as i32 + 1)
 }
 
@@ -105,7 +105,7 @@ fn day(tokens: &[Token], at: usize) -> Option<(i32, usize)> {
 }
 
 fn quarter(tokens: &[Token], at: usize) -> Option<(i32, usize)> {
-    if let Some(place) = Words("q1 q2 q3 q4").place(tokens.word(at)) {
+    if let Some(place) = place_in(Words("q1 q2 q3 q4"), tokens.word(at)) {
         return Some((place as i32 + 1, at + 1));
     }
     let (place, end) = ordinal(tokens, at).or((tokens.word(at) == "final").then_some((4, at + 1)))?;
@@ -176,7 +176,7 @@ fn read(tokens: &[Token], at: usize) -> Option<(Period, usize)> {
         return and_year(none.with(Field::Month, month(tokens, at)?).with(Field::Day, day), at + 1);
     }
     let token = tokens.get(at)?;
-    let short = || SHORT_WEEKDAYS.place(&token.word).filter(|_| token.is_capitalised);
-    let weekday = WEEKDAYS.place(token.word.trim_end_matches('s')).or_else(short)?;
+    let short = || place_in(SHORT_WEEKDAYS, &token.word).filter(|_| token.is_capitalised);
+    let weekday = place_in(WEEKDAYS, token.word.trim_end_matches('s')).or_else(short)?;
     Some((none.with(Field::Weekday, weekday as i32 + 1), at + 1))
 }

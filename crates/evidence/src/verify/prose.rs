@@ -54,16 +54,10 @@ impl<'a> Tables<'a> {
                 .find(|claim| {
                     !claim.figures.is_empty()
                         && likely.iter().all(|table| table.evidence.id != claim.figures[0].evidence)
-                        && fault.is_unbound()
+                        && fault.is_unbound
                 })
                 .ok_or(fault)
         })
-    }
-}
-
-impl Fault {
-    fn is_unbound(&self) -> bool {
-        self.0.contains("matches no cell") || self.0.contains("fits one cell")
     }
 }
 
@@ -99,7 +93,7 @@ pub fn prose(text: &str, claims: &[Proposed], ledger: &Ledger) -> Result<Stateme
             true => tables.search(sentence, &all_cited, &mut context),
             false => tables.cited(&cited).and_then(|tables| verify(sentence, &tables, &mut context)),
         };
-        verdict.map_err(|Fault(reason)| Rejected { text: sentence.into(), reason })
+        verdict.map_err(|Fault { reason, .. }| Rejected { text: sentence.into(), reason })
     };
     let (verified, mut rejected): (Vec<Claim>, Vec<Rejected>) =
         sentences(text).into_iter().map(&mut check).partition_result();

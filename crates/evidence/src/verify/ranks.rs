@@ -32,6 +32,8 @@ struct Subject {
     scopes: Vec<Vec<usize>>,
     /// The groups of `rows` that follow in order, as in "followed by B and C".
     followers: Vec<Vec<usize>>,
+    /// "The smallest loss" is not among the gains.
+    is_among_losses: bool,
 }
 
 impl Reading<'_> {
@@ -98,12 +100,7 @@ impl Reading<'_> {
             {
                 return None;
             }
-            if lean == Lean::Ahead
-                && place.is_some()
-                && at > 0
-                && !Words("").has(tokens.word(at))
-                && own_place.is_some()
-            {
+            if lean == Lean::Ahead && place.is_some() && own_place.is_some() {
                 // "A is lowest, and B is second" keeps the end that was named.
                 lean = (0..at).rev().find_map(|at| lean::superlative(tokens, at)).map_or(lean, |(earlier, _)| earlier);
             }
@@ -172,7 +169,7 @@ impl Reading<'_> {
         [places, self.spoken_of(clause), self.spoken_of(self.all())]
             .into_iter()
             .find(|places| !places.is_empty())
-            .unwrap_or_else(|| self.measured().collect())
+            .unwrap_or_else(|| self.likeliest(rank.of_size || tokens.word(rank.at) == "most"))
     }
 
     fn subject(
@@ -258,7 +255,7 @@ impl Reading<'_> {
                         })
                         .all(|row| key.of_row[row] == key.of_row[rows[0][0]])
             });
-        Some(Subject { rows, scopes: self.scopes(table, &named, is_whole), followers })
+        Some(Subject { rows, scopes: self.scopes(table, &named, is_whole), followers, is_among_losses: false })
     }
 
     /// The sets of dimensions that may be held still: in "in the West, Phones sell most", the region is.
@@ -373,8 +370,8 @@ impl Reading<'_> {
         let is_reversed = is_of_fall
             && measure.is_signed
             && !measure.is_fall
-            && matches!(rank.lean, Lean::More | Lean::Faster)
-            && (rank.of_size || !Words("highest peak peaked").has(tokens.word(rank.at)));
+            && matches!(rank.lean, Lean::More | Lean::Less | Lean::Faster)
+            && (rank.of_size || !Words("highest lowest peak peaked").has(tokens.word(rank.at)));
         let side = rank.lean.side(measure).map(|side| if is_reversed { side.reverse() } else { side });
         let kept =
             table.source.kept_end(table.evidence).filter(|(column, _)| *column == measure.column).map(|(_, end)| end);
@@ -409,7 +406,7 @@ impl Reading<'_> {
                 return None;
             }
         }
-        let subject = subject?;
+        let subject = Subject { is_among_losses: is_reversed, ..subject? };
         if table.unsound(place.1).is_some()
             || (table.evidence.is_truncated() && kept.is_none())
             || table.keys().next().is_none() && table.rows().len() < 2
@@ -444,7 +441,10 @@ fn ordered(table: &Table, measure: usize, row: usize, side: Ordering, scope: &[u
 fn holds(table: &Table, measure: usize, subject: &Subject, rank: &Rank, side: Ordering, scope: &[usize]) -> bool {
     // A tie takes every place that it spans.
     let takes = |row: usize, scope: &[usize], places: &Range<usize>| {
-        let order = ordered(table, measure, row, side, scope);
+        let mut order = ordered(table, measure, row, side, scope);
+        order.retain(|&row| {
+            !subject.is_among_losses || side == Ordering::Less || table.number(row, measure) < Some(0.0)
+        });
         let places = if rank.is_vague { 1..order.len().div_ceil(2).max(2) + 1 } else { places.clone() };
         let is_alone = order.len() == 1 && table.rows().len() > 1;
         !is_alone

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::Fault;
 use super::amount::{self, Amount, Form, Hedge, ordinal, past_hyphen};
 use super::layout::Layout;
+use super::lean;
 use super::measure::concept;
 use super::names::{self, Mention};
 use super::period::{self, Field, Period};
@@ -108,7 +109,12 @@ impl<'a> Reading<'a> {
             let is_placed = token.is_capitalised
                 || Words("on in for among from than by").has(tokens.lead_in(at, Words("the")))
                 || Words("'s at (").has(tokens.word(at + 1)) && !token.word.ends_with('s')
-                || (tokens.get(at + 1).is_some_and(Token::is_content) && is_known(at + 1));
+                || (tokens.get(at + 1).is_some_and(Token::is_content)
+                    && is_known(at + 1)
+                    && Words("the of").has(tokens.before(at, 1)));
+            let is_plain = is_plain
+                || lean::comparative(tokens, at).or(lean::superlative(tokens, at)).is_some()
+                || lean::movement(&token.word).is_some();
             token.is_content() && !self.taken[at] && !is_plain && !is_inflected && is_placed && !is_known(at)
         });
         found.map(|at| self.words(at..at + 1))

@@ -100,6 +100,16 @@ impl<'r, 'a> Rows<'r, 'a> {
             reading.layout.in_parallel(tokens, &anchors, &spans).iter().any(|(figure, _)| *figure == self.figure);
         let mut keys: Vec<usize> = names.iter().flat_map(|&name| mentions[name].keys.iter().copied()).collect();
 
+        // In "these spent 5, against 3 for the rest", the 5 is anyone's but the rest's.
+        let is_ahead = is_borrowed && mentions[last].tokens.start > amount.start;
+        let is_opposed = tokens.holds(
+            amount.tokens.end..mentions[last].tokens.start,
+            Words("against versus vs compared than while whereas but"),
+        );
+        if is_ahead && is_opposed && !is_timed {
+            let keys: Vec<usize> = (0..dimension.keys.len()).filter(|key| !keys.contains(key)).collect();
+            return Some(Choice { dimension: at, is_span: keys.len() > 1, keys, is_all: false, is_contrast: false });
+        }
         let start = reading.span_start(&mentions, last).filter(|_| is_timed && !is_paired);
         if let Some(start) = start {
             let time = |key: &usize| if let Key::Time(time) = dimension.keys[*key] { Some(time) } else { None };
@@ -135,6 +145,7 @@ impl<'r, 'a> Rows<'r, 'a> {
             .iter()
             .any(|mention| mention.table == self.place && self.phrase().contains(&mention.tokens.start));
         let is_contrast = is_start
+            || (is_ahead && dimension.keys.len() == 2)
             || (is_borrowed && is_timed && has_own_time())
             || (is_borrowed && !holds_still && !has_own_name && tokens.holds(self.phrase(), CONTRASTS));
         Some(Choice { dimension: at, keys, is_all, is_span: start.is_some() && !is_change, is_contrast })

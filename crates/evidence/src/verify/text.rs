@@ -3,19 +3,11 @@
 use std::ops::Range;
 
 use rust_stemmers::{Algorithm, Stemmer};
+pub use vouch_query::names::WordList as Words;
 
-/// A list of words, separated by spaces.
-#[derive(Clone, Copy)]
-pub struct Words(pub &'static str);
-
-impl Words {
-    pub fn has(self, word: &str) -> bool {
-        self.place(word).is_some()
-    }
-
-    pub fn place(self, word: &str) -> Option<usize> {
-        self.0.split(' ').position(|listed| listed == word)
-    }
+/// Where a word is in a list.
+pub fn place_in(list: Words, word: &str) -> Option<usize> {
+    list.0.split(' ').position(|listed| listed == word)
 }
 
 /// Words that name nothing.

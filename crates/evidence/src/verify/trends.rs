@@ -62,8 +62,8 @@ impl Reading<'_> {
             match readings.iter().map(wrong).collect::<Option<Vec<_>>>().as_deref() {
                 Some([]) => {}
                 Some([(from, to), ..]) => {
-                    let (from, to) = (self.describe(*from), self.describe(*to));
-                    return Err(Fault::new(format!("\"{word}\" is not borne out: {from}, and then {to}")));
+                    let cells = [from, to].into_iter().map(|cell| self.describe(*cell)).dedup().join(", and then ");
+                    return Err(Fault::new(format!("\"{word}\" is not borne out: {cells}")));
                 }
                 None => checked += 1,
             }
@@ -115,10 +115,32 @@ impl Reading<'_> {
             .into_iter()
             .find(|places| !places.is_empty());
         let places = shown.map(|cell| vec![cell.place]).or(spoken).unwrap_or_default();
-        let places = places
-            .into_iter()
-            .filter(|&place| !self.measure(place).is_change && self.tables[place.0].unsound(place.1).is_none());
-        places.flat_map(|place| self.steps(at, &words, place, shown).unwrap_or_default()).collect()
+        let is_sound = |place: &Place| self.tables[place.0].unsound(place.1).is_none();
+        let is_meant = |place: &Place| {
+            places.is_empty()
+                || places.iter().any(|&own| {
+                    own == *place
+                        || self.measure(own).is_change && self.measure(own).shares_subject(self.measure(*place))
+                })
+        };
+        let (changes, levels): (Vec<Place>, Vec<Place>) =
+            self.measured().filter(is_sound).filter(is_meant).partition(|&place| self.measure(place).is_change);
+        let levels = levels.into_iter().filter(|_| !places.is_empty());
+        let readings: Vec<_> =
+            levels.flat_map(|place| self.steps(at, &words, place, shown).unwrap_or_default()).collect();
+        // A column of changes tells of the one row that the words name.
+        let from_nothing = |place: Place| {
+            let table = self.tables[place.0];
+            let mentions = self.mentions.iter().filter(|m| m.table == place.0 && words.contains(&m.tokens.start));
+            let row = table
+                .rows()
+                .filter(|&row| mentions.clone().all(|m| table.dimensions[m.dimension].holds(row, &m.keys)))
+                .exactly_one()
+                .ok()?;
+            let cell = Cell { place, row, value: table.number(row, place.1)? };
+            (!self.measure(place).is_fall).then(|| vec![(Cell { value: 0.0, ..cell }, cell)])
+        };
+        if readings.is_empty() { changes.into_iter().filter_map(from_nothing).collect() } else { readings }
     }
 
     fn steps(

@@ -1,0 +1,228 @@
+//! The verifier against sentences about query results, which are kept in `sentences/`.
+//!
+//! A file holds results, each a query (`> SELECT ...`) and its rows (`| a | 1`), and after each group of results the
+//! sentences that cite them. In `Mobile has {18%|19%|12%}.` the first choice is true and each other one is false. A
+//! line that starts with `!` is false as a whole, and one that starts with `?` has nothing to check.
+
+use std::fs;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use vouch_evidence::verify::{self, Proposed};
+use vouch_evidence::{Evidence, Ledger, Method, Verdict, numbers, say};
+use vouch_query::{Catalog, Column, Table, Type, Unit, Value, gate};
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sentences");
+const BY_DEVICE: &str = "SELECT device, avg(returned) AS return_rate, sum(revenue) AS revenue FROM orders GROUP BY 1";
+
+/// `tables.txt` has a line for each table: its name, then its columns with a letter for each type.
+fn catalog() -> Catalog {
+    let column = |spec: &str| {
+        let (name, ty) = match spec.split_once(':') {
+            Some((name, "i")) => (name, Type::Integer),
+            Some((name, "d")) => (name, Type::Date),
+            Some((name, "b")) => (name, Type::Boolean),
+            Some((name, _)) => (name, Type::Decimal),
+            None => (spec, Type::Text),
+        };
+        Column { name: name.into(), ty, ..Column::default() }
+    };
+    let table = |line: &str| {
+        let mut words = line.split(' ');
+        let name = words.next().unwrap();
+        Table { name: name.into(), path: vec![name.into()], columns: words.map(column).collect(), ..Table::default() }
+    };
+    let tables = fs::read_to_string(format!("{FOLDER}/tables.txt")).unwrap().lines().map(table).collect();
+    Catalog { tables, ..Catalog::default() }
+}
+
+fn cell(text: &str) -> (Value, Type) {
+    let typed = (text.parse().map(|n| (Value::Int(n), Type::Integer)).ok())
+        .or_else(|| text.parse().map(|x| (Value::Float(x), Type::Decimal)).ok())
+        .or_else(|| text.parse().map(|day| (Value::Date(day), Type::Date)).ok())
+        .or_else(|| text.parse().map(|flag| (Value::Bool(flag), Type::Boolean)).ok());
+    typed.unwrap_or_else(|| (if text.is_empty() { Value::Null } else { text.into() }, Type::Text))
+}
+
+/// The first line names the columns. A last line such as `... 900` gives the row count of a long result.
+fn evidence(sql: &str, lines: &[&str], catalog: &Catalog) -> Evidence {
+    let split = |line: &&str| line.split('|').map(|text| text.trim().to_owned()).collect::<Vec<_>>();
+    let count = lines.last().and_then(|line| line.trim().strip_prefix("... ")).map(|count| count.parse().unwrap());
+    let rows: Vec<Vec<String>> = lines[1..lines.len() - usize::from(count.is_some())].iter().map(split).collect();
+    let columns = split(&lines[0]);
+    Evidence {
+        method: Method::Sql { sql: sql.into() },
+        analysis: gate::check(sql, catalog).unwrap_or_else(|refusal| panic!("{sql}: {refusal}")).analysis().clone(),
+        types: rows[rows.len() - 1].iter().map(|text| cell(text).1).collect(),
+        units: vec![Unit::Plain; columns.len()],
+        columns,
+        row_count: count.unwrap_or(rows.len() as u64),
+        rows: rows.iter().map(|row| row.iter().map(|text| cell(text).0).collect()).collect(),
+        ..Evidence::default()
+    }
+}
+
+/// The true sentence, then its false twins.
+fn twins(line: &str) -> Vec<String> {
+    let parts: Vec<Vec<&str>> = line.split(['{', '}']).map(|part| part.split('|').collect()).collect();
+    let with = |changed: usize, choice: usize| -> String {
+        parts.iter().enumerate().map(|(at, choices)| choices[if at == changed { choice } else { 0 }]).collect()
+    };
+    let falsified = (0..parts.len()).flat_map(|at| (1..parts[at].len()).map(move |choice| (at, choice)));
+    [(0, 0)].into_iter().chain(falsified).map(|(at, choice)| with(at, choice)).collect()
+}
+
+fn rule(text: &str, ledger: &Ledger) -> Result<verify::Claim, verify::Rejected> {
+    verify::claim(&Proposed { text: text.into(), evidence: ledger.iter().map(|e| e.id.clone()).collect() }, ledger)
+}
+
+fn run_file(name: &str) {
+    let (catalog, text) = (catalog(), fs::read_to_string(format!("{FOLDER}/{name}.txt")).unwrap());
+    let (mut misses, mut counts) = (Vec::new(), [0, 0]);
+    for block in text.split("\n\n") {
+        let mut ledger = Ledger::default();
+        let lines: Vec<&str> = block.lines().filter(|line| !line.starts_with('#')).collect();
+        for (at, line) in lines.iter().enumerate() {
+            let cases = match line.split_at(1) {
+                (">", sql) => {
+                    let rows: Vec<&str> = lines[at + 1..].iter().map_while(|line| line.strip_prefix('|')).collect();
+                    ledger.record(evidence(sql.trim(), &rows, &catalog));
+                    continue;
+                }
+                ("|", _) => continue,
+                ("!", text) => vec![(text.trim().to_owned(), Verdict::Incorrect)],
+                ("?", text) => vec![(text.trim().to_owned(), Verdict::Uncertain)],
+                _ => twins(line)
+                    .into_iter()
+                    .zip([Verdict::Correct].into_iter().chain([Verdict::Incorrect; 20]))
+                    .collect(),
+            };
+            for (text, expected) in cases {
+                let ruling = rule(&text, &ledger);
+                let verdict = ruling.as_ref().map_or(Verdict::Incorrect, verify::Claim::verdict);
+                counts[usize::from(expected == Verdict::Incorrect)] += 1;
+                if verdict != expected {
+                    misses.push(format!("{verdict:?}: {text} {}", ruling.err().map(|r| r.reason).unwrap_or_default()));
+                }
+            }
+        }
+    }
+    println!("{name}: {} sentences to pass and {} to stop", counts[0], counts[1]);
+    assert!(counts[0] > 0 && misses.is_empty(), "{} misses:\n{}", misses.len(), misses.join("\n"));
+}
+
+#[test]
+fn groups() {
+    run_file("groups");
+}
+
+#[test]
+fn time() {
+    run_file("time");
+}
+
+#[test]
+fn single_rows() {
+    run_file("single_rows");
+}
+
+fn by_device(rates: [f64; 3], revenues: [f64; 3]) -> Ledger {
+    let names = ["desktop", "mobile", "tablet"];
+    let rows: Vec<String> = (0..3).map(|at| format!("{} | {:?} | {:?}", names[at], rates[at], revenues[at])).collect();
+    let lines: Vec<&str> =
+        ["device | return_rate | revenue"].into_iter().chain(rows.iter().map(String::as_str)).collect();
+    let mut ledger = Ledger::default();
+    ledger.record(Evidence {
+        units: vec![Unit::Label, Unit::Share, Unit::Plain],
+        ..evidence(BY_DEVICE, &lines, &catalog())
+    });
+    ledger
+}
+
+fn shop() -> Ledger {
+    by_device([0.12, 0.18, 0.07], [1_234_500.0, 641_000.0, 95_000.0])
+}
+
+#[test]
+fn a_figure_points_at_its_cell_and_its_place() {
+    let claim = rule("Tablet is small. Mobile has an 18% return rate.", &shop()).unwrap();
+    let [figure] = claim.figures() else { panic!("{claim:?}") };
+    assert_eq!(
+        (figure.row, figure.column.as_deref(), &figure.value),
+        (Some(1), Some("return_rate"), &Value::Float(0.18))
+    );
+    assert_eq!(&claim.text()[figure.start..][..3], "18%");
+}
+
+#[test]
+fn a_rejection_names_the_cell_that_was_meant() {
+    let reason = rule("Mobile has a 19% return rate.", &shop()).unwrap_err().reason;
+    assert_eq!(reason, "19% matches no cell; in E1, return_rate is 0.18 for device = mobile");
+}
+
+#[test]
+fn prose_is_checked_whether_or_not_it_is_listed() {
+    let listed = [Proposed { text: "Mobile has an 18% return rate".into(), evidence: vec!["E1".into()] }];
+    let statement =
+        verify::prose("Mobile has an 18% return rate. Its revenue is $641K. Sizing may be why.", &listed, &shop());
+    let verdicts: Vec<_> = statement.unwrap().claims.iter().map(verify::Claim::verdict).collect();
+    assert_eq!(verdicts, [Verdict::Correct, Verdict::Correct, Verdict::Uncertain]);
+    let rejected = verify::prose("Mobile has an 18% return rate. That costs $48,000.", &listed, &shop()).unwrap_err();
+    assert_eq!(rejected.iter().map(|r| r.text.as_str()).collect::<Vec<_>>(), ["That costs $48,000."]);
+    assert!(verify::prose("Mobile has an 18% return rate.", &listed, &Ledger::default()).is_err());
+}
+
+#[test]
+fn labels_are_not_figures() {
+    let text = "In Q1 2024 the top three devices lost $5.2M, or 12%, by 3 March.";
+    let figures: Vec<_> = verify::unbound_figures(text, &shop()).into_iter().map(|span| &text[span]).collect();
+    assert_eq!(figures, ["$5.2M", "12%"]);
+}
+
+#[test]
+fn an_own_sentence_holds_no_number_but_its_cells() {
+    let ledger = shop();
+    let result = ledger.get("E1").unwrap();
+    let verdict = |sentence| verify::sentence(&sentence, &ledger).map(|claim| claim.verdict()).ok();
+    assert_eq!(verdict(say!("{} has {}.", "Model 3", result.figure(1, "return_rate"))), Some(Verdict::Correct));
+    assert_eq!(verdict(result.figure_as(1, "return_rate", "nearly a fifth".into())), Some(Verdict::Correct));
+    assert_eq!(verdict(result.figure_as(1, "return_rate", "a third".into())), None);
+    assert_eq!(verdict(result.figure(3, "return_rate")), None);
+    assert_eq!(verdict(say!("It has {}, of 5,000.", result.figure(1, "revenue"))), None);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_rounded_cell_passes_for_its_own_row_alone(rate in 0.001..0.6, size in 0.0..11.0) {
+        let revenue = 10_f64.powf(size);
+        let ledger = by_device([rate * 1.5, rate, rate / 2.0], [revenue * 3.0, revenue, revenue / 3.0]);
+        let (rate, revenue) = (numbers::in_prose(rate, &Unit::Share), numbers::in_prose(revenue, &Unit::Currency("$".into())));
+        for template in ["@ has a return rate of R on revenue of V.", "Revenue is V on @, where R of orders come back."] {
+            let said = |device| rule(&template.replace('@', device).replace(" R ", &format!(" {rate} ")).replace('V', &revenue), &ledger);
+            prop_assert!(said("mobile").is_ok(), "{:?}", said("mobile"));
+            prop_assert!(said("desktop").is_err() && said("tablet").is_err());
+        }
+    }
+
+    #[test]
+    fn a_comparison_passes_only_the_right_way_round(desktop in 0.0..1.0, mobile in 0.0..1.0) {
+        let ledger = by_device([desktop, mobile, 0.5], [1.0, 2.0, 3.0]);
+        prop_assert_eq!(rule("Mobile has a higher return rate than desktop.", &ledger).is_ok(), mobile > desktop);
+        prop_assert_eq!(rule("The return rate is lowest on mobile.", &ledger).is_ok(), mobile <= desktop.min(0.5));
+    }
+
+    #[test]
+    fn any_words_get_a_ruling(words in prop::collection::vec(prop::sample::select(SOUP.split(' ').collect::<Vec<_>>()), 0..24), noise in "\\PC{0,8}") {
+        let ledger = shop();
+        for text in [words.join(" "), words.concat(), format!("{}{noise}", words.join(&noise))] {
+            for figure in rule(&text, &ledger).iter().flat_map(verify::Claim::figures) {
+                prop_assert!(text[figure.start..].starts_with(&figure.shown));
+            }
+        }
+    }
+}
+
+const SOUP: &str = "mobile desktop Tablet 18% 12% 7% $641K 1e-999 0 2024 March Q1 - – , ( ) . : 's than higher lowest top \
+    second from to and rose fell half a third twice of in out over every respectively followed by most return revenue é 1st";
