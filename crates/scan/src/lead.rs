@@ -116,8 +116,8 @@ impl Test {
 pub(crate) enum Bar {
     /// The target's part of the whole table's budget, shared by this many dimensions.
     Strict(usize),
-    /// Once the main target has a driver that clears the strict bar, the table is known not to be noise. Its other
-    /// drivers then share a budget of their own.
+    /// Once any contrast has cleared the strict bar, the table is known not to be noise. The drivers of a main target
+    /// then share a budget of their own.
     Further(usize),
 }
 

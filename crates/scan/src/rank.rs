@@ -8,7 +8,7 @@ use crate::study::VariableId;
 use crate::{Lead, Study};
 
 /// A lead worth less than this share of the best is not worth the reader's time.
-const LEAST_SHARE_OF_BEST: f64 = 0.17;
+const LEAST_SHARE_OF_BEST: f64 = 0.12;
 /// What is left of a lead's worth after one that says the same, one with the same explainer, and so on.
 const SAME_PAIR: f64 = 0.1;
 const SAME_EXPLAINER: f64 = 0.55;

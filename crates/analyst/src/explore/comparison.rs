@@ -60,26 +60,32 @@ pub(crate) fn test(
         let scope = within.iter().map(|(column, value)| format!("{} is {value}", names::spoken(column))).join(" and ");
         findings.iter_mut().for_each(|finding| finding.headline = format!("Where {scope}: {}", finding.headline));
     }
-    let reason = if findings.is_empty() { why_not(&study) } else { "" };
+    let reason =
+        if findings.is_empty() { why_not(&study).map_err(|reason| Error::Request(reason.into()))? } else { "" };
     Ok(Tested { findings, reason: reason.into() })
 }
 
-fn why_not(study: &Study) -> &'static str {
+/// An error where nothing could be tested.
+fn why_not(study: &Study) -> Result<&'static str, &'static str> {
     let groups =
         study.variables.iter().filter(|it| study.focus.groups.iter().any(|at| it.sources.contains(at))).collect_vec();
     match study.targets().first() {
-        _ if study.rows < vouch_scan::tables::LEAST_ROWS => "too few rows pass the filter",
-        None if !study.focus.targets.is_empty() => "that column is no measure: it is an id, a date, text or constant",
-        _ if groups.is_empty() && !study.focus.groups.is_empty() => {
-            "those columns have one value, or too many to group by"
+        _ if study.rows < vouch_scan::tables::LEAST_ROWS => Err("too few rows pass the filter"),
+        None if !study.focus.targets.is_empty() => {
+            Err("that column is no measure: it is an id, a date, text or constant")
         }
-        Some(target) if groups.iter().any(|by| study.by_definition(target, by)) => "the relation is true by definition",
-        _ => "any difference is within what chance, or a few extreme rows, would give",
+        _ if groups.is_empty() && !study.focus.groups.is_empty() => {
+            Err("those columns have one value, or too many to group by")
+        }
+        Some(target) if groups.iter().any(|by| study.by_definition(target, by)) => {
+            Ok("the relation is true by definition")
+        }
+        _ => Ok("any difference is within what chance, or a few extreme rows, would give"),
     }
 }
 
 /// A column of the table or of a parent, in any case, with or without its table's name.
-fn column_named(catalog: &Catalog, table: &str, name: &str) -> Result<ColumnRef> {
+pub(crate) fn column_named(catalog: &Catalog, table: &str, name: &str) -> Result<ColumnRef> {
     let parents =
         catalog.parents(table, &[]).into_iter().sorted_by_key(|(_, chain)| chain.len()).map(|(parent, _)| parent);
     let tables = [table].into_iter().chain(parents).filter_map(|name| catalog.table(name));

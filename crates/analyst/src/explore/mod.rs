@@ -12,7 +12,7 @@ use vouch_evidence::{Command, Kind, Run, Step, StepKind, numbers};
 use vouch_query::Catalog;
 use vouch_scan::{Focus, Lead, Ranking, Study, tables};
 
-pub(crate) use comparison::test;
+pub(crate) use comparison::{column_named, test};
 
 use crate::inquiry::{Inquiry, millis};
 use crate::profile::table_named;

@@ -34,7 +34,8 @@ pub fn terms(name: &str) -> Vec<String> {
 fn split(word: &str) -> Vec<&str> {
     let halves = (2..word.len().saturating_sub(1)).filter_map(|at| word.split_at_checked(at));
     let mut known = halves.filter(|(a, b)| {
-        (PARTS_OF_COMPOUNDS.has(a) && PARTS_OF_COMPOUNDS.has(b)) || (a.len() > 3 && ENDINGS_OF_COMPOUNDS.has(b))
+        (PARTS_OF_COMPOUNDS.has(a) && PARTS_OF_COMPOUNDS.has(b))
+            || (ENDINGS_OF_COMPOUNDS.has(b) && (a.len() > 3 || PARTS_OF_COMPOUNDS.has(a)))
     });
     known.next().map_or_else(|| vec![word], |(a, b)| vec![a, b])
 }

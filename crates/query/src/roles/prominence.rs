@@ -46,7 +46,12 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
                 0.7
             }
         }
-        () if RESULTS.has_any(terms) || matches!(unit, Unit::Currency(_)) => 0.6,
+        () if RESULTS.has_any(terms)
+            || matches!(terms, [only] if Event::named(only).is_some())
+            || matches!(unit, Unit::Currency(_)) =>
+        {
+            0.6
+        }
         () if is_time_taken || has("mass") || has("weight") => 0.4,
         () if DESCRIPTIVE.has_any(terms) => 0.25,
         () if matches!(terms, [only] if COUNTED.has(only) || AVERAGED.has(only)) => 0.55,

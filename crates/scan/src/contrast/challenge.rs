@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{Breakdown, Split};
-use crate::stats;
-use crate::study::{Dimension, Measure, Nature, Study};
+use crate::stats::{self, Moments};
+use crate::study::{Dimension, Measure, Nature, Order, Study};
 use crate::tally::Tally;
 
 const MOST_RIVALS: usize = 5;
@@ -14,7 +14,9 @@ const HOLDS: f64 = 0.55;
 /// With less overlap than this, the two sides never meet in a rival's groups, and nothing can be compared.
 const LEAST_OVERLAP: f64 = 0.12;
 /// The bar for a gap that turns round. The gap itself has already cleared the bar for the whole search.
-const FLIP_P: f64 = 0.002;
+const FLIP_P: f64 = 0.01;
+/// With fewer rows than this, bins of a rival hold too few to compare, so two numbers are compared by their ranks.
+const FEW_ROWS: usize = 400;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Challenge {
@@ -61,6 +63,20 @@ impl Within {
         })
     }
 
+    /// The partial rank correlation of two numbers, with a third held fixed.
+    fn of_ranks(target: &[f64], by: &[f64], rival: &[f64], deflation: f64) -> Option<Self> {
+        let rows: Vec<[f64; 3]> = itertools::izip!(target, by, rival)
+            .map(|(y, x, z)| [*y, *x, *z])
+            .filter(|row| !row.iter().any(|it| it.is_nan()))
+            .collect();
+        let [xy, xz, yz] =
+            [(0, 1), (1, 2), (0, 2)].map(|(a, b)| Moments::of(rows.iter().map(|row| (row[a], row[b]))).correlation());
+        let (left, overlap) = (xy - xz * yz, 1.0 - xz * xz);
+        let effect = left / (overlap * (1.0 - yz * yz)).sqrt();
+        let p = stats::correlation_test(effect, rows.len() as f64 / deflation - 1.0);
+        (overlap >= LEAST_OVERLAP && effect.is_finite()).then_some(Self { kept: left / overlap / xy, effect, p })
+    }
+
     pub fn is_flipped(self) -> bool {
         self.kept < -0.15 && self.p < FLIP_P
     }
@@ -80,7 +96,7 @@ impl Challenge {
         }
         let mut challenge = Self { holds_without_extremes: has_extremes, ..Self::default() };
         for rival in study.rivals(target, breakdowns, by).take(MOST_RIVALS) {
-            let Some(within) = Within::of(&split.across(rival), study.deflation(target, by)) else { continue };
+            let Some(within) = split.within(by, rival) else { continue };
             let is_least = challenge.rival.as_ref().is_none_or(|other| within.kept < other.within.kept - 0.1);
             if within.kept >= HOLDS {
                 challenge.survived.push(rival.dimension);
@@ -97,6 +113,20 @@ impl Challenge {
     }
 }
 
+impl Split<'_> {
+    /// What is left of the difference by `by` with a rival held fixed.
+    pub fn within(&self, by: &Dimension, rival: &Breakdown) -> Option<Within> {
+        let (study, deflation) = (self.study, self.study.deflation(self.target, by));
+        let ranks = |of: &Dimension| study.measure_of(of.id).filter(|it| !it.is_binary).map(|it| &it.scores[..]);
+        match (ranks(by), ranks(&study.dimensions[rival.dimension])) {
+            (Some(by), Some(rival)) if study.rows < FEW_ROWS => {
+                Within::of_ranks(&self.target.scores, by, rival, deflation)
+            }
+            _ => Within::of(&self.across(rival), deflation),
+        }
+    }
+}
+
 impl Study {
     /// The other columns that could be behind a difference by `by`, the strongest first.
     pub(crate) fn rivals<'b>(
@@ -110,11 +140,11 @@ impl Study {
             let other = &study.dimensions[rival.dimension];
             // Another result of the same causes would explain anything away.
             let is_result = study.measure_of(other.id).is_some_and(|it| {
-                it.sources.len() > 1
-                    || (it.importance > 0.75 * target.importance && (!it.is_flag() || it.more_is_better.is_some()))
+                let is_peer = it.importance > 0.75 * target.importance && !it.is_mix();
+                it.sources.len() > 1 || (is_peer && (by.order != Order::Numeric || it.more_is_better.is_some()))
             });
             let is_real = rival.strength > 0.04 && rival.strength.powi(2) * rival.all.rows / rival.deflation > 8.0;
-            let is_coarse = 8 * other.levels.len() <= study.rows && other.levels.len() <= 300;
+            let is_coarse = 5 * other.levels.len() <= study.rows && other.levels.len() <= 300;
             is_real && is_coarse && !is_result && !study.by_definition(other, by)
         };
         let worth = |it: &Breakdown| it.strength * (0.9 + 0.1 * study.dimensions[it.dimension].interest);

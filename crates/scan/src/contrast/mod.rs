@@ -24,6 +24,7 @@ use crate::{Lead, Pattern, Test};
 /// The best contrasts are challenged, and the others could never be shown.
 const MOST_CHALLENGED: usize = 48;
 const MOST_DRILLED: usize = 20;
+const MOST_MAIN_TARGETS: usize = 2;
 /// A weaker effect is real only in a very large table, and matters in none.
 const LEAST_EFFECT: f64 = 0.03;
 
@@ -76,6 +77,8 @@ pub(crate) struct Contrasts {
     pub breakdowns: Vec<Vec<Breakdown>>,
     /// The best first.
     pub found: Vec<Contrast>,
+    /// Some contrast cleared the strict bar.
+    pub has_pattern: bool,
 }
 
 impl Study {
@@ -85,8 +88,21 @@ impl Study {
                 (0..self.dimensions.len()).into_par_iter().map(|by| Breakdown::new(self, target, by)).collect()
             };
             let breakdowns: Vec<Vec<Breakdown>> = (0..self.targets().len()).into_par_iter().map(by_all).collect();
-            let mut found: Vec<Contrast> =
-                breakdowns.par_iter().flat_map_iter(|all| self.contrasts_among(all)).collect();
+            self.tried(
+                breakdowns
+                    .iter()
+                    .flatten()
+                    .filter(|it| it.is_searched(self))
+                    .map(|it| it.tallies.len().max(2) - 1)
+                    .sum(),
+            );
+            let mut found: Vec<Vec<Contrast>> =
+                breakdowns.par_iter().map(|all| self.contrasts_among(all, false)).collect();
+            let has_pattern = found.iter().any(|found| !found.is_empty());
+            for (found, all) in found.iter_mut().zip(&breakdowns).take(self.main_targets()).filter(|_| has_pattern) {
+                *found = self.contrasts_among(all, true);
+            }
+            let mut found = found.concat();
             found.sort_by(|a, b| b.promise(self).total_cmp(&a.promise(self)));
             found.truncate(MOST_CHALLENGED);
             let examine = |(place, contrast): (usize, Contrast)| {
@@ -97,22 +113,23 @@ impl Study {
                 Some(Contrast { challenge, drill, ..contrast })
             };
             let found = found.into_par_iter().enumerate().filter_map(examine).collect();
-            Contrasts { breakdowns, found }
+            Contrasts { breakdowns, found, has_pattern }
         })
     }
 
-    /// One target's contrasts.
-    fn contrasts_among(&self, breakdowns: &[Breakdown]) -> Vec<Contrast> {
+    /// How many targets stand about level with the main one.
+    pub(crate) fn main_targets(&self) -> usize {
+        self.targets().iter().take(MOST_MAIN_TARGETS).filter(|target| target.importance >= 0.85).count()
+    }
+
+    /// One target's contrasts. `has_pattern` says that the table is already known not to be noise.
+    fn contrasts_among(&self, breakdowns: &[Breakdown], has_pattern: bool) -> Vec<Contrast> {
         let searched: Vec<&Breakdown> = breakdowns.iter().filter(|it| it.is_searched(self)).collect();
-        self.tried(searched.iter().map(|it| it.tallies.len().max(2) - 1).sum());
         let having = |order: Order| searched.iter().filter(|it| self.dimensions[it.dimension].order != order).count();
-        let passing = |groups: Bar, scales: Bar| -> Vec<Contrast> {
-            searched.iter().filter_map(|it| it.best_contrast(self, groups, scales)).collect()
-        };
-        let mut found = passing(Bar::Strict(having(Order::Numeric)), Bar::Strict(having(Order::None)));
-        if found.first().is_some_and(|it| it.target == 0) {
-            found = passing(Bar::Further(searched.len()), Bar::Further(searched.len()));
-        }
+        let [groups, scales] = [Order::Numeric, Order::None]
+            .map(|unlike| if has_pattern { Bar::Further(searched.len()) } else { Bar::Strict(having(unlike)) });
+        let mut found: Vec<Contrast> =
+            searched.iter().filter_map(|it| it.best_contrast(self, groups, scales)).collect();
         // Where a coarser grouping says nearly as much, it is the better finding.
         let is_outdone = |contrast: &Contrast| {
             let (own, by) = (&breakdowns[contrast.group.dimension], contrast.parts(self).1);

@@ -10,12 +10,14 @@ use crate::lead::Bar;
 use crate::study::{Dimension, Measure};
 use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
 
+const FEW_ROWS: usize = 120;
+
 #[derive(Debug)]
 pub(crate) struct Relation(Contrast);
 
 /// The rank correlation, with the rows of a bin tied.
 pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Contrast> {
-    let ((target, _), all) = (breakdown.parts(study), breakdown.all);
+    let ((target, by), all) = (breakdown.parts(study), breakdown.all);
     if breakdown.tallies.iter().filter(|tally| tally.rows > 0.0).count() < 3 {
         return None;
     }
@@ -25,7 +27,10 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
         (before, covariance, spread) =
             (before + tally.rows, covariance + rank * tally.score, spread + rank * rank * tally.rows);
     }
-    let r = covariance / (spread * all.spread()).sqrt();
+    // The few bins of a small table would blur its ranks.
+    let exact = study.measure_of(by.id).filter(|it| !it.is_flag() && !it.is_binary && study.rows < FEW_ROWS);
+    let r =
+        exact.map_or(covariance / (spread * all.spread()).sqrt(), |by| stats::correlation(&by.scores, &target.scores));
     // The challenges compare the two halves of the scale.
     let off_centre = |cut: &usize| (breakdown.sum(0..*cut).rows - all.rows / 2.0).abs();
     let middle = (1..breakdown.tallies.len()).min_by(|a, b| off_centre(a).total_cmp(&off_centre(b)))?;

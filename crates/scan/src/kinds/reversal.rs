@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say};
 use vouch_query::{Expr, Unit};
 
-use crate::contrast::{Breakdown, Cell, Group, Rival, Side, Sides, Split, Within, bands, follow_ups};
+use crate::contrast::{Breakdown, Cell, Group, Rival, Side, Sides, Split, bands, follow_ups};
+use crate::lead::Bar;
 use crate::study::{Dimension, Order};
 use crate::{Lead, Pattern, Proved, Study, Test, Writeup, words};
 
@@ -22,7 +23,7 @@ const MOST_CHARTED: usize = 8;
 enum Turn {
     Flips,
     Vanishes,
-    Appears,
+    Appears { is_higher: bool },
 }
 
 #[derive(Debug)]
@@ -46,14 +47,21 @@ impl Pattern for Reversal {
             let reversal = Self { target: contrast.target, group: contrast.group.clone(), rival: dimension, turn };
             Some(reversal.lead(study, worth, effect, contrast.test.clone()))
         });
-        let hidden = contrasts.breakdowns.first().map(|main| {
-            let is_found = |it: &Breakdown| {
-                contrasts.found.iter().any(|found| (found.target, found.group.dimension) == (0, it.dimension))
-            };
-            let quiet = main.iter().filter(|it| it.is_searched(study) && !is_found(it)).collect_vec();
-            quiet.par_iter().filter_map(|it| Self::hidden(study, it, main, quiet.len())).collect::<Vec<_>>()
-        });
-        overturned.chain(hidden.into_iter().flatten()).collect()
+        let hidden =
+            contrasts.breakdowns.iter().take(study.main_targets()).filter(|_| contrasts.has_pattern).flat_map(|all| {
+                let is_found = |it: &Breakdown| {
+                    contrasts
+                        .found
+                        .iter()
+                        .any(|found| (found.target, found.group.dimension) == (it.target, it.dimension))
+                };
+                let quiet = all.iter().filter(|it| it.is_searched(study) && !is_found(it)).collect_vec();
+                quiet
+                    .par_iter()
+                    .filter_map(|it| Self::hidden(study, it, all, Bar::Further(quiet.len())))
+                    .collect::<Vec<_>>()
+            });
+        overturned.chain(hidden).collect()
     }
 
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
@@ -111,22 +119,22 @@ impl Pattern for Reversal {
         let headline = match self.turn {
             Turn::Flips if held / plain < 0.0 => say!("{}, but {} it is the other way round.", overall, &same),
             Turn::Vanishes if held / plain < 0.45 => say!("{}, but {} little of that gap is left.", overall, &same),
-            Turn::Appears if held.abs() > plain.abs() => {
+            Turn::Appears { is_higher } if (held > 0.0) == is_higher && held.abs() > 0.7 * plain.abs() => {
                 say!(
-                    "{} {} is {} {}, against {} {}.",
-                    words::capitalised(&same),
-                    format!("the {}", target.label),
+                    "{} {} {}, against {} {}, {}.",
+                    study.says(target, "is"),
                     &fair_here,
                     &phrase.inside,
                     &fair_rest,
-                    &phrase.outside
+                    &phrase.outside,
+                    &same
                 )
             }
             _ => return Ok(None),
         };
         let mut explanation = vec![match self.turn {
-            Turn::Appears => say!(
-                "Overall the gap is hidden, at {} against {}, because the two sides differ in {}.",
+            Turn::Appears { .. } => say!(
+                "The plain figures are {} and {}, which the much larger differences by {} blur.",
                 here,
                 rest,
                 &rival.name
@@ -156,7 +164,7 @@ impl Pattern for Reversal {
             Turn::Vanishes => {
                 say!("The gap by {} mostly reflects {}, so that is the one to act on.", &by.name, &rival.name)
             }
-            Turn::Appears => {
+            Turn::Appears { .. } => {
                 say!("A plain comparison by {} would miss this, so make it within {}.", &by.name, &rival.name)
             }
         };
@@ -174,7 +182,7 @@ impl Pattern for Reversal {
 
 impl Reversal {
     /// A difference by a dimension that shows none, once the target's strongest driver is held fixed.
-    fn hidden(study: &Study, breakdown: &Breakdown, all: &[Breakdown], rivals: usize) -> Option<Lead> {
+    fn hidden(study: &Study, breakdown: &Breakdown, all: &[Breakdown], bar: Bar) -> Option<Lead> {
         let (target, by) = breakdown.parts(study);
         let count = by.levels.len();
         let groups: Vec<Vec<usize>> = match by.order {
@@ -188,12 +196,17 @@ impl Reversal {
         study.tried(tried);
         let tested = groups.into_iter().filter_map(|levels| {
             let group = Group { dimension: breakdown.dimension, levels };
-            Some((Within::of(&Split::of(study, breakdown.target, &group).across(rival), breakdown.deflation)?, group))
+            Some((Split::of(study, breakdown.target, &group).within(by, rival)?, group))
         });
         let (within, group) = tested.max_by(|a, b| a.0.effect.abs().total_cmp(&b.0.effect.abs()))?;
-        let test = Test::pass(study, Kind::Reversal, Some(target), "Stratified rank test", within.p, tried * rivals)?;
-        let is_hidden = within.effect.abs() >= LEAST_HIDDEN_EFFECT && within.kept.abs() > 1.5;
-        let reversal = Self { target: breakdown.target, group, rival: rival.dimension, turn: Turn::Appears };
+        let test = bar.test(study, Kind::Reversal, target, "Stratified rank test", within.p, tried)?;
+        let is_hidden = within.effect.abs() >= LEAST_HIDDEN_EFFECT;
+        let reversal = Self {
+            target: breakdown.target,
+            group,
+            rival: rival.dimension,
+            turn: Turn::Appears { is_higher: within.effect > 0.0 },
+        };
         is_hidden.then(|| reversal.lead(study, HIDDEN_WORTH, 0.7 * within.effect, test))
     }
 

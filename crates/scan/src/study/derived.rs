@@ -13,6 +13,7 @@ use crate::stats;
 /// Two dates belong together when this share of rows has them in order. The rest are errors of entry.
 const IN_ORDER: f64 = 0.85;
 const MOST_DURATIONS: usize = 3;
+const MOST_RATES: usize = 2;
 /// The first rows are a fair sample, and this many show whether two columns belong together.
 const ROWS_COMPARED: usize = 2_000;
 
@@ -157,8 +158,18 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
     });
     let mut ratios: Vec<Reading> = known.collect();
     let mut outgrown = Vec::new();
-    for of in amounts.iter().filter(|it| it.is_named(hints::RESULTS)).take(4) {
-        let fits = amounts.iter().filter_map(|per| Some((exposure(of, per)?, per)));
+    let population = amounts.iter().any(|it| it.name == "population");
+    let counts = readings
+        .iter()
+        .flat_map(|it| &it.measures)
+        .filter(|it| !it.is_flag() && it.importance > 0.0 && it.name != "population");
+    let counts = counts.filter(|it| population || (it.nature == Nature::Amount && it.is_named(hints::RESULTS)));
+    for of in counts.sorted_by(|a, b| b.importance.total_cmp(&a.importance).then(a.name.len().cmp(&b.name.len()))) {
+        if outgrown.len() >= 2 * MOST_RATES {
+            break;
+        }
+        let is_base = |per: &&&Measure| !population || per.name == "population";
+        let fits = amounts.iter().filter(is_base).filter_map(|per| Some((exposure(of, per)?, per)));
         if let Some((_, per)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
             let name = format!("{} per {}", of.name, unit_of(per));
             let share = of.values.iter().filter(|x| !x.is_nan()).sum::<f64>()
@@ -169,7 +180,13 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
                     values: per.values.iter().map(|x| x / 1e5).collect(),
                     ..(*per).clone()
                 };
-                ratio(of, &per, format!("{} per 100,000 {}", of.name, per.name), Unit::Plain, of.importance * 1.3)
+                ratio(
+                    of,
+                    &per,
+                    format!("{} per 100,000 {}", of.name, names::plural(&unit_of(&per))),
+                    Unit::Plain,
+                    of.importance * 1.3,
+                )
             } else {
                 ratio(of, per, name, Unit::Share, of.importance * 1.3)
             });
@@ -185,7 +202,7 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
 fn unit_of(count: &Measure) -> String {
     match count.name.split(' ').find(|word| names::is_plural(word)) {
         Some(things) => names::singular(things),
-        None if count.is_named(WordList("population")) => "head".into(),
+        None if count.is_named(WordList("population")) => "person".into(),
         None => "unit".into(),
     }
 }
@@ -199,7 +216,8 @@ fn exposure(of: &Measure, per: &Measure) -> Option<f64> {
         && (per.name.split(' ').any(names::is_plural) || per.is_named(WordList("population exposure quantity")));
     let fits = is_count && of.sources != per.sources && pairs().all(|(a, b)| *a >= 0.0 && a.fract() == 0.0 && a <= b);
     let rows = of.scores.len().min(ROWS_COMPARED);
-    fits.then(|| stats::correlation(&of.scores[..rows], &per.scores[..rows])).filter(|r| *r > 0.3)
+    fits.then(|| stats::correlation(&of.scores[..rows], &per.scores[..rows]))
+        .filter(|r| *r > if of.is_named(hints::RESULTS) { 0.3 } else { 0.75 })
 }
 
 fn ratio(of: &Measure, per: &Measure, name: String, unit: Unit, importance: f64) -> Reading {

@@ -157,6 +157,8 @@ impl Study {
         let are_sizes =
             [(a, b), (b, a)].iter().any(|(a, b)| (is_size(a) && is_part(b)) || (is_billed(a) && is_usage(b)));
         let is_yardstick = r > 0.7 && a.is_named(hints::SECONDARY) != b.is_named(hints::SECONDARY);
+        // Whatever is counted grows with the population that it is counted in.
+        let is_crowd = r > 0.7 && (a.name == "population" || b.name == "population");
         let is_period = |it: &Measure| {
             it.name.parse::<u16>().is_ok() || roles::calendar_names(std::slice::from_ref(&it.name)).is_some()
         };
@@ -177,7 +179,7 @@ impl Study {
             () if (are_akin && r > 0.5) || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) => {
                 Some(Link::Definition)
             }
-            () if is_yardstick || are_both(&is_period) || are_both(&is_age) => Some(Link::Definition),
+            () if is_yardstick || is_crowd || are_both(&is_period) || are_both(&is_age) => Some(Link::Definition),
             () => (self.only_by_size(a, b, r) || self.only_by_drift(a, b, r)).then_some(Link::Definition),
         }
     }
