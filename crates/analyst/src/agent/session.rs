@@ -217,16 +217,15 @@ impl<'i, 'a> Session<'i, 'a> {
 
     /// Verifies texts that stand or fall together. The error is the result for the model.
     pub fn verify(&mut self, texts: &[&str], claims: &[Proposed]) -> Result<Vec<Statement>, String> {
-        let checked = texts.iter().map(|text| verify::prose(text.trim(), claims, &self.inquiry.run.evidence));
-        let (mut statements, rejected): (Vec<Statement>, Vec<_>) = checked.partition_result();
-        let rejected: Vec<_> = rejected.into_iter().flatten().unique_by(|claim| claim.text.clone()).collect();
-        for Statement { text, claims } in &mut statements {
-            claims.retain(|claim| text.contains(claim.text()));
-            claims.iter().for_each(|claim| self.count(claim));
-        }
-        if rejected.is_empty() {
-            return Ok(statements);
-        }
+        // They are read as one, since "they" in an explanation means what the headline named.
+        let rejected = match verify::prose(&texts.join("\n"), claims, &self.inquiry.run.evidence) {
+            Ok(Statement { claims, .. }) => {
+                claims.iter().for_each(|claim| self.count(claim));
+                let within = |text: &str| claims.iter().filter(|claim| text.contains(claim.text())).cloned().collect();
+                return Ok(texts.iter().map(|text| Statement { text: text.trim().into(), claims: within(text) }).collect());
+            }
+            Err(rejected) => rejected.into_iter().unique_by(|claim| claim.text.clone()).collect_vec(),
+        };
         for claim in &rejected {
             self.reject(&claim.text, &claim.reason);
         }

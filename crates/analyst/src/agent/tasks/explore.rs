@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 use vouch_evidence::verify::Proposed;
-use vouch_evidence::{Finding, Kind, Origin, Outcome, Run, Statement, Step, StepKind};
+use vouch_evidence::{Finding, Hypothesis, Kind, Origin, Outcome, Run, Statement, Step, StepKind};
 
 use super::footing;
 use crate::agent::judge::{Case, judge};
@@ -40,6 +40,9 @@ struct Proposal {
 struct Finish {
     #[serde(default)]
     outcomes: Vec<Conclusion>,
+    /// The findings' numbers, the most important first.
+    #[serde(default)]
+    order: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -56,29 +59,38 @@ struct Exploring {
 
 /// Has the model explore `tables`, starting from the scan's leads, the best first. It sets the run's findings.
 pub(crate) fn explore(inquiry: &mut Inquiry, request: &Explore, tables: &[String], leads: Vec<Finding>) -> Result<()> {
-    inquiry.run.findings.clear();
-    let outcome = investigate(inquiry, request, tables, &leads);
-    // Whatever became of the model, the scan's work is kept.
-    let findings = &mut inquiry.run.findings;
+    let masked = |text: &Option<String>| text.as_ref().map(|text| inquiry.connection.mask_text(text));
+    let request = Explore { goal: masked(&request.goal), hypothesis: masked(&request.hypothesis), ..request.clone() };
+    let users = request.hypothesis.clone().map(|statement| Hypothesis { statement, ..Hypothesis::default() });
+    let scans = std::mem::replace(&mut inquiry.run.hypotheses, Vec::from_iter(users));
+    let outcome = investigate(inquiry, &request, tables, &leads);
+
+    // Whatever became of the model, the scan's work is kept. Its hypotheses stand in only where there are no others.
+    let Run { findings, hypotheses, data_quality, message, .. } = &mut inquiry.run;
+    let is_planned = !hypotheses.is_empty();
+    if !is_planned {
+        *hypotheses = scans;
+    }
     for lead in leads {
         let is_told = findings.iter().any(|told| told.origin == Origin::Model && footing::repeats(told, &lead));
         if findings.len() < FEWEST_FINDINGS.min(request.top) && !is_told {
-            findings.push(lead);
+            findings.push(Finding { hypothesis: lead.hypothesis.filter(|_| !is_planned), ..lead });
         }
     }
+    if is_planned {
+        data_quality.iter_mut().for_each(|fault| fault.hypothesis = None);
+    }
     if findings.is_empty() {
-        inquiry
-            .run
-            .message
-            .get_or_insert_with(|| "No findings. Nothing that the scan or the model tried held up.".into());
+        message.get_or_insert_with(|| "No findings. Nothing that the scan or the model tried held up.".into());
     }
     outcome
 }
 
 fn investigate(inquiry: &mut Inquiry, request: &Explore, tables: &[String], leads: &[Finding]) -> Result<()> {
-    let masked = |text: &Option<String>| text.as_ref().map(|text| inquiry.connection.mask_text(text));
-    let (goal, hypothesis) = (masked(&request.goal), masked(&request.hypothesis));
-    let wishes = [("The user's goal", goal), ("The user's hypothesis, to test first", hypothesis)];
+    let wishes = [
+        ("The user's goal", &request.goal),
+        ("Hypothesis 0 is the user's, so test it first and give its outcome", &request.hypothesis),
+    ];
     let wishes = wishes.iter().filter_map(|(what, text)| Some(format!("{what}: {}", text.as_ref()?))).join("\n");
     let question = if wishes.is_empty() { OPEN_QUESTION } else { &wishes };
     let mut session = Session::begin(inquiry)?;
@@ -162,7 +174,7 @@ impl Exploring {
             )));
         }
         if let Some(hypothesis) = finding.hypothesis.and_then(|place| run.hypotheses.get_mut(place)) {
-            tools::add_evidence(hypothesis, footing::headline_figures(&finding).map(|figure| figure.evidence.clone()));
+            tools::looked_into(hypothesis, footing::headline_figures(&finding).map(|figure| figure.evidence.clone()));
         }
         let caveat = if finding.untested { ", and marked as untested" } else { "" };
         let (step, result) = (
@@ -209,7 +221,10 @@ fn grounded(session: &Session, parts: Vec<Statement>, proposal: Proposal) -> Res
             ..finding
         });
     }
-    if let Some((_, why)) = bench.refuted.iter().find(|(columns, _)| footing::same_columns(columns, &finding.columns)) {
+    // A group can hold most of a total without differing from the others.
+    let is_share = matches!(finding.kind, Kind::Concentration | Kind::Loss);
+    let refuted = bench.refuted.iter().find(|(columns, _)| footing::same_columns(columns, &finding.columns));
+    if let Some((_, why)) = refuted.filter(|_| !is_share) {
         return Err(Error::Request(format!("This comparison failed its test, so it is not a finding: {why}.")));
     }
     let ready_made = || bench.charts.iter().find(|chart| chart.evidence == quoted.id).cloned();
@@ -220,14 +235,15 @@ fn grounded(session: &Session, parts: Vec<Statement>, proposal: Proposal) -> Res
     })
 }
 
-fn finish(session: &mut Session, Finish { outcomes }: Finish) -> Result<Handled> {
+fn finish(session: &mut Session, Finish { outcomes, order }: Finish) -> Result<Handled> {
     let run = &mut session.inquiry.run;
-    for Conclusion { hypothesis, outcome, evidence } in outcomes {
+    for Conclusion { hypothesis, outcome, mut evidence } in outcomes {
         let place = session.bench.agenda.place(hypothesis);
         let Some(hypothesis) = place.and_then(|place| run.hypotheses.get_mut(place)) else { continue };
-        tools::add_evidence(hypothesis, evidence.into_iter().filter(|id| run.evidence.get(id).is_some()));
+        evidence.retain(|id| run.evidence.get(id).is_some());
         // An outcome that rests on nothing is only an opinion.
-        if hypothesis.outcome != Outcome::Untested {
+        if hypothesis.outcome != Outcome::Untested || !evidence.is_empty() {
+            tools::looked_into(hypothesis, evidence);
             hypothesis.outcome = outcome;
         }
     }
@@ -236,5 +252,8 @@ fn finish(session: &mut Session, Finish { outcomes }: Finish) -> Result<Handled>
             "The outcomes are recorded. Read the results above first, then call finish again.".into(),
         ));
     }
+    let findings = &mut session.inquiry.run.findings;
+    let rank = |(number, _): &(usize, Finding)| order.iter().position(|ranked| ranked == number).unwrap_or(usize::MAX);
+    *findings = (1..).zip(std::mem::take(findings)).sorted_by_key(rank).map(|(_, finding)| finding).collect();
     Ok(Handled::Finished)
 }

@@ -6,6 +6,7 @@ use vouch_evidence::{Claim, Finding, Step, StepKind};
 
 use crate::agent::preview;
 use crate::agent::session::{Handled, Session};
+use crate::agent::wording::without_figures;
 use crate::analysis::{self, Unanswerable};
 use crate::profile::table_named;
 use crate::{Error, Result, explore};
@@ -52,7 +53,12 @@ pub fn test(session: &mut Session, Test { table, measure, by, within }: Test) ->
     let before = session.inquiry.run.evidence.iter().len();
     let tested = explore::test(session.inquiry, &table, measure.as_deref(), &by, &within, session.bench.tests)?;
     if tested.findings.is_empty() {
-        let result = format!("Nothing holds: {}.", tested.reason);
+        let result = {
+            let of = measure.as_deref().unwrap_or("the number of rows");
+            let by = if by.is_empty() { "any column".into() } else { by.join(" and ") };
+            let scope: String = within.iter().map(|(column, value)| format!(" where {column} is {value}")).collect();
+            without_figures(&format!("Nothing holds for {of} by {by}{scope}: {}.", tested.reason), &session.inquiry.run.evidence)
+        };
         session.inquiry.step(Step::new(StepKind::Scan, &result));
         let columns = measure.into_iter().chain(by).chain(within.into_iter().map(|(column, _)| column)).collect();
         let refuted = (columns, tested.reason);

@@ -14,7 +14,7 @@ use crate::inquiry::Inquiry;
 use crate::python::Python;
 use crate::{Error, Result};
 pub use analyses::told;
-pub use plan::{Agenda, add_evidence};
+pub use plan::{Agenda, looked_into};
 
 pub const ALL: &[&str] =
     &["plan", "run_sql", "run_python", "look_up_tables", "look_up_values", "test", "drill_down", "analyse"];
@@ -58,7 +58,7 @@ impl Workbench {
         if tools.contains(&"run_python") {
             match Python::new(&inquiry.analyst.options) {
                 Ok(python) => self.python = Some(python),
-                Err(why) => inquiry.run.notes.push(format!("The model worked without Python. {why}")),
+                Err(why) => inquiry.run.notes.push(format!("The model was not offered Python. {why}")),
             }
         }
         let is_usable = |tool: &&str| match *tool {
@@ -109,6 +109,7 @@ pub fn handle(session: &mut Session, tool: &str, arguments: Value) -> Result<Han
         _ => analyses::test(session, parse(arguments)?),
     }?;
     let made = session.inquiry.run.evidence.iter().skip(before).map(|evidence| evidence.id.clone()).collect();
-    session.bench.agenda.link(question, made, &mut session.inquiry.run);
+    let answered = question.filter(|_| matches!(handled, Handled::Progress(_)));
+    session.bench.agenda.link(answered, made, &mut session.inquiry.run);
     Ok(handled)
 }

@@ -37,9 +37,9 @@ impl Agenda {
         Self { first: run.hypotheses.len(), stated: Vec::new() }
     }
 
-    /// The place in the run of the hypothesis that the model knows by `number`.
+    /// The place in the run of the hypothesis that the model knows by `number`. The user's is number 0.
     pub fn place(&self, number: usize) -> Option<usize> {
-        (1..=self.stated.len()).contains(&number).then(|| self.first + number - 1)
+        number.checked_add(self.first)?.checked_sub(1).filter(|_| number <= self.stated.len())
     }
 
     /// The question that the model knows by `number`, and the place of its hypothesis.
@@ -57,15 +57,16 @@ impl Agenda {
             shown.questions = stated.questions.iter().map(|text| without_figures(text, &run.evidence)).collect();
         }
         if let Some((place, _)) = self.question(question) {
-            add_evidence(&mut run.hypotheses[place], evidence);
+            looked_into(&mut run.hypotheses[place], evidence);
         }
     }
 }
 
-/// A hypothesis that has evidence is inconclusive until the model says otherwise.
-pub fn add_evidence(hypothesis: &mut Hypothesis, evidence: impl IntoIterator<Item = String>) {
+/// A hypothesis that was looked into is inconclusive until the model says otherwise. A test that finds nothing counts,
+/// though it leaves no evidence.
+pub fn looked_into(hypothesis: &mut Hypothesis, evidence: impl IntoIterator<Item = String>) {
     hypothesis.evidence = std::mem::take(&mut hypothesis.evidence).into_iter().chain(evidence).unique().collect();
-    if hypothesis.outcome == Outcome::Untested && !hypothesis.evidence.is_empty() {
+    if hypothesis.outcome == Outcome::Untested {
         hypothesis.outcome = Outcome::Inconclusive;
     }
 }
@@ -80,9 +81,9 @@ pub fn record(session: &mut Session, plan: Plan) -> Result<Handled> {
             continue;
         }
         new.questions.truncate(MOST_QUESTIONS_EACH);
-        let numbers = (number + 1..).take(new.questions.len()).join(", ");
+        let numbers = (number + 1..).take(new.questions.len()).map(|number| format!(", question {number}")).join("");
         number += new.questions.len();
-        lines.push(format!("Hypothesis {} has questions {numbers}.", stated.len() + 1));
+        lines.push(format!("Hypothesis {}{numbers}.", stated.len() + 1));
         session.inquiry.step(Step::new(StepKind::Plan, without_figures(&new.statement, &session.inquiry.run.evidence)));
         stated.push(new);
     }
