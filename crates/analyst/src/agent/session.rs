@@ -222,7 +222,10 @@ impl<'i, 'a> Session<'i, 'a> {
             Ok(Statement { claims, .. }) => {
                 claims.iter().for_each(|claim| self.count(claim));
                 let within = |text: &str| claims.iter().filter(|claim| text.contains(claim.text())).cloned().collect();
-                return Ok(texts.iter().map(|text| Statement { text: text.trim().into(), claims: within(text) }).collect());
+                return Ok(texts
+                    .iter()
+                    .map(|text| Statement { text: text.trim().into(), claims: within(text) })
+                    .collect());
             }
             Err(rejected) => rejected.into_iter().unique_by(|claim| claim.text.clone()).collect_vec(),
         };

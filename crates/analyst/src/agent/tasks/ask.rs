@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 use vouch_evidence::verify::Proposed;
-use vouch_evidence::{Answer, Evidence, Run, Status, Step, StepKind};
+use vouch_evidence::{Answer, Claim, Evidence, Run, Status, Step, StepKind};
 
 use super::footing;
 use crate::agent::judge::{Case, judge};
@@ -105,7 +105,8 @@ impl Asking {
                 "An answer about the data must rest on a result. Call run_sql, or decline.".into(),
             ));
         }
-        let table = table_of(session, &submitted)?;
+        let verified = session.verify(&[&submitted.text], &submitted.claims).map(|mut verified| verified.remove(0));
+        let table = table_of(session, &submitted, verified.as_ref().map_or(&[], |statement| &statement.claims))?;
         let mut answer = Answer::default();
         if let Some(table) = &table {
             let ledger = &session.inquiry.run.evidence;
@@ -115,7 +116,7 @@ impl Asking {
             answer.columns = footing::source_columns(table, ledger);
             answer.table = Some(table.id.clone());
         }
-        match session.verify(&[&submitted.text], &submitted.claims).map(|mut verified| verified.remove(0)) {
+        match verified {
             Ok(statement) => self.review(session, Answer { text: statement.text, claims: statement.claims, ..answer }),
             Err(faults) => {
                 self.unworded = table.map(|_| answer);
@@ -149,11 +150,13 @@ impl Asking {
 }
 
 /// The result to show under the answer. Its cells reach the reader too, so it must hold no typed or inflated number.
-fn table_of(session: &Session, submitted: &Submitted) -> Result<Option<Arc<Evidence>>> {
+fn table_of(session: &Session, submitted: &Submitted, claims: &[Claim]) -> Result<Option<Arc<Evidence>>> {
     let ledger = &session.inquiry.run.evidence;
     let named = submitted.table.as_ref().filter(|id| !id.is_empty());
     let cited = submitted.claims.iter().flat_map(|claim| &claim.evidence).rfind(|id| ledger.get(id).is_some());
-    let Some(id) = named.or(cited).or(session.bench.newest.as_ref()) else { return Ok(None) };
+    let quoted = preview::cited(claims, ledger).into_iter().map(|evidence| &evidence.id).collect_vec();
+    let newest = session.bench.newest.as_ref().filter(|id| quoted.is_empty() || quoted.contains(id));
+    let Some(id) = named.or(cited).or(newest).or(quoted.last().copied()) else { return Ok(None) };
     let table =
         ledger.get(id).ok_or_else(|| Error::Request(format!("There is no evidence {id}. Give an id as the table.")))?;
     if let Some((column, why)) = preview::unsound(table).next() {

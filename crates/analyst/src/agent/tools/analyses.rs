@@ -57,7 +57,10 @@ pub fn test(session: &mut Session, Test { table, measure, by, within }: Test) ->
             let of = measure.as_deref().unwrap_or("the number of rows");
             let by = if by.is_empty() { "any column".into() } else { by.join(" and ") };
             let scope: String = within.iter().map(|(column, value)| format!(" where {column} is {value}")).collect();
-            without_figures(&format!("Nothing holds for {of} by {by}{scope}: {}.", tested.reason), &session.inquiry.run.evidence)
+            without_figures(
+                &format!("Nothing holds for {of} by {by}{scope}: {}.", tested.reason),
+                &session.inquiry.run.evidence,
+            )
         };
         session.inquiry.step(Step::new(StepKind::Scan, &result));
         let columns = measure.into_iter().chain(by).chain(within.into_iter().map(|(column, _)| column)).collect();
