@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
@@ -10,8 +11,11 @@ use vouch_query::{Catalog, ColumnRef, Frame, Table};
 
 use crate::engine::{Engine, Link};
 use crate::masks::Masks;
-use crate::profile::Profiler;
-use crate::{Cancel, Error, Limits, Result, server, sources};
+use crate::notes_file::{self, NotesFile};
+use crate::profile::{self, Profiler};
+use crate::sources::{self, Opened};
+use crate::typing::Conventions;
+use crate::{Cancel, Error, Limits, Result, server};
 
 /// Frames are kept up to this many cells in all, about 200 MB. Any other is read again when it is wanted.
 const MOST_CELLS_KEPT: usize = 25_000_000;
@@ -80,31 +84,40 @@ enum Depth {
 
 impl Database {
     pub fn open(sources: &[String], options: &OpenOptions, cancel: &Cancel) -> Result<Self> {
-        let opened = match sources {
+        let notes_file = options.notes_file.as_deref().map(NotesFile::read).transpose()?;
+        let Opened { engine, mut catalog, sources, mut notes, folders } = match sources {
             [] => return Err(Error::Source("no data was named. Name a file, or try sample:shop.".into())),
             [url] if server::is_url(url) => {
-                let server = server::open(url, cancel)?;
-                sources::Opened {
-                    engine: server.engine,
-                    catalog: server.catalog,
-                    sources: vec![server.source],
-                    notes: Vec::new(),
-                }
+                let server::Server { engine, catalog, source } = server::open(url, cancel)?;
+                Opened { engine, catalog, sources: vec![source], notes: Vec::new(), folders: Vec::new() }
             }
             _ if sources.iter().any(|source| server::is_url(source)) => {
                 return Err(Error::Source("a server is queried in place, so its URL must be the only source.".into()));
             }
-            _ => sources::open(sources, options, cancel)?,
+            _ => {
+                let decimal_mark = notes_file.as_ref().and_then(NotesFile::decimal_mark);
+                sources::open(
+                    sources,
+                    options,
+                    Conventions { dates: options.dates, decimal_mark, separator: None },
+                    cancel,
+                )?
+            }
         };
-        Ok(Self {
-            engine: opened.engine,
-            home: options.home.clone(),
-            masks: Masks::new(&options.home),
-            sources: opened.sources,
-            notes: opened.notes,
-            known: Mutex::new(Known { catalog: Arc::new(opened.catalog), ..Known::default() }),
-            learning: Mutex::default(),
-        })
+        let masks = Masks::new(&options.home);
+        notes.extend(notes_file::add_masks_from(&folders, options.notes_file.as_deref(), &mut catalog)?);
+        if let Some(file) = notes_file {
+            let (limits, is_local) =
+                (Limits { time: Duration::MAX, cancel: cancel.clone() }, profile::is_local(&catalog));
+            // A server's table may be too large to read whole, so there the user's word is taken.
+            file.apply(&mut catalog, |table, key| {
+                Ok(!is_local
+                    || Profiler { link: engine.connect()?, masks: &masks, limits: &limits }
+                        .is_unique(&table.name, key)?)
+            })?;
+        }
+        let known = Mutex::new(Known { catalog: Arc::new(catalog), ..Known::default() });
+        Ok(Self { engine, home: options.home.clone(), masks, sources, notes, known, learning: Mutex::default() })
     }
 
     /// The sources in a form that opens them again from any folder, and that holds no password.
@@ -184,6 +197,9 @@ impl Database {
             if let Some(learned) = learned.remove(&table.name) {
                 *table = learned;
             }
+        }
+        if depth >= Depth::Keys {
+            profiler.infer_joins(&mut catalog, &names, &frames)?;
         }
         let mut known = self.known();
         known.depths.extend(names.iter().map(|name| (name.clone(), depth)));

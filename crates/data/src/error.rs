@@ -40,4 +40,13 @@ impl Error {
     pub fn io(action: impl Into<String>) -> impl FnOnce(std::io::Error) -> Self {
         |cause| Self::Io { action: action.into(), cause }
     }
+
+    /// Puts a file's name before an error that its reader gave.
+    pub(crate) fn about(self, file: &str) -> Self {
+        match self {
+            Self::Source(cause) => Self::Source(format!("{file}: {cause}")),
+            Self::Io { action, cause } => Self::Io { action: format!("{file}: {action}"), cause },
+            other => other,
+        }
+    }
 }

@@ -8,11 +8,16 @@ mod connection;
 mod database;
 pub mod engine;
 mod error;
+mod limits;
+mod load;
 mod masks;
+mod notes_file;
 mod profile;
 mod scratch;
 mod server;
 mod sources;
+mod typing;
+mod wording;
 
 pub use cancel::Cancel;
 pub use connection::{Asker, Connection, QueryResult};

@@ -30,7 +30,7 @@ impl Profiler<'_> {
     }
 
     /// Nulls join nothing, so they do not count as repeats.
-    pub(super) fn is_unique(&mut self, table: &str, key: &[String]) -> Result<bool> {
+    pub fn is_unique(&mut self, table: &str, key: &[String]) -> Result<bool> {
         let columns = key.iter().map(|column| quote_name(column)).collect_vec();
         let repeats = self.one_row(&format!(
             "SELECT 1 FROM {} WHERE {} IS NOT NULL GROUP BY {} HAVING count(*) > 1 LIMIT 1",

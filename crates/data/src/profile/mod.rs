@@ -1,5 +1,6 @@
 //! Learns what a table holds from a frame of its rows: masks, stats, roles and keys.
 
+mod joins;
 mod keys;
 mod stats;
 
@@ -113,7 +114,7 @@ impl Profiler<'_> {
 }
 
 /// Only here may a whole table be read for its profile. A server's tables are sampled and no more.
-fn is_local(catalog: &Catalog) -> bool {
+pub(crate) fn is_local(catalog: &Catalog) -> bool {
     catalog.dialect == Dialect::DuckDb
 }
 

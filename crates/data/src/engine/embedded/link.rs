@@ -19,6 +19,9 @@ use crate::{Error, Flow, Limits, Result, RowSink};
 /// The column of a sample that keeps its rows in the table's order through a join.
 const POSITION: &str = "\"vouch position\"";
 
+/// The functions that may stand in FROM. They make rows from their arguments alone.
+const GENERATORS: [&str; 5] = ["range", "generate_series", "unnest", "json_each", "json_tree"];
+
 pub(super) struct EmbeddedLink {
     pub connection: Connection,
     pub rows: Arc<HashMap<String, Rows>>,
@@ -36,17 +39,21 @@ impl EmbeddedLink {
         outcome.and_then(|taken| Ok(ended.map(|()| taken)?))
     }
 
-    /// A read-only transaction does not stop COPY, ATTACH, or a COMMIT with a write after it. DuckDB's parser does.
+    /// A read-only transaction stops neither a COMMIT with a write after it, nor a COPY or a log aimed at a source
+    /// file, which the engine may open. So the query's tree, as DuckDB's own parser gives it, is searched for them.
     fn require_one_select(&self, sql: &str) -> Result<()> {
         let mut parse = self.connection.prepare_cached(
-            "SELECT tree ->> 'error_type', tree ->> 'error_message', json_array_length(tree, 'statements') \
+            "SELECT tree, tree ->> 'error_type', tree ->> 'error_message', json_array_length(tree, 'statements') \
              FROM (SELECT json_serialize_sql(?::VARCHAR) AS tree)",
         )?;
-        let parsed: (Option<String>, Option<String>, Option<u64>) = parse.query_row([sql], |row| row.try_into())?;
+        let parsed: (String, Option<String>, Option<String>, Option<u64>) =
+            parse.query_row([sql], |row| row.try_into())?;
         match parsed {
-            (None, _, Some(1)) => Ok(()),
-            (Some(kind), Some(cause), _) if kind == "parser" => Err(Error::Query(cause)),
-            _ => Err(Error::Query("the data is read-only, so only one SELECT can run at a time".into())),
+            (tree, None, _, Some(1)) if only_reads(&tree) => Ok(()),
+            (_, Some(kind), Some(cause), _) if kind == "parser" => Err(Error::Query(cause)),
+            _ => {
+                Err(Error::Query("the data is read-only, so only one SELECT from its tables can run at a time".into()))
+            }
         }
     }
 
@@ -102,6 +109,16 @@ impl Link for EmbeddedLink {
         })?;
         Ok(builder.finish(table_rows))
     }
+}
+
+/// Quotes in the query's own text are escaped in the tree, so no name or constant can pass for one of these keys.
+fn only_reads(tree: &str) -> bool {
+    let mut calls = tree.split(r#""type":"TABLE_FUNCTION""#).skip(1);
+    !tree.contains(r#""type":"COPY_QUERY_NODE""#)
+        && calls.all(|call| {
+            let name = call.split(r#""function_name":""#).nth(1).and_then(|rest| rest.split('"').next());
+            name.is_some_and(|name| GENERATORS.contains(&name))
+        })
 }
 
 /// Each row is kept or not by a hash of its position. Unlike `USING SAMPLE`, that gives the same rows on any number

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
 use duckdb::{Config, Connection};
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -83,10 +84,17 @@ impl Embedded {
         Ok(self.setup().execute_batch(sql)?)
     }
 
+    pub fn schema(&mut self, relation: &str) -> Result<SchemaRef> {
+        Ok(self.setup().prepare(&format!("SELECT * FROM {relation} LIMIT 0"))?.stream_arrow([])?.get_schema())
+    }
+
+    pub fn count(&mut self, table: &str) -> Result<u64> {
+        Ok(self.setup().query_row(&format!("SELECT count(*) FROM {}", quote_name(table)), [], |row| row.get(0))?)
+    }
+
     /// The names and types of a table's or view's columns.
     pub fn columns(&mut self, relation: &str) -> Result<Vec<Column>> {
-        let mut statement = self.setup().prepare(&format!("SELECT * FROM {relation} LIMIT 0"))?;
-        let columns = link::columns(&statement.stream_arrow([])?.get_schema());
+        let columns = link::columns(&*self.schema(relation)?);
         Ok(columns.into_iter().map(|(name, ty)| Column { name, ty, ..Column::default() }).collect())
     }
 

@@ -1,0 +1,152 @@
+//! Tells rows of totals from rows of data. A label makes a row a suspect, and the numbers above it decide.
+
+use arrow::array::{Array, ArrayRef, AsArray};
+use arrow::datatypes::{Float64Type, Int64Type};
+use vouch_query::Type;
+
+use super::block::{Block, Row};
+use crate::typing::{Cell, Reading, Shape};
+
+const TOTAL_WORDS: [&str; 22] = [
+    "total",
+    "totals",
+    "subtotal",
+    "sub-total",
+    "sum",
+    "overall",
+    "summe",
+    "gesamt",
+    "gesamtergebnis",
+    "zwischensumme",
+    "insgesamt",
+    "totale",
+    "totaal",
+    "totalt",
+    "suma",
+    "razem",
+    "итого",
+    "всего",
+    "合计",
+    "总计",
+    "合計",
+    "합계",
+];
+const MEAN_WORDS: [&str; 2] = ["average", "mean"];
+/// No label of a total is longer, in bytes.
+const LONGEST_LABEL: usize = 60;
+/// A labelled total may be off by this share, since the figures above it were rounded.
+const ROUNDING_SHARE: f64 = 0.001;
+/// Any total may be off by a cent.
+const ROUNDING: f64 = 0.011;
+
+/// A suspect is the last row or has gaps, and either has a label such as "Total" or is the last and has only numbers.
+pub(super) fn mark_suspects(block: &mut Block, is_last_block: bool) {
+    let mut filled_above = 0;
+    for at in 0..block.rows.len() {
+        let row = block.rows[at];
+        let (filled, is_last) = (block.count_filled(&row), is_last_block && at + 1 == block.rows.len());
+        let has_gaps = filled < filled_above;
+        let is_suspect = match block.filled(&row).next() {
+            Some((_, Cell::Text(text)))
+                if (is_last || has_gaps || text.ends_with("ubtotal") || text.ends_with(" Total")) && is_label(text) =>
+            {
+                filled > 1
+            }
+            Some((column, _)) if is_last && has_gaps && column > 0 => {
+                block.filled(&row).all(|(_, cell)| cell.shape() == Shape::Number)
+            }
+            _ => false,
+        };
+        block.rows[at].is_suspect = is_suspect;
+        if !is_suspect {
+            filled_above = filled;
+        }
+    }
+}
+
+fn is_label(text: &str) -> bool {
+    let is_one =
+        |word: Option<&str>| word.is_some_and(|word| is_among(word, &TOTAL_WORDS) || is_among(word, &MEAN_WORDS));
+    text.len() <= LONGEST_LABEL
+        && !text.ends_with(|c: char| c.is_ascii_digit() && !text.contains(' '))
+        && (is_one(text.split(' ').next()) || is_one(text.rsplit(' ').next()))
+}
+
+fn is_among(word: &str, words: &[&str]) -> bool {
+    let word = word.trim_matches([':', '*']);
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
+        || (!word.is_ascii() && words.contains(&word.to_lowercase().as_str()))
+}
+
+/// The label of a suspect, which is empty if it has only numbers.
+pub(super) fn label<'a>(block: &'a Block, row: &Row) -> &'a str {
+    match block.filled(row).next() {
+        Some((_, Cell::Text(text))) if is_label(text) => text,
+        _ => "",
+    }
+}
+
+/// The running sums of the columns of one file or sheet.
+#[derive(Default)]
+pub(super) struct Sums {
+    whole: Vec<Sum>,
+    since_last_total: Vec<Sum>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    total: f64,
+    count: usize,
+}
+
+impl Sums {
+    pub fn add(&mut self, arrays: &[ArrayRef], rows: std::ops::Range<usize>) {
+        self.whole.resize(arrays.len(), Sum::default());
+        self.since_last_total.resize(arrays.len(), Sum::default());
+        for (column, array) in arrays.iter().enumerate() {
+            // A missing number is stored as 0.
+            let total = match (array.as_primitive_opt::<Int64Type>(), array.as_primitive_opt::<Float64Type>()) {
+                (Some(wholes), _) => wholes.values()[rows.clone()].iter().map(|n| *n as f64).sum(),
+                (_, Some(decimals)) => decimals.values()[rows.clone()].iter().sum::<f64>(),
+                _ => continue,
+            };
+            let count = rows.len() - array.slice(rows.start, rows.len()).null_count();
+            for sum in [&mut self.whole[column], &mut self.since_last_total[column]] {
+                *sum = Sum { total: sum.total + total, count: sum.count + count };
+            }
+        }
+    }
+
+    /// Whether a suspect sums up the rows added so far. `cells` and `readings` are in the order of the arrays.
+    pub fn is_total(&mut self, label: &str, cells: &[Cell<'_>], readings: &[Reading]) -> bool {
+        let is_mean = label.split(' ').any(|word| is_among(word, &MEAN_WORDS));
+        let mut numbers = cells.iter().zip(readings).enumerate().filter_map(|(column, (cell, reading))| {
+            let number = reading.number(*cell)?;
+            let agrees = |sum: &Sum| {
+                let expected = if is_mean { sum.total / sum.count as f64 } else { sum.total };
+                let (share, fewest) = if label.is_empty() { (0.0, 2) } else { (ROUNDING_SHARE, 1) };
+                sum.count >= fewest && number != 0.0 && (number - expected).abs() <= ROUNDING + share * expected.abs()
+            };
+            Some([&self.whole, &self.since_last_total].iter().any(|sums| sums.get(column).is_some_and(agrees)))
+        });
+        let is_total = if label.is_empty() {
+            numbers.next().is_some_and(|first| first && numbers.all(|agrees| agrees))
+        } else {
+            numbers.any(|agrees| agrees) || cannot_be_data(label, cells, readings)
+        };
+        if is_total {
+            self.since_last_total.fill(Sum::default());
+        }
+        is_total
+    }
+}
+
+/// A total may be stale or filtered, and still be known by a label among dates or ids, or by all else being blank.
+fn cannot_be_data(label: &str, cells: &[Cell<'_>], readings: &[Reading]) -> bool {
+    let used = || cells.iter().zip(readings).filter(|(_, reading)| !reading.is_blank());
+    let is_misplaced = used().any(|(cell, reading)| *cell == Cell::Text(label) && reading.ty != Type::Text);
+    let (blank, filled): (Vec<_>, Vec<_>) =
+        used().filter(|(_, reading)| !reading.ty.is_number()).partition(|(cell, _)| cell.is_empty());
+    let is_bare_word = label.split(' ').all(|word| is_among(word, &TOTAL_WORDS) || word.eq_ignore_ascii_case("grand"));
+    is_misplaced || (is_bare_word && filled.len() == 1 && blank.len() > 1)
+}

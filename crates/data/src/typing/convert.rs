@@ -1,0 +1,134 @@
+//! Holds the cells of a column to its reading.
+
+use std::sync::Arc;
+
+use arrow::array::NullBufferBuilder;
+use arrow::array::{
+    ArrayRef, BooleanArray, Date32Array, Float64Array, Int64Array, StringBuilder, Time64MicrosecondArray,
+    TimestampMicrosecondArray,
+};
+use arrow::buffer::NullBuffer;
+use vouch_query::Type;
+
+use super::decide::{Kind, Reading, Values};
+use super::form::{Cell, Parsed, Quirks, Scalar};
+use super::{missing, moment};
+
+/// A note names this many of the words that stood for a missing value.
+const MOST_MARKERS: usize = 4;
+
+/// What was done to a column's cells, for the notes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally {
+    pub(super) quirks: Quirks,
+    pub(super) markers: Vec<String>,
+    pub(super) marked: u64,
+}
+
+impl Tally {
+    pub fn merge(&mut self, later: &Self) {
+        self.quirks.add(later.quirks);
+        self.marked += later.marked;
+        later.markers.iter().for_each(|marker| self.name(marker));
+    }
+
+    fn count_missing(&mut self, cell: Cell<'_>) {
+        if !matches!(cell, Cell::Empty | Cell::Text("")) {
+            self.marked += 1;
+            self.name(&cell.text());
+        }
+    }
+
+    fn name(&mut self, marker: &str) {
+        if self.markers.len() < MOST_MARKERS && !self.markers.iter().any(|known| known == marker) {
+            self.markers.push(marker.to_owned());
+        }
+    }
+}
+
+/// The cells as an array, or None if one of them shows that the reading must be decided again.
+pub(crate) fn convert(reading: &Reading, cells: &[Cell<'_>]) -> Option<(ArrayRef, Tally)> {
+    let mut tally = Tally::default();
+    let array = match &reading.kind {
+        Kind::Verbatim => words(cells, &mut tally, |_| false),
+        Kind::Words { na_is_missing } => {
+            words(cells, &mut tally, |text| missing::among_words(text) || (*na_is_missing && text == "NA"))
+        }
+        Kind::Blank { has_markers } => {
+            let is_blank = |cell: &Cell| cell.is_empty() || (*has_markers && missing::among_values(*cell));
+            cells.iter().all(is_blank).then_some(())?;
+            if reading.ty == Type::Text {
+                words(cells, &mut tally, |text| missing::among_words(text) || text == "NA")
+            } else {
+                cells.iter().for_each(|cell| tally.count_missing(*cell));
+                typed(reading.ty, &vec![Scalar::Narrow(0); cells.len()], Some(NullBuffer::new_null(cells.len())))
+            }
+        }
+        Kind::Values(values) => {
+            let is_wide = reading.ty == values.form.ty(true);
+            let (mut scalars, mut nulls) = (Vec::with_capacity(cells.len()), NullBufferBuilder::new(cells.len()));
+            for cell in cells {
+                let parsed = values.form.read(*cell);
+                match &parsed {
+                    Some(parsed) if values.admit(*cell, parsed) && (is_wide || !parsed.value.is_wide()) => {
+                        tally.quirks.add(parsed.quirks)
+                    }
+                    None if missing::among_values(*cell) => tally.count_missing(*cell),
+                    _ => return None,
+                }
+                nulls.append(parsed.is_some());
+                scalars.push(parsed.map_or(Scalar::Narrow(0), |parsed| parsed.value));
+            }
+            typed(reading.ty, &scalars, nulls.finish())
+        }
+    };
+    Some((array, tally))
+}
+
+impl Values {
+    /// Whether a cell that fits the form also keeps to all else that the reading rests on.
+    #[inline]
+    fn admit(&self, cell: Cell<'_>, parsed: &Parsed<'_>) -> bool {
+        let keeps_unit = if parsed.unit.is_empty() {
+            self.unit != "%" || parsed.value == Scalar::Narrow(0)
+        } else {
+            parsed.unit == self.unit
+        };
+        let leaves_contest_open = self.rival.is_none_or(|rival| {
+            !self.form.can_differ(cell, parsed)
+                || rival.read(cell).is_some_and(|other| self.contest.is_some() || other.value == parsed.value)
+        });
+        keeps_unit && leaves_contest_open && (!self.must_be_plain || parsed.is_plain())
+    }
+}
+
+fn words(cells: &[Cell<'_>], tally: &mut Tally, is_missing: impl Fn(&str) -> bool) -> ArrayRef {
+    let bytes = cells.iter().map(|cell| if let Cell::Text(text) = cell { text.len() } else { 0 }).sum();
+    let mut builder = StringBuilder::with_capacity(cells.len(), bytes);
+    for cell in cells {
+        match cell {
+            Cell::Text(text) if !is_missing(text) => builder.append_value(text),
+            Cell::Int(_) | Cell::Float(_) => builder.append_value(cell.text()),
+            _ => {
+                tally.count_missing(*cell);
+                builder.append_null();
+            }
+        }
+    }
+    Arc::new(builder.finish())
+}
+
+fn typed(ty: Type, scalars: &[Scalar], nulls: Option<NullBuffer>) -> ArrayRef {
+    let wholes = scalars.iter().map(|scalar| match *scalar {
+        Scalar::Narrow(n) | Scalar::Instant(n) => n,
+        Scalar::Fraction(x) => x as i64,
+    });
+    match ty {
+        Type::Decimal => Arc::new(Float64Array::new(scalars.iter().map(|scalar| scalar.as_f64()).collect(), nulls)),
+        Type::Boolean => Arc::new(BooleanArray::new(wholes.map(|n| n != 0).collect(), nulls)),
+        Type::Date => Arc::new(Date32Array::new(wholes.map(|micros| (micros / moment::DAY) as i32).collect(), nulls)),
+        Type::Timestamp => Arc::new(TimestampMicrosecondArray::new(wholes.collect(), nulls)),
+        Type::Time => Arc::new(Time64MicrosecondArray::new(wholes.collect(), nulls)),
+        _ => Arc::new(Int64Array::new(wholes.collect(), nulls)),
+    }
+}
