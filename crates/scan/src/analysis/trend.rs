@@ -16,7 +16,7 @@ use crate::series::points::Points;
 use crate::series::season::{self, Season};
 use crate::series::shape::{FEWEST_PERIODS, Fit};
 use crate::series::track::{DIFFERENCE, Pair, Split, Track};
-use crate::series::trend;
+use crate::series::{spike, trend};
 use crate::words::capitalised;
 
 /// For each family of shapes. The user asked about this one series, so no other search needs allowing for.
@@ -92,9 +92,10 @@ fn course(track: &Track, querier: &mut dyn Querier) -> Result<Course> {
     let points = Points::of_values(&track.daily(track.points(&series)));
     let cycle = season::cycle(periods, &points).filter(|(cycle, _)| cycle.corrected() < FALSE_ALARMS);
     let points = season::without_season(periods, points);
-    let fit = Fit::best(&points).filter(|fit| fit.corrected() < FALSE_ALARMS);
+    let is_real = |fit: &Fit| fit.corrected() < FALSE_ALARMS && !spike::recurs(periods, &points, &fit.best.shape);
+    let fit = Fit::best(&points).map(|fit| fit.or_persistent(&points)).filter(is_real);
     let further = fit.as_ref().and_then(|fit| fit.further_window(&points)).map(|(_, fit)| fit);
-    let mut events = fit.iter().chain(further.iter().filter(|it| it.corrected() < FALSE_ALARMS));
+    let mut events = fit.iter().chain(further.iter().filter(|it| is_real(it)));
     let mut next = || events.next().map(|fit| Event::of(&fit.best.shape, periods));
     let (first, second) = (next(), next());
 
@@ -173,7 +174,7 @@ fn groups(breakdown: &Breakdown, whole: &Contrast, is_named: bool) -> Passage {
     let sentences = if is_named && evidence.rows.len() <= GROUPS_TOLD {
         breakdown.each().map(|group| say!("For {} it {}.", breakdown.name(&group), group.in_brief())).collect()
     } else {
-        breakdown.sentences(whole)
+        breakdown.sentences(whole, true)
     };
     let Pair { earlier, later } = &whole.pair;
     let title = format!("Change by {by}, {} against {}", later.label, earlier.label);

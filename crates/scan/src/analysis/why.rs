@@ -133,7 +133,7 @@ fn by_group(track: &Track, whole: &Contrast, best: &Breakdown, querier: &mut dyn
     let question = format!("How much of the change in {} comes from each {}?", track.subject(), by.name);
     let evidence = querier.query(&question, &parts::by_group(track, pair, &by, whole.rose()))?;
     let is_whole = adds_up(&evidence, PART, whole);
-    let group = |row: usize| Contrast { evidence: evidence.clone(), row, pair: pair.clone() };
+    let group = |row: usize| Contrast { evidence: evidence.clone(), ..whole.at(row) };
     let sign = if whole.rose() { 1.0 } else { -1.0 };
     let named = (0..evidence.rows.len()).filter(|&row| evidence.rows[row][0].as_str() != Some(OTHERS));
     let (with, against): (Vec<usize>, Vec<usize>) =

@@ -64,13 +64,20 @@ fn side(sorted: &[f64], at: f64, from: f64, to: f64) -> &[f64] {
     &sorted[sorted.partition_point(|&value| value < low)..sorted.partition_point(|&value| value <= high)]
 }
 
+/// Is the column fine enough here for a side to hold several values?
+fn is_varied(side: &[f64]) -> bool {
+    side.chunk_by(|a, b| a == b).nth(2).is_some()
+}
+
 /// How many rows are worth one, judged from how lopsided the values are around numbers that are not round.
-fn lumpiness(sorted: &[f64]) -> f64 {
+fn lumpiness(sorted: &[f64], rounds: &[f64]) -> f64 {
     let (low, high) = (stats::quantile(sorted, 0.1), stats::quantile(sorted, 0.95));
-    let lopsided = (0..CONTROLS).map(|step| {
-        let at = low * (high / low).powf((f64::from(step) + 0.5) / f64::from(CONTROLS));
-        let [above, below] = [1.0, -1.0].map(|to| side(sorted, at, 0.0, to).len() as f64);
-        (above - below).powi(2) / (above + below)
+    let controls = (0..CONTROLS).map(|step| low * (high / low).powf((f64::from(step) + 0.5) / f64::from(CONTROLS)));
+    let is_clear = |at: &f64| rounds.iter().all(|round| (at / round - 1.0).abs() > 2.0 * WIDTH);
+    let lopsided = controls.filter(is_clear).filter_map(|at| {
+        let sides = [1.0, -1.0].map(|to| side(sorted, at, 0.0, to));
+        let [above, below] = sides.map(|side| side.len() as f64);
+        sides.into_iter().any(is_varied).then(|| (above - below).powi(2) / (above + below))
     });
     (stats::quantile(&stats::sorted(lopsided), 0.5) / MEDIAN_CHI_SQUARED).max(1.0)
 }
@@ -84,7 +91,7 @@ fn pile(sorted: &[f64], at: f64, deflation: f64) -> Option<Pile> {
     let is_pile = rows >= TIMES_THE_OTHER_SIDE * empty.len() as f64
         && rows >= TIMES_FURTHER_ON * further.len() as f64
         && if way > 0.0 { below } else { 1.0 - below } >= BEYOND
-        && full.chunk_by(|a, b| a == b).count() > 2
+        && is_varied(full)
         && full.chunk_by(|a, b| a == b).all(|same| same.len() as f64 <= MOST_OF_ONE_VALUE * rows);
     let whole = |rows: usize| (rows as f64 / deflation).round() as u64;
     let p = || stats::binomial(whole(full.len()), whole(full.len()) + whole(empty.len()), 0.5);
@@ -100,9 +107,12 @@ impl Bunching {
             powers.cartesian_product(ROUND).map(|(power, digits)| tidy(f64::from(digits) * 10_f64.powi(power)));
         let rounds: Vec<f64> = rounds.filter(|round| (low..high).contains(round)).collect();
         study.tried(rounds.len());
-        let deflation = lumpiness(&sorted);
+        let deflation = lumpiness(&sorted, &rounds);
         let piles = rounds.iter().filter_map(|&round| pile(&sorted, round, deflation));
         let piles: Vec<Pile> = piles.filter(|pile| pile.p < 0.01).sorted_by(|a, b| a.p.total_cmp(&b.p)).collect();
+        if std::env::var("SDBG").is_ok() {
+            eprintln!("{} {deflation} {piles:?}", measure.name);
+        }
         let main = study.targets().first();
         let test =
             Test::pass(study, Kind::Anomaly, main, "Exact binomial test", piles.first()?.p, MEASURES * rounds.len())?;
@@ -173,8 +183,14 @@ impl Pattern for Bunching {
             said(rest.start),
             said(rest.end)
         );
-        let others =
-            self.piles[1..].iter().take(3).map(|pile| pile.at).sorted_by(f64::total_cmp).map(said).collect_vec();
+        let others = self.piles[1..]
+            .iter()
+            .filter(|pile| pile.is_above == is_above)
+            .take(3)
+            .map(|pile| pile.at)
+            .sorted_by(f64::total_cmp)
+            .map(said)
+            .collect_vec();
         let mut explanation = vec![match others.is_empty() {
             true => say!("Values that fell where they would by chance would fill both sides alike."),
             false => say!("The same happens at {}.", Sentence::list(others)),
@@ -217,7 +233,7 @@ mod tests {
         let held = stats::sorted(
             spread().map(|value| if (500.1..620.0).contains(&value) { 400.0 + value / 6.21 } else { value }),
         );
-        let pile = pile(&held, 500.0, lumpiness(&held)).unwrap();
+        let pile = pile(&held, 500.0, lumpiness(&held, &[500.0])).unwrap();
         assert!(!pile.is_above && pile.p < 1e-9, "{pile:?}");
     }
 

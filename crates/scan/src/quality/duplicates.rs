@@ -16,6 +16,10 @@ const ROOM: f64 = 1e4;
 /// Grouping by more columns than this is slow.
 const MOST_COLUMNS: usize = 100;
 
+/// Fewer copies than this may be chance, which an id among the columns all but rules out.
+const LEAST_SHARE: f64 = 0.01;
+const LEAST_SHARE_WITH_ID: f64 = 0.001;
+
 /// Copies change the totals once they are this common.
 const DECISIVE_SHARE: f64 = 0.03;
 
@@ -60,7 +64,8 @@ impl Pattern for Duplicates {
             ignored: ignored.iter().map(|column| column.name.clone()).collect(),
         };
         Vec::from_iter(
-            (share > 0.0).then(|| lead(has_id && share >= DECISIVE_SHARE, (10.0 * share).min(0.8), duplicates)),
+            (share >= if has_id { LEAST_SHARE_WITH_ID } else { LEAST_SHARE })
+                .then(|| lead(has_id && share >= DECISIVE_SHARE, (10.0 * share).min(0.8), duplicates)),
         )
     }
 

@@ -45,7 +45,7 @@ impl Gap {
 impl Pattern for Gap {
     fn search(study: &Study) -> Vec<Lead> {
         let harm = |gap: &Self| 0.2 + 5.0 * gap.span.length() as f64 / gap.clock.covered.length() as f64;
-        Vec::from_iter(Self::longest(study).map(|gap| lead(false, harm(&gap), gap)))
+        Vec::from_iter(Self::longest(study).map(|gap| lead(false, harm(&gap), gap).by(&study.times[0])))
     }
 
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {

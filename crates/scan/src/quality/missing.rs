@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use vouch_evidence::{Kind, Querier, say};
+use vouch_query::roles::hints;
 use vouch_query::{Cells, ColumnRef, FrameColumn, MISSING, Role, Unit, names};
 
 use super::{Fault, SHARE, affected, how_many, lead};
@@ -15,8 +16,14 @@ const LEAST_SHARE: f64 = 0.02;
 /// A group is singled out when it lacks the value this many times as often as the rest.
 const UNEVEN: f64 = 2.0;
 
-/// A column that is empty for all but this share of one group, and full outside it, does not apply to that group.
+/// A column does not apply to a group that has it in no more than this share of its rows.
 const BY_DESIGN: f64 = 0.02;
+
+/// It is empty by design when such groups hold this share of its empty cells.
+const MOSTLY: f64 = 0.85;
+
+/// The importance of a column that is no target.
+const ASIDE: f64 = 0.3;
 
 /// Uneven gaps in the main target change its comparisons once they are this common.
 const DECISIVE_SHARE: f64 = 0.2;
@@ -70,9 +77,8 @@ impl Missing {
             let groups = cells_by(by, empties);
             let wholly_empty: u64 =
                 groups.iter().filter(|group| share(**group) >= 1.0 - BY_DESIGN).map(|it| it[0]).sum();
-            if wholly_empty as f64 >= (1.0 - BY_DESIGN) * empty as f64
-                && study.table.column(&by.columns[0]).is_some_and(|it| it.role == Role::Outcome)
-            {
+            // A measure that one group lacks still skews its figures, unless a status says that it is not known yet.
+            if wholly_empty as f64 >= MOSTLY * empty as f64 && (importance <= ASIDE || by.is_named(hints::STATUS)) {
                 return None;
             }
             tried += groups.len();
@@ -88,18 +94,25 @@ impl Missing {
         let group = best.filter(|_| test.is_some()).map(|(_, group)| group);
         let is_decisive = group.is_some() && importance >= 1.0 && share(all) >= DECISIVE_SHARE;
         let harm = importance * share(all).min(0.5) * if group.is_some() { 2.0 } else { 1.0 };
-        Some(Lead { test, ..lead(is_decisive, harm, Self { column: column.source.clone(), group }) })
+        let variable = study.variables.iter().find(|it| it.sources == std::slice::from_ref(&column.source));
+        Some(Lead {
+            test,
+            target: variable.map(|it| it.id),
+            ..lead(is_decisive, harm, Self { column: column.source.clone(), group })
+        })
     }
 }
 
 impl Pattern for Missing {
     fn search(study: &Study) -> Vec<Lead> {
         let gappy = study.cases.columns.iter().filter(|it| it.source.table == study.table.name).filter_map(|cells| {
-            let column =
-                study.table.column(&cells.source.column).filter(|it| it.role != Role::Text && it.mask.is_none())?;
+            let column = study
+                .table
+                .column(&cells.source.column)
+                .filter(|it| ![Role::Text, Role::Identifier].contains(&it.role) && it.mask.is_none())?;
             let stats = column.stats.as_ref().filter(|it| it.missing as f64 >= LEAST_SHARE * it.rows as f64)?;
             let measure = study.measures.iter().find(|measure| measure.columns == [column.name.clone()]);
-            Some((cells, stats.missing, measure.map_or(0.0, |measure| measure.importance).max(0.3)))
+            Some((cells, stats.missing, measure.map_or(0.0, |measure| measure.importance).max(ASIDE)))
         });
         // Columns that are empty in the same number of rows are nearly always empty together.
         let gappy = gappy.sorted_by(|a, b| b.2.total_cmp(&a.2)).unique_by(|(_, missing, _)| *missing).take(COLUMNS);
@@ -132,7 +145,7 @@ impl Pattern for Missing {
                 )
             }
             None => (
-                say!("That is {}.", rows),
+                say!("That is {}, and no group lacks it much more than the rest.", rows),
                 say!("Any figure for {} describes only the {} that have it.", &name, &nouns),
             ),
         };

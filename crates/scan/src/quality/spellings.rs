@@ -37,7 +37,7 @@ impl Pattern for Spellings {
             0.1 + 5.0 * it.variants.iter().map(|&(level, _)| by.levels[level].rows).sum::<usize>() as f64
                 / study.rows as f64
         };
-        found.filter(|(_, it)| !it.variants.is_empty()).map(|(by, it)| lead(false, harm(by, &it), it)).collect()
+        found.filter(|(_, it)| !it.variants.is_empty()).map(|(by, it)| lead(false, harm(by, &it), it).by(by)).collect()
     }
 
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {

@@ -14,8 +14,11 @@ const SECONDS_A_DAY: f64 = 86_400.0;
 /// A first period is whole if it misses less than this share, as data often starts after a holiday.
 const LATE_START: f64 = 0.1;
 
-/// Any period is whole if it misses less than this share: a year may end on 29 December.
+/// A last period is whole if it misses less than this share: a year may end on 29 December.
 const EARLY_END: f64 = 0.01;
+
+/// How sparse the data is at one end is judged from this many days with rows.
+const NEAR_AN_END: usize = 200;
 
 /// However sparse the data, a period that misses this share is partial.
 const MOST_MISSED: f64 = 0.25;
@@ -122,6 +125,11 @@ impl Clock {
         self.ticks.iter().map(|&tick| self.around(tick)).collect()
     }
 
+    /// Are there no rows in `span`?
+    pub fn is_idle(&self, span: Span) -> bool {
+        self.ticks.get(self.ticks.partition_point(|&tick| tick < span.start)).is_none_or(|&tick| tick >= span.end)
+    }
+
     /// The tick of one of the axis's values.
     pub fn tick(&self, value: f64) -> Option<i64> {
         tick_at(self.scale, value)
@@ -215,21 +223,27 @@ impl Clock {
             _ => self.moments().into_iter().filter(|moment| moment.overlap(within).is_some()).collect(),
         };
         let (whole, partial) = all.into_iter().partition(|&period| self.is_whole(period, within));
-        Periods { grain, within, whole, partial }
+        let unit = Grain::ALL.into_iter().map(Grain::name).find(|unit| *unit == self.unit());
+        Periods { grain, within, whole, partial, noun: grain.map(Grain::name).or(unit).unwrap_or("period") }
     }
 
     /// Do the rows of `within` fill `period`, allowing for the days on which sparse data has none?
     pub fn is_whole(&self, period: Span, within: Span) -> bool {
         let length = period.length() as f64;
-        let idle = match self.finest() {
-            Some(Grain::Day) => (5.0 * (self.covered.length() as f64 / self.ticks.len() as f64 - 1.0)).round(),
+        let idle = |ticks: &[i64]| match self.finest() {
+            Some(Grain::Day) => {
+                let days = ticks.last().zip(ticks.first()).map_or(1, |(last, first)| last - first + 1);
+                (5.0 * (days as f64 / ticks.len() as f64 - 1.0)).round()
+            }
             Some(Grain::Week) => Grain::Week.days(),
             _ => 0.0,
         };
-        let allowed = |share: f64| idle.max(share * length).min(MOST_MISSED * length);
+        let (first, last) = (self.ticks.chunks(NEAR_AN_END).next(), self.ticks.rchunks(NEAR_AN_END).next());
+        let allowed =
+            |share: f64, ticks: Option<&[i64]>| ticks.map_or(0.0, idle).max(share * length).min(MOST_MISSED * length);
         // Only the data's own ends get an allowance. A range that the user chose is exact.
-        let late = if within.start == self.covered.start { allowed(LATE_START) } else { 0.0 };
-        let early = if within.end == self.covered.end { allowed(EARLY_END) } else { 0.0 };
+        let late = if within.start == self.covered.start { allowed(LATE_START, first) } else { 0.0 };
+        let early = if within.end == self.covered.end { allowed(EARLY_END, last) } else { 0.0 };
         (within.start - period.start) as f64 <= late && (period.end - within.end) as f64 <= early
     }
 
@@ -274,6 +288,7 @@ pub struct Periods {
     pub whole: Vec<Span>,
     /// A first or last period that the rows do not fill.
     pub partial: Vec<Span>,
+    noun: &'static str,
 }
 
 impl Periods {
@@ -294,9 +309,9 @@ impl Periods {
         self.whole.iter().filter_map(part).sum()
     }
 
-    /// `month`, or `period` for an index.
+    /// `month`, or `period` for an index that does not say what it counts.
     pub fn noun(&self) -> &'static str {
-        self.grain.map_or("period", Grain::name)
+        self.noun
     }
 }
 

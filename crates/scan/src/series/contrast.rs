@@ -13,6 +13,9 @@ const LARGEST_PERCENTAGE: f64 = 3.0;
 /// A group with a smaller share of the rows moves too much by chance to be singled out for its rate of change.
 const SMALLEST_GROUP: f64 = 0.04;
 
+/// A finding names the leading group only where its share of a change exceeds its share of the rows by this much.
+const OUT_OF_PROPORTION: f64 = 0.05;
+
 pub const SHARE_OF_DIFFERENCE: &str = "share of the difference";
 const SHARE_OF_ROWS: &str = "share of the rows";
 
@@ -22,6 +25,8 @@ pub struct Contrast {
     pub evidence: Arc<Evidence>,
     pub row: usize,
     pub pair: Pair,
+    /// Its values are totals, which a stretch may spread over its periods.
+    pub is_total: bool,
 }
 
 /// What a finding says besides its explanation.
@@ -49,7 +54,7 @@ impl Track {
         let by = by.map(|by| format!(", by {}", by.name)).unwrap_or_default();
         let (name, later, earlier) = (with_article(&self.measure.name), &pair.later, &pair.earlier);
         let question = format!("How did {name} {} compare with {}{by}?", later.during, earlier.label);
-        Ok(Contrast { evidence: querier.query(&question, plan)?, row: 0, pair })
+        Ok(Contrast { evidence: querier.query(&question, plan)?, row: 0, pair, is_total: self.is_total() })
     }
 
     /// The series that [`Self::chart`] draws.
@@ -122,7 +127,7 @@ impl Contrast {
 
     fn rate(&self, stretch: &Stretch) -> Sentence {
         match stretch.per {
-            Some((periods, noun)) if periods != 1.0 => say!("{} a {}", self.figure(stretch), noun),
+            Some((periods, noun)) if self.is_total && periods != 1.0 => say!("{} a {}", self.figure(stretch), noun),
             _ => self.figure(stretch),
         }
     }
@@ -229,24 +234,37 @@ impl Breakdown {
         }
     }
 
-    /// How widely the move of the `whole` is shared, and who leads it.
-    pub fn sentences(&self, whole: &Contrast) -> Vec<Sentence> {
+    /// How widely the move of the `whole` is shared, and who leads it: always `in_full`, and else if that is news.
+    pub fn sentences(&self, whole: &Contrast, in_full: bool) -> Vec<Sentence> {
         let (up, count) = (whole.rose(), self.sizeable().count());
         let Some(leader) = self.leader(up).filter(|_| count > 1) else { return Vec::new() };
         let alike = self.sizeable().filter(|group| group.rose() == up).count();
         let is_all = self.each().all(|group| group.rose() == up);
         let breadth = match self.by.name.as_str() {
             _ if count < 3 || alike * 4 < count * 3 => None,
+            // `assigned to` is no noun.
+            name if [" to", " by"].iter().any(|end| name.ends_with(end)) => {
+                Some(format!("{} by {name}", if is_all { "every group" } else { "most groups" }))
+            }
             name if is_all => Some(format!("every {name}")),
             name => Some(format!("most {}", names::plural(name))),
         };
         let mut sentences = Vec::from_iter(breadth.map(|groups| say!("The {} shows in {}.", whole.noun(), groups)));
         let (name, share) = (self.name(&leader), leader.number(SHARE_OF_DIFFERENCE));
+        let is_in_proportion = share.is_some_and(|share| share < Self::share_of_rows(&leader) + OUT_OF_PROPORTION);
+        if is_in_proportion && !sentences.is_empty() && !in_full {
+            return sentences;
+        }
         sentences.push(match share {
             Some(0.0..=1.0) => {
-                say!("The largest part of it, {}, comes from {}.", leader.size(SHARE_OF_DIFFERENCE), name)
+                say!(
+                    "The largest part of the {}, {}, comes from {}.",
+                    whole.noun(),
+                    leader.size(SHARE_OF_DIFFERENCE),
+                    name
+                )
             }
-            _ => say!("It is largest for {}, which {}.", name, leader.in_brief()),
+            _ => say!("The {} is largest for {}, which {}.", whole.noun(), name, leader.in_brief()),
         });
         let fastest = Self::furthest(self.sizeable(), CHANGE, up).filter(|it| share.is_some() && it.row != leader.row);
         if let Some((fastest, size)) = fastest.and_then(|it| Some((self.name(&it), it.percentage()?))) {

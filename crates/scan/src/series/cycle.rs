@@ -9,6 +9,9 @@ use super::points::{Point, Points};
 /// A peak is easier to act on than a trough, so a trough must explain this many times as much to be told instead.
 const PREFERENCE_FOR_PEAKS: f64 = 1.4;
 
+/// One run of months is easier to keep in mind than a list.
+const PREFERENCE_FOR_RUNS: f64 = 1.15;
+
 /// Each half of the data must show this share of the effect, so that one event does not pass for a season.
 const IN_EACH_HALF: f64 = 0.35;
 
@@ -33,18 +36,26 @@ impl Cycle {
         let rising: Vec<usize> =
             known.sorted_by(|&a, &b| profile.points[a].mean().total_cmp(&profile.points[b].mean())).collect();
         let most = rising.len().div_ceil(3).min(rising.len() / 2);
-        let sets = (1..=most).flat_map(|size| [(&rising[rising.len() - size..], true), (&rising[..size], false)]);
-        let worth = |&(set, is_peak): &(&[usize], bool)| {
-            let contrast = Point::total(set.iter().map(|&at| &profile.points[at])).contrast(all);
-            if is_peak { contrast * PREFERENCE_FOR_PEAKS } else { contrast }
+        let sets = (1..=most).flat_map(|size| [&rising[rising.len() - size..], &rising[..size]]);
+        let mut sets: Vec<(Vec<usize>, f64)> = sets.map(|set| (set.to_vec(), 1.0)).collect();
+        let (count, longest) = (profile.points.len(), rising.len().saturating_sub(1) / 2);
+        let runs = (0..count)
+            .cartesian_product(3..=longest)
+            .map(|(start, length)| (start..start + length).map(|at| at % count).collect_vec());
+        sets.extend(runs.filter(|run| run.iter().all(|at| rising.contains(at))).map(|run| (run, PREFERENCE_FOR_RUNS)));
+        let total = |set: &[usize]| Point::total(set.iter().map(|&at| &profile.points[at]));
+        let is_peak = |set: &[usize]| total(set).mean() > all.mean();
+        let worth = |(set, preference): &(Vec<usize>, f64)| {
+            total(set).contrast(all) * preference * if is_peak(set) { PREFERENCE_FOR_PEAKS } else { 1.0 }
         };
-        let (set, is_peak) = sets.max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
-        let marked: Vec<usize> = set.iter().copied().sorted().collect();
+        let (set, _) = sets.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
+        let (is_peak, marked) = (is_peak(&set), set.into_iter().sorted().collect_vec());
         let outline: Vec<f64> = (0..profile.points.len()).map(|at| f64::from(marked.contains(&at))).collect();
         let line = profile.regress(&outline);
         Some(Self {
             p: profile.test_rows(&outline, profile.deflation),
-            comparisons: (1..=most).map(|size| binomial(rising.len() as u64, size as u64) as usize).sum(),
+            comparisons: (1..=most).map(|size| binomial(rising.len() as u64, size as u64) as usize).sum::<usize>()
+                + count,
             explained: line.explained + line.residual,
             marked,
             is_peak,

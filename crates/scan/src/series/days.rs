@@ -39,7 +39,7 @@ pub fn sharpened(event: Event, periods: &Periods, days: &Periods, points: impl F
         return event;
     };
     let points = points();
-    let (running, chance) = (points.running(), points.chance().unwrap_or(f64::INFINITY));
+    let (running, chance) = (points.running(), points.jitter());
     let before = |tick: i64| running[(tick - days.within.start).clamp(0, running.len() as i64 - 1) as usize];
     let within = |span: Span| before(span.end).minus(before(span.start));
     let reach = all.length() / periods.whole.len() as i64;

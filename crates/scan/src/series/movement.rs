@@ -7,9 +7,12 @@ use super::clock::{Periods, Span};
 use super::contrast::{Advice, Contrast};
 use super::shape::Shape;
 use super::track::{CASES, DIFFERENCE, Pair, Split, Track, cell, relative_change};
-use super::{search, shift, spike, trend};
+use super::{context, search, shift, spike, trend};
 use crate::words::{Phrase, capitalised};
 use crate::{Lead, Pattern, Proved, Study, Writeup};
+
+/// The rest hardly moved when they made less than this share of the one group's move.
+const HARDLY: f64 = 0.15;
 
 const EXCESS: &str = "excess";
 const CHANGE_IN_ROWS: &str = "change in the rows";
@@ -32,10 +35,14 @@ pub struct Movement {
     pub rose: bool,
     /// The one group in which it happens: its condition and its words.
     pub only_in: Option<(Expr, Phrase)>,
+    /// The group whose share of the rows is what moves.
+    pub share_of: Option<(Expr, Phrase)>,
     /// The groups to check it in.
     pub across: Option<Split>,
     /// A mean whose excess over the usual can be added up over the rows, as that of a rate or an amount can.
     pub piles_up: bool,
+    /// What that excess counts, where it is a number of rows: `returns`.
+    pub counts: Option<String>,
 }
 
 impl Event {
@@ -94,7 +101,7 @@ impl Movement {
         let mut plan = track.compare(&pair, sides.as_ref());
         let unit = if track.measure.unit == Unit::Share { Unit::Count } else { track.measure.unit.clone() };
         let [before, after] = [&pair.earlier, &pair.later].map(|stretch| cell(CASES, stretch));
-        match pair.later.per {
+        match pair.later.per.filter(|_| track.is_total()) {
             Some((periods, _)) => plan = plan.output(EXCESS, whole(track.difference(&pair) * periods, &unit), unit),
             None if self.piles_up => plan = plan.output(EXCESS, whole(track.difference(&pair) * after, &unit), unit),
             None if track.is_total() && track.measure.expr != track.cases && !track.is_regular => {
@@ -110,11 +117,11 @@ impl Movement {
     /// `120 more orders`, `4,500 less`.
     fn excess(&self, contrast: &Contrast) -> Option<Sentence> {
         contrast.number(EXCESS).filter(|excess| *excess != 0.0)?;
-        let (size, track) = (contrast.size(EXCESS), &self.track);
-        let is_rows = track.measure.unit == Unit::Share || track.measure.expr == track.cases;
-        Some(match (is_rows, contrast.rose()) {
-            (true, true) => say!("{} more such {}", size, &track.nouns),
-            (true, false) => say!("{} fewer such {}", size, &track.nouns),
+        let size = contrast.size(EXCESS);
+        let cases = self.counts.as_deref().unwrap_or_default();
+        Some(match (self.counts.is_some(), contrast.rose()) {
+            (true, true) => say!("{} more {}", size, cases),
+            (true, false) => say!("{} fewer {}", size, cases),
             (false, true) => say!("{} more in all", size),
             (false, false) => say!("{} less in all", size),
         })
@@ -123,39 +130,55 @@ impl Movement {
     /// The explanation, and the group that leads the move.
     fn explain(
         &self,
+        study: &Study,
+        series: &Evidence,
         main: &Contrast,
         querier: &mut dyn Querier,
     ) -> Result<(Vec<Sentence>, Option<String>), QueryFailed> {
         let (track, mut sentences, mut leader) = (&self.track, Vec::new(), None);
-        let rest = self.only_in.as_ref().and_then(|(_, phrase)| Some((phrase, main.of_group(&phrase.rest)?)));
-        if let Some((phrase, rest)) = rest {
-            sentences.push(say!("Over the same time it {} {}.", rest.in_brief(), &phrase.outside));
+        if let Some((_, phrase)) = &self.only_in {
+            let rest = main.of_group(&phrase.rest).map(|rest| {
+                let is_small = rest.difference().zip(main.difference()).is_some_and(|(a, b)| (a / b).abs() < HARDLY);
+                let moved = if is_small { say!("stayed near {}", rest.later()) } else { rest.in_brief() };
+                say!("{} it {} over the same time.", &phrase.outside, moved).capitalised()
+            });
+            return Ok((Vec::from_iter(rest), None));
         }
-        if let Some(change) = main.number(CHANGE_IN_ROWS).filter(|_| self.only_in.is_none()) {
-            let verb = if change > 0.0 { "rose" } else { "fell" };
-            sentences.push(say!("The number of {} {} {}.", &track.nouns, verb, main.size(CHANGE_IN_ROWS)));
+        if let Some(group) = &self.share_of {
+            sentences.extend(context::in_numbers(study, track, main, group, querier)?);
         }
         if let Some(across) = &self.across {
             let breakdown = track.breakdown(&main.pair, across, querier)?;
             if self.event == Event::Swings {
                 let Pair { earlier, later } = &main.pair;
-                sentences.push(say!("The largest move is the one from {} to {}.", &earlier.label, &later.label));
+                sentences.push(say!(
+                    "The largest move is the {} from {} to {}.",
+                    main.noun(),
+                    &earlier.label,
+                    &later.label
+                ));
             }
-            sentences.extend(breakdown.sentences(main));
+            sentences.extend(breakdown.sentences(main, false));
             leader = breakdown.leader(main.rose()).map(|group| breakdown.name(&group));
         }
-        if matches!(self.event, Event::Drift | Event::Swings) && self.only_in.is_none() {
+        if let Some(change) = main.number(CHANGE_IN_ROWS) {
+            let verb = if change > 0.0 { "rose" } else { "fell" };
+            sentences.push(say!("The number of {} {} {}.", &track.nouns, verb, main.size(CHANGE_IN_ROWS)));
+        }
+        if sentences.is_empty() || (sentences.len() == 1 && self.share_of.is_none()) {
+            sentences.extend(match self.event {
+                Event::Drift | Event::Swings if !sentences.is_empty() => None,
+                Event::Drift => context::setback(track, series, main, querier)?,
+                Event::Swings => Some(say!("The largest move is the {} of {}.", main.noun(), main.size(DIFFERENCE))),
+                Event::Shift(at) => context::ranges(track, series, at),
+                Event::Spike(window) => context::runner_up(track, series, window, main.rose()),
+            });
+        }
+        if matches!(self.event, Event::Drift | Event::Swings) {
             sentences.extend(trend::since(track, &main.pair, querier)?);
         }
         if sentences.is_empty() {
-            let (size, noun) = (main.size(DIFFERENCE), track.periods.noun());
-            sentences.push(say!(
-                "The {} of {} is more than the usual moves from {} to {} explain.",
-                main.noun(),
-                size,
-                noun,
-                noun
-            ));
+            sentences.push(say!("The {} of {} is more than chance explains.", main.noun(), main.size(DIFFERENCE)));
         }
         Ok((sentences, leader))
     }
@@ -171,7 +194,7 @@ impl Pattern for Movement {
         search::movements(study)
     }
 
-    fn prove(&self, _study: &Study, querier: &mut dyn Querier) -> Proved {
+    fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
         let track = &self.track;
         // The total of the rest would dwarf one group's, so only means are drawn side by side.
         let sides = self.sides().filter(|_| !track.is_total());
@@ -187,7 +210,7 @@ impl Pattern for Movement {
         let Some(main) = largest(&legs).filter(|main| self.event == Event::Swings || main.rose() == self.rose) else {
             return Ok(None);
         };
-        let (explanation, leader) = self.explain(main, querier)?;
+        let (explanation, leader) = self.explain(study, &series, main, querier)?;
         let Advice { gist, why_it_matters, action } = match self.event {
             Event::Drift | Event::Swings => trend::advice(track, &legs, main, leader.as_deref()),
             Event::Shift(at) => shift::advice(track, at, main, self.excess(main)),

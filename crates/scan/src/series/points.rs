@@ -147,6 +147,27 @@ impl Points {
         Self { points: self.points.iter().zip(baseline).map(level).collect(), ..*self }
     }
 
+    /// Without the movement that it shares with `rest`, where that has any beyond chance.
+    pub fn apart_from(self, rest: &Self) -> Self {
+        let means: Vec<f64> = rest.points.iter().map(|point| point.mean()).collect();
+        if !rest.is_restless(rest.regress(&means).explained, rest.known() as f64 - 1.0) {
+            return self;
+        }
+        // The rest bring their own chance with them.
+        let deflation = self.deflation * (1.0 + self.total().weight / rest.total().weight);
+        let baseline: Vec<f64> = means.iter().map(|mean| mean - rest.total().mean() + self.total().mean()).collect();
+        Self { deflation, ..self.without(&baseline) }
+    }
+
+    /// The variance that chance gives a point of unit weight, or else that of the steps between neighbours.
+    pub fn jitter(&self) -> f64 {
+        self.chance().unwrap_or_else(|| {
+            let steps = self.points.windows(2).map(|pair| pair[0].contrast(pair[0].plus(pair[1])));
+            let steps: Vec<f64> = steps.filter(|step| *step > 0.0).collect();
+            steps.iter().sum::<f64>() / steps.len() as f64
+        })
+    }
+
     /// Does a residual sum of squares exceed what chance would leave?
     pub fn is_restless(&self, residual: f64, freedom: f64) -> bool {
         self.chance().is_none_or(|chance| freedom >= 1.0 && stats::chi_squared(residual / chance, freedom) < RESTLESS)

@@ -10,7 +10,7 @@ use super::clock::{Clock, Span};
 use super::cycle::Cycle;
 use super::grid::Grid;
 use super::movement::{Event, Movement};
-use super::points::{Point, Points};
+use super::points::Points;
 use super::shape::{FEWEST_PERIODS, Fit, Shape};
 use super::source::{Source, is_followed};
 use super::track::Split;
@@ -26,17 +26,14 @@ const MOST_DIMENSIONS: usize = 12;
 const MOST_GROUPS: usize = 60;
 const FEWEST_ROWS: f64 = 20.0;
 
-/// A move is one group's own when the rest make less than this share of it.
-const SHARED: f64 = 0.35;
+/// A move is one group's own when the rest move by less than this share of the gap that opens.
+const SHARED: f64 = 0.5;
 
 /// A smaller move is real only because the table is large.
 const SMALLEST_EFFECT: f64 = 0.02;
 
 /// When one group's share rises the others must fall, so a rise is told unless a fall is this much stronger.
 const PREFERENCE_FOR_RISES: f64 = 1.5;
-
-/// A shape that explains this much of the movement between periods describes it, if the movement is real at all.
-const CLOSE_FIT: f64 = 0.6;
 
 /// An effect this large among the rows is real however the periods drift.
 const PLAIN_TO_SEE: f64 = 0.3;
@@ -101,8 +98,15 @@ impl Search<'_> {
         }
         // An outcome's share is its rate, which is followed as a target.
         let is_target = |by: &Dimension| self.study.targets().iter().any(|it| it.family == by.family && !it.is_mix());
-        let shares: Vec<Lead> =
-            self.dimensions.iter().filter(|by| !is_target(by)).filter_map(|by| self.share(by)).collect();
+        // A column that all rows of a day agree in describes the calendar, as one of holidays does.
+        let days = self.study.clusters.iter().position(|cluster| !cluster.is_entity && cluster.size > 3.0);
+        let is_calendar = |by: &Dimension| days.is_some_and(|days| by.likeness[days] > 0.98);
+        let shares: Vec<Lead> = self
+            .dimensions
+            .iter()
+            .filter(|by| !is_target(by) && !is_calendar(by))
+            .filter_map(|by| self.share(by))
+            .collect();
         let mut leads = self.overall(Source::Rows, None);
         leads.extend(shares);
         leads
@@ -156,7 +160,7 @@ impl Search<'_> {
     fn test_otherwise(&self, target: Option<&Measure>, points: &Points, fit: &Fit) -> Option<f64> {
         let (rows, outline) = (self.study.rows as f64, &fit.best.outline);
         match target {
-            _ if fit.closeness() < CLOSE_FIT => None,
+            _ if !fit.is_close() => None,
             Some(target) if self.study.is_series => Some(stats::correlation_test(target.persistence, rows)),
             Some(target) if self.grid.is_regular() => self.grid.test_members(target, outline),
             _ if points.effect(fit.line.explained, rows) < PLAIN_TO_SEE || target.is_none() => None,
@@ -172,9 +176,7 @@ impl Search<'_> {
         let Shape::Window(places) = &fit.best.shape else { return None };
         self.study.tried(fit.best.comparisons);
         let window = days.periods.span(places.clone());
-        // Days with no rows at all are a gap in the data.
-        let is_gap = matches!(source, Source::Rows) && Point::total(&points.points[places.clone()]).sum == 0.0;
-        if is_gap || known.iter().any(|known| known.overlap(window).is_some()) {
+        if known.iter().any(|known| known.overlap(window).is_some()) {
             return None;
         }
         let found = Found::new(self.study, source.target(), points, fit, 4)?;
@@ -216,23 +218,21 @@ impl Search<'_> {
         self.lead(&self.grid, source, found)
     }
 
-    /// The group in which the target moves most while it holds in the rest.
+    /// The group in which the target moves most against the rest, while they hold.
     fn in_one_group(&self, grid: &Grid, target: &Measure) -> Option<((&Dimension, usize), Found)> {
         let all = grid.levels(target, None).pop()?;
-        let is_own = |found: &Found| {
-            let rest = all.points.iter().zip(&found.points.points).map(|(all, own)| all.minus(*own)).collect();
-            let rest = Points { points: rest, ..all };
-            let is_comparable = rest.known() * 2 > found.points.known();
-            is_comparable && rest.regress(&found.fit.best.outline).slope / found.fit.line.slope < SHARED
+        let against_rest = |own: Points| {
+            let rest = all.points.iter().zip(&own.points).map(|(all, own)| all.minus(*own)).collect();
+            let rest = Some(Points { points: rest, ..all }).filter(|rest| rest.known() * 2 > own.known())?;
+            let found = self.in_group(Some(target), own.apart_from(&rest))?;
+            ((rest.regress(&found.fit.best.outline).slope / found.fit.line.slope).abs() < SHARED).then_some(found)
         };
         let dimensions = self.dimensions.iter().filter(|by| !self.study.by_definition(by, target));
         let groups = dimensions.flat_map(|&by| {
             grid.levels(target, Some(by)).into_iter().enumerate().map(move |(level, points)| ((by, level), points))
         });
-        let found = groups.filter_map(|(group, points)| Some((group, self.in_group(Some(target), points)?)));
-        found
-            .filter(|(_, found)| is_own(found))
-            .max_by(|a, b| a.1.fit.line.explained.total_cmp(&b.1.fit.line.explained))
+        let found = groups.filter_map(|(group, points)| Some((group, against_rest(points)?)));
+        found.max_by(|a, b| a.1.fit.line.explained.total_cmp(&b.1.fit.line.explained))
     }
 
     /// `grid` is the one that the series was fitted in.
@@ -258,7 +258,7 @@ impl Search<'_> {
         let target = source.told(&self.grid);
         let mut movement = self.movement(source, target, fit.line.slope > 0.0);
         movement.event = Event::of(&fit.best.shape, &grid.periods);
-        if let Some(days) = self.days.as_ref().filter(|_| !is_daily && !grid.is_regular()) {
+        if let Some(days) = self.days.as_ref().filter(|_| !is_daily) {
             movement.event = days::sharpened(movement.event, &grid.periods, &days.periods, || source.points(days));
         }
         let (by, levels) = match source {
@@ -268,11 +268,27 @@ impl Search<'_> {
         };
         let covered = grid.clock.covered;
         let is_late = |span: Span| ((covered.end - span.start) as f64) < UNSETTLED * covered.length() as f64;
-        if source.is_status() && movement.event.highlight().is_some_and(is_late) {
+        // Days with no rows at all are a gap in the data.
+        let is_gap = matches!(movement.event, Event::Spike(window) if grid.clock.is_idle(window));
+        let is_unsettled = source.is_status() && movement.event.highlight().is_some_and(is_late);
+        if is_gap || is_unsettled || spike::recurs(&grid.periods, &points, &fit.best.shape) {
             return None;
+        }
+        if !is_daily {
+            let is_known = |at: &usize| points.points[*at].weight > 0.0;
+            let mut known = (0..points.points.len()).filter(is_known);
+            movement.track.periods.whole = grid.periods.whole[known.next()?..=known.next_back()?].to_vec();
         }
         let (importance, effect) =
             (source.importance(study, target), source.target().map_or(effect, |it| it.weigh(effect)));
+        if std::env::var("SDBG").is_ok() {
+            eprintln!(
+                "{:?} {} {} imp {importance:.2} eff {effect:.2}",
+                movement.event,
+                movement.track.subject(),
+                fit.p
+            );
+        }
         let mut lead = Lead::new(fit.best.shape.kind(), importance, effect, movement).by(grid.axis).tested(test);
         if let Some(by) = by {
             lead = lead.by(by).naming(levels.iter().map(|&level| by.levels[level].label.clone()));
@@ -282,18 +298,22 @@ impl Search<'_> {
 
     fn movement(&self, source: Source, target: Option<&Measure>, rose: bool) -> Movement {
         let (study, mut track) = (self.study, source.track(&self.grid, target));
-        let (mut only_in, mut across) = (None, None);
+        let (mut only_in, mut share_of, mut across) = (None, None, None);
         match source {
             Source::Level(_, Some((by, level))) => {
                 let phrase = study.phrase(by, &[level]);
                 track.scope = phrase.inside.clone();
                 only_in = Some((by.condition(&[level]), phrase));
             }
-            Source::Share(..) => {}
+            Source::Share(by, levels) => share_of = Some((by.condition(levels), study.phrase(by, levels))),
             Source::Level(_, None) | Source::Rows => across = self.across(target).map(Split::of),
         }
         let piles_up = target.is_none_or(|it| it.is_flag() || it.nature == Nature::Amount) && !track.is_total();
-        Movement { track, event: Event::Drift, rose, only_in, across, piles_up }
+        let counts = match (target, &share_of) {
+            (Some(target), _) => target.is_flag().then(|| study.total_name(target)),
+            (None, share_of) => Some(share_of.as_ref().map_or_else(|| study.nouns(), |(_, it)| it.subject.clone())),
+        };
+        Movement { track, event: Event::Drift, rose, only_in, share_of, across, piles_up, counts }
     }
 
     /// The groups that a reader would first ask about.

@@ -49,8 +49,8 @@ pub struct Season {
     /// Places in `positions`.
     marked: Vec<usize>,
     is_peak: bool,
-    /// Counts the months or days that a total is spread over.
-    occasions: Expr,
+    /// Counts the months, weeks or days that a total is spread over, and says which.
+    occasions: (Expr, &'static str),
     /// It was seen in both halves of the data.
     repeats: bool,
 }
@@ -89,6 +89,8 @@ impl Season {
     /// The season of a track whose periods are months or days.
     pub fn of(track: &Track, cycle: &Cycle) -> Option<Self> {
         let (part, names) = part_of(track.periods.grain)?;
+        // A month holds four weekly rows or five.
+        let grain = track.clock.finest().filter(|finest| *finest == Grain::Week).or(track.periods.grain)?;
         let whole = track.periods.span(0..track.periods.whole.len());
         Some(Self {
             rows: track.rows.clone().filter(track.clock.holds(whole)),
@@ -100,7 +102,7 @@ impl Season {
             positions: (1..).zip(names).map(|(number, name): (i32, _)| (number.into(), (*name).into())).collect(),
             marked: cycle.marked.clone(),
             is_peak: cycle.is_peak,
-            occasions: track.clock.key(track.periods.grain).1.count_distinct(),
+            occasions: (track.clock.key(Some(grain)).1.count_distinct(), grain.name()),
             repeats: true,
         })
     }
@@ -136,7 +138,7 @@ impl Season {
     /// None when the figures over all rows go the other way.
     pub fn tell(&self, querier: &mut dyn Querier) -> Result<Option<Told>, QueryFailed> {
         let (Aggregate { name, expr, unit }, noun) = (&self.measure, self.noun());
-        let value = if is_total(expr) { expr.clone() / self.occasions.clone() } else { expr.clone() };
+        let value = if is_total(expr) { expr.clone() / self.occasions.0.clone() } else { expr.clone() };
         let rows = self.rows.clone().filter(self.key.clone().present());
         let is_marked = self.key.clone().one_of(self.marked.iter().map(|&at| self.positions[at].0.clone()));
 
@@ -162,7 +164,7 @@ impl Season {
             let is_at = |at: usize| Expr::field("position").equals(self.positions[at].0.clone());
             Expr::Case((0..self.positions.len()).map(|at| (is_at(at), then(at))).collect(), None)
         };
-        let y = if is_total(expr) && self.repeats { format!("{name} a {noun}") } else { name.clone() };
+        let y = if is_total(expr) && self.repeats { format!("{name} a {}", self.occasions.1) } else { name.clone() };
         let is_numbered = self.positions.iter().all(|(key, _)| key.as_f64().is_some());
         let order = if is_numbered { Expr::field("position") } else { cases(&|at| (at as i64).into()) };
         let plan = (inner.then().output(x, cases(&|at| self.positions[at].1.as_str().into()), Unit::Label))
@@ -182,7 +184,7 @@ impl Season {
             (false, _) => None,
         });
         let own = match (is_total(expr), self.repeats) {
-            (true, true) => say!("{} a {}", own, noun),
+            (true, true) => say!("{} a {}", own, self.occasions.1),
             (true, false) => say!("{} each", own),
             (false, _) => own,
         };
@@ -213,8 +215,8 @@ impl Season {
                 format!("Aim work on {subject} at what happens {when}."),
             ),
             _ if is_total(&self.measure.expr) && self.is_peak => (
-                say!("{}, so capacity has to be ready for the peak.", misjudged),
-                format!("Plan capacity for the peak in {subject} {when}, and compare each {noun} with its like."),
+                say!("{}, so a plan that spreads the total evenly falls short then.", misjudged),
+                format!("Plan for the peak in {subject} {when}, and compare each {noun} with its like."),
             ),
             _ => (
                 say!("{}, so each {} should be compared with its like.", misjudged, noun),
@@ -333,7 +335,7 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Opti
         positions: by.levels.iter().map(|level| (level.value.clone(), level.label.clone())).collect(),
         marked: cycle.marked.clone(),
         is_peak: cycle.is_peak,
-        occasions: by.expr.clone().count_distinct(),
+        occasions: (by.expr.clone().count_distinct(), ""),
         repeats: false,
     };
     let importance = target.map_or(study.count_importance * NEWS_IN_WEEKDAY_COUNTS, |target| target.importance);

@@ -6,12 +6,16 @@ use vouch_evidence::Kind;
 
 use super::points::{Points, Regression};
 use super::{shift, spike, trend};
+use crate::stats;
 
 /// Fewer periods than this show no shape.
 pub const FEWEST_PERIODS: usize = 4;
 
 /// No test is passed by a shape that explains less than this many times the variance of chance, so none is made.
 const WORTH_TESTING: f64 = 6.0;
+
+/// A shape that explains this much of the movement between periods describes it.
+const CLOSE_FIT: f64 = 0.6;
 
 /// Places are those of the points.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,6 +107,22 @@ impl Fit {
             _ => true,
         };
         is_apart.then_some((rest, fit))
+    }
+
+    /// Does the shape describe the movement between periods, if that is real at all?
+    pub fn is_close(&self) -> bool {
+        self.closeness() >= CLOSE_FIT
+    }
+
+    /// A smooth series has too few independent periods to confirm its own shape, but that each period follows from the
+    /// last shows that its movement is real.
+    pub fn or_persistent(mut self, points: &Points) -> Self {
+        let means: Vec<f64> = points.points.iter().map(|point| point.mean()).collect();
+        let p = stats::correlation_test(stats::autocorrelation(&means).max(0.0), points.known() as f64);
+        if self.is_close() {
+            self.p = self.p.min(p / self.best.comparisons as f64);
+        }
+        self
     }
 
     /// The share of the variation between periods that the shape explains.

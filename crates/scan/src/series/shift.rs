@@ -40,7 +40,7 @@ pub fn pair(track: &Track, at: i64) -> Pair {
         during: label.clone(),
         label,
         spans: vec![span],
-        per: track.is_total().then(|| ((periods.count_in(span) * 100.0).round() / 100.0, periods.noun())),
+        per: Some(((periods.count_in(span) * 100.0).round() / 100.0, periods.noun())),
     };
     Pair {
         earlier: side(format!("before {start}"), Span { end: at, ..all }),
@@ -70,7 +70,7 @@ pub fn advice(track: &Track, at: i64, contrast: &Contrast, excess: Option<Senten
         }
         (Some(excess), _) => say!("So far that is {} than at the old level, so older figures no longer apply.", excess),
         (None, _) => say!(
-            "A step this sudden often has one cause, and any average of {} that spans it mixes two levels.",
+            "A step this sudden often has one cause, and any figure for {} that spans it mixes two levels.",
             &subject
         ),
     };

@@ -1,6 +1,5 @@
 //! What a series is made of, and how it is told.
 
-use itertools::Itertools;
 use vouch_evidence::Sentence;
 use vouch_query::roles::hints;
 use vouch_query::{Measure as Aggregate, Unit};
@@ -8,7 +7,7 @@ use vouch_query::{Measure as Aggregate, Unit};
 use super::grid::Grid;
 use super::points::Points;
 use super::track::{Split, Track, averaged, counted, summed_up};
-use crate::study::{Dimension, Measure, Nature};
+use crate::study::{Dimension, Level, Measure, Nature};
 use crate::{Study, stats};
 
 /// A total is told in place of the number of rows when the two go together this closely.
@@ -103,11 +102,15 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
 
 fn share_of_rows(study: &Study, by: &Dimension, levels: &[usize]) -> Aggregate {
     let labels: Vec<&String> = levels.iter().map(|&level| &by.levels[level].label).collect();
-    let stands_alone = |&level: &usize| Split::of(by).group(&by.levels[level].value) == by.levels[level].label;
-    let name = if levels.iter().all(stands_alone) {
-        format!("{}'s share of {}", Sentence::list(labels), study.nouns())
+    let is_name = |&level: &usize| {
+        let Level { value, label, .. } = &by.levels[level];
+        Split::of(by).group(value) == *label && label.starts_with(char::is_uppercase)
+    };
+    let name = if levels.iter().all(is_name) {
+        let owners = Sentence::list(labels).to_string();
+        format!("{owners}{} share of {}", if owners.ends_with('s') { "'" } else { "'s" }, study.nouns())
     } else {
-        format!("share of {} with {} {}", study.nouns(), by.name, labels.iter().join(" or "))
+        format!("share of {} where {}", study.nouns(), study.phrase(by, levels).clause)
     };
     Aggregate { name, expr: study.mean(by.condition(levels).indicator()), unit: Unit::Share }
 }

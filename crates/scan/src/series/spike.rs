@@ -5,9 +5,9 @@ use std::ops::Range;
 use vouch_evidence::{Sentence, say};
 use vouch_query::plan::Grain;
 
-use super::clock::Span;
+use super::clock::{Periods, Span};
 use super::contrast::{Advice, Contrast};
-use super::points::Points;
+use super::points::{Point, Points};
 use super::shape::{Candidate, Shape, outline};
 use super::track::{Pair, Stretch, Track};
 
@@ -16,6 +16,8 @@ const LONGEST: usize = 14;
 
 /// The usual level is taken from this many periods on each side, so that growth does not distort it.
 const NEIGHBOURS: usize = 6;
+
+const WEEKS_A_YEAR: usize = 52;
 
 /// The window that explains most, of those that take up to a third of the periods.
 pub fn window(points: &Points) -> Option<Candidate> {
@@ -27,6 +29,15 @@ pub fn window(points: &Points) -> Option<Candidate> {
     let (best, _) = windows.clone().map(|it| (it.clone(), worth(&it))).max_by(|a, b| a.1.total_cmp(&b.1))?;
     let outline = outline(count, best.clone());
     Some(Candidate { shape: Shape::Window(best), outline, parameters: 4, comparisons: windows.count() })
+}
+
+/// Does much the same happen a year earlier or later? Weeks have no cycle of their own to take out first.
+pub fn recurs(periods: &Periods, points: &Points, shape: &Shape) -> bool {
+    let (Shape::Window(window), Some(Grain::Week)) = (shape, periods.grain) else { return false };
+    let excess = |places: Range<usize>| Some(Point::total(points.points.get(places)?).mean() - points.total().mean());
+    let starts = [window.start.checked_sub(WEEKS_A_YEAR), Some(window.start + WEEKS_A_YEAR)];
+    let mut others = starts.into_iter().filter_map(|start| excess(start?..start? + window.len()));
+    excess(window.clone()).is_some_and(|own| others.any(|other| other / own > 0.5))
 }
 
 /// The time around `window`, against the window.
@@ -48,7 +59,7 @@ pub fn pair(track: &Track, window: Span) -> Pair {
     let noun = if in_days { Grain::Day.name() } else { periods.noun() };
     let per = |spans: &[Span]| {
         let length = |span: &Span| if in_days { span.length() as f64 } else { periods.count_in(*span) };
-        track.is_total().then(|| (spans.iter().map(length).sum(), noun))
+        Some((spans.iter().map(length).sum(), noun))
     };
     later.per = per(&later.spans);
     let label = format!("the {}s {}", if in_days { "week" } else { noun }, words.join(" and "));

@@ -94,7 +94,8 @@ pub fn is_total(expr: &Expr) -> bool {
 
 /// A measure's name as the subject of a sentence: `revenue`, `the return rate`.
 pub fn with_article(name: &str) -> String {
-    let is_bare = name.starts_with("the ") || name.starts_with("average ") || name.contains("'s ");
+    let is_bare =
+        name.starts_with("the ") || name.starts_with("average ") || name.contains("' ") || name.contains("'s ");
     let needs_it = name.contains(" of ") || name.ends_with(" rate") || name.ends_with(" share");
     if needs_it && !is_bare { format!("the {name}") } else { name.to_owned() }
 }
@@ -285,7 +286,9 @@ impl Split {
     pub fn group(&self, value: &Value) -> String {
         match value {
             Value::Null => format!("rows with no {}", self.name),
-            _ if names::is_yes(value) || names::is_no(value) => format!("{} = {value}", self.name),
+            Value::Text(_) | Value::Bool(_) if names::is_yes(value) || names::is_no(value) => {
+                format!("{} = {value}", self.name)
+            }
             Value::Text(text) if is_word(text) => text.clone(),
             _ => format!("{} {value}", self.name),
         }

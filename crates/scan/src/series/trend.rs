@@ -154,6 +154,16 @@ pub fn legs(track: &Track, values: &[Point]) -> Vec<Pair> {
     ends.tuple_windows().map(|(earlier, later)| Pair { earlier, later }).collect()
 }
 
+/// Each block against the one before it, with its relative change in `values`.
+pub fn steps(track: &Track, values: &[Point]) -> Vec<(Pair, f64)> {
+    let height = |block: &Range<usize>| Point::total(&values[block.clone()]).mean();
+    let step = |(a, b): (Range<usize>, Range<usize>)| {
+        let change = (height(&b) - height(&a)) / height(&a).abs();
+        change.is_finite().then(|| (Pair { earlier: stretch(track, a), later: stretch(track, b) }, change))
+    };
+    blocks(track).into_iter().tuple_windows().filter_map(step).collect()
+}
+
 pub fn headline(track: &Track, legs: &[Contrast]) -> Sentence {
     let onward = |leg: &Contrast| say!("{} to {} {}", leg.moved(), leg.later(), &leg.pair.later.during);
     match legs {
