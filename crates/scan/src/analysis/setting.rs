@@ -7,7 +7,8 @@ use vouch_query::plan::Grain;
 use vouch_query::{Expr, Measure, Subject, Unit, names, roles};
 
 use super::{Failure, Result};
-use crate::series::clock::{Clock, Span};
+use crate::series::clock::{Clock, Periods, Span};
+use crate::series::source::is_news;
 use crate::series::track::{Pair, Split, Track, counted, summed_up};
 use crate::study::{self, Dimension, Nature, Study};
 
@@ -116,7 +117,7 @@ pub fn splits(study: &Study, subject: &Subject, measure: &Measure, most: usize) 
                 .sources
                 .iter()
                 .any(|at| measured.contains(at) || subject.filters.iter().any(|it| is_fixed(it, &at.expr())))
-            && own.is_none_or(|own| !study.by_definition(by, own))
+            && own.is_none_or(|own| is_news(study, by, own))
     };
     // Few named groups say more than two halves or dozens of slivers.
     let worth = |by: &Dimension| by.interest * if (3..=25).contains(&by.levels.len()) { 1.0 } else { 0.8 };
@@ -166,7 +167,7 @@ impl Comparison {
     }
 
     /// The whole periods in which people would follow this data: months, unless it is too short or too coarse.
-    pub fn usual_periods(clock: &Clock, grain: Option<Grain>) -> crate::series::clock::Periods {
+    pub fn usual_periods(clock: &Clock, grain: Option<Grain>) -> Periods {
         let weekly = (clock.finest() == Some(Grain::Week)).then_some(Grain::Week);
         let periods = |grain: Grain| clock.periods_in(clock.covered, Some(grain));
         let mut tried = grain.or(weekly).into_iter().chain([Grain::Month, Grain::Week]).map(periods);

@@ -26,13 +26,15 @@ const MOST_OF_ONE_VALUE: f64 = 0.65;
 /// This share of the rows must lie beyond the empty side, or the round number is only where the range ends.
 const BEYOND: f64 = 0.02;
 
-/// The median of a chi-squared value with one degree of freedom.
-const MEDIAN_CHI_SQUARED: f64 = 0.455;
+/// Even measured values are rounded unevenly, so up to this many equal ones count as one.
+const MEASURED_LUMPS: f64 = 5.0;
+
+/// A side may span this share of the middle half of the values. A wider one takes the flank of a hump for a pile.
+const WIDEST_SIDE: f64 = 0.2;
 
 /// The first rows are a fair sample, and this many show any pile that matters.
 const ROWS_READ: usize = 12_000;
 const MEASURES: usize = 16;
-const CONTROLS: u32 = 40;
 
 const ABOVE: &str = "just above";
 const BELOW: &str = "just below";
@@ -64,22 +66,15 @@ fn side(sorted: &[f64], at: f64, from: f64, to: f64) -> &[f64] {
     &sorted[sorted.partition_point(|&value| value < low)..sorted.partition_point(|&value| value <= high)]
 }
 
-/// Is the column fine enough here for a side to hold several values?
-fn is_varied(side: &[f64]) -> bool {
-    side.chunk_by(|a, b| a == b).nth(2).is_some()
-}
-
-/// How many rows are worth one, judged from how lopsided the values are around numbers that are not round.
-fn lumpiness(sorted: &[f64], rounds: &[f64]) -> f64 {
-    let (low, high) = (stats::quantile(sorted, 0.1), stats::quantile(sorted, 0.95));
-    let controls = (0..CONTROLS).map(|step| low * (high / low).powf((f64::from(step) + 0.5) / f64::from(CONTROLS)));
-    let is_clear = |at: &f64| rounds.iter().all(|round| (at / round - 1.0).abs() > 2.0 * WIDTH);
-    let lopsided = controls.filter(is_clear).filter_map(|at| {
-        let sides = [1.0, -1.0].map(|to| side(sorted, at, 0.0, to));
-        let [above, below] = sides.map(|side| side.len() as f64);
-        sides.into_iter().any(is_varied).then(|| (above - below).powi(2) / (above + below))
-    });
-    (stats::quantile(&stats::sorted(lopsided), 0.5) / MEDIAN_CHI_SQUARED).max(1.0)
+/// How many rows are worth one. Values from a list come in lumps, each of which fell on its side only once. Where
+/// nearly every step of the column's scale occurs, the rows were measured one by one.
+fn lumpiness(sorted: &[f64]) -> f64 {
+    let middle = &sorted[sorted.len() / 10..sorted.len() - sorted.len() / 10];
+    let lumps: Vec<&[f64]> = middle.chunk_by(|a, b| a == b).collect();
+    let steps = stats::sorted(lumps.iter().tuple_windows().map(|(a, b)| b[0] - a[0]));
+    let size = lumps.iter().map(|lump| lump.len().pow(2)).sum::<usize>() as f64 / middle.len() as f64;
+    let is_measured = stats::quantile(&steps, 0.9) < 1.5 * stats::quantile(&steps, 0.0);
+    if is_measured { size.min(MEASURED_LUMPS) } else { size }
 }
 
 fn pile(sorted: &[f64], at: f64, deflation: f64) -> Option<Pile> {
@@ -91,7 +86,7 @@ fn pile(sorted: &[f64], at: f64, deflation: f64) -> Option<Pile> {
     let is_pile = rows >= TIMES_THE_OTHER_SIDE * empty.len() as f64
         && rows >= TIMES_FURTHER_ON * further.len() as f64
         && if way > 0.0 { below } else { 1.0 - below } >= BEYOND
-        && is_varied(full)
+        && full.chunk_by(|a, b| a == b).count() > 2
         && full.chunk_by(|a, b| a == b).all(|same| same.len() as f64 <= MOST_OF_ONE_VALUE * rows);
     let whole = |rows: usize| (rows as f64 / deflation).round() as u64;
     let p = || stats::binomial(whole(full.len()), whole(full.len()) + whole(empty.len()), 0.5);
@@ -105,14 +100,12 @@ impl Bunching {
         let powers = low.log10().floor() as i32 - 1..=high.log10().floor() as i32;
         let rounds =
             powers.cartesian_product(ROUND).map(|(power, digits)| tidy(f64::from(digits) * 10_f64.powi(power)));
-        let rounds: Vec<f64> = rounds.filter(|round| (low..high).contains(round)).collect();
+        let widest = WIDEST_SIDE * (stats::quantile(&sorted, 0.75) - stats::quantile(&sorted, 0.25));
+        let rounds: Vec<f64> = rounds.filter(|round| (low..high).contains(round) && round * WIDTH <= widest).collect();
         study.tried(rounds.len());
-        let deflation = lumpiness(&sorted, &rounds);
+        let deflation = lumpiness(&sorted);
         let piles = rounds.iter().filter_map(|&round| pile(&sorted, round, deflation));
         let piles: Vec<Pile> = piles.filter(|pile| pile.p < 0.01).sorted_by(|a, b| a.p.total_cmp(&b.p)).collect();
-        if std::env::var("SDBG").is_ok() {
-            eprintln!("{} {deflation} {piles:?}", measure.name);
-        }
         let main = study.targets().first();
         let test =
             Test::pass(study, Kind::Anomaly, main, "Exact binomial test", piles.first()?.p, MEASURES * rounds.len())?;
@@ -233,7 +226,7 @@ mod tests {
         let held = stats::sorted(
             spread().map(|value| if (500.1..620.0).contains(&value) { 400.0 + value / 6.21 } else { value }),
         );
-        let pile = pile(&held, 500.0, lumpiness(&held, &[500.0])).unwrap();
+        let pile = pile(&held, 500.0, lumpiness(&held)).unwrap();
         assert!(!pile.is_above && pile.p < 1e-9, "{pile:?}");
     }
 

@@ -24,7 +24,12 @@ fn rising(track: &Track, series: &Evidence, keep: impl Fn(Span) -> bool) -> Vec<
 pub fn ranges(track: &Track, series: &Evidence, at: i64) -> Option<Sentence> {
     let range = |periods: Vec<(usize, Span)>| {
         let figure = |&(row, _): &(usize, Span)| series.figure(row, &track.measure.name);
-        Some(say!("between {} and {}", figure(periods.first()?), figure(periods[1..].last()?)))
+        let (low, high) = (figure(periods.first()?), figure(periods[1..].last()?));
+        Some(if low.to_string() == high.to_string() {
+            say!("at about {}", low)
+        } else {
+            say!("between {} and {}", low, high)
+        })
     };
     let before = range(rising(track, series, |period| period.end <= at))?;
     let since = range(rising(track, series, |period| period.start >= at))?;
@@ -39,10 +44,23 @@ pub fn ranges(track: &Track, series: &Evidence, at: i64) -> Option<Sentence> {
 
 /// The nearest that any other period comes to a spike.
 pub fn runner_up(track: &Track, series: &Evidence, window: Span, rose: bool) -> Option<Sentence> {
-    let others = rising(track, series, |period| period.overlap(window).is_none());
-    let (&(row, period), side) = if rose { (others.last()?, "above") } else { (others.first()?, "below") };
-    let (figure, when) = (series.figure(row, &track.measure.name), track.clock.during(period));
-    Some(say!("No other {} went {} {}, which was reached {}.", track.periods.noun(), side, figure, when))
+    let mut periods = rising(track, series, |_| true);
+    if rose {
+        periods.reverse();
+    }
+    let told = |&(row, period): &(usize, Span)| {
+        say!("{} ({})", track.clock.name(period), series.figure(row, &track.measure.name))
+    };
+    let first = periods.first().filter(|(_, period)| period.overlap(window).is_some())?;
+    let next = periods.iter().find(|(_, period)| period.overlap(window).is_none())?;
+    let extreme = if rose { "highest" } else { "lowest" };
+    Some(say!(
+        "That made {} the {} {}; the nearest at any other time is {}.",
+        told(first),
+        extreme,
+        track.periods.noun(),
+        told(next)
+    ))
 }
 
 /// The largest step against a trend, or that there was none.

@@ -264,7 +264,7 @@ impl Breakdown {
                     name
                 )
             }
-            _ => say!("The {} is largest for {}, which {}.", whole.noun(), name, leader.in_brief()),
+            _ => say!("The {} is largest for {}, from {} to {}.", whole.noun(), name, leader.earlier(), leader.later()),
         });
         let fastest = Self::furthest(self.sizeable(), CHANGE, up).filter(|it| share.is_some() && it.row != leader.row);
         if let Some((fastest, size)) = fastest.and_then(|it| Some((self.name(&it), it.percentage()?))) {

@@ -17,7 +17,7 @@ mod search;
 pub(crate) mod season;
 pub(crate) mod shape;
 mod shift;
-mod source;
+pub(crate) mod source;
 pub(crate) mod spike;
 pub(crate) mod track;
 pub(crate) mod trend;

@@ -3,6 +3,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use vouch_evidence::Kind;
 use vouch_query::calendar::MONTHS;
 use vouch_query::plan::{Grain, Part};
 
@@ -12,7 +13,7 @@ use super::grid::Grid;
 use super::movement::{Event, Movement};
 use super::points::Points;
 use super::shape::{FEWEST_PERIODS, Fit, Shape};
-use super::source::{Source, is_followed};
+use super::source::{Source, is_followed, is_news};
 use super::track::Split;
 use super::{days, divergence, season, shift, spike, trend};
 use crate::study::{Dimension, Measure, Nature};
@@ -37,6 +38,9 @@ const PREFERENCE_FOR_RISES: f64 = 1.5;
 
 /// An effect this large among the rows is real however the periods drift.
 const PLAIN_TO_SEE: f64 = 0.3;
+
+/// The power to which the importance of a shift or a spike is raised.
+const SUDDEN: f64 = 0.7;
 
 /// In this last share of the time, a status may only show that the newest rows are still open.
 const UNSETTLED: f64 = 0.25;
@@ -136,11 +140,12 @@ impl Search<'_> {
                 fit.p = 2.0 * fit.p.min(p);
             }
             let further = fit.further_window(&points);
-            found.extend(Found::new(study, target, points, fit, 2));
+            found.extend(Found::new(study, target, points.clone(), fit, 2));
             found.extend(
                 further.filter(|_| !found.is_empty()).and_then(|(rest, it)| Found::new(study, target, rest, it, 4)),
             );
         }
+        found.retain(|found| !spike::recurs(&self.grid.periods, &points, &found.fit.best.shape));
         let windows: Vec<Span> =
             (found.iter().map(|found| &found.fit.best.shape).chain(in_group.map(|it| &it.fit.best.shape)))
                 .filter_map(|shape| match shape {
@@ -227,7 +232,7 @@ impl Search<'_> {
             let found = self.in_group(Some(target), own.apart_from(&rest))?;
             ((rest.regress(&found.fit.best.outline).slope / found.fit.line.slope).abs() < SHARED).then_some(found)
         };
-        let dimensions = self.dimensions.iter().filter(|by| !self.study.by_definition(by, target));
+        let dimensions = self.dimensions.iter().filter(|by| is_news(self.study, by, target));
         let groups = dimensions.flat_map(|&by| {
             grid.levels(target, Some(by)).into_iter().enumerate().map(move |(level, points)| ((by, level), points))
         });
@@ -271,7 +276,7 @@ impl Search<'_> {
         // Days with no rows at all are a gap in the data.
         let is_gap = matches!(movement.event, Event::Spike(window) if grid.clock.is_idle(window));
         let is_unsettled = source.is_status() && movement.event.highlight().is_some_and(is_late);
-        if is_gap || is_unsettled || spike::recurs(&grid.periods, &points, &fit.best.shape) {
+        if is_gap || is_unsettled {
             return None;
         }
         if !is_daily {
@@ -281,14 +286,8 @@ impl Search<'_> {
         }
         let (importance, effect) =
             (source.importance(study, target), source.target().map_or(effect, |it| it.weigh(effect)));
-        if std::env::var("SDBG").is_ok() {
-            eprintln!(
-                "{:?} {} {} imp {importance:.2} eff {effect:.2}",
-                movement.event,
-                movement.track.subject(),
-                fit.p
-            );
-        }
+        // Something sudden is news even in a lesser measure.
+        let importance = if fit.best.shape.kind() == Kind::Trend { importance } else { importance.powf(SUDDEN) };
         let mut lead = Lead::new(fit.best.shape.kind(), importance, effect, movement).by(grid.axis).tested(test);
         if let Some(by) = by {
             lead = lead.by(by).naming(levels.iter().map(|&level| by.levels[level].label.clone()));
@@ -318,7 +317,7 @@ impl Search<'_> {
 
     /// The groups that a reader would first ask about.
     fn across(&self, target: Option<&Measure>) -> Option<&Dimension> {
-        let is_telling = |by: &&Dimension| target.is_none_or(|target| !self.study.by_definition(by, target));
+        let is_telling = |by: &&Dimension| target.is_none_or(|target| is_news(self.study, by, target));
         let is_filled = |by: &&Dimension| (3..=self.study.rows / 50).contains(&by.levels.len());
         let members = self.study.panel.map(|panel| &self.study.dimensions[panel]);
         members.or_else(|| self.dimensions.iter().copied().filter(is_telling).find(is_filled))

@@ -248,7 +248,10 @@ impl Pattern for Season {
                 (grid, Some(by)) => {
                     let is_told_otherwise = |source: &Source| {
                         let fit = |grid: &Grid| Fit::best(&source.points(grid));
-                        let is_close = |fit: Fit| fit.best.shape != Shape::Swings && fit.closeness() >= OTHER_SHAPE;
+                        let is_close = |fit: Fit| {
+                            fit.best.shape != Shape::Swings
+                                && (fit.closeness() >= OTHER_SHAPE || study.is_series && fit.is_close())
+                        };
                         grid.as_ref().is_some_and(|grid| source.target().is_none() || fit(grid).is_some_and(is_close))
                     };
                     let sources = sources.iter().filter(|source| !is_told_otherwise(source));

@@ -100,6 +100,11 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
     !is_by_definition && !is_share && (target.is_flag() || !target.is_binary)
 }
 
+/// Is it worth following a target in each of these groups? A panel's members may fix its level, but not its course.
+pub fn is_news(study: &Study, by: &Dimension, target: &Measure) -> bool {
+    study.panel.is_some_and(|panel| study.dimensions[panel].id == by.id) || !study.by_definition(by, target)
+}
+
 fn share_of_rows(study: &Study, by: &Dimension, levels: &[usize]) -> Aggregate {
     let labels: Vec<&String> = levels.iter().map(|&level| &by.levels[level].label).collect();
     let is_name = |&level: &usize| {

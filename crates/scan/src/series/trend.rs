@@ -125,6 +125,7 @@ pub fn stretch(track: &Track, places: Range<usize>) -> Stretch {
         Some(_) if period.grain().is_some() => return track.stretch(span),
         None => return track.stretch(span),
         Some(Grain::Year) => format!("{}–{}", period.start.year(), period.last_day().year()),
+        Some(Grain::Month) if count < 12 => period.name().replace(" to ", "–"),
         Some(grain @ (Grain::Day | Grain::Week)) => {
             format!("the {count} {}s to {}", grain.name(), day_name(period.last_day()))
         }
