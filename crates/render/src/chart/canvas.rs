@@ -63,6 +63,8 @@ pub struct Canvas {
     pub plot_height: f64,
     /// The most categories that get a row each.
     pub most_rows: usize,
+    /// The title above it, which a caption need not repeat.
+    pub title: String,
     pub legend: Legend,
     /// What a reader must know of the picture, such as what is left out.
     pub notes: Vec<String>,
@@ -72,8 +74,18 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(width: f64, most_rows: usize, tips: Tips) -> Self {
-        let (legend, notes, marks) = Default::default();
-        Self { width, height: 0.0, plot_height: (width * 0.34).max(170.0), most_rows, legend, notes, tips, marks }
+        let (title, legend, notes, marks) = Default::default();
+        Self {
+            width,
+            height: 0.0,
+            plot_height: (width * 0.34).max(170.0),
+            most_rows,
+            title,
+            legend,
+            notes,
+            tips,
+            marks,
+        }
     }
 
     pub fn marks(&self) -> PreEscaped<&str> {
@@ -135,6 +147,9 @@ impl Canvas {
 
     /// A line of small print across the top of what follows.
     pub fn caption(&mut self, text: &str) {
+        if self.title == text || self.title.starts_with(&format!("{text} by ")) {
+            return;
+        }
         for line in super::type_size::wrap(text, self.width, 2) {
             self.text((0.0, self.height + LINE / 2.0), Anchor::Start, "quiet", &line);
             self.height += LINE + 2.0;

@@ -223,7 +223,13 @@ fn on_a_scale(canvas: &mut Canvas, data: &Data, area: Area, spread: Spread) -> (
     let labels_fit = data.keys.len() == 1 || type_size::widest(data.keys.iter().map(|key| &key.label)) + GAP <= band;
     let (ticks, title) = match &data.axis {
         Axis::Time(_) if labels_fit && spread != Spread::Bins => (own_labels(), String::new()),
-        Axis::Time(grain) => scale::time_ticks(extent(data.keys.iter().map(|key| key.position)), most, *grain),
+        Axis::Time(grain) => {
+            let ticks = |most| scale::time_ticks(extent(data.keys.iter().map(|key| key.position)), most, *grain);
+            // Short labels, such as years, leave room for more.
+            let are_short =
+                |(ticks, _): &(Vec<Tick>, _)| ticks.iter().all(|(_, label)| type_size::width(label) < TICK_ROOM / 2.2);
+            Some(ticks(most * 3 / 2)).filter(are_short).unwrap_or_else(|| ticks(most))
+        }
         Axis::Numbers(Unit::Label) if labels_fit && spread != Spread::Bins => (own_labels(), data.x_title.clone()),
         Axis::Numbers(unit) if values.1 > values.0 => {
             let is_whole = data.keys.iter().all(|key| key.position.fract() == 0.0);

@@ -98,6 +98,8 @@ pub(crate) fn draw(chart: &Chart, evidence: &Evidence, mut canvas: Canvas) -> Re
     let panels = Data::panels(chart, evidence)?;
     if panels.len() > 1 {
         canvas.plot_height *= 0.7;
+    } else {
+        canvas.title = clean(&chart.title);
     }
     for (at, data) in panels.iter().enumerate() {
         canvas.height += if at > 0 { LINE } else { 0.0 };

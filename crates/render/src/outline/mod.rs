@@ -230,7 +230,6 @@ fn opening(run: &Run) -> Vec<Block<'_>> {
     let own = own.map(|hypothesis| Item::labelled(outcome(hypothesis.outcome), Prose::plain(&hypothesis.statement)));
     let notice = |title| Block::Notice { title, message: message.clone() };
     let status = match run.status {
-        Status::Done if run.command == Command::Explore && run.findings.is_empty() => notice("No findings"),
         Status::Done => Block::Paragraph(message.clone()),
         Status::Unanswerable => notice("The data cannot say"),
         Status::NeedsClarification => notice("One thing is unclear"),

@@ -8,7 +8,7 @@
  * @typedef {Head & {started: string, source: string}} Listed
  * @typedef {{headline: string, follow_ups: string[]}} Finding
  * @typedef {Head & {
- *   dates: string | null, follows: string | null, sources: string[], findings: Finding[], ratings: Rating[],
+ *   dates: string | null, follows: string | null, notes: string[], findings: Finding[], ratings: Rating[],
  *   answer: {text: string} | null, report?: {title: string, period: string | null}
  * }} Run
  * @typedef {{run: Run, html: string, source: Source | null}} Shown

@@ -21,7 +21,7 @@ const KINDS = {
 let server;
 
 /** @param {number} bytes */
-const size = (bytes) => (bytes >= 1e9 ? `${bytes / 1e9} GB` : `${bytes / 1e6} MB`);
+const size = (bytes) => (bytes >= 1e9 ? `${bytes / 1e9}\u00a0GB` : `${bytes / 1e6}\u00a0MB`);
 
 async function describeServer() {
   server = await api.server();

@@ -84,11 +84,20 @@ export async function resume(id) {
   for (const shown of chain) {
     const turn = new Turn(titleOf(shown.run));
     thread.append(turn.element);
-    turn.finish(shown, ask);
-    current.runs.push(shown.run);
+    finish(turn, shown);
   }
   if (chain.length > 1) thread.lastElementChild?.scrollIntoView();
   await showProfile();
+}
+
+/**
+ * @param {Turn} turn
+ * @param {api.Shown} shown
+ */
+function finish(turn, shown) {
+  turn.finish(shown, ask);
+  turn.dropNotes(current.runs.flatMap((run) => run.notes));
+  current.runs.push(shown.run);
 }
 
 /** @param {boolean} isBusy */
@@ -120,8 +129,7 @@ async function perform(task) {
       if (event.event === "step") showProfile().catch(toast);
       turn.progress(event);
     });
-    turn.finish(shown, ask);
-    here.runs.push(shown.run);
+    finish(turn, shown);
     history.replaceState(null, "", `/runs/${shown.run.id}`);
     showProfile().catch(toast);
     return undefined;
@@ -163,8 +171,10 @@ async function showProfile() {
     about.replaceChildren();
     throw error;
   }
-  const suggestions = about.querySelector(".part:has(.questions)");
-  suggestions?.parentElement?.prepend(suggestions);
+  // The profile ends with its notes and its questions, which matter most here.
+  const parts = [...about.querySelectorAll(".run > .part")];
+  const afterProfile = parts.slice(parts.findLastIndex((part) => part.querySelector("p")) + 1);
+  about.querySelector(".run")?.prepend(...afterProfile.reverse());
   offerQuestions(about, ask);
 }
 

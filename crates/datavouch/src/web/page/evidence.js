@@ -33,7 +33,7 @@ export function showEvidence(target, source) {
   const query = source && copy.querySelector(".sql");
   editor.hidden = !query;
   sql.value = query?.textContent ?? "";
-  sql.rows = Math.min(sql.value.split("\n").length + 1, 14);
+  sql.rows = Math.min(sql.value.split("\n").length + 1, 20);
   query?.remove();
   result.replaceChildren(copy);
   dialog.showModal();

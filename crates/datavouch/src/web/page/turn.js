@@ -70,6 +70,13 @@ export class Turn {
     dayFirst.focus();
   }
 
+  /** @param {string[]} notes Those that an earlier turn has shown. */
+  dropNotes(notes) {
+    for (const item of this.body.querySelectorAll(".run > .part > .items > li")) {
+      if (notes.includes(item.textContent ?? "")) (item.matches(":only-child") ? item.closest(".part") : item)?.remove();
+    }
+  }
+
   /**
    * @param {api.Shown} shown
    * @param {(question: string, about: api.Run) => unknown} ask
