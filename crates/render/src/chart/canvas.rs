@@ -147,7 +147,7 @@ impl Canvas {
 
     /// A line of small print across the top of what follows.
     pub fn caption(&mut self, text: &str) {
-        if self.title == text || self.title.starts_with(&format!("{text} by ")) {
+        if self.title.starts_with(text) {
             return;
         }
         for line in super::type_size::wrap(text, self.width, 2) {

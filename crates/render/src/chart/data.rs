@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use chrono::NaiveTime;
+use chrono::{Month, NaiveTime, Weekday};
 use vouch_evidence::{Chart, ChartKind, Evidence, numbers};
 use vouch_query::{Unit, Value};
 
@@ -130,6 +130,11 @@ impl Data {
                 }
                 series[at].values.extend(drawable(&row[measure]).map(|n| (place, n)));
             }
+        }
+        // Short names of months and weekdays let their bars stand upright, in the order of the calendar.
+        let is_calendar = |key: &Key| key.label.parse::<Month>().is_ok() || key.label.parse::<Weekday>().is_ok();
+        if keys.iter().all(is_calendar) {
+            keys.iter_mut().for_each(|key| key.label.truncate(3));
         }
         series.iter_mut().for_each(|series| series.values.sort_by_key(|(key, _)| *key));
         let y_title = match (measures, chart.kind) {

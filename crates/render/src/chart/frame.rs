@@ -67,7 +67,8 @@ impl Frame {
 
     /// Draws axes with the keys along the foot.
     pub fn columns(canvas: &mut Canvas, data: &Data, range: (f64, f64), spread: Spread) -> Self {
-        canvas.caption(&data.y_title);
+        // Names need no title below them, where it would read as one more.
+        canvas.caption(&if data.axis == Axis::Names { data.caption() } else { data.y_title.clone() });
         let ticks = value_ticks(data, range, (canvas.plot_height / 42.0) as usize);
         let left = type_size::widest(ticks.iter().map(|(_, label)| label)) + GAP;
         let top = canvas.height + LINE + 2.0;
@@ -198,7 +199,9 @@ fn in_bands(canvas: &mut Canvas, data: &Data, area: Area) -> (Vec<f64>, f64) {
     } else {
         label_row(canvas, middles.iter().zip(&data.keys).map(|(x, key)| (*x, key.label.clone())).collect());
     }
-    axis_title(canvas, area, &data.x_title);
+    if data.axis != Axis::Names {
+        axis_title(canvas, area, &data.x_title);
+    }
     (middles, band)
 }
 

@@ -108,17 +108,27 @@ fn thinned(points: impl Iterator<Item = Point>) -> Vec<Point> {
 
 /// Marks the keys that are picked out, with their values where those do not touch.
 fn pick_out(canvas: &mut Canvas, frame: &Frame, data: &Data, series: &Series) {
+    let is_alone = data.keys.iter().filter(|key| key.highlighted).count() == 1;
     let mut free_from = frame.area.left;
     for (at, &(key, value)) in series.values.iter().enumerate().filter(|(_, (key, _))| data.keys[*key].highlighted) {
-        let ((x, y), text) = (frame.point(frame.slots[key].1, value), data.brief(value));
+        let (x, y) = frame.point(frame.slots[key].1, value);
         canvas.dot((x, y), 6.0, "paper", 1.0);
         canvas.dot((x, y), 4.5, COLOURS[5], 1.0);
+        let text =
+            if is_alone { format!("{}: {}", data.keys[key].label, data.brief(value)) } else { data.brief(value) };
         let half = type_size::width(&text) / 2.0;
-        let middle = x.max(frame.area.left + half).min(canvas.width - half);
-        let around = &series.values[at.saturating_sub(1)..(at + 2).min(series.values.len())];
-        let is_dip = around.iter().all(|(_, other)| *other >= value) && y + 1.5 * LINE < frame.area.bottom;
-        if middle - half >= free_from {
-            canvas.text((middle, if is_dip { y + LINE } else { y - LINE }), Anchor::Middle, "ink strong halo", &text);
+        // The label goes where the line is not: below a dip, and on a slope above its lower side.
+        let is_higher =
+            |at: Option<usize>| at.and_then(|at| series.values.get(at)).is_some_and(|other| other.1 > value);
+        let (shift, below) = match (is_higher(at.checked_sub(1)), is_higher(Some(at + 1))) {
+            (true, true) => (0.0, y + 1.5 * LINE < frame.area.bottom),
+            (true, false) => (half, false),
+            (false, true) => (-half, false),
+            (false, false) => (0.0, false),
+        };
+        let middle = (x + shift).max(frame.area.left + half).min(canvas.width - half);
+        if middle - half >= free_from - 0.01 {
+            canvas.text((middle, if below { y + LINE } else { y - LINE }), Anchor::Middle, "ink strong halo", &text);
             free_from = middle + half + 2.0;
         }
     }

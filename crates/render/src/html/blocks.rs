@@ -13,6 +13,9 @@ const SQL_WIDTH: usize = 88;
 /// A table that is longer than this starts folded below its chart.
 const MOST_ROWS_BESIDE_A_CHART: usize = 12;
 
+/// A date or a short name stays on one line.
+const LONGEST_UNWRAPPED: usize = 18;
+
 #[derive(Clone, Copy)]
 pub struct Writer<'a> {
     pub run: &'a Run,
@@ -170,9 +173,7 @@ impl Writer<'_> {
                         @for row in &table.rows { tr {
                             @for (at, (cell, column)) in row.cells.iter().zip(&table.columns).enumerate() {
                                 @let order = table.evidence.and_then(|evidence| order(evidence, row.place, at));
-                                td.n[column.is_number] id=[id(row.place, at)] data-order=[order] {
-                                    @if column.is_number { (cell) } @else { span { (cell) } }
-                                }
+                                td.n[column.is_number].long[!column.is_number && cell.len() > LONGEST_UNWRAPPED] id=[id(row.place, at)] data-order=[order] { (cell) }
                             }
                         } }
                     }

@@ -85,7 +85,10 @@ impl<'a> Trail<'a> {
         let (run, hypothesis) = (self.run, &self.run.hypotheses[place]);
         let findings = || run.findings.iter().enumerate().filter(move |(_, finding)| finding.hypothesis == Some(place));
         let mut stated = Item::labelled(outcome(hypothesis.outcome), Prose::plain(&hypothesis.statement));
-        stated.details = hypothesis.questions.iter().map(|question| Prose::plain(question)).collect();
+        // A question that is the purpose of a query stands above that query.
+        let is_purpose = |question: &String| run.evidence.iter().any(|evidence| evidence.purpose == *question);
+        let open = hypothesis.questions.iter().filter(|question| !is_purpose(question));
+        stated.details = open.map(|question| Prose::plain(question)).collect();
         let mut blocks = vec![Block::List(vec![stated])];
         let claims = || findings().flat_map(|(_, finding)| &finding.claims);
         let cited = claims().flat_map(Claim::figures).map(|figure| &figure.evidence);
