@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vouch_evidence::{
-    Command, Finding, KeyNumber, Kind, Recommendation, Report, Run, Sentence, Statement, Status, verify,
+    Command, Finding, KeyNumber, Kind, Recommendation, Report, Run, Section, Sentence, Statement, Status, verify,
 };
 use vouch_query::calendar::Period;
 use vouch_query::plan::Grain;
@@ -42,19 +42,31 @@ pub(crate) fn gather(inquiry: &mut Inquiry, subject: Option<&Subject>) -> Result
         Ok(numbers) => numbers,
         Err(Unanswerable(message)) => return decline(inquiry, message),
     };
+    let mut period = numbers.period.clone();
     find(inquiry, &study, &subject, numbers.within.clone())?;
+    if inquiry.run.findings.is_empty() && numbers.within.is_some() {
+        find(inquiry, &study, &subject, None)?;
+        let is_wider = !inquiry.run.findings.is_empty();
+        period
+            .iter_mut()
+            .filter(|_| is_wider)
+            .for_each(|period| *period += " The findings cover all the data, as this period alone shows none.");
+    }
+    // A report stands without findings.
+    inquiry.run.notes.extend(inquiry.run.message.take());
 
     let trend = sort_out(analysis::trend_in_brief(&study, &leading_up_to(&subject), inquiry))?.ok();
     let trend = trend.map(|passage| section(inquiry, passage)).transpose()?;
     let outliers = sort_out(analysis::outliers(&study, &subject, inquiry))?.ok().flatten();
     let outliers = outliers.map(|passage| section(inquiry, passage)).transpose()?;
+    tell_once(&mut inquiry.run.findings, trend.as_ref(), outliers.as_ref());
     let report = Report {
         title: title(&subject),
         summary: summary(inquiry, &study, &subject, &numbers)?,
         key_numbers: key_numbers(inquiry, &numbers)?,
-        period: numbers.period,
+        period,
         recommendations: recommendations(&inquiry.run.findings),
-        outliers: outliers.filter(|it| !inquiry.run.findings.iter().any(|finding| is_told_by(finding, &it.statement))),
+        outliers,
         trend,
     };
     inquiry.run.report = Some(report);
@@ -80,15 +92,13 @@ fn find(inquiry: &mut Inquiry, whole: &Arc<Study>, subject: &Subject, within: Op
         explore::study(inquiry, Some(&subject.table), &narrowed)?
     };
     let reading = inquiry.run.reading.clone();
+    inquiry.run.message = None;
     match study {
         Some(study) => explore::gather(inquiry, &Explore::default(), &[study])?,
-        None => {
-            inquiry.run.notes.push("The scan cannot apply this subject's filter, so the report has no findings.".into())
-        }
+        None => inquiry.run.message = Some("No findings: the scan cannot apply this subject's filter.".into()),
     }
-    // A report stands without findings, and its key numbers show which measure is the main one.
+    // The key numbers show which measure is the main one.
     inquiry.run.reading = reading;
-    inquiry.run.notes.extend(inquiry.run.message.take());
     Ok(())
 }
 
@@ -134,6 +144,13 @@ fn recommendations(findings: &[Finding]) -> Vec<Recommendation> {
     actions.take(MOST_RECOMMENDATIONS).map(recommend).collect()
 }
 
-fn is_told_by(finding: &Finding, statement: &Statement) -> bool {
-    finding.kind == Kind::Anomaly && statement.text.starts_with(&finding.headline)
+/// Leaves to the report's own sections what a finding would show again.
+fn tell_once(findings: &mut Vec<Finding>, trend: Option<&Section>, outliers: Option<&Section>) {
+    // Bunching has a test, and repeats name who made them.
+    let lists_outliers = |it: &Finding| it.kind == Kind::Anomaly && it.test.is_none() && it.values.is_empty();
+    findings.retain(|finding| outliers.is_none() || !lists_outliers(finding));
+    let drawn = trend.and_then(|trend| trend.chart.as_ref()).map(|chart| &chart.evidence);
+    for finding in findings {
+        finding.chart.take_if(|chart| Some(&chart.evidence) == drawn);
+    }
 }

@@ -17,8 +17,8 @@ use crate::study::Measure;
 use crate::{Pattern, Study};
 
 /// An odd quantity or price can hide in an ordinary total, so several measures are checked when none is named.
-const MEASURES: usize = 5;
-const MEASURES_FOR_A_REPORT: usize = 2;
+const MEASURES: usize = 4;
+const MEASURES_FOR_A_REPORT: usize = 3;
 
 /// Totals have longer tails than the test supposes, so its bar is set well above the usual one.
 const FALSE_ALARMS: f64 = 0.001;
@@ -78,7 +78,7 @@ fn periods(study: &Study, subject: &Subject, querier: &mut dyn Querier) -> Resul
     if track.periods.grain == Some(Grain::Day) {
         points = days::against_surroundings(&track.periods, points);
     } else {
-        points = season::without_season(&track.periods, points);
+        points = season::without_season(&track.periods, points).0;
         let course =
             Fit::best(&points).filter(|fit| !matches!(Event::of(&fit.best.shape, &track.periods), Event::Spike(_)));
         points = course.map_or(points.clone(), |course| points.without(&course.line.fitted));

@@ -8,6 +8,9 @@ use crate::series::track::{Split, Track};
 /// A group that is nearly none or nearly all of the rows counts as this far from it, lest chance single it out.
 const SMALLEST_SHARE: f64 = 0.03;
 
+/// A group that held the change back says less about it than one that drove it.
+const HOLDING_BACK: f64 = 0.6;
+
 /// How far one group strays from moving as the whole did, for a group of its size.
 fn surprise(track: &Track, whole: &Contrast, group: &Contrast) -> f64 {
     let (share, own) = (Breakdown::share_of_rows(group), group.difference().unwrap_or(0.0));
@@ -15,8 +18,8 @@ fn surprise(track: &Track, whole: &Contrast, group: &Contrast) -> f64 {
     let excess = if track.has_parts() {
         let earlier = |it: &Contrast| it.number(&it.pair.earlier.label).unwrap_or(0.0);
         let before = earlier(group) / earlier(whole);
-        // A group that held back the change does not explain it.
-        (own - all * if (0.0..=1.0).contains(&before) { before } else { share }) * all.signum()
+        let excess = (own - all * if (0.0..=1.0).contains(&before) { before } else { share }) * all.signum();
+        excess.max(-HOLDING_BACK * excess)
     } else {
         (share * (own - all)).abs()
     };

@@ -2,21 +2,25 @@
 
 use itertools::Itertools;
 use vouch_evidence::{Evidence, Querier, Sentence, say};
+use vouch_query::names::WordList;
+use vouch_query::roles::hints;
 use vouch_query::{Expr, Measure, Subject, Unit, names};
 
 use super::setting::{self, Comparison};
 use super::{Failure, Result};
 use crate::Study;
+use crate::series::contrast::LARGEST_PERCENTAGE;
 use crate::series::track::{
     Stretch, cell, counted, is_total, pivot, relative_change, summed_up, unit_of_difference, with_article,
 };
+use crate::study::Cluster;
 use crate::words::capitalised;
 
 /// One row of them fills a page's width.
 const MOST: usize = 6;
 
-/// An entity with no more rows than this is a basket, such as an order, whose average value is worth knowing.
-const LARGEST_BASKET: f64 = 12.0;
+/// Things that hold several rows, and whose number and average value are worth knowing.
+const BASKETS: WordList = WordList("order invoice transaction basket cart booking receipt session visit ticket");
 
 const ROWS: &str = "rows in the period";
 
@@ -39,31 +43,34 @@ pub struct KeyNumbers {
     pub within: Option<Expr>,
 }
 
+/// The baskets and the people that the rows belong to, each with what one is called.
+fn entities(study: &Study) -> impl Iterator<Item = (String, &Cluster)> {
+    let named = study.clusters.iter().filter(|cluster| cluster.is_entity).filter_map(|cluster| {
+        let words = names::words(&study.variable(cluster.variable).name);
+        let noun = words.into_iter().find(|word| BASKETS.has(word) || hints::PERSON.has(word))?;
+        (noun != study.table.row_noun).then_some((noun, cluster))
+    });
+    named.sorted_by_key(|(_, cluster)| std::cmp::Reverse(cluster.count)).unique_by(|(noun, _)| BASKETS.has(noun))
+}
+
 fn measures(study: &Study, subject: &Subject) -> Vec<Measure> {
     let main = setting::measure(study, subject);
     let is_counted = study.count_importance > 0.0;
-    let entities = study.clusters.iter().filter(|cluster| cluster.is_entity && is_counted);
-    let entities = entities.sorted_by_key(|cluster| std::cmp::Reverse(cluster.count)).take(2).map(|cluster| {
-        let name = &study.variable(cluster.variable).name;
-        (name.trim_end_matches(" ID").trim_end_matches(" id").trim_end_matches(" name").to_owned(), cluster)
-    });
     let mut counts = Vec::new();
-    for (at, (noun, cluster)) in entities.enumerate() {
+    for (noun, cluster) in entities(study).filter(|_| is_counted) {
         let count = cluster.expr.clone().count_distinct();
         counts.push(Measure { name: names::plural(&noun), expr: count.clone(), unit: Unit::Count });
-        if at == 0 && cluster.size <= LARGEST_BASKET && is_total(&main.expr) && setting::known(study, &main).is_some() {
-            counts.push(Measure {
-                name: format!("{} per {noun}", main.name),
-                expr: main.expr.clone() / count,
-                unit: main.unit.clone(),
-            });
+        if BASKETS.has(&noun) && is_total(&main.expr) && setting::known(study, &main).is_some() {
+            let expr = main.expr.clone() / count;
+            counts.push(Measure { name: format!("{} per {noun}", main.name), expr, unit: main.unit.clone() });
         }
     }
-    if counts.is_empty() && is_counted {
-        counts.push(Measure { name: study.nouns(), ..counted(study) });
+    if is_counted && !entities(study).any(|(noun, _)| BASKETS.has(&noun)) {
+        counts.insert(0, Measure { name: study.nouns(), ..counted(study) });
     }
     let own = setting::known(study, &main).map(|it| it.id);
-    let mut targets = study.targets().iter().filter(|it| Some(it.id) != own).map(|it| summed_up(study, it));
+    let mut targets =
+        study.targets().iter().filter(|it| Some(it.id) != own && !it.is_mix()).map(|it| summed_up(study, it));
     let first = std::iter::once(main).chain(targets.next()).chain(counts);
     let mut measures: Vec<Measure> = Vec::new();
     for measure in first.chain(targets) {
@@ -83,7 +90,8 @@ fn no_rows(subject: &Subject, during: &str) -> Failure {
 fn change(evidence: &Evidence, measure: &Measure, earlier: &Stretch) -> Option<Sentence> {
     let [difference, relative] = columns(measure, earlier);
     let is_rate = matches!(measure.unit, Unit::Share | Unit::Percent);
-    let column = if is_rate || evidence.number(0, &relative).is_none() { &difference } else { &relative };
+    let is_clear = evidence.number(0, &relative).is_some_and(|change| (-1.0..LARGEST_PERCENTAGE).contains(&change));
+    let column = if is_rate || !is_clear { &difference } else { &relative };
     Some(match evidence.number(0, column)? {
         0.0 => say!("level with {}", &earlier.label),
         size if size > 0.0 => say!("up {} on {}", evidence.magnitude(0, column), &earlier.label),
@@ -120,12 +128,16 @@ pub fn key_numbers(study: &Study, subject: &Subject, querier: &mut dyn Querier) 
         let values =
             measures.iter().map(|it| (it.name.clone(), it.expr.clone())).chain([(ROWS.into(), Expr::count_rows())]);
         plan = pivot(&subject.rows(), clock, &earlier.iter().chain([&later]).collect_vec(), None, values.collect());
-        plan = plan.output(ROWS, cell(ROWS, &later), Unit::Count);
+        let name = |measure: &Measure, stretch: &Stretch| format!("{}: {}", stretch.label, measure.name);
+        for (measure, stretch) in measures.iter().cartesian_product(earlier.iter().chain([&later])) {
+            plan = plan.output(name(measure, stretch), cell(&measure.name, stretch), Unit::Plain);
+        }
+        plan = plan.output(ROWS, cell(ROWS, &later), Unit::Count).then().output(ROWS, Expr::field(ROWS), Unit::Count);
         for measure in &measures {
-            let value = cell(&measure.name, &later);
+            let value = Expr::field(name(measure, &later));
             plan = plan.output(&measure.name, value.clone(), measure.unit.clone());
             for before in &earlier {
-                let ([difference, relative], was) = (columns(measure, before), cell(&measure.name, before));
+                let ([difference, relative], was) = (columns(measure, before), Expr::field(name(measure, before)));
                 plan = plan.output(difference, value.clone() - was.clone(), unit_of_difference(&measure.unit));
                 plan = plan.output(relative, relative_change(was, value.clone()), Unit::Share);
             }

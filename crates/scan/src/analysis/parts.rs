@@ -8,7 +8,7 @@ use vouch_query::plan::{Aggregate, Function, Operator};
 use vouch_query::{Expr, Plan, Unit, Value};
 
 use crate::series::contrast::Breakdown;
-use crate::series::track::{CASES, DIFFERENCE, Pair, Split, Track, VALUE, cell, unit_of_difference};
+use crate::series::track::{DIFFERENCE, Pair, Split, Track, unit_of_difference};
 
 pub const VOLUME: &str = "from volume";
 pub const MIX: &str = "from mix";
@@ -62,7 +62,7 @@ fn field(name: &str) -> Expr {
 fn mix_and_rate(track: &Track, pair: &Pair, by: &Split, base: Expr) -> Plan {
     let mut cells = Track { cases: base, ..track.clone() }.pivot(pair, Some(by));
     for (side, stretch) in [("earlier", &pair.earlier), ("later", &pair.later)] {
-        let (value, cases) = (cell(VALUE, stretch), cell(CASES, stretch).or_else(0));
+        let (value, cases) = (stretch.value(), stretch.cases());
         let mean = if track.is_total() { value.clone() / cases.clone() } else { value };
         cells =
             cells.output(format!("{side} mean"), mean, Unit::Plain).output(format!("{side} cases"), cases, Unit::Plain);
@@ -86,31 +86,25 @@ fn mix_and_rate(track: &Track, pair: &Pair, by: &Split, base: Expr) -> Plan {
 /// One row for each group with its [`PART`] and its [`SHARE`], those that did most to move the whole first.
 pub fn by_group(track: &Track, pair: &Pair, by: &Split, rose: bool) -> Plan {
     let (unit, of_part) = (&track.measure.unit, unit_of_difference(&track.measure.unit));
-    let (plan, part) = match base(track).filter(|_| !track.has_parts()) {
-        Some(base) => {
-            let plan = (mix_and_rate(track, pair, by, base).then().output(&by.name, field(&by.name), Unit::Label))
-                .output(&pair.earlier.label, field("earlier mean"), unit.clone())
-                .output(&pair.later.label, field("later mean"), unit.clone())
-                .output(MIX, field(MIX), of_part.clone())
-                .output(RATE, field(RATE), of_part.clone());
-            (plan, (field(MIX) + field(RATE)).or_else(0))
-        }
-        None => {
-            let [earlier, later] = [&pair.earlier, &pair.later].map(|stretch| cell(VALUE, stretch));
-            let [earlier, later] =
-                [earlier, later].map(|value| if track.has_parts() { value.or_else(0) } else { value });
-            let plan = (track.pivot(pair, Some(by)).output("earlier", earlier, Unit::Plain).output(
-                "later",
-                later,
-                Unit::Plain,
-            ))
-            .then()
-            .output(&by.name, field(&by.name), Unit::Label)
-            .output(&pair.earlier.label, field("earlier"), unit.clone())
-            .output(&pair.later.label, field("later"), unit.clone());
-            (plan, field("later") - field("earlier"))
-        }
-    };
+    let (plan, part) =
+        match base(track).filter(|_| !track.has_parts()) {
+            Some(base) => {
+                let plan = (mix_and_rate(track, pair, by, base).then().output(&by.name, field(&by.name), Unit::Label))
+                    .output(&pair.earlier.label, field("earlier mean"), unit.clone())
+                    .output(&pair.later.label, field("later mean"), unit.clone())
+                    .output(MIX, field(MIX), of_part.clone())
+                    .output(RATE, field(RATE), of_part.clone());
+                (plan, (field(MIX) + field(RATE)).or_else(0))
+            }
+            None => {
+                let [earlier, later] = [&pair.earlier, &pair.later].map(|stretch| {
+                    if track.has_parts() && !track.is_total() { stretch.value().or_else(0) } else { stretch.value() }
+                });
+                let plan = (track.pivot(pair, Some(by)).output(&pair.earlier.label, earlier.clone(), unit.clone()))
+                    .output(&pair.later.label, later.clone(), unit.clone());
+                (plan, later - earlier)
+            }
+        };
     let mut plan = plan.output(PART, part.clone(), of_part).output(SHARE, part.share_of_total(), Unit::Share);
     if matches!(by.expr, Expr::Case(..)) {
         plan = plan.ascending(field(&by.name).equals(OTHERS).choose(1, 0));

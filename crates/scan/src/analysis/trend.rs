@@ -11,12 +11,12 @@ use super::{Account, Failure, Passage, Result, drivers};
 use crate::Study;
 use crate::series::clock::Span;
 use crate::series::contrast::{Breakdown, Contrast};
-use crate::series::movement::{Event, largest};
+use crate::series::movement::{Event, main_leg};
 use crate::series::points::Points;
 use crate::series::season::{self, Season};
 use crate::series::shape::{FEWEST_PERIODS, Fit};
 use crate::series::track::{DIFFERENCE, Pair, Split, Track};
-use crate::series::{spike, trend};
+use crate::series::{context, spike, trend};
 use crate::words::capitalised;
 
 /// For each family of shapes. The user asked about this one series, so no other search needs allowing for.
@@ -29,6 +29,9 @@ const SPLITS_TRIED: usize = 5;
 
 /// Up to this many groups are each given a sentence.
 const GROUPS_TOLD: usize = 5;
+
+/// A move is put down to the season when less than this share of it is left against the year before.
+const SEASONAL: f64 = 0.25;
 
 const GROWTH: &str = "growth a year";
 
@@ -70,7 +73,7 @@ fn ends(track: &Track, querier: &mut dyn Querier) -> Result<Option<(Contrast, Op
     let years = (pair.later.spans[0].start - pair.earlier.spans[0].start) as f64 / Grain::Year.days();
     let mut plan = track.compare(&pair, None);
     if years > 1.9 && track.periods.grain.is_some() {
-        let ratio = (track.value_in(&pair.later) / track.value_in(&pair.earlier)).call(Function::Ln);
+        let ratio = (pair.later.value() / pair.earlier.value()).call(Function::Ln);
         plan = plan.output(GROWTH, (ratio / ((years * 100.0).round() / 100.0)).call(Function::Exp) - 1, Unit::Share);
     }
     let contrast = track.run(&plan, pair, None, querier)?;
@@ -91,7 +94,8 @@ fn course(track: &Track, querier: &mut dyn Querier) -> Result<Course> {
     let (series, periods, subject) = (series(track, None, querier)?, &track.periods, track.subject());
     let points = Points::of_values(&track.daily(track.points(&series)));
     let cycle = season::cycle(periods, &points).filter(|(cycle, _)| cycle.corrected() < FALSE_ALARMS);
-    let points = season::without_season(periods, points);
+    let (points, is_seasonal) = season::without_season(periods, points);
+    let track = &Track { is_seasonal, ..track.clone() };
     let is_real = |fit: &Fit| fit.corrected() < FALSE_ALARMS && !spike::recurs(periods, &points, &fit.best.shape);
     let fit = Fit::best(&points).map(|fit| fit.or_persistent(&points)).filter(is_real);
     let further = fit.as_ref().and_then(|fit| fit.further_window(&points)).map(|(_, fit)| fit);
@@ -106,47 +110,47 @@ fn course(track: &Track, querier: &mut dyn Querier) -> Result<Course> {
         highlight: [first, second].into_iter().flatten().find_map(Event::highlight),
         season: cycle.and_then(|(cycle, _)| Season::of(track, &cycle)),
     };
-    if let Some(event @ (Event::Swings | Event::Shift(_))) = first {
-        let legs = legs(track, event, &series, querier)?;
-        course.main = largest(&legs).cloned();
-        course.sentences.extend(course.main.as_ref().map(|_| event.headline(track, &legs)));
+    if first == Some(Event::Swings) {
+        let legs = legs(track, Event::Swings, &series, querier)?;
+        course.main = main_leg(track, &legs).cloned();
+        course.sentences.extend(course.main.as_ref().map(|_| Event::Swings.headline(track, &legs)));
     }
     if course.main.is_none()
         && let Some((ends, growth)) = ends(track, querier)?
     {
-        let is_trend =
-            fit.as_ref().is_some_and(|fit| first == Some(Event::Drift) && (fit.line.slope > 0.0) == ends.rose());
-        let way = if ends.rose() { "up" } else { "down" };
+        let is_lasting = matches!(first, Some(Event::Drift | Event::Shift(_)));
+        let is_trend = fit.as_ref().is_some_and(|fit| is_lasting && (fit.line.slope > 0.0) == ends.rose());
         if is_trend && !ends.is_level() {
+            let way = if ends.rose() { "up" } else { "down" };
             course.sentences.push(say!("The trend is {}: {} {}.", way, &subject, ends.in_full()));
-            course.sentences.extend(growth);
+            course.sentences.extend(growth.filter(|_| first == Some(Event::Drift)));
             course.title = format!("{subject} {} over time", ends.verb());
-        } else if points.known() < FEWEST_PERIODS {
-            let noun = periods.noun();
-            course.sentences.push(say!(
-                "{} {}, but there are too few {}s to call that a trend.",
-                &subject,
-                ends.in_full(),
-                noun
-            ));
         } else {
-            course.sentences.push(say!("There is no clear trend: {} {}.", &subject, ends.in_full()));
+            let Pair { earlier, later } = &ends.pair;
+            let both =
+                say!("{} was {} {} and {} {}", &subject, ends.earlier(), &earlier.during, ends.later(), &later.during);
+            course.sentences.push(match points.known() {
+                ..FEWEST_PERIODS => say!("{}, but there are too few {}s to show a trend.", both, periods.noun()),
+                _ => say!("There is no clear trend: {}.", both),
+            });
         }
         course.main = Some(ends);
     }
-    for event in [first, second].into_iter().flatten().filter(|event| matches!(event, Event::Spike(_))) {
+    for event in [first, second].into_iter().flatten().filter(|event| event.highlight().is_some()) {
         let legs = legs(track, event, &series, querier)?;
         course.sentences.extend((!legs.is_empty()).then(|| event.headline(track, &legs)));
     }
     if course.sentences.is_empty() {
         let during = track.clock.during(periods.within);
         course.sentences.push(say!("There is too little data {} to show a trend in {}.", during, &subject));
+    } else if course.highlight.is_none() && first != Some(Event::Swings) {
+        course.sentences.extend(context::extremes(track, &series));
     }
     course.sentences = course.sentences.into_iter().map(Sentence::capitalised).collect();
     Ok(course)
 }
 
-/// The period against the one before it and against the year before, with the first of these comparisons.
+/// The period against the one before it and against the year before, with the more telling of the two.
 fn against_earlier(
     track: &Track,
     comparison: Comparison,
@@ -157,10 +161,13 @@ fn against_earlier(
         let contrast = track.contrast(comparison.pair(track, earlier), querier)?;
         contrasts.extend(contrast.difference().map(|_| contrast));
     }
-    let Some((first, others)) = contrasts.split_first() else { return Ok(None) };
-    let year = others.iter().map(|it| say!("Against the same time a year before, it {}.", it.moved_by()));
-    let opening = say!("{} {}.", track.subject(), first.in_full()).capitalised();
-    Ok(Some((first.clone(), std::iter::once(opening).chain(year).collect())))
+    let Some(first) = contrasts.first() else { return Ok(None) };
+    let mut sentences = vec![say!("{} {}.", track.subject(), first.in_full()).capitalised()];
+    let Some(year) = contrasts.get(1) else { return Ok(Some((first.clone(), sentences))) };
+    let is_seasonal = year.growth().zip(first.growth()).is_some_and(|(year, step)| (year / step).abs() < SEASONAL);
+    let lesson = if is_seasonal { format!(", so the {} may be the season's", first.noun()) } else { String::new() };
+    sentences.push(say!("Against the same time a year before, it {}{}.", year.moved_by(), lesson));
+    Ok(Some((if is_seasonal { year } else { first }.clone(), sentences)))
 }
 
 fn partial(track: &Track) -> Option<Sentence> {
@@ -179,7 +186,12 @@ fn groups(breakdown: &Breakdown, whole: &Contrast, is_named: bool) -> Passage {
     let Pair { earlier, later } = &whole.pair;
     let title = format!("Change by {by}, {} against {}", later.label, earlier.label);
     let chart = Chart::new(ChartKind::Bar, &evidence.id, title, by, DIFFERENCE);
-    Passage { title: format!("By {by}"), sentences, table: Some(evidence.id.clone()), chart: Some(chart) }
+    Passage {
+        title: format!("By {by}, {} against {}", later.label, earlier.label),
+        sentences,
+        table: Some(evidence.id.clone()),
+        chart: Some(chart),
+    }
 }
 
 /// The course of the measure and its chart, for a report.
@@ -209,8 +221,12 @@ pub fn trend(study: &Study, subject: &Subject, querier: &mut dyn Querier) -> Res
     if let Some(period) = subject.period {
         let comparison = Comparison::of(&track.clock, period, subject.against)?;
         if let Some((contrast, opening)) = against_earlier(&track, comparison, querier)? {
-            let within = sentences.drain(..1).map(|first| say!("Within that time, {}", uncapitalised(first)));
-            sentences = opening.into_iter().chain(within.collect::<Vec<_>>()).chain(sentences).collect();
+            let title = format!("Within {}", contrast.pair.later.label);
+            details.push(Passage {
+                title,
+                sentences: std::mem::replace(&mut sentences, opening),
+                ..Passage::default()
+            });
             main = Some(contrast);
         }
     } else if let Some(last) = shown.periods.whole.len().checked_sub(1).filter(|last| *last > 1) {
@@ -241,15 +257,4 @@ pub fn trend(study: &Study, subject: &Subject, querier: &mut dyn Querier) -> Res
         details,
         columns: setting::columns(subject, [&track.measure.expr, &track.clock.expr]),
     })
-}
-
-/// For a sentence of vouch's own words that goes on after a comma. A name keeps its capital.
-fn uncapitalised(mut sentence: Sentence) -> Sentence {
-    if let Some(vouch_evidence::Piece::Words(text) | vouch_evidence::Piece::Label(text)) = sentence.0.first_mut()
-        && text.chars().nth(1).is_some_and(char::is_lowercase)
-        && let Some(first) = text.get_mut(..1)
-    {
-        first.make_ascii_lowercase();
-    }
-    sentence
 }

@@ -7,10 +7,10 @@ use vouch_query::{Direction, Subject, names};
 use super::parts::{self, MIX, OTHERS, PART, RATE, SHARE, VOLUME};
 use super::setting::{self, Comparison};
 use super::{Account, Failure, Passage, Result, drivers};
+use crate::Study;
 use crate::series::clock::Span;
 use crate::series::contrast::{Breakdown, Contrast, SHARE_OF_DIFFERENCE};
 use crate::series::track::{CHANGE, DIFFERENCE, Pair, Split, Stretch, Track, with_article};
-use crate::{Study, stats};
 
 const SPLITS_TRIED: usize = 8;
 const SPLITS_FOR_A_REPORT: usize = 4;
@@ -18,13 +18,21 @@ const SPLITS_FOR_A_REPORT: usize = 4;
 /// A group is singled out when its share of the change exceeds its share of the measure by this much.
 const OUT_OF_PROPORTION: f64 = 0.2;
 
+/// How many periods back a move that the question takes for granted is looked for.
+const RECENT: usize = 11;
+
+const MOST_OF_IT: f64 = 0.75;
+
+/// A report gives the reason for a change of at least this share.
+const WORTH_A_REASON: f64 = 0.08;
+
 /// A part of less than this share of all parts is not told.
 const SMALLEST_PART: f64 = 0.005;
 
 /// Totals are also compared by the day when the periods differ in length by this share.
 const UNEVEN_LENGTH: f64 = 0.05;
 
-/// The latest period that moved the presumed way by a fair amount, or else the latest of all.
+/// The latest whole period. If that did not move the presumed way, the recent one that did so most.
 fn unnamed(track: &Track, subject: &Subject, querier: &mut dyn Querier) -> Result<Comparison> {
     let track = Track { periods: Comparison::usual_periods(&track.clock, subject.grain), ..track.clone() };
     let Some(mut place) = track.periods.whole.len().checked_sub(1) else {
@@ -32,10 +40,11 @@ fn unnamed(track: &Track, subject: &Subject, querier: &mut dyn Querier) -> Resul
     };
     if let Some(direction) = subject.presumed {
         let sign = if direction == Direction::Rose { 1.0 } else { -1.0 };
-        let points = track.points(&*track.series(None, querier)?);
-        let moves: Vec<f64> = points.windows(2).map(|pair| sign * (pair[1].mean() - pair[0].mean())).collect();
-        let usual = stats::quantile(&stats::sorted(moves.iter().map(|step| step.abs())), 0.5);
-        place = moves.iter().rposition(|&step| step > 0.0 && step >= usual).map_or(place, |at| at + 1);
+        let points = track.daily(track.points(&*track.series(None, querier)?));
+        let step = |at: usize| sign * (points[at].mean() - points[at - 1].mean());
+        let recent = (place.saturating_sub(RECENT).max(1)..=place).filter(|&at| step(at) > 0.0);
+        let largest = recent.clone().max_by(|&a, &b| step(a).total_cmp(&step(b)));
+        place = recent.last().filter(|last| *last == place).or(largest).unwrap_or(place);
     }
     Comparison::at(&track.clock, &track.periods.whole, place)
 }
@@ -77,7 +86,7 @@ fn calendar(
         let usual =
             track.contrast(Pair { earlier: track.stretch(then), later: track.stretch(year_before) }, querier)?;
         let size = |it: &Contrast| it.number(CHANGE).unwrap_or(0.0);
-        if usual.difference().is_some() && size(&usual) / size(whole) > 0.5 {
+        if usual.difference().is_some() && (0.5..2.0).contains(&(size(&usual) / size(whole))) {
             sentences
                 .push(say!("A year before it also {} at this point, so the season may play a part.", usual.moved_by()));
         }
@@ -99,6 +108,11 @@ fn part_of(group: &Contrast, share: &str, whole: &Contrast) -> Sentence {
         Some(0.0..=1.0) => say!("{} of the {}", group.size(share), whole.noun()),
         _ => say!("more than the whole {}", whole.noun()),
     }
+}
+
+fn accounts_for(breakdown: &Breakdown, group: &Contrast, whole: &Contrast) -> Sentence {
+    let (name, share) = (breakdown.name(group), part_of(group, SHARE_OF_DIFFERENCE, whole));
+    say!("By {}, {} (from {} to {}) accounts for {}.", &breakdown.by.name, name, group.earlier(), group.later(), share)
 }
 
 /// Where inside the culprit the change lies.
@@ -191,9 +205,9 @@ fn by_cause(track: &Track, whole: &Contrast, best: &Breakdown, querier: &mut dyn
     let each = format!("{} per {}", track.measure.name, names::singular(&track.nouns));
     let rate = if track.is_total() { each } else { with_article(&track.measure.name) };
     let causes = [
-        (VOLUME, format!("the number of {}", track.nouns)),
-        (MIX, format!("the mix by {}", by.name)),
-        (RATE, format!("{rate} within each {}", by.name)),
+        (VOLUME, format!("the change in the number of {}", track.nouns)),
+        (MIX, format!("the change in the mix by {}", by.name)),
+        (RATE, format!("the change in {rate} within each {}", by.name)),
     ];
     let size = |column: &str| evidence.number(0, column).map_or(0.0, f64::abs);
     let all: f64 = causes.iter().map(|(column, _)| size(column)).sum();
@@ -201,10 +215,10 @@ fn by_cause(track: &Track, whole: &Contrast, best: &Breakdown, querier: &mut dyn
     causes.sort_by(|a, b| size(b.0).total_cmp(&size(a.0)));
     let told = causes.into_iter().map(|(column, cause)| {
         let verb = if evidence.number(0, column) > Some(0.0) { "added" } else { "took off" };
-        say!("{} {} {}", cause, verb, evidence.magnitude(0, column))
+        say!("{} {} {}.", cause, verb, evidence.magnitude(0, column)).capitalised()
     });
     let title = if track.is_total() { "Volume, mix and rate" } else { "Mix and rate" };
-    let sentences = vec![say!("{}.", Sentence::list(told)).capitalised()];
+    let sentences = told.collect();
     Ok(Some(Passage { title: title.into(), sentences, table: Some(evidence.id.clone()), chart: None }))
 }
 
@@ -262,6 +276,13 @@ pub fn why(study: &Study, subject: &Subject, querier: &mut dyn Querier) -> Resul
             }
             None => {}
         }
+        // Another way of grouping may single out other rows just as sharply.
+        let is_sharp = |group: &Contrast| group.number(SHARE_OF_DIFFERENCE).is_some_and(|share| share >= MOST_OF_IT);
+        let rival = ranked
+            .get(1)
+            .filter(|_| subject.groups.is_empty())
+            .and_then(|other| Some((other, culprit(other, &whole).filter(is_sharp)?)));
+        answer.sentences.extend(rival.map(|(other, group)| accounts_for(other, &group, &whole)));
         account.columns = setting::columns(subject, [&track.measure.expr, &track.clock.expr, &best.by.expr]);
         account.details.extend(by_cause(&track, &whole, best, querier)?);
     }
@@ -279,15 +300,7 @@ pub fn main_reason(study: &Study, subject: &Subject, querier: &mut dyn Querier) 
     let whole = change(&track, Comparison::of(&track.clock, period, subject.against)?, querier)?;
     let splits = setting::splits(study, subject, &track.measure, SPLITS_FOR_A_REPORT);
     let ranked = drivers::ranked(&track, &whole, &splits, querier)?;
-    Ok(ranked.first().and_then(|best| {
-        let group = culprit(best, &whole)?;
-        let share = part_of(&group, SHARE_OF_DIFFERENCE, &whole);
-        Some(say!(
-            "By {}, {} accounts for {} from {}.",
-            &best.by.name,
-            best.name(&group),
-            share,
-            &whole.pair.earlier.label
-        ))
-    }))
+    // A small change is split among the groups by chance.
+    let is_large = whole.number(CHANGE).is_none_or(|change| change.abs() >= WORTH_A_REASON);
+    Ok(ranked.first().filter(|_| is_large).and_then(|best| Some(accounts_for(best, &culprit(best, &whole)?, &whole))))
 }

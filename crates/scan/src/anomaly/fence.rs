@@ -43,12 +43,17 @@ pub struct Fence {
     pub high: f64,
 }
 
+/// Are values on both sides of zero usual?
+pub fn is_signed(sorted: &[f64]) -> bool {
+    stats::quantile(sorted, 0.05) < 0.0 && stats::quantile(sorted, 0.95) > 0.0
+}
+
 impl Fence {
-    /// `tried` counts every value that will be held against a fence.
-    pub fn around(sorted: &[f64], tried: f64) -> Option<Self> {
+    /// `tried` counts every value that will be held against a fence. A measure that `is_signed` gets the same room on
+    /// both sides, as a group may happen to have had no losses.
+    pub fn around(sorted: &[f64], tried: f64, is_signed: bool) -> Option<Self> {
         let furthest = std::f64::consts::SQRT_2 * erfc_inv(FALSE_ALARMS / tried.max(1.0));
         let median = stats::quantile(sorted, 0.5);
-        let is_signed = stats::quantile(sorted, 0.05) < 0.0 && stats::quantile(sorted, 0.95) > 0.0;
         let usable = GAUGES.iter().filter(|gauge| sorted.len() >= gauge.fewest_values).count();
         let gauges = &GAUGES[usize::from(usable > 1)..usable];
         let reach = |side: f64| {
@@ -61,6 +66,7 @@ impl Fence {
                 _ => median.abs() * (1.0 - 1.0 / FROM_A_CONSTANT),
             })
         };
+        let reach = |side: f64| if is_signed { reach(side).max(reach(-side)) } else { reach(side) };
         let edge = |side: f64| rounded_outward(median + side * reach(side), reach(side), side);
         (usable > 0).then(|| Self { low: edge(-1.0), high: edge(1.0) })
     }
@@ -108,7 +114,7 @@ mod tests {
 
     fn outside(values: Vec<f64>) -> usize {
         let sorted = stats::sorted(values);
-        let fence = Fence::around(&sorted, sorted.len() as f64).unwrap();
+        let fence = Fence::around(&sorted, sorted.len() as f64, is_signed(&sorted)).unwrap();
         sorted.iter().filter(|&&value| !fence.holds(value)).count()
     }
 
@@ -145,6 +151,6 @@ mod tests {
 
     #[test]
     fn too_few_values_have_no_fence() {
-        assert_eq!(Fence::around(&[1.0, 2.0, 900.0], 3.0), None);
+        assert_eq!(Fence::around(&[1.0, 2.0, 900.0], 3.0, false), None);
     }
 }

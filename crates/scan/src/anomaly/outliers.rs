@@ -9,7 +9,7 @@ use vouch_query::calendar::day_name;
 use vouch_query::plan::Function;
 use vouch_query::{Column, Expr, Plan, Role, Unit, Value, names};
 
-use super::fence::Fence;
+use super::fence::{Fence, is_signed};
 use super::traits::{self, Trait};
 use crate::series::track::Split;
 use crate::study::{Dimension, Measure, Nature};
@@ -84,14 +84,16 @@ impl Check {
     pub fn new(study: &Study, measure: &Measure, measures: usize) -> Option<Self> {
         let tried = study.frame.table_rows as f64 * measures as f64;
         let all = stats::sorted(measure.values.iter().copied());
-        let overall = Fence::around(&all, tried)?;
+        let is_signed = is_signed(&all);
+        let overall = Fence::around(&all, tried, is_signed)?;
         let by = peers(study, measure);
         let mut groups = vec![Vec::new(); by.map_or(0, |by| by.levels.len())];
         let level = |row: usize| by.map_or(usize::MAX, |by| by.codes[row].into());
         for (row, &value) in measure.values.iter().enumerate() {
             groups.get_mut(level(row)).into_iter().for_each(|group| group.push(value));
         }
-        let fences: Vec<_> = groups.into_iter().map(|group| Fence::around(&stats::sorted(group), tried)).collect();
+        let fences: Vec<_> =
+            groups.into_iter().map(|group| Fence::around(&stats::sorted(group), tried, is_signed)).collect();
         let fence = fences.iter().flatten().fold(overall, |widest, own| widest.widened(*own));
 
         let median = stats::quantile(&all, 0.5);
@@ -177,8 +179,8 @@ fn peers<'a>(study: &'a Study, measure: &Measure) -> Option<&'a Dimension> {
     scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(by, _)| by)
 }
 
-/// The columns that name a row, the most telling first.
-fn identifiers(study: &Study) -> Vec<&Column> {
+/// The column that names a row best.
+fn identifier(study: &Study) -> Option<&Column> {
     let noun = names::words(&study.table.row_noun);
     let rank = |column: &&Column| {
         let words = names::words(&column.name);
@@ -191,7 +193,7 @@ fn identifiers(study: &Study) -> Vec<&Column> {
         )
     };
     let is_id = |column: &&Column| matches!(column.role, Role::Identifier | Role::Entity) && column.mask.is_none();
-    study.table.columns.iter().filter(is_id).sorted_by_key(rank).take(2).collect()
+    study.table.columns.iter().filter(is_id).min_by_key(rank)
 }
 
 impl Outliers {
@@ -204,7 +206,7 @@ impl Outliers {
     }
 
     fn listing(&self, study: &Study) -> Plan {
-        let ids = identifiers(study).into_iter().map(|id| (id.name.clone(), Expr::column(&study.table.name, &id.name)));
+        let ids = identifier(study).into_iter().map(|id| (id.name.clone(), Expr::column(&study.table.name, &id.name)));
         let time = study.times.first().map(|axis| (axis.name.clone(), axis.expr.clone()));
         let peers = self.checks.iter().filter_map(|check| check.peers.as_ref()).map(|(by, _)| by.clone());
         let member = study.panel.map(|panel| Split::of(&study.dimensions[panel]));
@@ -215,38 +217,39 @@ impl Outliers {
             .unique_by(|(name, ..)| name.to_lowercase())
             .fold(self.rows.clone(), |plan, (name, expr, unit)| plan.output(name, expr, unit));
         // The fences are long, so they are written once, inside.
-        let sides = || self.checks.iter().enumerate().flat_map(|(at, it)| it.sides().map(|side| (at, it, side)));
+        // An odd quantity is a better reason than the odd total that it makes, so the main measure comes last.
+        let sides = || self.checks.iter().enumerate().rev().flat_map(|(at, it)| it.sides().map(|side| (at, it, side)));
         let limit = |at: usize, word: &str| format!("{word} limit {}", at + 1);
         let shown = plan.outputs.clone();
         let inner =
             sides().fold(plan, |plan, (at, _, (_, edge, word))| plan.output(limit(at, word), edge, Unit::Plain));
-        let cases = |then: &dyn Fn(&Check, &str, Expr, Expr) -> Expr| {
+        let cases = |then: &dyn Fn(&Check, &str, Expr) -> Expr| {
             let case = |(at, check, (_, _, word)): (usize, &Check, (Expr, Expr, &str))| {
                 let (value, edge) = (Expr::field(&check.name), Expr::field(limit(at, word)));
-                let is_out =
-                    if word == "high" { value.clone().above(edge.clone()) } else { value.clone().below(edge.clone()) };
-                (is_out, then(check, word, value, edge))
+                let is_out = if word == "high" { value.above(edge.clone()) } else { value.below(edge.clone()) };
+                (is_out, then(check, word, edge))
             };
             Expr::Case(sides().map(case).collect(), None)
         };
-        let reason = cases(&|check, word, _, _| check.reason(word).into());
+        let reason = cases(&|check, word, _| check.reason(word).into());
         let outer =
             shown.into_iter().fold(inner.then(), |plan, it| plan.output(&it.name, Expr::field(&it.name), it.unit));
         (outer.filter(reason.clone().present()).output(REASON, reason, Unit::Label))
-            .output(LIMIT, cases(&|_, _, _, edge| edge), Unit::Plain)
-            .descending(cases(&|_, _, value, edge| (value / edge - 1).call(Function::Abs)))
+            .output(LIMIT, cases(&|_, _, edge| edge), Unit::Plain)
+            .descending(Expr::field(&self.checks[0].name).call(Function::Abs))
             .limit(ROWS_LISTED)
     }
 
     /// `order 1042`, `the order of 3 May 2024`, `one order`.
     fn row_name(study: &Study, listing: &Evidence, row: usize) -> String {
         let noun = &study.table.row_noun;
-        let by_id = identifiers(study).first().map(|id| (names::spoken(&id.name), listing.value(row, &id.name)));
+        let by_id = identifier(study).map(|id| (names::spoken(&id.name), listing.value(row, &id.name)));
         let day = study.times.first().and_then(|axis| listing.value(row, &axis.name).as_date());
         match (by_id.filter(|(_, value)| !value.is_null()), day) {
             (Some((name, value)), _) => {
                 let kind = name.trim_end_matches("ID").trim_end_matches("id").trim_end_matches("number").trim_end();
-                format!("{} {value}", if kind.is_empty() { noun } else { kind })
+                let day = day.map(|day| format!(" of {}", day_name(day))).unwrap_or_default();
+                format!("{} {value}{day}", if kind.is_empty() { noun } else { kind })
             }
             (None, Some(day)) => format!("the {noun} of {}", day_name(day)),
             (None, None) => format!("{} {noun}", if row == 0 { "one" } else { "another" }),
@@ -275,7 +278,7 @@ impl Outliers {
         let failed: Vec<&Check> =
             (0..listing.rows.len()).filter_map(check_of).unique_by(|check| check.name()).collect();
 
-        let (condition, amount) = (self.condition(), failed.iter().find(|check| check.has_shares));
+        let (condition, amount) = (self.condition(), self.checks.first().filter(|check| check.has_shares));
         let traits = traits::shared(study, &self.rows, &condition, listing.rows.len(), querier)?;
         let mut inner =
             self.rows.clone().group(UNUSUAL, condition.choose(1, 0)).output("cases", study.count(), Unit::Count);
@@ -300,15 +303,15 @@ impl Outliers {
         let summary = querier.query(&format!("How many {nouns} stand out, and how much do they weigh?"), &plan)?;
 
         let is_one = summary.number(0, UNUSUAL) == Some(1.0);
-        let (noun, verb, whose) =
-            if is_one { (&study.table.row_noun, "lies", "its") } else { (&nouns, "lie", "their") };
+        let (noun, verb, whose) = if is_one { (&study.table.row_noun, "is", "its") } else { (&nouns, "are", "their") };
         let in_what = failed.iter().map(|check| check.name()).join(" or ");
-        let count = say!("{} {} {} far from {} peers in {}", summary.figure(0, UNUSUAL), noun, verb, whose, &in_what);
+        let count =
+            say!("There {} {} {} far from {} peers in {}", verb, summary.figure(0, UNUSUAL), noun, whose, &in_what);
         let share = summary.number(0, SHARE_OF_TOTAL).filter(|share| (NOTABLE_SHARE..1.0).contains(share));
         let share = share.map(|_| summary.figure(0, SHARE_OF_TOTAL));
         let headline = match share.as_ref().zip(amount) {
             Some((share, amount)) => {
-                say!("{}, and {} {} of all {}.", count, if is_one { "holds" } else { "hold" }, share, amount.name())
+                say!("{}, holding {} of all {}.", count, share, amount.name())
             }
             None => say!("{}.", count),
         };
@@ -316,12 +319,12 @@ impl Outliers {
             let (own, all) = (format!("{clause}, among them"), format!("{clause}, in all"));
             (summary.number(0, &own)? > 1.5 * summary.number(0, &all)?).then(|| {
                 let (own, all) = (summary.figure(0, &own), summary.figure(0, &all));
-                say!("For {} of them {}, against {} of all {}.", own, clause, all, &nouns)
+                say!("The {} for {} of them, against {} of all {}.", clause, own, all, &nouns)
             })
         });
         let title = capitalised(&format!("{nouns} far from their peers in {in_what}"));
-        let is_named = !identifiers(study).is_empty() && listing.rows.len() > 1;
-        let chart = failed.first().filter(|_| is_named && failed.len() == 1);
+        let is_named = identifier(study).is_some() && listing.rows.len() > 1;
+        let chart = self.checks.first().filter(|_| is_named);
         let chart =
             chart.map(|check| Chart::new(ChartKind::Bar, &listing.id, title, &listing.columns[0], check.name()));
         Ok(Some(Told { headline, furthest, shared: shared.collect(), share, chart, listing }))

@@ -233,7 +233,7 @@ impl Clock {
         let idle = |ticks: &[i64]| match self.finest() {
             Some(Grain::Day) => {
                 let days = ticks.last().zip(ticks.first()).map_or(1, |(last, first)| last - first + 1);
-                (5.0 * (days as f64 / ticks.len() as f64 - 1.0)).round()
+                (5.0 * (days as f64 / ticks.len() as f64 - 1.0)).ceil()
             }
             Some(Grain::Week) => Grain::Week.days(),
             _ => 0.0,

@@ -42,6 +42,15 @@ pub fn ranges(track: &Track, series: &Evidence, at: i64) -> Option<Sentence> {
     ))
 }
 
+/// The highest and the lowest whole period.
+pub fn extremes(track: &Track, series: &Evidence) -> Option<Sentence> {
+    let periods = Some(rising(track, series, |_| true)).filter(|periods| periods.len() > 2)?;
+    let told = |&(row, period): &(usize, Span)| {
+        say!("{} ({})", track.clock.during(period), series.figure(row, &track.measure.name))
+    };
+    Some(say!("It was highest {} and lowest {}.", told(periods.last()?), told(periods.first()?)))
+}
+
 /// The nearest that any other period comes to a spike.
 pub fn runner_up(track: &Track, series: &Evidence, window: Span, rose: bool) -> Option<Sentence> {
     let mut periods = rising(track, series, |_| true);

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use vouch_evidence::{Evidence, Querier, QueryFailed, Sentence, say};
 use vouch_query::{Plan, Unit, names};
 
-use super::track::{CASES, CHANGE, DIFFERENCE, Pair, Split, Stretch, Track, cell, with_article};
+use super::track::{CHANGE, DIFFERENCE, Pair, Split, Stretch, Track, with_article};
 
 /// Beyond this, a rise is clearer from its two ends than as a percentage.
-const LARGEST_PERCENTAGE: f64 = 3.0;
+pub const LARGEST_PERCENTAGE: f64 = 3.0;
 
 /// A group with a smaller share of the rows moves too much by chance to be singled out for its rate of change.
 const SMALLEST_GROUP: f64 = 0.04;
@@ -66,10 +66,10 @@ impl Track {
 
     /// The same comparison for each group.
     pub fn breakdown(&self, pair: &Pair, by: &Split, querier: &mut dyn Querier) -> Result<Breakdown, QueryFailed> {
-        let cases = cell(CASES, &pair.earlier).or_else(0) + cell(CASES, &pair.later).or_else(0);
+        let cases = pair.earlier.cases() + pair.later.cases();
         let mut plan = self.compare(pair, Some(by)).output(SHARE_OF_ROWS, cases.share_of_total(), Unit::Share);
         if self.has_parts() {
-            plan = plan.output(SHARE_OF_DIFFERENCE, self.difference(pair).share_of_total(), Unit::Share);
+            plan = plan.output(SHARE_OF_DIFFERENCE, pair.difference().share_of_total(), Unit::Share);
         }
         Ok(Breakdown { groups: self.run(&plan, pair.clone(), Some(by), querier)?, by: by.clone() })
     }
@@ -269,6 +269,9 @@ impl Breakdown {
         let fastest = Self::furthest(self.sizeable(), CHANGE, up).filter(|it| share.is_some() && it.row != leader.row);
         if let Some((fastest, size)) = fastest.and_then(|it| Some((self.name(&it), it.percentage()?))) {
             sentences.push(say!("For its size, {} moved furthest, by {}.", fastest, size));
+        }
+        if let Some(other) = Self::furthest(self.sizeable(), DIFFERENCE, !up).filter(|it| in_full && !it.is_level()) {
+            sentences.push(say!("It went the other way for {}, where it {}.", self.name(&other), other.in_brief()));
         }
         sentences
     }

@@ -5,7 +5,7 @@
 //! to the results of those plans.
 
 pub(crate) mod clock;
-mod context;
+pub(crate) mod context;
 pub(crate) mod contrast;
 pub(crate) mod cycle;
 pub(crate) mod days;

@@ -6,7 +6,7 @@ use vouch_query::{Expr, Unit};
 use super::clock::{Periods, Span};
 use super::contrast::{Advice, Contrast};
 use super::shape::Shape;
-use super::track::{CASES, DIFFERENCE, Pair, Split, Track, cell, relative_change};
+use super::track::{DIFFERENCE, Pair, Split, Track, relative_change};
 use super::{context, search, shift, spike, trend};
 use crate::words::{Phrase, capitalised};
 use crate::{Lead, Pattern, Proved, Study, Writeup};
@@ -83,10 +83,11 @@ impl Event {
     }
 }
 
-/// The leg that covers the most ground.
-pub fn largest(legs: &[Contrast]) -> Option<&Contrast> {
+/// The largest leg for the worse, or else the largest.
+pub fn main_leg<'a>(track: &Track, legs: &'a [Contrast]) -> Option<&'a Contrast> {
     let size = |leg: &Contrast| leg.difference().map_or(0.0, f64::abs);
-    legs.iter().max_by(|a, b| size(a).total_cmp(&size(b)))
+    let is_worse = |leg: &Contrast| track.is_worse(leg.rose());
+    legs.iter().max_by(|a, b| is_worse(a).cmp(&is_worse(b)).then(size(a).total_cmp(&size(b))))
 }
 
 impl Movement {
@@ -100,10 +101,10 @@ impl Movement {
         let (track, sides) = (&self.track, self.sides());
         let mut plan = track.compare(&pair, sides.as_ref());
         let unit = if track.measure.unit == Unit::Share { Unit::Count } else { track.measure.unit.clone() };
-        let [before, after] = [&pair.earlier, &pair.later].map(|stretch| cell(CASES, stretch));
+        let [before, after] = [pair.earlier.cases(), pair.later.cases()];
         match pair.later.per.filter(|_| track.is_total()) {
-            Some((periods, _)) => plan = plan.output(EXCESS, whole(track.difference(&pair) * periods, &unit), unit),
-            None if self.piles_up => plan = plan.output(EXCESS, whole(track.difference(&pair) * after, &unit), unit),
+            Some((periods, _)) => plan = plan.output(EXCESS, whole(pair.difference() * periods, &unit), unit),
+            None if self.piles_up => plan = plan.output(EXCESS, whole(pair.difference() * after, &unit), unit),
             None if track.is_total() && track.measure.expr != track.cases && !track.is_regular => {
                 plan = plan.output(CHANGE_IN_ROWS, relative_change(before, after), Unit::Share);
             }
@@ -152,7 +153,7 @@ impl Movement {
             if self.event == Event::Swings {
                 let Pair { earlier, later } = &main.pair;
                 sentences.push(say!(
-                    "The largest move is the {} from {} to {}.",
+                    "The move to understand is the {} from {} to {}.",
                     main.noun(),
                     &earlier.label,
                     &later.label
@@ -169,8 +170,10 @@ impl Movement {
             sentences.extend(match self.event {
                 Event::Drift | Event::Swings if !sentences.is_empty() => None,
                 Event::Drift => context::setback(track, series, main, querier)?,
-                Event::Swings => Some(say!("The largest move is the {} of {}.", main.noun(), main.size(DIFFERENCE))),
-                Event::Shift(at) => context::ranges(track, series, at),
+                Event::Swings => {
+                    Some(say!("The {} to {} came to {}.", main.noun(), &main.pair.later.label, main.size(DIFFERENCE)))
+                }
+                Event::Shift(at) => context::ranges(track, series, at).filter(|_| !track.is_seasonal),
                 Event::Spike(window) => context::runner_up(track, series, window, main.rose()),
             });
         }
@@ -207,7 +210,8 @@ impl Pattern for Movement {
             let Some(leg) = self.contrast(pair, querier)? else { return Ok(None) };
             legs.push(leg);
         }
-        let Some(main) = largest(&legs).filter(|main| self.event == Event::Swings || main.rose() == self.rose) else {
+        let Some(main) = main_leg(track, &legs).filter(|main| self.event == Event::Swings || main.rose() == self.rose)
+        else {
             return Ok(None);
         };
         let (explanation, leader) = self.explain(study, &series, main, querier)?;

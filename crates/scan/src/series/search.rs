@@ -50,6 +50,8 @@ struct Found {
     points: Points,
     fit: Fit,
     test: Test,
+    /// A season was taken out first.
+    is_seasonal: bool,
 }
 
 impl Found {
@@ -57,7 +59,7 @@ impl Found {
     fn new(study: &Study, target: Option<&Measure>, points: Points, fit: Fit, rivals: usize) -> Option<Self> {
         let (shape, comparisons) = (&fit.best.shape, fit.best.comparisons.saturating_mul(rivals));
         let test = Test::pass(study, shape.kind(), target, shape.test_name(), fit.p, comparisons)?;
-        Some(Self { points, fit, test })
+        Some(Self { points, fit, test, is_seasonal: false })
     }
 }
 
@@ -132,7 +134,7 @@ impl Search<'_> {
     /// better gives way to it.
     fn overall(&self, source: Source, in_group: Option<&Found>) -> Vec<Lead> {
         let (study, target) = (self.study, source.target());
-        let points = season::without_season(&self.grid.periods, source.points(&self.grid));
+        let (points, is_seasonal) = season::without_season(&self.grid.periods, source.points(&self.grid));
         study.tried(points.points.len());
         let mut found = Vec::new();
         if let Some(mut fit) = Fit::best(&points) {
@@ -140,7 +142,7 @@ impl Search<'_> {
                 fit.p = 2.0 * fit.p.min(p);
             }
             let further = fit.further_window(&points);
-            found.extend(Found::new(study, target, points.clone(), fit, 2));
+            found.extend(Found::new(study, target, points.clone(), fit, 2).map(|it| Found { is_seasonal, ..it }));
             found.extend(
                 further.filter(|_| !found.is_empty()).and_then(|(rest, it)| Found::new(study, target, rest, it, 4)),
             );
@@ -242,7 +244,7 @@ impl Search<'_> {
 
     /// `grid` is the one that the series was fitted in.
     fn lead(&self, grid: &Grid, source: Source, found: Found) -> Option<Lead> {
-        let (study, Found { points, fit, test }) = (self.study, found);
+        let (study, Found { points, fit, test, is_seasonal }) = (self.study, found);
         let effect = points.effect(fit.line.explained, study.rows as f64);
         if effect < SMALLEST_EFFECT {
             return None;
@@ -262,8 +264,9 @@ impl Search<'_> {
         let is_daily = grid.periods.grain != self.grid.periods.grain;
         let target = source.told(&self.grid);
         let mut movement = self.movement(source, target, fit.line.slope > 0.0);
+        movement.track.is_seasonal = is_seasonal;
         movement.event = Event::of(&fit.best.shape, &grid.periods);
-        if let Some(days) = self.days.as_ref().filter(|_| !is_daily) {
+        if let Some(days) = self.days.as_ref().filter(|_| !is_daily && !is_seasonal) {
             movement.event = days::sharpened(movement.event, &grid.periods, &days.periods, || source.points(days));
         }
         let (by, levels) = match source {

@@ -78,10 +78,11 @@ pub fn cycle(periods: &Periods, points: &Points) -> Option<(Cycle, usize)> {
     Some((Cycle::in_series(points, first, names.len())?, first))
 }
 
-pub fn without_season(periods: &Periods, points: Points) -> Points {
+/// The points with any season taken out, and whether there was one.
+pub fn without_season(periods: &Periods, points: Points) -> (Points, bool) {
     match cycle(periods, &points).filter(|(cycle, _)| cycle.corrected() < WORTH_REMOVING) {
-        Some((cycle, first)) => points.without(&cycle.baseline(first, points.points.len())),
-        None => points,
+        Some((cycle, first)) => (points.without(&cycle.baseline(first, points.points.len())), true),
+        None => (points, false),
     }
 }
 
@@ -158,13 +159,13 @@ impl Season {
             return Ok(None);
         }
 
-        let x = if self.part == Part::Month { "month of the year" } else { "day of the week" };
+        let x = if self.part == Part::Month { "month" } else { "weekday" };
         let inner = rows.group("position", self.key.clone()).output("measure", value, Unit::Plain);
         let cases = |then: &dyn Fn(usize) -> Expr| {
             let is_at = |at: usize| Expr::field("position").equals(self.positions[at].0.clone());
             Expr::Case((0..self.positions.len()).map(|at| (is_at(at), then(at))).collect(), None)
         };
-        let y = if is_total(expr) && self.repeats { format!("{name} a {}", self.occasions.1) } else { name.clone() };
+        let y = if is_total(expr) && self.repeats { format!("{name} per {}", self.occasions.1) } else { name.clone() };
         let is_numbered = self.positions.iter().all(|(key, _)| key.as_f64().is_some());
         let order = if is_numbered { Expr::field("position") } else { cases(&|at| (at as i64).into()) };
         let plan = (inner.then().output(x, cases(&|at| self.positions[at].1.as_str().into()), Unit::Label))
@@ -204,6 +205,7 @@ impl Season {
 
     fn advice(&self, gap: Option<Sentence>) -> (Sentence, String) {
         let (subject, when, noun) = (&self.subject, self.when(), self.noun());
+        let earlier = if self.part == Part::Month { "a year earlier" } else { "of other weeks" };
         let way = if self.is_peak { "above" } else { "below" };
         let misjudged = match gap {
             Some(gap) => say!("The level {} is {} {} that of the other {}s", &when, gap, way, noun),
@@ -212,14 +214,14 @@ impl Season {
         match self.more_is_better.map(|better| better != self.is_peak) {
             Some(true) => (
                 say!("The harm is greatest {}, so effort spent then goes furthest.", &when),
-                format!("Aim work on {subject} at what happens {when}."),
+                format!("Find what is different {when}, and prepare for its effect on {subject} in advance."),
             ),
             _ if is_total(&self.measure.expr) && self.is_peak => (
                 say!("{}, so a plan that spreads the total evenly falls short then.", misjudged),
-                format!("Plan for the peak in {subject} {when}, and compare each {noun} with its like."),
+                format!("Plan for the peak in {subject} {when}, and judge results against the same {noun} {earlier}."),
             ),
             _ => (
-                say!("{}, so each {} should be compared with its like.", misjudged, noun),
+                say!("{}, so a change from one {} to the next can mislead.", misjudged, noun),
                 format!("Set expectations for {subject} {noun} by {noun}, with a separate one {when}."),
             ),
         }

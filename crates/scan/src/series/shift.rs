@@ -10,6 +10,7 @@ use super::contrast::{Advice, Contrast};
 use super::points::Points;
 use super::shape::{Candidate, Shape, outline};
 use super::track::{Pair, Stretch, Track};
+use super::trend;
 
 /// With fewer periods on one side, a new level cannot be told from a spike.
 const FEWEST_EACH_SIDE: usize = 2;
@@ -34,6 +35,9 @@ fn best_step(points: &Points, places: Range<usize>) -> Option<usize> {
 
 /// The whole periods before the tick `at`, against those from it on.
 pub fn pair(track: &Track, at: i64) -> Pair {
+    if let Some(pair) = like_months(track, at) {
+        return pair;
+    }
     let (periods, all) = (&track.periods, track.periods.span(0..track.periods.whole.len()));
     let start = moment(track, at).0;
     let side = |label: String, span: Span| Stretch {
@@ -48,6 +52,19 @@ pub fn pair(track: &Track, at: i64) -> Pair {
     }
 }
 
+/// In a seasonal series, up to a year of months before the shift against the same months a year later.
+fn like_months(track: &Track, at: i64) -> Option<Pair> {
+    let year = trend::periods_a_year(&track.periods).filter(|_| track.is_seasonal)?;
+    let (place, count) = (track.periods.place(at)?, track.periods.whole.len());
+    // A month with the shift inside it belongs to neither side.
+    let first_since = place + usize::from(track.periods.whole[place].start < at);
+    let later = Some(first_since.max(year)..count.min(place + year)).filter(|later| !later.is_empty())?;
+    Some(Pair {
+        earlier: trend::stretch(track, later.start - year..later.end - year),
+        later: trend::stretch(track, later),
+    })
+}
+
 /// The name of the moment of a shift, and the same after its preposition.
 fn moment(track: &Track, at: i64) -> (String, String) {
     match track.periods.whole.iter().find(|period| period.start == at) {
@@ -58,6 +75,10 @@ fn moment(track: &Track, at: i64) -> (String, String) {
 
 pub fn headline(track: &Track, at: i64, contrast: &Contrast) -> Sentence {
     let side = if contrast.rose() { "up" } else { "down" };
+    if contrast.pair.later.per.is_none() {
+        let (subject, when) = (track.subject(), moment(track, at).1);
+        return say!("Season aside, {} stepped {} {}: it {}.", subject, side, when, contrast.in_full());
+    }
     say!("{}, {} {}, and stayed {}.", moment(track, at).1, track.subject(), contrast.in_brief(), side).capitalised()
 }
 

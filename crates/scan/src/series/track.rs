@@ -15,8 +15,8 @@ pub const CHANGE: &str = "change";
 /// The columns of the plan inside a comparison.
 const STRETCH: &str = "stretch";
 const GROUP: &str = "member";
-pub const VALUE: &str = "measure";
-pub const CASES: &str = "cases";
+const VALUE: &str = "measure";
+const CASES: &str = "cases";
 
 #[derive(Clone, Debug)]
 pub struct Track {
@@ -32,6 +32,8 @@ pub struct Track {
     pub more_is_better: Option<bool>,
     /// Every period has the same rows, so that one period is as telling as several.
     pub is_regular: bool,
+    /// It has a yearly season, so only like months can be compared.
+    pub is_seasonal: bool,
 }
 
 /// A part of the time, with its words.
@@ -149,6 +151,7 @@ impl Track {
             nouns: study.nouns(),
             more_is_better: None,
             is_regular: study.is_series || study.panel.is_some(),
+            is_seasonal: false,
         }
     }
 
@@ -230,33 +233,36 @@ impl Track {
         }
     }
 
-    /// The measure in a stretch, in a plan from [`Self::pivot`].
-    pub fn value_in(&self, stretch: &Stretch) -> Expr {
-        let value = cell(VALUE, stretch);
-        match (self.is_total(), stretch.per) {
-            (false, _) => value,
-            (true, Some((periods, _))) if periods != 1.0 => value.or_else(0) / periods,
-            (true, _) => value.or_else(0),
-        }
-    }
-
-    pub fn difference(&self, pair: &Pair) -> Expr {
-        self.value_in(&pair.later) - self.value_in(&pair.earlier)
-    }
-
+    /// A plan over one row for each group, which holds the [`Stretch::value`] and the [`Stretch::cases`] of both.
     pub fn pivot(&self, pair: &Pair, by: Option<&Split>) -> Plan {
         let values = vec![(VALUE.into(), self.measure.expr.clone()), (CASES.into(), self.cases.clone())];
-        pivot(&self.rows, &self.clock, &[&pair.earlier, &pair.later], by, values)
+        let mut plan = pivot(&self.rows, &self.clock, &[&pair.earlier, &pair.later], by, values);
+        for stretch in [&pair.earlier, &pair.later] {
+            let value = match (self.is_total(), stretch.per) {
+                (false, _) => cell(VALUE, stretch),
+                (true, Some((periods, _))) if periods != 1.0 => cell(VALUE, stretch).or_else(0) / periods,
+                (true, _) => cell(VALUE, stretch).or_else(0),
+            };
+            let cases = cell(CASES, stretch).or_else(0);
+            plan = plan.output(&stretch.label, value, Unit::Plain).output(stretch.name_of_cases(), cases, Unit::Plain);
+        }
+        by.into_iter().fold(plan.then(), |plan, by| plan.output(&by.name, Expr::field(&by.name), Unit::Label))
     }
 
     /// The measure in both stretches, under their labels, with its [`DIFFERENCE`] and its relative [`CHANGE`].
     pub fn compare(&self, pair: &Pair, by: Option<&Split>) -> Plan {
-        let (unit, earlier, later) = (&self.measure.unit, self.value_in(&pair.earlier), self.value_in(&pair.later));
-        self.pivot(pair, by)
-            .output(&pair.earlier.label, earlier.clone(), unit.clone())
+        let (unit, earlier, later) = (&self.measure.unit, pair.earlier.value(), pair.later.value());
+        let plan = (self.pivot(pair, by).output(&pair.earlier.label, earlier.clone(), unit.clone()))
             .output(&pair.later.label, later.clone(), unit.clone())
-            .output(DIFFERENCE, self.difference(pair), unit_of_difference(unit))
-            .output(CHANGE, relative_change(earlier, later), Unit::Share)
+            .output(DIFFERENCE, pair.difference(), unit_of_difference(unit))
+            .output(CHANGE, relative_change(earlier, later), Unit::Share);
+        by.into_iter().fold(plan, |plan, by| plan.ascending(Expr::field(&by.name)))
+    }
+}
+
+impl Pair {
+    pub fn difference(&self) -> Expr {
+        self.later.value() - self.earlier.value()
     }
 }
 
@@ -268,6 +274,19 @@ pub fn relative_change(earlier: Expr, later: Expr) -> Expr {
 impl Stretch {
     pub fn of(clock: &Clock, span: Span) -> Self {
         Self { label: clock.name(span), during: clock.during(span), spans: vec![span], per: None }
+    }
+
+    /// Its measure, in a plan from [`Track::pivot`].
+    pub fn value(&self) -> Expr {
+        Expr::field(&self.label)
+    }
+
+    pub fn cases(&self) -> Expr {
+        Expr::field(self.name_of_cases())
+    }
+
+    fn name_of_cases(&self) -> String {
+        format!("{CASES} {}", self.during)
     }
 }
 
