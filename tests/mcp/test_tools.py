@@ -67,5 +67,5 @@ class Tools(unittest.IsolatedAsyncioTestCase):
             everything = await self.call(client, "run_sql", sql="SELECT * FROM orders")
         self.assertTrue(refused.is_error)
         self.assertEqual((everything["evidence"][0]["row_count"], len(everything["evidence"][0]["rows"])), (2000, 50))
-        log = "".join(path.read_text() for path in (self.folder / "home").glob("audit*"))
+        log = "".join(path.read_text() for path in (self.folder / "home" / "audit").iterdir())
         self.assertIn("DELETE FROM orders", log)

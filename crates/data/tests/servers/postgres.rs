@@ -26,7 +26,7 @@ fn reads_schemas_views_comments_keys_and_every_type() {
         CREATE VIEW glad AS SELECT id FROM people WHERE mood = 'glad';
         COMMENT ON TABLE people IS 'Who we know'; COMMENT ON COLUMN people.owed IS 'In euros';
         INSERT INTO people VALUES (1, 'glad', 12.50, '2024-03-01 01:30+02', '{"a": 1}', '{x,y}');
-        INSERT INTO "Old Sales"."Order ""Lines""" VALUES (1, 2.5)"#,
+        INSERT INTO "Old Sales"."Order ""Lines""" VALUES (1, 2), (1, 0.5)"#,
     );
     let (database, _home) = try_open(&url).unwrap();
     let names: Vec<String> = database.catalog().tables.iter().map(|table| table.name.clone()).collect();
