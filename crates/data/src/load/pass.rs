@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::Part;
 use super::block::Counts;
 use super::plan::{Converted, Lesson, Plan};
-use super::totals::{self, Sums};
+use super::totals::{self, Sums, Suspect};
 use crate::engine::Embedded;
 use crate::typing::Tally;
 use crate::wording::listed;
@@ -37,6 +37,10 @@ pub(super) struct Pass {
     /// Each with the label of the part that it is about.
     notes: Vec<(String, String)>,
     sums: Sums,
+    /// A block did not convert, so the sums are short of it.
+    has_unsummed: bool,
+    /// A suspect at the top of the current part, which the rows below it will decide.
+    leading: Option<Suspect>,
 }
 
 pub(super) fn run(
@@ -116,19 +120,21 @@ impl Pass {
             let Ok(converted) = converted.recv() else { return Err(Error::Cancelled) };
             let mut converted = converted.map_err(|error| error.about(&labels[part]))?;
             if current_part.replace(part) != Some(part) {
-                pass.sums = Sums::default();
+                pass.end_part();
                 pass.compare_columns(&mut first_names, &converted, &labels[part])?;
             }
-            if converted.lessons.is_empty() {
+            pass.has_unsummed |= !converted.lessons.is_empty();
+            if !pass.has_unsummed {
                 pass.judge_suspects(plan, &converted);
             }
             pass.lessons.append(&mut converted.lessons);
             if pass.lessons.is_empty() {
                 pass.keep(plan, converted, &labels[part], append)?;
             } else if seen >= blocks_wanted.fetch_min(seen * LOOK_AHEAD, Ordering::Relaxed) {
-                break;
+                return Ok(pass);
             }
         }
+        pass.end_part();
         Ok(pass)
     }
 
@@ -158,14 +164,30 @@ impl Pass {
         for (rows_before, row) in &converted.suspects {
             self.sums.add(&converted.arrays, summed..*rows_before);
             summed = *rows_before;
-            let label = totals::label(&converted.block, row);
-            if self.sums.is_total(label, &converted.cells(row), &plan.readings) {
-                self.totals += 1;
+            let suspect = Suspect::new(totals::label(&converted.block, row), &converted.cells(row), &plan.readings);
+            if self.sums.is_empty() && self.leading.is_none() {
+                self.leading = Some(suspect);
             } else {
-                self.lessons.push(Lesson::LabelOfData(label.to_owned()));
+                self.judge(suspect);
             }
         }
         self.sums.add(&converted.arrays, summed..converted.block.rows.len() - converted.suspects.len());
+    }
+
+    fn judge(&mut self, suspect: Suspect) {
+        if self.sums.is_total(&suspect) {
+            self.totals += 1;
+        } else {
+            self.lessons.push(Lesson::LabelOfData(suspect.label));
+        }
+    }
+
+    fn end_part(&mut self) {
+        // With lessons, some blocks were not summed, and the pass will be made again.
+        if let Some(suspect) = self.leading.take().filter(|_| self.lessons.is_empty()) {
+            self.judge(suspect);
+        }
+        self.sums = Sums::default();
     }
 
     fn keep(

@@ -38,8 +38,10 @@ const LONGEST_LABEL: usize = 60;
 const ROUNDING_SHARE: f64 = 0.001;
 /// Any total may be off by a cent.
 const ROUNDING: f64 = 0.011;
+/// A sum of this many rows is not matched by chance. With fewer, every number of the row must match.
+const TELLING_ROWS: usize = 3;
 
-/// A suspect is the last row or has gaps, and either has a label such as "Total" or is the last and has only numbers.
+/// A suspect has a label such as "Total" and is first, last or has gaps. Or it is last and has only numbers.
 pub(super) fn mark_suspects(block: &mut Block, is_last_block: bool) {
     let mut filled_above = 0;
     for at in 0..block.rows.len() {
@@ -48,7 +50,8 @@ pub(super) fn mark_suspects(block: &mut Block, is_last_block: bool) {
         let has_gaps = filled < filled_above;
         let is_suspect = match block.filled(&row).next() {
             Some((_, Cell::Text(text)))
-                if (is_last || has_gaps || text.ends_with("ubtotal") || text.ends_with(" Total")) && is_label(text) =>
+                if (at == 0 || is_last || has_gaps || text.ends_with("ubtotal") || text.ends_with(" Total"))
+                    && is_label(text) =>
             {
                 filled > 1
             }
@@ -67,9 +70,7 @@ pub(super) fn mark_suspects(block: &mut Block, is_last_block: bool) {
 fn is_label(text: &str) -> bool {
     let is_one =
         |word: Option<&str>| word.is_some_and(|word| is_among(word, &TOTAL_WORDS) || is_among(word, &MEAN_WORDS));
-    text.len() <= LONGEST_LABEL
-        && !text.ends_with(|c: char| c.is_ascii_digit() && !text.contains(' '))
-        && (is_one(text.split(' ').next()) || is_one(text.rsplit(' ').next()))
+    text.len() <= LONGEST_LABEL && (is_one(text.split(' ').next()) || is_one(text.rsplit(' ').next()))
 }
 
 fn is_among(word: &str, words: &[&str]) -> bool {
@@ -117,27 +118,51 @@ impl Sums {
         }
     }
 
-    /// Whether a suspect sums up the rows added so far. `cells` and `readings` are in the order of the arrays.
-    pub fn is_total(&mut self, label: &str, cells: &[Cell<'_>], readings: &[Reading]) -> bool {
-        let is_mean = label.split(' ').any(|word| is_among(word, &MEAN_WORDS));
-        let mut numbers = cells.iter().zip(readings).enumerate().filter_map(|(column, (cell, reading))| {
-            let number = reading.number(*cell)?;
-            let agrees = |sum: &Sum| {
-                let expected = if is_mean { sum.total / sum.count as f64 } else { sum.total };
-                let (share, fewest) = if label.is_empty() { (0.0, 2) } else { (ROUNDING_SHARE, 1) };
-                sum.count >= fewest && number != 0.0 && (number - expected).abs() <= ROUNDING + share * expected.abs()
-            };
-            Some([&self.whole, &self.since_last_total].iter().any(|sums| sums.get(column).is_some_and(agrees)))
-        });
-        let is_total = if label.is_empty() {
-            numbers.next().is_some_and(|first| first && numbers.all(|agrees| agrees))
-        } else {
-            numbers.any(|agrees| agrees) || cannot_be_data(label, cells, readings)
-        };
+    pub fn is_empty(&self) -> bool {
+        self.whole.iter().all(|sum| sum.count == 0)
+    }
+
+    /// Whether a suspect sums up the rows added so far, or those since the last total.
+    pub fn is_total(&mut self, suspect: &Suspect) -> bool {
+        let is_total =
+            suspect.cannot_be_data || suspect.matches(&self.whole) || suspect.matches(&self.since_last_total);
         if is_total {
             self.since_last_total.fill(Sum::default());
         }
         is_total
+    }
+}
+
+pub(super) struct Suspect {
+    /// Empty if the row has only numbers.
+    pub label: String,
+    numbers: Vec<Option<f64>>,
+    cannot_be_data: bool,
+}
+
+impl Suspect {
+    /// `cells` and `readings` are in the order of the arrays that are summed.
+    pub fn new(label: &str, cells: &[Cell<'_>], readings: &[Reading]) -> Self {
+        Self {
+            label: label.to_owned(),
+            numbers: cells.iter().zip(readings).map(|(cell, reading)| reading.number(*cell)).collect(),
+            cannot_be_data: !label.is_empty() && cannot_be_data(label, cells, readings),
+        }
+    }
+
+    fn matches(&self, sums: &[Sum]) -> bool {
+        let is_mean = self.label.split(' ').any(|word| is_among(word, &MEAN_WORDS));
+        let (share, fewest_rows) = if self.label.is_empty() { (0.0, 2) } else { (ROUNDING_SHARE, 1) };
+        let is_near = |number: f64, expected: f64| (number - expected).abs() <= ROUNDING + share * expected.abs();
+        let pairs = || self.numbers.iter().zip(sums).filter_map(|(number, sum)| Some(((*number)?, sum)));
+        let is_the_mean = |(number, sum): (f64, &Sum)| is_near(number, sum.total / sum.count as f64);
+        let adds_up =
+            |(number, sum): (f64, &Sum)| if is_mean { is_the_mean((number, sum)) } else { is_near(number, sum.total) };
+        let rows_matched = pairs().filter(|pair| pair.0 != 0.0 && adds_up(*pair)).map(|(_, sum)| sum.count).max();
+        rows_matched.is_some_and(|rows| {
+            let is_telling = rows >= TELLING_ROWS && !self.label.is_empty() && !is_mean;
+            is_telling || (rows >= fewest_rows && pairs().all(|pair| adds_up(pair) || is_the_mean(pair)))
+        })
     }
 }
 

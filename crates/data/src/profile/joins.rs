@@ -125,14 +125,16 @@ impl<'a> Parents<'a> {
             let nouns = nouns(&table.name);
             for (column_at, column) in table.columns.iter().enumerate().filter(|(_, column)| can_be_key(column.ty)) {
                 let (place, words) = ((at, column_at), names::words(&column.name));
-                let is_key = table.keys.iter().any(|key| matches!(&key[..], [only] if *only == column.name));
+                let is_key = is_key(table, column);
                 let is_first = column_at == 0 || (column_at == 1 && subject(&table.columns[0]).is_empty() && is_key);
                 let own_names = match &words[..] {
                     [word] if ID_WORDS.contains(&word.as_str()) || word == "name" => {
                         let tails = [nouns.concat(), nouns.last().cloned().unwrap_or_default()].into_iter().unique();
                         tails.flat_map(|noun| [format!("{noun}{word}"), noun]).collect()
                     }
-                    _ if is_named_after(column, &nouns) => vec![words.concat(), subject(column).concat()],
+                    _ if is_named_after(column, &nouns) => {
+                        vec![words.concat(), subject(column).concat(), format!("{}id", nouns.concat())]
+                    }
                     _ => Vec::new(),
                 };
                 if own_names.is_empty() && is_first && !subject(column).is_empty() {
@@ -153,9 +155,10 @@ impl<'a> Parents<'a> {
     /// The likeliest first.
     fn proposals(&self, child: Place) -> Vec<Place> {
         let (table, column) = self.at(child);
-        let is_own_key = table.keys.iter().any(|key| matches!(&key[..], [only] if *only == column.name))
-            && (is_named_after(column, &nouns(&table.name)) && subject(column) == nouns(&table.name)
-                || subject(column).is_empty());
+        let nouns_of_child = nouns(&table.name);
+        let is_own_key = is_key(table, column)
+            && (subject(column).is_empty()
+                || (subject(column).len() == nouns_of_child.len() && is_named_after(column, &nouns_of_child)));
         if !can_be_key(column.ty) || is_own_key {
             return Vec::new();
         }
@@ -214,14 +217,21 @@ fn subject(column: &Column) -> Vec<String> {
         .collect()
 }
 
-/// `customer_id` and `cust_no` are named after `customers`, but not after `customer_orders`.
+/// `customer_id`, `cust_no`, `customerid` and `cid` are named after `customers`, but not after `customer_orders`.
 fn is_named_after(column: &Column, nouns: &[String]) -> bool {
     let subject = subject(column);
     let abbreviates =
         |(word, noun): (&String, &String)| word == noun || (word.len() >= 3 && noun.starts_with(word.as_str()));
-    !subject.is_empty()
-        && (subject.concat() == nouns.concat()
-            || (subject.len() <= nouns.len() && subject.iter().rev().zip(nouns.iter().rev()).all(abbreviates)))
+    let (whole, table) = (subject.concat(), nouns.concat());
+    let is_glued = whole
+        .strip_suffix("id")
+        .is_some_and(|stem| stem == table || (stem.len() == 1 && nouns.len() == 1 && table.starts_with(stem)));
+    let ends_alike = subject.len() <= nouns.len() && subject.iter().rev().zip(nouns.iter().rev()).all(abbreviates);
+    !subject.is_empty() && (whole == table || is_glued || ends_alike)
+}
+
+fn is_key(table: &Table, column: &Column) -> bool {
+    table.keys.iter().any(|key| matches!(&key[..], [only] if *only == column.name))
 }
 
 /// Two months of one export share their ids without either being the other's parent.

@@ -82,6 +82,7 @@ impl Chunks {
             return Ok(Self { text, dialect: Dialect { separator, has_backslashes: false }, next_line: 1 });
         }
         let dialect = Dialect::sniff(start, input.extension != "csv");
+        text.notes.extend(dialect.has_backslashes.then(|| "read a backslash inside quotes as an escape".into()));
         Ok(Self { text, dialect, next_line: 1 })
     }
 

@@ -74,7 +74,7 @@ impl Finder<'_> {
             let stored = self.store(io::stdin().lock(), u64::MAX).map_err(|error| error.about("standard input"))?;
             return Ok(Found { groups: self.file(&stored, "stdin")?, source: source.into(), folders: Vec::new() });
         }
-        let path = std::path::absolute(source).map_err(|_| missing(Path::new(source)))?;
+        let mut path = std::path::absolute(source).map_err(|_| missing(Path::new(source)))?;
         let (groups, files) = match fs::metadata(&path) {
             Ok(about) if about.is_dir() => (self.folder(&path, source)?, vec![path.join("*")]),
             Ok(about) if about.is_file() => (self.file(&path, &file_name(&path))?, vec![path.clone()]),
@@ -85,7 +85,12 @@ impl Finder<'_> {
             }
             Err(_) if source.contains(['*', '?', '[']) => {
                 let files = matches(source)?;
-                (vec![self.stacked(&files, file_name(&path), pattern_stem(&path))?], files)
+                let group = self.stacked(&files, file_name(&path), pattern_stem(&path))?;
+                // Brackets in the working folder's own name are no part of the pattern.
+                path =
+                    Path::new(&glob::Pattern::escape(&std::env::current_dir().unwrap_or_default().to_string_lossy()))
+                        .join(source);
+                (vec![group], files)
             }
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(missing(Path::new(source))),
             Err(cause) => return Err(Error::io(format!("cannot open {source}"))(cause)),
@@ -279,9 +284,9 @@ fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths.into_iter().filter(|path| !is_hidden(&file_name(path))).sorted().collect())
 }
 
-/// Excel keeps a lock file named `~$...` beside a workbook that is open.
+/// Excel keeps a lock file named `~$...` beside a workbook that is open, and Windows keeps thumbnails in any folder.
 fn is_hidden(name: &str) -> bool {
-    name.starts_with('.') || name.starts_with("~$")
+    name.starts_with('.') || name.starts_with("~$") || name == "Thumbs.db"
 }
 
 fn is_data(name: &str) -> bool {

@@ -100,6 +100,8 @@ impl Outcome<'_> {
             Form::Time => "is not a time of day",
             Form::Boolean => "is neither true nor false",
         };
-        Some(format!("kept \"{name}\" as text, because {} ({place}) {cause}", excerpt(cell)))
+        // The column may turn out to be masked, and no mask would know its digits here.
+        let shown = if cell.contains(char::is_numeric) { "a value".into() } else { excerpt(cell) };
+        Some(format!("kept \"{name}\" as text, because {shown} ({place}) {cause}"))
     }
 }

@@ -30,7 +30,7 @@ fn splits_any_usual_dialect() {
         ("k|n\nA, a|1\nB, b|2\n", "A, a|1; B, b|2", ""),
         ("sep=;\nk;n\nA;1\n", "A|1", "separator"),
         ("k,n\n\"A\nB \"\"x\"\"\",1\n", "A\nB \"x\"|1", ""),
-        ("k,n\n\"say \\\"hi\\\", ok\",1\n", "say \"hi\", ok|1", ""),
+        ("k,n\n\"say \\\"hi\\\", ok\",1\n", "say \"hi\", ok|1", "backslash"),
         ("n, k\n1, \"A, a\"\n", "1|A, a", "trimmed"),
         ("k,n\n5\" disk,1\nB,2\n", "5\" disk|1; B|2", ""),
         ("k\tn\n\"Open\t1\nB\t2\n\"C\" d\t3\n", "\"Open|1; B|2; \"C\" d|3", ""),
@@ -55,6 +55,7 @@ fn leaves_out_what_is_not_data() {
             "E|A|1; E|B|2; W|A|4",
             "3 rows of totals",
         ),
+        ("k,n\nTotal,3\nA,1\nB,2\n", "A|1; B|2", "1 row of totals"),
         ("k,n\n,kg\nA,1\nB,2\n", "A|1; B|2", "as units"),
     ]);
 }
@@ -63,6 +64,8 @@ fn leaves_out_what_is_not_data() {
 fn keeps_what_only_looks_like_clutter() {
     check(&[
         ("k,n\nA,1\nB,2\nTotal,50\n", "A|1; B|2; Total|50", "kept \"Total\" as data"),
+        ("k,n,m\nA,1,50\nTotal Wine,1,70\n", "A|1|50; Total Wine|1|70", "as data"),
+        ("k,n\nTotal,50\nA,1\nB,2\n", "Total|50; A|1; B|2", "as data"),
         ("k,n\n#1 seller,1\nB,2\n", "#1 seller|1; B|2", ""),
         ("k,n,m\nA,1,x\nB,2\nC\n", "A|1|x; B|2|∅; C|∅|∅", "2 short rows"),
         ("k,n\nA,pending\nB,2\nC,3\n", "A|pending; B|2; C|3", "\"pending\" (line 2) is not a number"),

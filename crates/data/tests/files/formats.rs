@@ -37,6 +37,20 @@ fn json_gives_one_table_in_each_of_its_layouts() {
 }
 
 #[test]
+fn json_that_is_not_laid_out_as_records_is_read_too() {
+    let layouts = [
+        r#"{"key": {"0": "A", "1": "B"}, "n": {"0": 1, "1": 2}}"#,
+        r#"{"key": ["A", "B"], "n": [1, 2]}"#,
+        r#"{"columns": ["key", "n"], "index": [0, 1], "data": [["A", 1], ["B", 2]]}"#,
+        r#"[["key", "n"], ["A", 1], ["B", 2]]"#,
+        r#"{"A": {"n": 1}, "B": {"n": 2}}"#,
+    ];
+    for content in layouts {
+        assert_eq!(rows(&Folder::with("t.json", content).open("t.json"), "SELECT key, n FROM t"), "A|1; B|2");
+    }
+}
+
+#[test]
 fn a_json_field_that_first_appears_late_is_a_column() {
     let content = "{\"n\": 1, \"k\": \"some text\"}\n".repeat(20_000) + "{\"late\": true}\n";
     assert_eq!(
