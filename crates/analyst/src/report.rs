@@ -33,19 +33,22 @@ impl Analyst {
 
 /// Fills in the run's report and findings, or its status and message where the data cannot say.
 pub(crate) fn gather(inquiry: &mut Inquiry, subject: Option<&Subject>) -> Result<()> {
-    let table = subject.map(|subject| subject.table.as_str());
-    let Some(study) = explore::study(inquiry, table, &subject.map(focus).unwrap_or_default())? else {
+    let studies = match subject {
+        Some(subject) => Vec::from_iter(crate::analysis::study(inquiry, subject)?),
+        None => explore::studies(inquiry, &Explore::default())?,
+    };
+    let Some(study) = studies.first() else {
         return decline(inquiry, "There is no table to report on. `vouch profile` shows what was read.".into());
     };
     let subject = subject.cloned().unwrap_or_else(|| Subject { table: study.table.name.clone(), ..Subject::default() });
-    let numbers = match sort_out(analysis::key_numbers(&study, &subject, inquiry))? {
+    let numbers = match sort_out(analysis::key_numbers(study, &subject, inquiry))? {
         Ok(numbers) => numbers,
         Err(Unanswerable(message)) => return decline(inquiry, message),
     };
     let mut period = numbers.period.clone();
-    find(inquiry, &study, &subject, numbers.within.clone())?;
+    find(inquiry, &studies, &subject, numbers.within.clone())?;
     if inquiry.run.findings.is_empty() && numbers.within.is_some() {
-        find(inquiry, &study, &subject, None)?;
+        find(inquiry, &studies, &subject, None)?;
         let is_wider = !inquiry.run.findings.is_empty();
         period
             .iter_mut()
@@ -55,14 +58,14 @@ pub(crate) fn gather(inquiry: &mut Inquiry, subject: Option<&Subject>) -> Result
     // A report stands without findings.
     inquiry.run.notes.extend(inquiry.run.message.take());
 
-    let trend = sort_out(analysis::trend_in_brief(&study, &leading_up_to(&subject), inquiry))?.ok();
+    let trend = sort_out(analysis::trend_in_brief(study, &leading_up_to(&subject), inquiry))?.ok();
     let trend = trend.map(|passage| section(inquiry, passage)).transpose()?;
-    let outliers = sort_out(analysis::outliers(&study, &subject, inquiry))?.ok().flatten();
+    let outliers = sort_out(analysis::outliers(study, &subject, inquiry))?.ok().flatten();
     let outliers = outliers.map(|passage| section(inquiry, passage)).transpose()?;
     tell_once(&mut inquiry.run.findings, trend.as_ref(), outliers.as_ref());
     let report = Report {
         title: title(&subject),
-        summary: summary(inquiry, &study, &subject, &numbers)?,
+        summary: summary(inquiry, study, &subject, &numbers)?,
         key_numbers: key_numbers(inquiry, &numbers)?,
         period,
         recommendations: recommendations(&inquiry.run.findings),
@@ -78,24 +81,25 @@ fn decline(inquiry: &mut Inquiry, message: String) -> Result<()> {
     Ok(())
 }
 
-/// Explores the rows of the subject.
-fn find(inquiry: &mut Inquiry, whole: &Arc<Study>, subject: &Subject, within: Option<Expr>) -> Result<()> {
+/// Explores the rows of the subject, or the `whole` studies where it narrows nothing.
+fn find(inquiry: &mut Inquiry, whole: &[Arc<Study>], subject: &Subject, within: Option<Expr>) -> Result<()> {
     let narrowed = Focus {
         filters: subject.filters.iter().cloned().chain(within).collect(),
         targets: subject.measure.iter().flat_map(|measure| measure.expr.source_columns()).collect(),
         groups: subject.groups.clone(),
         ..focus(subject)
     };
-    let study = if narrowed == whole.focus {
-        Some(Arc::clone(whole))
+    let is_whole = whole.iter().all(|study| study.focus == narrowed);
+    let studies = if is_whole {
+        whole.to_vec()
     } else {
-        explore::study(inquiry, Some(&subject.table), &narrowed)?
+        Vec::from_iter(explore::study(inquiry, Some(&subject.table), &narrowed)?)
     };
     let reading = inquiry.run.reading.clone();
-    inquiry.run.message = None;
-    match study {
-        Some(study) => explore::gather(inquiry, &Explore::default(), &[study])?,
-        None => inquiry.run.message = Some("No findings: the scan cannot apply this subject's filter.".into()),
+    inquiry.run.message =
+        studies.is_empty().then(|| "No findings: the scan cannot apply this subject's filter.".into());
+    if !studies.is_empty() {
+        explore::gather(inquiry, &Explore::default(), &studies)?;
     }
     // The key numbers show which measure is the main one.
     inquiry.run.reading = reading;

@@ -62,7 +62,7 @@ impl Analyst {
 }
 
 /// The fact tables as the goal steers them, the main one first.
-fn studies(inquiry: &mut Inquiry, request: &Explore) -> Result<Vec<Arc<Study>>> {
+pub(crate) fn studies(inquiry: &mut Inquiry, request: &Explore) -> Result<Vec<Arc<Study>>> {
     let listed = inquiry.analyst.database.catalog();
     let named: Vec<String> = request.tables.iter().map(|name| table_named(&listed, name)).try_collect()?;
     let among = if named.is_empty() { largest_tables(inquiry, &listed) } else { named };

@@ -1,9 +1,10 @@
 //! The rows and the periods that stand out, why each does, and what they have in common.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use vouch_evidence::{Querier, Sentence, say};
 use vouch_query::plan::Grain;
-use vouch_query::{Plan, Subject};
+use vouch_query::{Plan, Subject, Unit};
 
 use super::{Account, Failure, Passage, Result, setting};
 use crate::anomaly::outliers::{Check, Outliers, Told, is_checked};
@@ -17,7 +18,8 @@ use crate::study::Measure;
 use crate::{Pattern, Study};
 
 /// An odd quantity or price can hide in an ordinary total, so several measures are checked when none is named.
-const MEASURES: usize = 4;
+const MEASURES: usize = 10;
+const MEASURES_LISTED: usize = 4;
 const MEASURES_FOR_A_REPORT: usize = 3;
 
 /// Totals have longer tails than the test supposes, so its bar is set well above the usual one.
@@ -36,13 +38,16 @@ fn rows(study: &Study, subject: &Subject, querier: &mut dyn Querier) -> Result<P
 }
 
 /// The named measure, or else the main ones. A count or a rate has no value in a single row.
-fn checks(study: &Study, subject: &Subject, most: usize) -> Vec<Check> {
+fn checks(study: &Study, subject: &Subject, tried: usize) -> Vec<Check> {
     let named = subject.measure.as_ref().and_then(|measure| setting::known(study, measure));
     let main = setting::known(study, &setting::measure(study, subject));
     let others = study.measures.iter().filter(|_| named.is_none());
-    let is_measured = |it: &&Measure| is_checked(it) && study.weight.is_none() && it.unit != vouch_query::Unit::Label;
-    let measures = main.into_iter().chain(others).filter(is_measured).unique_by(|it| it.id).take(most).collect_vec();
-    measures.iter().filter_map(|measure| Check::new(study, measure, measures.len())).collect()
+    let is_measured = |it: &&Measure| is_checked(it) && study.weight.is_none() && it.unit != Unit::Label;
+    let measures = main.into_iter().chain(others).filter(is_measured).unique_by(|it| it.id).take(tried).collect_vec();
+    let mut checks: Vec<Check> = measures.par_iter().filter_map(|it| Check::new(study, it, measures.len())).collect();
+    checks.get_mut(1..).into_iter().for_each(|others| others.sort_by_key(|check| !check.has_outliers()));
+    checks.truncate(MEASURES_LISTED);
+    checks
 }
 
 fn passage(told: Told) -> Passage {
@@ -137,7 +142,7 @@ pub fn anomalies(study: &Study, subject: &Subject, querier: &mut dyn Querier) ->
             study.table.row_noun
         ));
     }
-    let mut course = None;
+    let (has_rows, mut course) = (!passages.is_empty(), None);
     if !study.times.is_empty() {
         let (track, passage) = periods(study, subject, querier)?;
         cleared.push(format!("no {} stands out from those around it in {}", track.periods.noun(), track.subject()));
@@ -157,12 +162,12 @@ pub fn anomalies(study: &Study, subject: &Subject, querier: &mut dyn Querier) ->
         )));
     }
     let mut passages = passages.into_iter();
-    let mut answer = passages.next().unwrap_or_else(|| Passage {
-        sentences: vec![say!("There are no anomalies: {}.", cleared.join(", and "))],
-        chart: course,
-        ..Passage::default()
-    });
-    if answer.title.starts_with("Unusual") && cleared.len() > 1 {
+    let mut answer = passages.next().unwrap_or_default();
+    if answer.sentences.is_empty() {
+        answer.sentences.push(say!("There are no anomalies: {}.", cleared.join(", and ")));
+        answer.sentences.extend(outliers.range(querier)?);
+        answer.chart = course;
+    } else if !has_rows && cleared.len() > 1 {
         answer.sentences.insert(0, say!("{}.", &cleared[0]).capitalised());
     }
     Ok(Account { answer, details: passages.collect(), columns: setting::columns(subject, &read) })

@@ -34,6 +34,16 @@ pub fn ranked(
     splits: &[Split],
     querier: &mut dyn Querier,
 ) -> Result<Vec<Breakdown>, QueryFailed> {
+    Ok(scored(track, whole, splits, querier)?.into_iter().map(|(_, breakdown)| breakdown).collect())
+}
+
+/// The same, each with how telling it is.
+pub fn scored(
+    track: &Track,
+    whole: &Contrast,
+    splits: &[Split],
+    querier: &mut dyn Querier,
+) -> Result<Vec<(f64, Breakdown)>, QueryFailed> {
     let mut scored = Vec::new();
     for by in splits {
         let breakdown = track.breakdown(&whole.pair, by, querier)?;
@@ -42,5 +52,5 @@ pub fn ranked(
         }
     }
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Ok(scored.into_iter().map(|(_, breakdown)| breakdown).collect())
+    Ok(scored)
 }

@@ -119,14 +119,12 @@ pub fn key_numbers(study: &Study, subject: &Subject, querier: &mut dyn Querier) 
         }
         (None, _) => None,
     };
-    let (mut plan, mut earlier, mut now) =
-        (subject.rows().output(ROWS, Expr::count_rows(), Unit::Count), Vec::new(), None);
+    let (mut plan, mut earlier, mut now) = (subject.rows().output(ROWS, study.count(), Unit::Count), Vec::new(), None);
     if let Some((clock, comparison)) = clock.as_ref().zip(comparison) {
         let later = Stretch::of(clock, comparison.period);
         earlier =
             comparison.before.into_iter().chain(comparison.year_before).map(|span| Stretch::of(clock, span)).collect();
-        let values =
-            measures.iter().map(|it| (it.name.clone(), it.expr.clone())).chain([(ROWS.into(), Expr::count_rows())]);
+        let values = measures.iter().map(|it| (it.name.clone(), it.expr.clone())).chain([(ROWS.into(), study.count())]);
         plan = pivot(&subject.rows(), clock, &earlier.iter().chain([&later]).collect_vec(), None, values.collect());
         let name = |measure: &Measure, stretch: &Stretch| format!("{}: {}", stretch.label, measure.name);
         for (measure, stretch) in measures.iter().cartesian_product(earlier.iter().chain([&later])) {
@@ -161,22 +159,18 @@ pub fn key_numbers(study: &Study, subject: &Subject, querier: &mut dyn Querier) 
     let name = [with_article(&main.name), subject.scope.clone()].join(" ");
     let verb = if is_total(&main.expr) && !main.name.starts_with("number of") { "came to" } else { "was" };
     let summary = match (&now, &number.changes[..]) {
-        (None, _) => say!(
-            "{} {} {} over {} {}.",
-            name.trim_end(),
-            verb,
-            &number.value,
-            evidence.figure(0, ROWS),
-            if study.weight.is_some() { "rows".into() } else { study.nouns() }
-        ),
+        (None, _) => {
+            say!("{} {} {} over {} {}.", name.trim_end(), verb, &number.value, evidence.figure(0, ROWS), study.nouns())
+        }
         (Some(_), []) => say!("{}, {} {} {}.", &during, name.trim_end(), verb, &number.value),
         (Some(_), changes) => {
             say!("{}, {} {} {}, {}.", &during, name.trim_end(), verb, &number.value, Sentence::list(changes))
         }
     };
     let period = clock.as_ref().zip(now.as_ref()).map(|(clock, now)| {
-        let labels = Sentence::list(earlier.iter().map(|before| &before.label));
-        let against = if earlier.is_empty() { String::new() } else { format!(", compared with {labels}") };
+        let labels =
+            earlier.iter().filter(|it| change(&evidence, main, it).is_some()).map(|it| &it.label).join(" and ");
+        let against = if labels.is_empty() { String::new() } else { format!(", compared with {labels}") };
         match (subject.period, comparison.is_some_and(|it| it.is_partial)) {
             (Some(_), true) => format!("{}{against}. The data covers no more of the period.", capitalised(&now.label)),
             (Some(_), false) => format!("{}{against}.", capitalised(&now.label)),

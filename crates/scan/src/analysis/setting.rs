@@ -15,6 +15,9 @@ use crate::study::{self, Dimension, Nature, Study};
 /// An amount of this importance is what people mean by the table's figures, even beside an outcome.
 const MAIN_AMOUNT: f64 = 0.35;
 
+/// Beside a level such as a price, it must be nearly as important.
+const BESIDE_A_LEVEL: f64 = 0.8;
+
 /// Where the number of rows matters this much, no column is a better measure.
 const MAIN_COUNT: f64 = 0.75;
 
@@ -34,7 +37,9 @@ pub fn known<'a>(study: &'a Study, measure: &Measure) -> Option<&'a study::Measu
 pub fn measure(study: &Study, subject: &Subject) -> Measure {
     let Some(named) = &subject.measure else {
         let mut targets = study.targets().iter().filter(|it| it.is_flag() || !it.is_binary);
-        let amounts = targets.clone().filter(|it| it.nature == Nature::Amount && it.importance >= MAIN_AMOUNT);
+        let leads = |it: &study::Measure| it.nature == Nature::Level && it.importance >= 1.0;
+        let least = if targets.clone().any(leads) { BESIDE_A_LEVEL } else { MAIN_AMOUNT };
+        let amounts = targets.clone().filter(|it| it.nature == Nature::Amount && it.importance >= least);
         // Sales come before profit, which can be negative and so has no shares or growth rates.
         let amount = amounts.min_by_key(|it| it.values.iter().filter(|value| **value < 0.0).count() * 20 > study.rows);
         let main = amount.or_else(|| targets.next().filter(|_| study.count_importance < MAIN_COUNT));

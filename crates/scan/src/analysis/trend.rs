@@ -33,6 +33,9 @@ const GROUPS_TOLD: usize = 5;
 /// A move is put down to the season when less than this share of it is left against the year before.
 const SEASONAL: f64 = 0.25;
 
+/// A second way of grouping is shown when it says this much beside the first.
+const NEARLY_AS_TELLING: f64 = 0.7;
+
 const GROWTH: &str = "growth a year";
 
 /// A track's shape, in words.
@@ -91,13 +94,16 @@ fn legs(track: &Track, event: Event, series: &Evidence, querier: &mut dyn Querie
 }
 
 fn course(track: &Track, querier: &mut dyn Querier) -> Result<Course> {
-    let (series, periods, subject) = (series(track, None, querier)?, &track.periods, track.subject());
+    let (series, mut track) = (series(track, None, querier)?, track.clone());
+    let all = track.points(&series);
+    track.periods.trim(&all);
+    let (periods, subject) = (&track.periods, track.subject());
     let points = Points::of_values(&track.daily(track.points(&series)));
     let cycle = season::cycle(periods, &points).filter(|(cycle, _)| cycle.corrected() < FALSE_ALARMS);
     let (points, is_seasonal) = season::without_season(periods, points);
     let track = &Track { is_seasonal, ..track.clone() };
     let is_real = |fit: &Fit| fit.corrected() < FALSE_ALARMS && !spike::recurs(periods, &points, &fit.best.shape);
-    let fit = Fit::best(&points).map(|fit| fit.or_persistent(&points)).filter(is_real);
+    let fit = Fit::best_apart_from_season(&points, is_seasonal).map(|fit| fit.or_persistent(&points)).filter(is_real);
     let further = fit.as_ref().and_then(|fit| fit.further_window(&points)).map(|(_, fit)| fit);
     let mut events = fit.iter().chain(further.iter().filter(|it| is_real(it)));
     let mut next = || events.next().map(|fit| Event::of(&fit.best.shape, periods));
@@ -236,8 +242,14 @@ pub fn trend(study: &Study, subject: &Subject, querier: &mut dyn Querier) -> Res
     }
     if let Some(main) = &main {
         let splits = setting::splits(study, subject, &track.measure, SPLITS_TRIED);
-        let ranked = drivers::ranked(&track, main, &splits, querier)?;
-        let mut passages = ranked.iter().take(named.len().max(1)).map(|it| groups(it, main, !named.is_empty()));
+        let ranked = drivers::scored(&track, main, &splits, querier)?;
+        let is_told = |it: &&(f64, Breakdown)| !named.is_empty() || it.0 >= NEARLY_AS_TELLING * ranked[0].0;
+        let mut passages = ranked
+            .iter()
+            .filter(is_told)
+            .take(named.len().max(2))
+            .map(|(_, it)| it)
+            .map(|it| groups(it, main, !named.is_empty()));
         if !named.is_empty() {
             sentences.extend(passages.by_ref().take(1).flat_map(|passage| passage.sentences));
         }

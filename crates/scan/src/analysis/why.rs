@@ -111,8 +111,8 @@ fn part_of(group: &Contrast, share: &str, whole: &Contrast) -> Sentence {
 }
 
 fn accounts_for(breakdown: &Breakdown, group: &Contrast, whole: &Contrast) -> Sentence {
-    let (name, share) = (breakdown.name(group), part_of(group, SHARE_OF_DIFFERENCE, whole));
-    say!("By {}, {} (from {} to {}) accounts for {}.", &breakdown.by.name, name, group.earlier(), group.later(), share)
+    let (name, share) = (breakdown.by.introduce(group.key()), part_of(group, SHARE_OF_DIFFERENCE, whole));
+    say!("{} (from {} to {}) accounts for {}.", name, group.earlier(), group.later(), share)
 }
 
 /// Where inside the culprit the change lies.
@@ -123,7 +123,7 @@ fn drill(
     splits: &[Split],
     querier: &mut dyn Querier,
 ) -> Result<Option<Sentence>> {
-    let key = &group.evidence.rows[group.row][0];
+    let key = group.key();
     let inside = Track { rows: track.rows.clone().filter(best.by.expr.clone().equals(key.clone())), ..track.clone() };
     let others: Vec<Split> =
         splits.iter().filter(|by| by.name != best.by.name && !key.is_null()).take(4).cloned().collect();
@@ -162,9 +162,8 @@ fn by_group(track: &Track, whole: &Contrast, best: &Breakdown, querier: &mut dyn
     if let Some(&first) = with.first() {
         sentences.push(match is_whole {
             true => say!(
-                "By {}, {}{} accounts for {}.",
-                &by.name,
-                name(first),
+                "{}{} accounts for {}.",
+                by.introduce(&evidence.rows[first][0]),
                 values(first),
                 part_of(&group(first), SHARE, whole)
             ),
@@ -207,7 +206,7 @@ fn by_cause(track: &Track, whole: &Contrast, best: &Breakdown, querier: &mut dyn
     let causes = [
         (VOLUME, format!("the change in the number of {}", track.nouns)),
         (MIX, format!("the change in the mix by {}", by.name)),
-        (RATE, format!("the change in {rate} within each {}", by.name)),
+        (RATE, format!("the change in {rate} within each group")),
     ];
     let size = |column: &str| evidence.number(0, column).map_or(0.0, f64::abs);
     let all: f64 = causes.iter().map(|(column, _)| size(column)).sum();

@@ -20,6 +20,9 @@ const STEEPEST_SIGNED_TAIL: f64 = 3.0;
 /// Where nearly all values are one number, a row stands out at this many times that, or this many times less.
 const FROM_A_CONSTANT: f64 = 5.0;
 
+/// A value that occurs this often in a group is one of its habits.
+const HABIT: usize = 5;
+
 /// Three quantiles of a tail.
 struct Gauge {
     fewest_values: usize,
@@ -73,6 +76,12 @@ impl Fence {
 
     pub fn holds(self, value: f64) -> bool {
         value.is_nan() || (self.low..=self.high).contains(&value)
+    }
+
+    /// Widened to a group's values that recur and that are ordinary `elsewhere`, as they are a kind of row and no slip.
+    pub fn with_habits(self, sorted: &[f64], elsewhere: Self) -> Self {
+        let habits = sorted.chunk_by(|a, b| a == b).filter(|same| same.len() >= HABIT && elsewhere.holds(same[0]));
+        habits.fold(self, |fence, same| fence.widened(Self { low: same[0], high: same[0] }))
     }
 
     pub fn widened(self, other: Self) -> Self {

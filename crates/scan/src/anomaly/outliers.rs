@@ -92,8 +92,13 @@ impl Check {
         for (row, &value) in measure.values.iter().enumerate() {
             groups.get_mut(level(row)).into_iter().for_each(|group| group.push(value));
         }
-        let fences: Vec<_> =
-            groups.into_iter().map(|group| Fence::around(&stats::sorted(group), tried, is_signed)).collect();
+        let fences: Vec<_> = groups
+            .into_iter()
+            .map(|group| {
+                let sorted = stats::sorted(group);
+                Some(Fence::around(&sorted, tried, is_signed)?.with_habits(&sorted, overall))
+            })
+            .collect();
         let fence = fences.iter().flatten().fold(overall, |widest, own| widest.widened(*own));
 
         let median = stats::quantile(&all, 0.5);
@@ -113,6 +118,11 @@ impl Check {
             fence,
             weight: outside / all.iter().map(|value| (value - median).abs()).sum::<f64>(),
         })
+    }
+
+    /// Does the study hold a row outside its fence?
+    pub fn has_outliers(&self) -> bool {
+        self.weight > 0.0
     }
 
     pub fn name(&self) -> &str {
@@ -241,7 +251,7 @@ impl Outliers {
     }
 
     /// `order 1042`, `the order of 3 May 2024`, `one order`.
-    fn row_name(study: &Study, listing: &Evidence, row: usize) -> String {
+    fn row_name(study: &Study, listing: &Evidence, row: usize, is_first: bool) -> String {
         let noun = &study.table.row_noun;
         let by_id = identifier(study).map(|id| (names::spoken(&id.name), listing.value(row, &id.name)));
         let day = study.times.first().and_then(|axis| listing.value(row, &axis.name).as_date());
@@ -252,8 +262,21 @@ impl Outliers {
                 format!("{} {value}{day}", if kind.is_empty() { noun } else { kind })
             }
             (None, Some(day)) => format!("the {noun} of {}", day_name(day)),
-            (None, None) => format!("{} {noun}", if row == 0 { "one" } else { "another" }),
+            (None, None) => format!("{} {noun}", if is_first { "one" } else { "another" }),
         }
+    }
+
+    /// The range of the main measure, for a reader who is told that none stands out.
+    pub fn range(&self, querier: &mut dyn Querier) -> Result<Option<Sentence>, QueryFailed> {
+        let Some(Check { name, expr, unit, .. }) = self.checks.first() else { return Ok(None) };
+        let plan = [("lowest", expr.clone().min()), (MEDIAN, expr.clone().median()), ("highest", expr.clone().max())]
+            .into_iter()
+            .fold(self.rows.clone(), |plan, (column, expr)| plan.output(column, expr, unit.clone()));
+        let range = querier.query(&format!("How far does {name} range?"), &plan)?;
+        let [low, median, high] = ["lowest", MEDIAN, "highest"].map(|column| range.figure(0, column));
+        Ok(range
+            .number(0, MEDIAN)
+            .map(|_| say!("Values of {} run from {} to {}, with a median of {}.", name, low, high, median)))
     }
 
     /// None when no row is outside its fence.
@@ -271,9 +294,17 @@ impl Outliers {
             self.checks.iter().find(is_reason)
         };
         let mut furthest = Vec::new();
-        for (row, check) in (0..listing.rows.len().min(ROWS_DESCRIBED)).filter_map(|row| Some((row, check_of(row)?))) {
+        let beyond = |&(row, check): &(usize, &Check)| {
+            let ratio =
+                listing.number(row, &check.name).zip(listing.number(row, LIMIT)).map(|(value, limit)| value / limit);
+            ratio.map_or(0.0, |ratio| (ratio - 1.0).abs())
+        };
+        let rows = (0..listing.rows.len()).filter_map(|row| Some((row, check_of(row)?)));
+        for (row, check) in rows.sorted_by(|a, b| beyond(b).total_cmp(&beyond(a))).take(ROWS_DESCRIBED) {
             let described = check.describe(&self.rows, &listing, row, querier)?;
-            furthest.push(say!("{} {}.", Self::row_name(study, &listing, row), described).capitalised());
+            furthest.push(
+                say!("{} {}.", Self::row_name(study, &listing, row, furthest.is_empty()), described).capitalised(),
+            );
         }
         let failed: Vec<&Check> =
             (0..listing.rows.len()).filter_map(check_of).unique_by(|check| check.name()).collect();

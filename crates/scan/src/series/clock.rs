@@ -7,6 +7,7 @@ use vouch_query::calendar::{Period, day_name};
 use vouch_query::plan::{Function, Grain};
 use vouch_query::{Expr, Value};
 
+use super::points::Point;
 use crate::study::{Scale, TimeAxis};
 
 const SECONDS_A_DAY: f64 = 86_400.0;
@@ -301,6 +302,13 @@ impl Periods {
     /// From the first of these places to the last.
     pub fn span(&self, places: std::ops::Range<usize>) -> Span {
         self.whole[places.start].to(self.whole[places.end - 1])
+    }
+
+    /// Leaves out the first and last periods that have no value among `points`, of which there is one for each.
+    pub fn trim(&mut self, points: &[Point]) {
+        let is_known = |point: &Point| point.weight > 0.0;
+        self.whole.truncate(points.iter().rposition(is_known).map_or(0, |last| last + 1));
+        self.whole.drain(..points.iter().position(is_known).unwrap_or(0));
     }
 
     /// How many whole periods, and parts of them, lie in `span`.

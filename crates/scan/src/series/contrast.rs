@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vouch_evidence::{Evidence, Querier, QueryFailed, Sentence, say};
-use vouch_query::{Plan, Unit, names};
+use vouch_query::{Plan, Unit, Value, names};
 
 use super::track::{CHANGE, DIFFERENCE, Pair, Split, Stretch, Track, with_article};
 
@@ -84,6 +84,11 @@ impl Contrast {
     pub fn of_group(&self, label: &str) -> Option<Self> {
         let row = self.evidence.rows.iter().position(|row| row[0].as_str() == Some(label))?;
         Some(self.at(row)).filter(|group| group.difference().is_some())
+    }
+
+    /// The value that names its group.
+    pub fn key(&self) -> &Value {
+        &self.evidence.rows[self.row][0]
     }
 
     /// The relative change where there is one, and else the difference.
@@ -203,7 +208,7 @@ impl Breakdown {
     }
 
     pub fn name(&self, group: &Contrast) -> String {
-        self.by.group(&group.evidence.rows[group.row][0])
+        self.by.group(group.key())
     }
 
     pub fn share_of_rows(group: &Contrast) -> f64 {
@@ -264,6 +269,13 @@ impl Breakdown {
                     name
                 )
             }
+            Some(1.0..) => say!(
+                "For {} alone the {} is larger than the whole, from {} to {}.",
+                name,
+                whole.noun(),
+                leader.earlier(),
+                leader.later()
+            ),
             _ => say!("The {} is largest for {}, from {} to {}.", whole.noun(), name, leader.earlier(), leader.later()),
         });
         let fastest = Self::furthest(self.sizeable(), CHANGE, up).filter(|it| share.is_some() && it.row != leader.row);

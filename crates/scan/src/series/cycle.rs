@@ -12,7 +12,7 @@ const PREFERENCE_FOR_PEAKS: f64 = 1.4;
 /// One run of months is easier to keep in mind than a list.
 const PREFERENCE_FOR_RUNS: f64 = 1.15;
 
-/// Each half of the data must show this share of the effect, so that one event does not pass for a season.
+/// Most positions must show this share of the effect in each half of the data, so that one event is no season.
 const IN_EACH_HALF: f64 = 0.35;
 
 #[derive(Clone, Debug)]
@@ -85,10 +85,15 @@ impl Cycle {
         let outline: Vec<f64> = (0..count).map(|at| f64::from(cycle.marked.contains(&position(at)))).collect();
         let slope = level.regress(&outline).slope;
         let middle = (count / 2 + length / 2) / length * length;
-        let repeats = [0..middle, middle..count].into_iter().all(|half| {
-            let points = Points { points: level.points[half.clone()].to_vec(), ..level };
-            points.regress(&outline[half]).slope / slope >= IN_EACH_HALF
-        });
+        let repeats_at = |marked: &&usize| {
+            [0..middle, middle..count].into_iter().all(|half| {
+                let of = |keep: &dyn Fn(usize) -> bool| {
+                    Point::total(half.clone().filter(|&at| keep(at)).map(|at| &level.points[at])).mean()
+                };
+                (of(&|at| position(at) == **marked) - of(&|at| outline[at] == 0.0)) / slope >= IN_EACH_HALF
+            })
+        };
+        let repeats = 2 * cycle.marked.iter().filter(repeats_at).count() >= cycle.marked.len();
 
         let line = level.regress(&cycle.baseline(first, count));
         let positions = cycle.profile.known() as f64;

@@ -137,7 +137,7 @@ impl Search<'_> {
         let (points, is_seasonal) = season::without_season(&self.grid.periods, source.points(&self.grid));
         study.tried(points.points.len());
         let mut found = Vec::new();
-        if let Some(mut fit) = Fit::best(&points) {
+        if let Some(mut fit) = Fit::best_apart_from_season(&points, is_seasonal) {
             if let Some(p) = self.test_otherwise(target, &points, &fit) {
                 fit.p = 2.0 * fit.p.min(p);
             }
@@ -283,9 +283,7 @@ impl Search<'_> {
             return None;
         }
         if !is_daily {
-            let is_known = |at: &usize| points.points[*at].weight > 0.0;
-            let mut known = (0..points.points.len()).filter(is_known);
-            movement.track.periods.whole = grid.periods.whole[known.next()?..=known.next_back()?].to_vec();
+            movement.track.periods.trim(&points.points);
         }
         let (importance, effect) =
             (source.importance(study, target), source.target().map_or(effect, |it| it.weigh(effect)));

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use vouch_evidence::Kind;
+use vouch_query::calendar::MONTHS;
 
 use super::points::{Points, Regression};
 use super::{shift, spike, trend};
@@ -76,6 +77,14 @@ impl Fit {
     pub fn best(points: &Points) -> Option<Self> {
         let candidates = [Some(trend::line(points)), shift::step(points), spike::window(points), trend::swings(points)];
         Self::among(points, candidates.into_iter().flatten())
+    }
+
+    /// The same once a season is taken out. In under three years a step cannot be told from the season's own edges.
+    pub fn best_apart_from_season(points: &Points, is_seasonal: bool) -> Option<Self> {
+        if is_seasonal && points.known() < 3 * MONTHS.len() {
+            return Self::among(points, [trend::line(points)].into_iter().chain(spike::window(points)));
+        }
+        Self::best(points)
     }
 
     pub fn among(points: &Points, candidates: impl IntoIterator<Item = Candidate>) -> Option<Self> {

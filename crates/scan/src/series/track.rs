@@ -70,7 +70,8 @@ pub fn summed_up(study: &Study, measure: &study::Measure) -> Measure {
         }
         _ => return averaged(study, measure),
     };
-    Measure { name: measure.name.clone(), expr, unit: measure.unit.clone() }
+    let name = if measure.name == "total" { format!("{} total", study.table.row_noun) } else { measure.name.clone() };
+    Measure { name, expr, unit: measure.unit.clone() }
 }
 
 pub fn averaged(study: &Study, measure: &study::Measure) -> Measure {
@@ -299,6 +300,12 @@ impl Split {
         // A result cannot hold two columns of one name.
         let is_taken = [DIFFERENCE, CHANGE, "day", "week", "month", "quarter", "year"].contains(&name);
         Self { name: if is_taken { format!("{name} group") } else { name.to_owned() }, expr }
+    }
+
+    /// One of its groups at the start of a sentence: `By country, Germany`.
+    pub fn introduce(&self, value: &Value) -> String {
+        let group = self.group(value);
+        capitalised(&if group.contains(&self.name) { group } else { format!("by {}, {group}", self.name) })
     }
 
     /// One of its groups, as it can follow `for`. A word stands alone, and a code needs the column's name.

@@ -240,7 +240,10 @@ pub fn advice(track: &Track, legs: &[Contrast], main: &Contrast, leader: Option<
         ),
         None => (
             say!("An average over all the data hides this move of {}, so {} is the better guide.", gap, now),
-            format!("Judge {subject} by its level in {now}, and find what is behind the {noun}{first_step}."),
+            format!(
+                "Judge {subject} by its level {}, and find what is behind the {noun}{first_step}.",
+                main.pair.later.during
+            ),
         ),
     };
     Advice { gist: format!("{subject} {} over time", main.verb()), why_it_matters, action }
