@@ -115,6 +115,7 @@ fn novelty(
     let after_same_explainer = SAME_EXPLAINER + (SAME_PAIR - SAME_EXPLAINER) * same_target;
     let same_kind = match lead.kind {
         _ if lead.kind != shown.kind => 1.0,
+        Kind::Season if lead.values == shown.values => 0.3,
         Kind::Reversal | Kind::Concentration | Kind::Anomaly | Kind::Season | Kind::DataQuality => 0.65,
         _ => 0.95,
     };

@@ -43,10 +43,12 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
         bar.test(study, Kind::Gap, target, "Kruskal-Wallis test", p, tried)
     })?;
     let is_sharp = effect(best).powi(2) >= SHARP * breakdown.strength.powi(2) || filled.len() < 3;
+    // The more groups there are, the less of their variety one sentence can tell.
+    let of_all = breakdown.strength * if filled.len() > 12 { 0.8 } else { 0.92 };
     let highest = filled.iter().copied().sorted_by(|&a, &b| lean(b).total_cmp(&lean(a))).take(3).collect_vec();
     let top = highest.iter().copied().filter(|&level| lean(level) >= 0.62 * lean(highest[0]));
     let levels = if is_sharp || lean(highest[0]) <= 0.0 { vec![best] } else { top.collect() };
-    Some(breakdown.contrast(Kind::Gap, levels, effect(best).abs().max(0.92 * breakdown.strength), is_sharp, test))
+    Some(breakdown.contrast(Kind::Gap, levels, effect(best).abs().max(of_all), is_sharp, test))
 }
 
 impl Pattern for Gap {

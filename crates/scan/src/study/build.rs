@@ -22,8 +22,9 @@ const GAPS_IN_A_PANEL: f64 = 0.4;
 /// How much the other splits are worth when the user has named some.
 const BESIDE_NAMED_GROUPS: f64 = 0.6;
 
-const STOCKS: WordList =
-    WordList("population inventory stock balance listings headcount employees subscribers assets capital count");
+const STOCKS: WordList = WordList(
+    "population inventory stock balance listings headcount employees subscribers assets capital count mrr arr members followers backlog outstanding debt",
+);
 
 impl Study {
     /// Understands the table that `frame` was read from. None when the catalog lacks it, or a filter cannot be

@@ -87,7 +87,11 @@ impl Measure {
         } else {
             stats::ranks(&values)
         };
-        let importance = importance * (rows / values.len().max(1) as f64 + 0.3).min(1.0);
+        // A measure matters less when most rows lack it, or when hardly any differ from the rest.
+        let is_all_but_empty = !matches!(nature, Nature::Flag { .. })
+            && (known().filter(|value| *value > least).count() as f64) < 0.01 * rows;
+        let importance =
+            importance * (rows / values.len().max(1) as f64 + 0.3).min(1.0) * if is_all_but_empty { 0.5 } else { 1.0 };
         let (variable, skew, unit) = (variable.clone(), stats::skewness(&scores), Unit::Plain);
         Self { variable, expr, label, nature, unit, importance, more_is_better: None, values, scores, is_binary, skew }
     }

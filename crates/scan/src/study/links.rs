@@ -158,7 +158,10 @@ impl Study {
             [(a, b), (b, a)].iter().any(|(a, b)| (is_size(a) && is_part(b)) || (is_billed(a) && is_usage(b)));
         let is_yardstick = r > 0.7 && a.is_named(hints::SECONDARY) != b.is_named(hints::SECONDARY);
         // Whatever is counted grows with the population that it is counted in.
-        let is_crowd = r > 0.7 && (a.name == "population" || b.name == "population");
+        let is_rate =
+            |it: &Measure| it.name.contains(" per ") && [a, b].iter().all(|part| it.sources.contains(&part.sources[0]));
+        let is_crowd = (r > 0.7 && (a.name == "population" || b.name == "population"))
+            || self.measures.iter().take(super::MOST_TARGETS).any(is_rate);
         let is_period = |it: &Measure| {
             it.name.parse::<u16>().is_ok() || roles::calendar_names(std::slice::from_ref(&it.name)).is_some()
         };
@@ -216,11 +219,8 @@ impl Study {
     fn records(&self, number: &Sketch, outcome: &Sketch, dependence: f64) -> bool {
         let is_outcome = self.measure_of(outcome.id).is_some_and(|it| it.is_flag() && it.more_is_better.is_some());
         let is_cost = |it: &Measure| it.is_binary && it.is_named(hints::MONEY);
-        is_outcome
-            && dependence > 0.08
-            && number
-                .measure
-                .is_some_and(|it| is_cost(it) || (are_akin(number, outcome) && !it.is_named(hints::SECONDARY)))
+        let is_akin = |it: &Measure| dependence > 0.08 && are_akin(number, outcome) && !it.is_named(hints::SECONDARY);
+        is_outcome && number.measure.is_some_and(|it| is_cost(it) || is_akin(it))
     }
 
     /// Is a flag just one side of a cut in a number, as `late` is of a delay?

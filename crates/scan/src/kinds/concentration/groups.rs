@@ -66,7 +66,7 @@ impl Pattern for FewGroups {
         let share_of_rows = sides.figure(Inside, Cell::ShareOfCount);
         let (headline, explanation, why_it_matters) = match target {
             Some(target) => {
-                let (share, nouns) = (sides.figure(Inside, Cell::ShareOfTotal), &nouns);
+                let share = sides.figure(Inside, Cell::ShareOfTotal);
                 let (here, rest) = (sides.figure(Inside, Cell::Average), sides.figure(Outside, Cell::Average));
                 (
                     if study.panel.is_some_and(|at| study.dimensions[at].id == by.id) {
@@ -82,10 +82,9 @@ impl Pattern for FewGroups {
                         )
                     } else {
                         say!(
-                            "{} are {} of {} but {} of {}.",
+                            "{} are only {} of the whole but account for {} of {}.",
                             words::capitalised(&phrase.subject),
                             share_of_rows,
-                            nouns,
                             share,
                             &whole
                         )

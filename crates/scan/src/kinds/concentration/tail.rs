@@ -31,13 +31,8 @@ impl Pattern for Tail {
         // In a panel or a series the largest rows are just the largest member, or the latest days.
         for (at, target) in super::amounts(study).filter(|_| study.count_importance > 0.0).take(3) {
             let lead = |cluster, (cut, share): (f64, f64)| {
-                Lead::new(
-                    Kind::Concentration,
-                    target.importance,
-                    target.weigh(share * share),
-                    Self { target: at, cluster, cut },
-                )
-                .of(target)
+                Lead::new(Kind::Concentration, target.importance, share.powf(1.5), Self { target: at, cluster, cut })
+                    .of(target)
             };
             let rows = stats::sorted(target.values.iter().copied());
             leads.extend(TAILS.iter().find_map(|&bar| tail(&rows, bar)).map(|found| lead(None, found)));
