@@ -15,6 +15,9 @@ const SAME_EXPLAINER: f64 = 0.55;
 const SAME_TARGET: f64 = 0.92;
 const SAME_TABLE: f64 = 0.9;
 const LATER_TABLE: f64 = 0.75;
+/// How much more a lead is worth when the goal names its group, or speaks of time.
+const NAMED_VALUE: f64 = 3.0;
+const NAMED_TIME: f64 = 1.5;
 /// Leads below these never reach the top of a ranking, and each costs a comparison with every pick.
 const MOST_RANKED: usize = 150;
 
@@ -34,7 +37,7 @@ impl Ranking {
         self.studies += 1;
         let is_asked = |lead: &Lead| lead.values.iter().any(|value| study.focus.values.contains(value));
         let is_about_time = |lead: &Lead| study.focus.about_time && is_temporal(lead.kind);
-        let steered = |lead: &Lead| worth * lead.score * if is_asked(lead) || is_about_time(lead) { 1.5 } else { 1.0 };
+        let steered = |lead: &Lead| worth * lead.score * if is_asked(lead) { NAMED_VALUE } else if is_about_time(lead) { NAMED_TIME } else { 1.0 };
         self.waiting.extend(
             leads.into_iter().filter(|lead| lead.score > 0.0).map(|lead| (steered(&lead), Arc::clone(study), lead)),
         );

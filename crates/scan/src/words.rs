@@ -10,6 +10,11 @@ use vouch_query::{Expr, Unit, Value, calendar};
 
 use crate::study::{Dimension, Measure, Nature, Order, Study};
 
+/// A group whose name has more characters than this is not named twice in one finding.
+const LONG_SUBJECT: usize = 48;
+
+/// Who or what a row is down to: `for supplier Acme`.
+const PARTIES: WordList = WordList("carrier airline supplier vendor owner agent rep manager team campaign company operator manufacturer firm product");
 /// Things that one is "in".
 const PLACES: WordList = WordList(
     "country state city region continent county district province territory neighborhood neighbourhood location market \
@@ -48,6 +53,11 @@ pub struct Phrase {
 }
 
 impl Phrase {
+    /// Its subject, for a second mention.
+    pub(crate) fn briefly(&self, study: &Study) -> String {
+        if self.subject.len() > LONG_SUBJECT { format!("these {}", study.nouns()) } else { self.subject.clone() }
+    }
+
     /// Which side of `condition` a row is on, and null where that is unknown.
     pub(crate) fn key(&self, condition: Expr) -> Expr {
         Expr::Case(vec![(condition.clone(), self.label.as_str().into()), (!condition, self.rest.as_str().into())], None)
@@ -125,6 +135,13 @@ impl Study {
                 format!("in {}", either(&labels, "and")),
                 &other.map_or("elsewhere".into(), |other| format!("in {other}")),
             ),
+            () if !is_range && !is_flag && labels.iter().all(|it| it.to_lowercase().starts_with(&format!("{last_word} "))) => {
+                placed(format!("for {}", either(&labels, "and")), "for the rest")
+            }
+            () if PARTIES.has(&by.name) && !is_range && !is_flag => {
+                let parties = if labels.len() == 1 { by.name.clone() } else { names::plural(&by.name) };
+                placed(format!("for {parties} {}", either(&labels, "and")), "for the rest")
+            }
             () if is_telling && is_adjunct => {
                 let subject = format!("{label} {nouns}");
                 (
@@ -157,6 +174,23 @@ impl Study {
             _ => verb,
         };
         format!("{} {verb}", self.subject(measure))
+    }
+
+    /// The row noun after a figure.
+    pub(crate) fn counted(&self, count: Option<f64>) -> String {
+        if count == Some(1.0) { self.table.row_noun.clone() } else { self.nouns() }
+    }
+
+    /// The name of a dimension that is held fixed. A date column stands for time.
+    pub(crate) fn name_as_cause<'a>(&self, by: &'a Dimension) -> &'a str {
+        if matches!(by.levels[0].value, Value::Date(_)) { "time" } else { &by.name }
+    }
+
+    /// The name of a measure's total, where a share of it means something.
+    pub(crate) fn shared_total(&self, measure: &Measure) -> Option<String> {
+        let summed = self.summed(measure);
+        let is_named = !summed.is_flag() || summed.more_is_better.is_some();
+        (summed.adds_up() && is_named && !summed.values.iter().any(|value| *value < 0.0)).then(|| self.total_name(summed))
     }
 
     /// What a measure adds up to: `total cost`, `returns`.

@@ -145,7 +145,7 @@ impl Study {
             });
             let is_real = rival.strength > 0.04 && rival.strength.powi(2) * rival.all.rows / rival.deflation > 8.0;
             let is_coarse = 5 * other.levels.len() <= study.rows && other.levels.len() <= 300;
-            is_real && is_coarse && !is_result && !study.by_definition(other, by)
+            is_real && is_coarse && !is_result && !study.follows_from(other, target) && !study.by_definition(other, by)
         };
         let worth = |it: &Breakdown| it.strength * (0.9 + 0.1 * study.dimensions[it.dimension].interest);
         let strongest = breakdowns.iter().filter(is_rival).sorted_by(|a, b| worth(b).total_cmp(&worth(a)));

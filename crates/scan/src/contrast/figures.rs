@@ -14,6 +14,10 @@ use crate::words::{self, Phrase};
 const MOST_BARS: usize = 10;
 const BANDS: usize = 5;
 
+/// Further columns of [`by_band`]. The second is there when the target has a total.
+pub(crate) const SHARE_OF_ROWS: &str = "share_of_rows";
+pub(crate) const SHARE_OF_TOTAL: &str = "share_of_total";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     Inside,
@@ -48,7 +52,7 @@ struct Names {
 impl Names {
     fn new(study: &Study, by: &str, target: Option<&Measure>, extra: &str) -> Self {
         let (nouns, label) = (study.nouns(), target.map_or("", |target| &target.label));
-        let total = target.map_or_else(String::new, |target| study.total_name(target));
+        let total = target.map_or_else(String::new, |target| study.total_name(study.summed(target)));
         let cells = [
             nouns.clone(),
             format!("share of {nouns}"),
@@ -110,10 +114,10 @@ impl Sides {
                 None => field(Cell::Count),
             };
             outputs.push((Cell::Average, field(Cell::Total) / base.clone(), target.unit.clone()));
-            if target.adds_up() {
+            if study.summed(target).adds_up() {
                 let others = |sum: Expr| sum.clone().grand_total() - sum;
                 let excess = field(Cell::Total) - base.clone() * (others(field(Cell::Total)) / others(base));
-                let unit = if target.is_flag() { Unit::Count } else { target.unit.clone() };
+                let unit = if target.is_flag() { Unit::Count } else { study.summed(target).unit.clone() };
                 outputs.push((Cell::Total, field(Cell::Total), unit.clone()));
                 outputs.push((Cell::ShareOfTotal, field(Cell::Total).share_of_total(), Unit::Share));
                 outputs.push((Cell::Excess, excess, unit));
@@ -182,6 +186,7 @@ impl Bars {
         let (key, value_name, count) = (words::column(&by.name), words::column(name), words::column(&study.nouns()));
         let key = if key == value_name || key == count { key + "_group" } else { key };
         let mut plan = arrange(&key, &value_name).output(&value_name, value, unit);
+        plan.outputs.rotate_right(1);
         if count != value_name {
             plan = plan.output(&count, study.count(), Unit::Count);
         }
@@ -246,7 +251,12 @@ pub(crate) fn by_band(
         Bars::query(study, querier, by, (&target.label, study.average(target), target.unit.clone()), |key, _| {
             let is_banded =
                 if by.order == Order::Numeric { by.expr.clone().present() } else { place.clone().present() };
-            study.plan().filter(is_banded).filter(target.known()).group(key, by.banded(&bands)).ascending(place.min())
+            let plan = study.plan().filter(is_banded).filter(target.known()).group(key, by.banded(&bands));
+        let plan = plan.output(SHARE_OF_ROWS, study.count().share_of_total(), Unit::Share).ascending(place.min());
+        match study.summed(target) {
+            summed if summed.adds_up() => plan.output(SHARE_OF_TOTAL, study.total(summed.expr.clone()).share_of_total(), Unit::Share),
+            _ => plan,
+        }
         })?;
     let is_shown =
         |band: &Range<usize>| bars.evidence.row_where(&bars.key, &words::range(by, band.clone()).into()).is_some();

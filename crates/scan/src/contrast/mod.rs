@@ -8,11 +8,10 @@ mod sentences;
 
 use rayon::prelude::*;
 use vouch_evidence::Kind;
-use vouch_query::names::{self, WordList};
 
 pub(crate) use challenge::{Challenge, Rival, Within};
 pub(crate) use drill::{Drill, parts_of};
-pub(crate) use figures::{Cell, Side, Sides, bands, by_band, by_level};
+pub(crate) use figures::{Bars, Cell, SHARE_OF_ROWS, SHARE_OF_TOTAL, Side, Sides, bands, by_band, by_level};
 pub(crate) use sentences::follow_ups;
 
 use crate::kinds::{gap, relation, threshold};
@@ -30,9 +29,6 @@ const LEAST_EFFECT: f64 = 0.03;
 
 /// A group named `unknown` or `none` gives a reader less to act on.
 const BLANK_WORTH: f64 = 0.7;
-
-const RATINGS: WordList = WordList("satisfaction csat nps stars review");
-const LEAVING: WordList = WordList("churn attrition exit cancellation renewal retention dropout");
 
 /// Some levels of a dimension.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -178,25 +174,9 @@ impl Breakdown {
         (&study.measures[self.target], &study.dimensions[self.dimension])
     }
 
-    /// A pair is searched in one direction, with the more important of the two as what is explained.
     pub fn is_searched(&self, study: &Study) -> bool {
         let (target, by) = self.parts(study);
-        let outranks = study.targets()[..self.target]
-            .iter()
-            .any(|other| other.id == by.id && other.importance > 1.15 * target.importance);
-        let is_duration = |it: &Measure| matches!(it.nature, Nature::Duration { .. });
-        let leaves = |it: &Measure| LEAVING.has_any(&names::words(&it.label));
-        // An amount is there before the wait for it, whichever matters more.
-        let outranks = match study.measure_of(by.id) {
-            Some(other) if is_duration(other) && target.nature == Nature::Amount => true,
-            Some(other) if is_duration(target) && other.nature == Nature::Amount => false,
-            // A rating follows from what happened, unless what happened is that someone left.
-            Some(other) if other.is_named(RATINGS) && target.is_flag() && !leaves(target) => true,
-            Some(other) if target.is_named(RATINGS) && other.is_flag() && !leaves(other) => false,
-            Some(other) if matches!(target.nature, Nature::Ratio { .. }) && other.nature == Nature::Amount => true,
-            _ => outranks,
-        };
-        by.interest > 0.0 && !by.is_season() && !outranks && self.all.spread() > 0.0
+        by.interest > 0.0 && !by.is_season() && self.all.spread() > 0.0 && !study.follows_from(by, target)
     }
 
     /// Of a gap, a line and a step, the one that describes the data best.

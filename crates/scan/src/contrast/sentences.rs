@@ -2,6 +2,7 @@
 
 use vouch_evidence::{Querier, QueryFailed, Sentence, say};
 use vouch_query::Role;
+use vouch_query::roles::hints;
 
 use super::Cell::{Average, Count, Excess, Extra, ShareOfCount, ShareOfTotal};
 use super::Side::{Inside, Outside};
@@ -43,54 +44,35 @@ impl Sides {
     /// How many rows the group has, and how much of the total where there is one.
     pub fn size(&self, study: &Study, target: &Measure) -> Sentence {
         let (count, share) = (self.figure(Inside, Count), self.figure(Inside, ShareOfCount));
-        let has_total = target.adds_up() && !target.values.iter().any(|value| *value < 0.0);
-        match study.total_name(target) {
-            total if has_total && (!target.is_flag() || target.more_is_better.is_some()) => {
+        let nouns = study.counted(self.number(Inside, Count));
+        match study.shared_total(target) {
+            Some(total) => {
                 let of_total = self.figure(Inside, ShareOfTotal);
-                say!(
-                    "These {} {} are {} of the whole and account for {} of {}.",
-                    count,
-                    study.nouns(),
-                    share,
-                    of_total,
-                    total
-                )
+                say!("These {} {} are {} of the whole and account for {} of {}.", count, nouns, share, of_total, total)
             }
-            _ => say!("That covers {} {}, or {} of the whole.", count, study.nouns(), share),
+            None => say!("That covers {} {}, or {} of the whole.", count, nouns, share),
         }
     }
 
-    /// What closing the gap would be worth, where the target's name says which way is better.
+    /// What the gap is worth, where the target is money or its name says which way is better.
     pub fn stake(&self, study: &Study, target: &Measure, phrase: &Phrase) -> Option<Sentence> {
-        let is_behind = target.more_is_better? != self.is_higher(Average)?;
-        let (group, rest) = (phrase.subject.as_str(), "the rest");
-        let (side, behind, ahead) = if is_behind { (Inside, group, rest) } else { (Outside, rest, group) };
-        let is_worth_saying = self.number(side, Excess).is_some_and(|excess| excess.abs() >= 2.0);
-        let (excess, total) = (self.magnitude(side, Excess), study.total_name(target));
-        let measured = target.label.trim_start_matches("average ");
-        Some(match (&target.nature, target.more_is_better?) {
-            (Nature::Flag { .. }, is_good) if is_worth_saying => {
-                let change = if is_good { "more" } else { "fewer" };
+        let (summed, is_higher, group) = (study.summed(target), self.is_higher(Average)?, phrase.briefly(study));
+        let total = study.total_name(summed);
+        if summed.nature == Nature::Amount && (summed.more_is_better.is_some() || summed.is_named(hints::MONEY)) {
+            let (excess, change) = (self.magnitude(Inside, Excess), if is_higher { "lower" } else { "higher" });
+            return Some(say!("If {} were like the rest, {} would be {} {}.", group, total, excess, change));
+        }
+        let is_good = target.more_is_better?;
+        let (side, behind, ahead) = if is_good == is_higher { (Outside, "the rest", &*group) } else { (Inside, &*group, "the rest") };
+        let (subject, measured) = (words::capitalised(&group), target.label.trim_start_matches("average "));
+        Some(match (&target.nature, side) {
+            (Nature::Flag { .. }, _) if self.number(side, Excess).is_some_and(|excess| excess.abs() >= 2.0) => {
+                let (excess, change) = (self.magnitude(side, Excess), if is_good { "more" } else { "fewer" });
                 say!("If {} matched {}, there would be about {} {} {}.", behind, ahead, excess, change, total)
             }
-            (Nature::Amount, _) if is_worth_saying => {
-                let (excess, change) =
-                    (self.magnitude(Inside, Excess), if self.is_higher(Average)? { "lower" } else { "higher" });
-                say!("If {} were like the rest, {} would be {} {}.", group, total, excess, change)
-            }
-            (Nature::Duration { .. }, _) if is_behind => {
-                say!("The wait is longest {}, so that is where to look for the bottleneck.", &phrase.inside)
-            }
-            _ if is_behind => say!(
-                "{} do worse on {}, so an improvement has the most room there.",
-                words::capitalised(group),
-                measured
-            ),
-            _ => say!(
-                "{} do better on {}, so what sets them apart is worth knowing.",
-                words::capitalised(group),
-                measured
-            ),
+            (Nature::Duration { .. }, Inside) => say!("{} wait longest, so that is where to look for the bottleneck.", subject),
+            (_, Inside) => say!("{} do worse on {}, so an improvement has the most room there.", subject, measured),
+            (_, Outside) => say!("{} do better on {}, so what sets them apart is worth knowing.", subject, measured),
         })
     }
 }
@@ -98,8 +80,8 @@ impl Sides {
 impl Challenge {
     /// What was tried against the finding, and how it fared.
     pub fn outcome(&self, study: &Study) -> Sentence {
-        let name = |dimension: usize| &study.dimensions[dimension].name;
-        let survived: Vec<&String> = self.survived.iter().take(2).map(|&it| name(it)).collect();
+        let name = |dimension: usize| study.name_as_cause(&study.dimensions[dimension]);
+        let survived: Vec<&str> = self.survived.iter().take(2).map(|&it| name(it)).collect();
         let extremes = if self.holds_without_extremes { ", and without the most extreme values" } else { "" };
         match (&self.rival, &survived[..]) {
             (Some(rival), _) if rival.within.is_flipped() => {

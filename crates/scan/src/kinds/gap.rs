@@ -73,7 +73,8 @@ impl Pattern for Gap {
             let far =
                 opposite.and_then(|level| Some((level, bars.evidence.row_where(&bars.key, &by.levels[level].value)?)));
             let rest = sides.number(Side::Outside, Cell::Average).unwrap_or(f64::NAN);
-            if let Some((level, row)) = far.filter(|&(_, row)| (bars.values()[row] < rest) == contrast.is_higher) {
+            let gap = sides.number(Side::Inside, Cell::Average).unwrap_or(f64::NAN) - rest;
+            if let Some((level, row)) = far.filter(|&(_, row)| (rest - bars.values()[row]) / gap > 0.12) {
                 explanation.push(say!(
                     "At the other end, it is {} {}.",
                     bars.figure(row),
@@ -89,8 +90,7 @@ impl Pattern for Gap {
                 format!("would {} the overall {}", if contrast.is_higher { "raise" } else { "lower" }, target.label);
             say!(
                 "More {} {} with nothing else changing, so benchmarks should be set by {}.",
-                &phrase.subject,
-                moves,
+                phrase.briefly(study).replace("these ", "such "), moves,
                 &by.name
             )
         });

@@ -5,9 +5,10 @@ use vouch_evidence::{Finding, FindingDraft, Kind, Querier, Sentence, say};
 
 use vouch_query::plan::Part;
 
-use crate::contrast::{Breakdown, Contrast, by_band, follow_ups};
+use crate::contrast::{Bars, Breakdown, Contrast, SHARE_OF_ROWS, SHARE_OF_TOTAL, by_band, follow_ups};
 use crate::lead::Bar;
 use crate::study::{Dimension, Measure};
+use crate::words::Phrase;
 use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
 
 const FEW_ROWS: usize = 120;
@@ -75,17 +76,17 @@ impl Pattern for Relation {
         let [first_rows, last_rows] = [0, last].map(|row| bars.evidence.figure(row, &bars.count));
         let sizes = say!("Those two ends hold {} and {} {}", first_rows, last_rows, study.nouns());
         let explanation = vec![say!("{}{}.", sizes, shape(&values, moves)), contrast.challenge.outcome(study)];
-        let worse = target.more_is_better.map(|is_good| if is_good == contrast.is_higher { &start } else { &end });
+        let worse = target.more_is_better.map(|is_good| if is_good == contrast.is_higher { (&start, 0) } else { (&end, last) });
         let rest = Finding {
             chart: Some(bars.chart(title.clone(), Vec::new())),
             action: Some(match worse {
-                Some(worse) => format!("Start with {} when working on the {}.", worse.subject, target.label),
+                Some((worse, _)) => format!("Start with {} when working on the {}.", worse.subject, target.label),
                 None => format!("Allow for {} when comparing {} on {}.", by.name, study.nouns(), target.name),
             }),
             follow_ups: follow_ups(study, target, by),
             ..Finding::default()
         };
-        let why_it_matters = why(study, target, by, worse);
+        let why_it_matters = why(study, (target, by), &bars, worse);
         Ok(Some(Writeup {
             hypothesis: format!("{title}."),
             draft: FindingDraft { headline, explanation, why_it_matters, rest },
@@ -106,18 +107,18 @@ fn shape(values: &[f64], moves: &str) -> String {
     }
 }
 
-fn why(study: &Study, target: &Measure, by: &Dimension, worse: Option<&words::Phrase>) -> Sentence {
-    match worse {
-        Some(worse) => {
-            say!(
-                "{} fare worst on {}, so they are where to start.",
-                words::capitalised(&worse.subject),
-                target.label.trim_start_matches("average ")
-            )
+/// `worse` is the end of the scale that fares worse, with its row of the evidence.
+fn why(study: &Study, (target, by): (&Measure, &Dimension), bars: &Bars, worse: Option<(&Phrase, usize)>) -> Sentence {
+    let measured = target.label.trim_start_matches("average ");
+    let Some((worse, row)) = worse else {
+        return say!("A comparison of {} on {} will mislead unless it allows for {}.", study.nouns(), measured, &by.name);
+    };
+    let (subject, share) = (words::capitalised(&worse.subject), bars.evidence.figure(row, SHARE_OF_ROWS));
+    match study.shared_total(target) {
+        Some(total) => {
+            let of_total = bars.evidence.figure(row, SHARE_OF_TOTAL);
+            say!("{} are {} of the whole but account for {} of {}, so they are where to start.", subject, share, of_total, total)
         }
-        None => {
-            let predicted = if target.is_flag() { format!("the {}", target.label) } else { target.name.clone() };
-            say!("A comparison of {} on {} will mislead unless it allows for {}.", study.nouns(), predicted, &by.name)
-        }
+        None => say!("{}, {} of the whole, fare worst on {}, so they are where to start.", subject, share, measured),
     }
 }

@@ -1,8 +1,9 @@
 //! Chooses what to explain.
 
 use vouch_query::Role;
+use vouch_query::names::{self, WordList};
 
-use super::{MOST_TARGETS, Measure, Study};
+use super::{MOST_TARGETS, Measure, Nature, Study, Variable};
 
 /// How much the number of rows matters beside the prominence of a column.
 const COUNT: f64 = 0.5;
@@ -15,6 +16,9 @@ const SHARPNESS: f64 = 1.6;
 const LEAST_IMPORTANCE: f64 = 0.2;
 /// How many rows there are over time is worth at least this, whatever else the table measures.
 const LEAST_COUNT_IMPORTANCE: f64 = 0.55;
+
+const RATINGS: WordList = WordList("satisfaction csat nps stars review");
+const LEAVING: WordList = WordList("churn attrition exit cancellation renewal retention dropout");
 
 impl Study {
     /// Puts the measures in the order of their names' prominence, and of the user's goal.
@@ -67,7 +71,7 @@ impl Study {
             measure.importance = if weight > 0.0 { scale(weight).max(least + 0.01 * weight) } else { 0.0 };
         }
         if self.count_importance > 0.0 && most > 0.0 {
-            let least = if self.focus.targets.is_empty() { LEAST_COUNT_IMPORTANCE } else { LEAST_IMPORTANCE };
+            let least = if self.focus.targets.is_empty() { LEAST_COUNT_IMPORTANCE } else { LEAST_COUNT_IMPORTANCE * 0.6 };
             self.count_importance = scale(self.count_importance).clamp(least, 0.8);
         }
         self.sort_measures();
@@ -81,6 +85,27 @@ impl Study {
                 "{table}: explained {MOST_TARGETS} measures, and used {passed_over} more, such as {first}, only to \
                  explain those. Name one with --goal to have it explained."
             ));
+        }
+    }
+
+    /// Is `by` more a result of `target` than a reason for it? A pair is searched in the other direction then. Where
+    /// nothing else says, the more important of the two is the result.
+    pub fn follows_from(&self, by: &Variable, target: &Measure) -> bool {
+        let is_duration = |it: &Measure| matches!(it.nature, Nature::Duration { .. });
+        let is_leaving = |it: &Measure| LEAVING.has_any(&names::words(&it.label));
+        match self.measure_of(by.id) {
+            None => false,
+            // An amount is there before the wait for it.
+            Some(other) if is_duration(other) && target.nature == Nature::Amount => true,
+            Some(other) if is_duration(target) && other.nature == Nature::Amount => false,
+            // A rating follows from what happened, unless what happened is that someone left.
+            Some(other) if other.is_named(RATINGS) && target.is_flag() && !is_leaving(target) => true,
+            Some(other) if target.is_named(RATINGS) && other.is_flag() && !is_leaving(other) => false,
+            Some(other) if matches!(target.nature, Nature::Ratio { .. }) && other.nature == Nature::Amount => true,
+            Some(_) => {
+                let is_made_of_it = |it: &&Measure| it.id == by.id || self.summed(it).id == by.id;
+                self.targets().iter().filter(is_made_of_it).any(|it| it.importance > 1.15 * target.importance)
+            }
         }
     }
 

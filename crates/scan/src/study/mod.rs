@@ -99,6 +99,14 @@ impl Study {
         self.measures.iter().find(|measure| measure.id == id)
     }
 
+    /// The measure whose total stands behind this one's average: `defects` for `defects per unit`.
+    pub fn summed<'a>(&'a self, measure: &'a Measure) -> &'a Measure {
+        match &measure.nature {
+            Nature::Ratio { of, .. } => self.measures.iter().find(|it| it.expr == *of).unwrap_or(measure),
+            _ => measure,
+        }
+    }
+
     pub fn dimension_of(&self, id: VariableId) -> Option<&Dimension> {
         self.dimensions.binary_search_by_key(&id, |dimension| dimension.id).ok().map(|at| &self.dimensions[at])
     }
