@@ -37,7 +37,17 @@ impl Ranking {
         self.studies += 1;
         let is_asked = |lead: &Lead| lead.values.iter().any(|value| study.focus.values.contains(value));
         let is_about_time = |lead: &Lead| study.focus.about_time && is_temporal(lead.kind);
-        let steered = |lead: &Lead| worth * lead.score * if is_asked(lead) { NAMED_VALUE } else if is_about_time(lead) { NAMED_TIME } else { 1.0 };
+        let steered = |lead: &Lead| {
+            worth
+                * lead.score
+                * if is_asked(lead) {
+                    NAMED_VALUE
+                } else if is_about_time(lead) {
+                    NAMED_TIME
+                } else {
+                    1.0
+                }
+        };
         self.waiting.extend(
             leads.into_iter().filter(|lead| lead.score > 0.0).map(|lead| (steered(&lead), Arc::clone(study), lead)),
         );

@@ -12,8 +12,11 @@ pub const LEAST_ROWS: usize = 8;
 
 /// The profiled tables that record events or amounts, the main one first.
 pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table> {
-    let is_usable =
-        |table: &&Table| among.contains(&table.name) && table.row_count.is_none_or(|rows| rows >= LEAST_ROWS as u64);
+    // A table with a column for each year is also there with a row for each, which is the one that can be searched.
+    let is_wide = |table: &Table| among.contains(&format!("{}_by_year", table.name));
+    let is_usable = |table: &&Table| {
+        among.contains(&table.name) && !is_wide(table) && table.row_count.is_none_or(|rows| rows >= LEAST_ROWS as u64)
+    };
     let worths = catalog.tables.iter().filter(is_usable).map(|table| (table, worth(catalog, table)));
     let best = worths.sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.name.cmp(&b.0.name)));
     best.take(MOST_TABLES).map(|(table, _)| table).collect()

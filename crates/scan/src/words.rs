@@ -14,7 +14,9 @@ use crate::study::{Dimension, Measure, Nature, Order, Study};
 const LONG_SUBJECT: usize = 48;
 
 /// Who or what a row is down to: `for supplier Acme`.
-const PARTIES: WordList = WordList("carrier airline supplier vendor owner agent rep manager team campaign company operator manufacturer firm product");
+const PARTIES: WordList = WordList(
+    "carrier airline supplier vendor owner agent rep manager team campaign company operator manufacturer firm product",
+);
 /// Things that one is "in".
 const PLACES: WordList = WordList(
     "country state city region continent county district province territory neighborhood neighbourhood location market \
@@ -135,7 +137,10 @@ impl Study {
                 format!("in {}", either(&labels, "and")),
                 &other.map_or("elsewhere".into(), |other| format!("in {other}")),
             ),
-            () if !is_range && !is_flag && labels.iter().all(|it| it.to_lowercase().starts_with(&format!("{last_word} "))) => {
+            () if !is_range
+                && !is_flag
+                && labels.iter().all(|it| it.to_lowercase().starts_with(&format!("{last_word} "))) =>
+            {
                 placed(format!("for {}", either(&labels, "and")), "for the rest")
             }
             () if PARTIES.has(&by.name) && !is_range && !is_flag => {
@@ -190,7 +195,8 @@ impl Study {
     pub(crate) fn shared_total(&self, measure: &Measure) -> Option<String> {
         let summed = self.summed(measure);
         let is_named = !summed.is_flag() || summed.more_is_better.is_some();
-        (summed.adds_up() && is_named && !summed.values.iter().any(|value| *value < 0.0)).then(|| self.total_name(summed))
+        (summed.adds_up() && is_named && !summed.values.iter().any(|value| *value < 0.0))
+            .then(|| self.total_name(summed))
     }
 
     /// What a measure adds up to: `total cost`, `returns`.

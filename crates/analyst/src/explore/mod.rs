@@ -70,7 +70,8 @@ pub(crate) fn studies(inquiry: &mut Inquiry, request: &Explore) -> Result<Vec<Ar
     let goal =
         inquiry.run.question.as_deref().map(|text| vouch_language::goal(&catalog, text, inquiry.analyst.options.today));
     let goal = goal.unwrap_or_default();
-    inquiry.run.reading = (!goal.reading.is_empty()).then(|| format!("Read the goal as: {}.", goal.reading.trim_end_matches('.')));
+    inquiry.run.reading =
+        (!goal.reading.is_empty()).then(|| format!("Read the goal as: {}.", goal.reading.trim_end_matches('.')));
     let mut measured =
         goal.targets.iter().map(|at| at.table.clone()).filter(|table| among.contains(table)).collect_vec();
     if measured.is_empty() {

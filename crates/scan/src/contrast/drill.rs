@@ -46,7 +46,11 @@ impl Drill {
             let is_result = study
                 .measure_of(other.id)
                 .is_some_and(|it| it.sources.len() > 1 || it.importance > 0.9 * target.importance);
-            if is_result || study.follows_from(other, target) || other.family != other.id || study.by_definition(other, by) {
+            if is_result
+                || study.follows_from(other, target)
+                || other.family != other.id
+                || study.by_definition(other, by)
+            {
                 continue;
             }
             let strata = split.across(breakdown);

@@ -252,11 +252,13 @@ pub(crate) fn by_band(
             let is_banded =
                 if by.order == Order::Numeric { by.expr.clone().present() } else { place.clone().present() };
             let plan = study.plan().filter(is_banded).filter(target.known()).group(key, by.banded(&bands));
-        let plan = plan.output(SHARE_OF_ROWS, study.count().share_of_total(), Unit::Share).ascending(place.min());
-        match study.summed(target) {
-            summed if summed.adds_up() => plan.output(SHARE_OF_TOTAL, study.total(summed.expr.clone()).share_of_total(), Unit::Share),
-            _ => plan,
-        }
+            let plan = plan.output(SHARE_OF_ROWS, study.count().share_of_total(), Unit::Share).ascending(place.min());
+            match study.summed(target) {
+                summed if summed.adds_up() => {
+                    plan.output(SHARE_OF_TOTAL, study.total(summed.expr.clone()).share_of_total(), Unit::Share)
+                }
+                _ => plan,
+            }
         })?;
     let is_shown =
         |band: &Range<usize>| bars.evidence.row_where(&bars.key, &words::range(by, band.clone()).into()).is_some();

@@ -63,14 +63,17 @@ impl Sides {
             return Some(say!("If {} were like the rest, {} would be {} {}.", group, total, excess, change));
         }
         let is_good = target.more_is_better?;
-        let (side, behind, ahead) = if is_good == is_higher { (Outside, "the rest", &*group) } else { (Inside, &*group, "the rest") };
+        let (side, behind, ahead) =
+            if is_good == is_higher { (Outside, "the rest", &*group) } else { (Inside, &*group, "the rest") };
         let (subject, measured) = (words::capitalised(&group), target.label.trim_start_matches("average "));
         Some(match (&target.nature, side) {
             (Nature::Flag { .. }, _) if self.number(side, Excess).is_some_and(|excess| excess.abs() >= 2.0) => {
                 let (excess, change) = (self.magnitude(side, Excess), if is_good { "more" } else { "fewer" });
                 say!("If {} matched {}, there would be about {} {} {}.", behind, ahead, excess, change, total)
             }
-            (Nature::Duration { .. }, Inside) => say!("{} wait longest, so that is where to look for the bottleneck.", subject),
+            (Nature::Duration { .. }, Inside) => {
+                say!("{} wait longest, so that is where to look for the bottleneck.", subject)
+            }
             (_, Inside) => say!("{} do worse on {}, so an improvement has the most room there.", subject, measured),
             (_, Outside) => say!("{} do better on {}, so what sets them apart is worth knowing.", subject, measured),
         })

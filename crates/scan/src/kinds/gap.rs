@@ -90,7 +90,8 @@ impl Pattern for Gap {
                 format!("would {} the overall {}", if contrast.is_higher { "raise" } else { "lower" }, target.label);
             say!(
                 "More {} {} with nothing else changing, so benchmarks should be set by {}.",
-                phrase.briefly(study).replace("these ", "such "), moves,
+                phrase.briefly(study).replace("these ", "such "),
+                moves,
                 &by.name
             )
         });

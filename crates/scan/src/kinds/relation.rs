@@ -76,7 +76,8 @@ impl Pattern for Relation {
         let [first_rows, last_rows] = [0, last].map(|row| bars.evidence.figure(row, &bars.count));
         let sizes = say!("Those two ends hold {} and {} {}", first_rows, last_rows, study.nouns());
         let explanation = vec![say!("{}{}.", sizes, shape(&values, moves)), contrast.challenge.outcome(study)];
-        let worse = target.more_is_better.map(|is_good| if is_good == contrast.is_higher { (&start, 0) } else { (&end, last) });
+        let worse =
+            target.more_is_better.map(|is_good| if is_good == contrast.is_higher { (&start, 0) } else { (&end, last) });
         let rest = Finding {
             chart: Some(bars.chart(title.clone(), Vec::new())),
             action: Some(match worse {
@@ -111,13 +112,24 @@ fn shape(values: &[f64], moves: &str) -> String {
 fn why(study: &Study, (target, by): (&Measure, &Dimension), bars: &Bars, worse: Option<(&Phrase, usize)>) -> Sentence {
     let measured = target.label.trim_start_matches("average ");
     let Some((worse, row)) = worse else {
-        return say!("A comparison of {} on {} will mislead unless it allows for {}.", study.nouns(), measured, &by.name);
+        return say!(
+            "A comparison of {} on {} will mislead unless it allows for {}.",
+            study.nouns(),
+            measured,
+            &by.name
+        );
     };
     let (subject, share) = (words::capitalised(&worse.subject), bars.evidence.figure(row, SHARE_OF_ROWS));
     match study.shared_total(target) {
         Some(total) => {
             let of_total = bars.evidence.figure(row, SHARE_OF_TOTAL);
-            say!("{} are {} of the whole but account for {} of {}, so they are where to start.", subject, share, of_total, total)
+            say!(
+                "{} are {} of the whole but account for {} of {}, so they are where to start.",
+                subject,
+                share,
+                of_total,
+                total
+            )
         }
         None => say!("{}, {} of the whole, fare worst on {}, so they are where to start.", subject, share, measured),
     }

@@ -75,7 +75,9 @@ impl Pattern for Threshold {
         let why_it_matters = sides.stake(study, target, &phrase).unwrap_or_else(|| {
             say!(
                 "A straight line through {} would miss this, so {} are best treated as a group of their own.",
-                &by.name, phrase.briefly(study))
+                &by.name,
+                phrase.briefly(study)
+            )
         });
         let direction = if contrast.is_higher { "higher" } else { "lower" };
         let highlight =

@@ -71,7 +71,8 @@ impl Study {
             measure.importance = if weight > 0.0 { scale(weight).max(least + 0.01 * weight) } else { 0.0 };
         }
         if self.count_importance > 0.0 && most > 0.0 {
-            let least = if self.focus.targets.is_empty() { LEAST_COUNT_IMPORTANCE } else { LEAST_COUNT_IMPORTANCE * 0.6 };
+            let least =
+                if self.focus.targets.is_empty() { LEAST_COUNT_IMPORTANCE } else { LEAST_COUNT_IMPORTANCE * 0.6 };
             self.count_importance = scale(self.count_importance).clamp(least, 0.8);
         }
         self.sort_measures();
