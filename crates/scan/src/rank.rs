@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use vouch_evidence::Kind;
 
 use crate::study::VariableId;
@@ -14,7 +15,13 @@ const SAME_PAIR: f64 = 0.1;
 const SAME_EXPLAINER: f64 = 0.55;
 const SAME_TARGET: f64 = 0.92;
 const SAME_TABLE: f64 = 0.9;
+const SAME_LESSER_TABLE: f64 = 0.35;
+const SAME_COLUMN_ELSEWHERE: f64 = 0.25;
 const LATER_TABLE: f64 = 0.75;
+/// Tables whose main measures are at least this prominent count the same.
+const PROMINENT: f64 = 0.7;
+/// What no one table shows is the reason to look at several, so the first such lead is worth this much more.
+const FIRST_JOIN: f64 = 3.0;
 /// How much more a lead is worth when the goal names its group, or speaks of time.
 const NAMED_VALUE: f64 = 3.0;
 const NAMED_TIME: f64 = 1.5;
@@ -24,60 +31,84 @@ const MOST_RANKED: usize = 150;
 /// The leads of one study or several, the most worthwhile first.
 #[derive(Debug, Default)]
 pub struct Ranking {
-    /// Each with what it is still worth.
-    waiting: Vec<(f64, Arc<Study>, Lead)>,
+    waiting: Vec<Waiting>,
+    /// The worth of the last pick, and the yardstick for those to come.
+    picked: f64,
     best: f64,
     studies: i32,
+    main: Option<Arc<Study>>,
+    has_shown_a_join: bool,
+}
+
+#[derive(Debug)]
+struct Waiting {
+    /// What is left of its score.
+    worth: f64,
+    study: Arc<Study>,
+    lead: Lead,
 }
 
 impl Ranking {
     /// Each study counts for a little less than the one before it.
     pub fn add(&mut self, study: &Arc<Study>, leads: Vec<Lead>) {
-        let worth = LATER_TABLE.powi(self.studies);
+        let of_table = LATER_TABLE.powi(self.studies) * study.prominence.min(PROMINENT);
         self.studies += 1;
-        let is_asked = |lead: &Lead| lead.values.iter().any(|value| study.focus.values.contains(value));
-        let is_about_time = |lead: &Lead| study.focus.about_time && is_temporal(lead.kind);
-        let steered = |lead: &Lead| {
-            worth
-                * lead.score
-                * if is_asked(lead) {
-                    NAMED_VALUE
-                } else if is_about_time(lead) {
-                    NAMED_TIME
-                } else {
-                    1.0
-                }
+        self.main.get_or_insert_with(|| Arc::clone(study));
+        let steered = |lead: &Lead| match () {
+            () if lead.values.iter().any(|value| study.focus.values.contains(value)) => NAMED_VALUE,
+            () if study.focus.about_time && is_temporal(lead.kind) => NAMED_TIME,
+            () => 1.0,
         };
-        self.waiting.extend(
-            leads.into_iter().filter(|lead| lead.score > 0.0).map(|lead| (steered(&lead), Arc::clone(study), lead)),
-        );
-        self.waiting.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let waiting =
+            |lead: Lead| Waiting { worth: of_table * lead.score * steered(&lead), study: Arc::clone(study), lead };
+        self.waiting.extend(leads.into_iter().filter(|lead| lead.score > 0.0).map(waiting));
+        self.waiting.sort_by(|a, b| b.worth.total_cmp(&a.worth));
         self.waiting.truncate(MOST_RANKED);
     }
 
     /// Takes the best lead that is left, if it is worth showing.
     pub fn pick(&mut self) -> Option<(Arc<Study>, Lead)> {
-        let (at, (worth, ..)) = self.waiting.iter().enumerate().min_by(|a, b| b.1.0.total_cmp(&a.1.0))?;
-        if *worth < LEAST_SHARE_OF_BEST * self.best {
+        let worth = |it: &Waiting| {
+            it.worth * if !self.has_shown_a_join && needs_a_join(&it.study, &it.lead) { FIRST_JOIN } else { 1.0 }
+        };
+        let at = self.waiting.iter().position_min_by(|a, b| worth(b).total_cmp(&worth(a)))?;
+        if worth(&self.waiting[at]) < LEAST_SHARE_OF_BEST * self.best {
             return None;
         }
-        let (_, study, lead) = self.waiting.remove(at);
+        let Waiting { worth, study, lead } = self.waiting.remove(at);
+        self.picked = worth;
         Some((study, lead))
     }
 
-    /// Discounts what is left by how much of it `shown` has told.
+    /// Discounts what is left by how much of it the last pick, `shown`, has told.
     pub fn show(&mut self, study: &Arc<Study>, shown: &Lead) {
-        self.best = self.best.max(shown.score.min(self.waiting.first().map_or(0.0, |(worth, ..)| *worth)));
+        let runner_up = self.waiting.iter().map(|it| it.worth).fold(0.0, f64::max);
+        self.best = self.best.max(self.picked.min(runner_up)) * SAME_TABLE;
+        self.has_shown_a_join |= needs_a_join(study, shown);
         let mut known = foldhash::HashMap::default();
         let mut association = |a: VariableId, b: VariableId| {
             let are_copies = study.variable(a).family == study.variable(b).family;
             if are_copies { 1.0 } else { *known.entry((a, b)).or_insert_with(|| study.association(a, b)) }
         };
-        for (worth, _, lead) in self.waiting.iter_mut().filter(|(_, other, _)| Arc::ptr_eq(study, other)) {
-            *worth *= SAME_TABLE * novelty(study, lead, shown, &mut association);
+        let sources =
+            |study: &Study, lead: &Lead| lead.explainers.first().map(|&id| study.variable(id).sources.clone());
+        for it in &mut self.waiting {
+            if Arc::ptr_eq(study, &it.study) {
+                let is_main = self.main.as_ref().is_some_and(|main| Arc::ptr_eq(main, study));
+                it.worth *= if is_main { SAME_TABLE } else { SAME_LESSER_TABLE }
+                    * novelty(study, &it.lead, shown, &mut association);
+            } else if sources(&it.study, &it.lead).is_some_and(|own| Some(own) == sources(study, shown)) {
+                it.worth *= SAME_COLUMN_ELSEWHERE;
+            }
         }
-        self.best *= SAME_TABLE;
     }
+}
+
+/// Is it about a group that only a parent table names?
+fn needs_a_join(study: &Study, lead: &Lead) -> bool {
+    !lead.values.is_empty()
+        && lead.explainers.last().is_some_and(|&id| study.is_from_parent(study.variable(id)))
+        && !is_temporal(lead.kind)
 }
 
 fn is_temporal(kind: Kind) -> bool {
@@ -129,6 +160,7 @@ fn novelty(
     let same_kind = match lead.kind {
         _ if lead.kind != shown.kind => 1.0,
         Kind::Season if lead.values == shown.values => 0.3,
+        Kind::Loss => 0.8,
         Kind::Reversal | Kind::Concentration | Kind::Anomaly | Kind::Season | Kind::DataQuality => 0.65,
         _ => 0.95,
     };

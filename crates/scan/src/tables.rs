@@ -15,7 +15,10 @@ pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table>
     // A table with a column for each year is also there with a row for each, which is the one that can be searched.
     let is_wide = |table: &Table| among.contains(&format!("{}_by_year", table.name));
     let is_usable = |table: &&Table| {
-        among.contains(&table.name) && !is_wide(table) && table.row_count.is_none_or(|rows| rows >= LEAST_ROWS as u64)
+        among.contains(&table.name)
+            && !is_wide(table)
+            && (table.row_count.is_none_or(|rows| rows >= LEAST_ROWS as u64)
+                || table.with_role(Role::Weight).next().is_some())
     };
     let worths = catalog.tables.iter().filter(is_usable).map(|table| (table, worth(catalog, table)));
     let best = worths.sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.name.cmp(&b.0.name)));
@@ -24,11 +27,12 @@ pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table>
 
 /// A fact table has something to measure, a time, many rows and parents that describe them.
 fn worth(catalog: &Catalog, table: &Table) -> f64 {
-    let measured = table.columns.iter().map(|column| roles::prominence(table, column)).fold(0.15, f64::max);
+    // A table that only links two others still counts something.
+    let measured = table.columns.iter().map(|column| roles::prominence(table, column)).fold(0.3, f64::max);
     let has_time = !vouch_query::Timeline::all(catalog, &table.name).is_empty();
     let parents = catalog.joins.iter().filter(|join| join.child == table.name).count().min(3);
     let rows = (table.row_count.unwrap_or(100) as f64).ln().min(8.0);
-    measured * rows * (1.0 + 0.15 * parents as f64) * if has_time { 1.3 } else { 1.0 }
+    measured * rows * (1.0 + 0.25 * parents as f64) * if has_time { 1.3 } else { 1.0 }
 }
 
 /// The attributes of a table's parents, the nearest first. Each row has one of each, so no total is multiplied.

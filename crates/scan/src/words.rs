@@ -6,6 +6,7 @@ use itertools::Itertools;
 use vouch_evidence::numbers;
 use vouch_query::names::{self, WordList};
 use vouch_query::plan::Part;
+use vouch_query::roles::hints::{EARNINGS, MONEY, PERSON};
 use vouch_query::{Expr, Unit, Value, calendar};
 
 use crate::study::{Dimension, Measure, Nature, Order, Study};
@@ -120,6 +121,20 @@ impl Study {
             () if by.part == Some(Part::Weekday) && !is_range => {
                 placed(format!("on {}", either(&labels, "and")), "on other days")
             }
+            () if let Some(things) = things_counted(by) => {
+                let count = match label.as_str() {
+                    "0" | "under 1" => "no".into(),
+                    _ => label.replace("or less", "or fewer").replace("under", "fewer than"),
+                };
+                placed(
+                    format!("with {count} {}", if count == "1" { names::singular(things) } else { things.into() }),
+                    "for the rest",
+                )
+            }
+            () if is_range && by.name == "age" && by.unit == Unit::Plain && PERSON.has(&self.table.row_noun) => {
+                let subject = format!("{nouns} aged {label}");
+                (subject.clone(), format!("for {subject}"), "for the rest".into())
+            }
             () if is_range
                 && by.order == Order::Numeric
                 && by.levels.len() > 2
@@ -213,9 +228,21 @@ impl Study {
             (Nature::Flag { .. }, Some(event)) => names::plural(event),
             (Nature::Flag { .. }, None) => format!("matching {}", self.nouns()),
             _ if measure.name.starts_with("total") => measure.name.clone(),
-            _ => format!("total {}", measure.name),
+            _ => format!("total {}", measure.name.replace(" total", " value")),
         }
     }
+}
+
+/// `calls` for `number of calls`, where the dimension is a small count.
+fn things_counted(by: &Dimension) -> Option<&str> {
+    let things =
+        ["number of ", "total of ", "total "].iter().find_map(|start| by.name.strip_prefix(start)).unwrap_or(&by.name);
+    let is_count = by.order == Order::Numeric
+        && by.unit == Unit::Plain
+        && by.levels.iter().all(|it| matches!(it.value, Value::Int(0..)));
+    let is_money = by.is_named(EARNINGS) || by.is_named(MONEY);
+    (is_count && !is_money && names::is_plural(things) && things.split(' ').count() <= 3 && !things.contains(" in "))
+        .then_some(things)
 }
 
 /// Does a value say what it is without its column's name?

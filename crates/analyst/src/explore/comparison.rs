@@ -85,7 +85,7 @@ fn why_not(study: &Study) -> Result<&'static str, &'static str> {
 }
 
 /// A column of the table or of a parent, in any case, with or without its table's name.
-pub(crate) fn column_named(catalog: &Catalog, table: &str, name: &str) -> Result<ColumnRef> {
+fn column_named(catalog: &Catalog, table: &str, name: &str) -> Result<ColumnRef> {
     let parents =
         catalog.parents(table, &[]).into_iter().sorted_by_key(|(_, chain)| chain.len()).map(|(parent, _)| parent);
     let tables = [table].into_iter().chain(parents).filter_map(|name| catalog.table(name));

@@ -12,7 +12,7 @@ use vouch_evidence::{Command, Kind, Run, Step, StepKind, numbers};
 use vouch_query::Catalog;
 use vouch_scan::{Focus, Lead, Ranking, Study, tables};
 
-pub(crate) use comparison::{column_named, test};
+pub(crate) use comparison::test;
 
 use crate::inquiry::{Inquiry, millis};
 use crate::profile::table_named;
@@ -149,16 +149,17 @@ fn search(inquiry: &mut Inquiry, study: &Study) -> Result<Vec<Lead>> {
     let (table, started) = (&study.table.name, Instant::now());
     inquiry.watch.working(format!("Searching {table}"));
     let leads = study.leads();
-    let count = |n: usize| numbers::grouped(n as f64, 0);
+    let count =
+        |n: usize, noun: &str| format!("{} {noun}{}", numbers::grouped(n as f64, 0), if n == 1 { "" } else { "s" });
     let rows = if study.frame.is_sample() {
-        format!("a sample of {} rows", count(study.frame.rows))
+        format!("a sample of {}", count(study.frame.rows, "row"))
     } else {
         "all rows".into()
     };
     let summary = format!(
-        "Searched {table}, on {rows}. Comparisons: {}. Leads: {}.",
-        count(study.comparisons()),
-        count(leads.len())
+        "Made {} on {rows} of {table}, and kept {}",
+        count(study.comparisons(), "comparison"),
+        count(leads.len(), "lead")
     );
     inquiry.step(Step { millis: millis(started.elapsed()), ..Step::new(StepKind::Scan, summary) });
     let rare = study.leads_beyond_the_sample(inquiry);
@@ -180,18 +181,15 @@ fn main_target(study: &Study) -> Option<String> {
     } else {
         format!(", with {} close behind", vouch_evidence::Sentence::list(close))
     };
-    Some(format!("Took {} as the main measure{beside}. --goal picks another.", name(main)))
+    Some(format!("Took {} as the main measure{beside}.", name(main)))
 }
 
 fn nothing_found(studies: &[Arc<Study>]) -> String {
     let comparisons: usize = studies.iter().map(|study| study.comparisons()).sum();
     if studies.iter().all(|study| study.rows < tables::LEAST_ROWS) {
-        format!(
-            "No findings: a table needs at least {} rows before any pattern can be told from chance.",
-            tables::LEAST_ROWS
-        )
+        format!("A table needs at least {} rows before any pattern can be told from chance.", tables::LEAST_ROWS)
     } else if comparisons == 0 {
-        "No findings: no measure has a column to compare it by, other than its own copies and parts. `vouch profile` shows how each column was \
+        "No measure has a column to compare it by, other than its own copies and parts. `vouch profile` shows how each column was \
          read, and a notes file can set its role."
             .into()
     } else {
@@ -199,7 +197,7 @@ fn nothing_found(studies: &[Arc<Study>]) -> String {
             studies.iter().flat_map(|study| study.targets()).map(|target| &target.name).unique().take(4).join(", ");
         let of = if measures.is_empty() { String::new() } else { format!(" in {measures}") };
         format!(
-            "No findings. vouch made {} comparisons, looking for gaps, thresholds, relations, concentrations and changes \
+            "The scan made {} comparisons, looking for gaps, thresholds, relations, concentrations and changes \
              over time{of}. None was beyond chance, apart from what is true by definition.",
             numbers::grouped(comparisons as f64, 0)
         )

@@ -52,7 +52,13 @@ pub fn spoken(name: &str) -> String {
     }
     let cased =
         |term: String| if is_acronym_in(name, &term) || ACRONYMS.has(&term) { term.to_uppercase() } else { term };
-    terms.into_iter().map(cased).collect::<Vec<_>>().join(" ")
+    let said = terms.into_iter().map(cased).collect::<Vec<_>>().join(" ");
+    match name.split_once('-') {
+        Some((prefix, _)) if WordList("sub non pre post co re e").has(&prefix.to_lowercase()) => {
+            said.replacen(' ', "-", 1)
+        }
+        _ => said,
+    }
 }
 
 /// Capitals mark an acronym, unless a whole name of some length is written in them.
@@ -158,6 +164,7 @@ mod tests {
             ("shipcost", "ship cost"),
             ("CustomerID", "customer ID"),
             ("PriceEU", "price EU"),
+            ("Sub-Region", "sub-region"),
             ("NET_AMT", "net amount"),
             ("Freight Total ($)", "total freight"),
             ("num_visits", "number of visits"),

@@ -76,7 +76,7 @@ pub const SERVICE: WordList = WordList(
 /// Measures that describe a row, and that nobody sets out to change.
 pub const DESCRIPTIVE: WordList = WordList(
     "age tenure years height length width depth distance size area temperature population weight mass speed discount \
-     education experience limit capacity income",
+     education experience limit capacity income bytes milliseconds",
 );
 
 /// A measure with one of these is an input or a yardstick for another.

@@ -69,7 +69,9 @@ impl Drill {
                 let pooled = cells.iter().map(|cell| cell.spread()).sum::<f64>() / (inside + outside).rows;
                 let variance: f64 = cells.iter().map(|cell| (cell.spread() / cell.rows).max(pooled) / cell.rows).sum();
                 let z = (here - elsewhere) / (variance * deflation).sqrt();
-                if z > best.as_ref().map_or(3.0, |(z, _)| *z) && elsewhere < NARROWER * here && joint > of_group {
+                // Of two ways to say the same, a named group reads better than a cut.
+                let merit = if other.order == Order::Numeric { z } else { 1.05 * z };
+                if merit > best.as_ref().map_or(3.0, |(z, _)| *z) && elsewhere < NARROWER * here && joint > of_group {
                     let p = stats::normal(z).max(both.against_rest(inside, target, deflation).p);
                     let together = joint - of_neither;
                     let noise =
@@ -81,7 +83,7 @@ impl Drill {
                         is_idle(of_group, cells[2]) && is_idle(of_part, cells[1]) && both.rows < 0.8 * inside.rows;
                     let part = Group { dimension: breakdown.dimension, levels: levels.collect() };
                     best = Some((
-                        z,
+                        merit,
                         Self { part, needs_both, effect: both.effect(inside + outside).abs(), p, comparisons },
                     ));
                 }

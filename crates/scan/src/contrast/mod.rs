@@ -8,8 +8,11 @@ mod sentences;
 
 use rayon::prelude::*;
 use vouch_evidence::Kind;
+use vouch_query::names::WordList;
 
-pub(crate) use challenge::{Challenge, Rival, Within};
+#[cfg(test)]
+pub(crate) use challenge::Within;
+pub(crate) use challenge::{Challenge, Rival};
 pub(crate) use drill::{Drill, parts_of};
 pub(crate) use figures::{Bars, Cell, SHARE_OF_ROWS, SHARE_OF_TOTAL, Side, Sides, bands, by_band, by_level};
 pub(crate) use sentences::follow_ups;
@@ -29,6 +32,10 @@ const LEAST_EFFECT: f64 = 0.03;
 
 /// A group named `unknown` or `none` gives a reader less to act on.
 const BLANK_WORTH: f64 = 0.7;
+/// That dearer goods bring in more on each line only repeats the price list.
+const PRICE_LIST_WORTH: f64 = 0.45;
+const TAKINGS: WordList = WordList("sales revenue value mrr arr");
+const GOODS: WordList = WordList("category subcategory product item sku stock plan");
 
 /// Some levels of a dimension.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -149,7 +156,9 @@ impl Study {
             let standing = contrast.challenge.standing() * contrast.drill.as_ref().map_or(1.0, Drill::standing);
             let is_blank =
                 contrast.group.values(self).iter().any(|value| crate::words::is_blank(value)) && by.levels.len() > 3;
-            let importance = target.importance * by.interest * standing * if is_blank { BLANK_WORTH } else { 1.0 };
+            let is_price_list = target.nature == Nature::Amount && target.is_named(TAKINGS) && by.is_named(GOODS);
+            let news = if is_blank { BLANK_WORTH } else { 1.0 } * if is_price_list { PRICE_LIST_WORTH } else { 1.0 };
+            let importance = target.importance * by.interest * standing * news;
             let lead = Lead::new(kind, importance, target.weigh(contrast.effect), pattern(contrast.clone()));
             lead.of(target).by(by).naming(contrast.group.values(self)).tested(contrast.test.clone())
         };

@@ -60,7 +60,17 @@ impl Sides {
         let total = study.total_name(summed);
         if summed.nature == Nature::Amount && (summed.more_is_better.is_some() || summed.is_named(hints::MONEY)) {
             let (excess, change) = (self.magnitude(Inside, Excess), if is_higher { "lower" } else { "higher" });
-            return Some(say!("If {} were like the rest, {} would be {} {}.", group, total, excess, change));
+            return Some(if is_higher && summed.more_is_better == Some(true) {
+                let (subject, name) = (words::capitalised(&group), &summed.name);
+                say!(
+                    "{} bring {} more in {} than as many others would, so each one won or lost counts for more.",
+                    subject,
+                    excess,
+                    name
+                )
+            } else {
+                say!("If {} were like the rest, {} would be {} {}.", group, total, excess, change)
+            });
         }
         let is_good = target.more_is_better?;
         let (side, behind, ahead) =

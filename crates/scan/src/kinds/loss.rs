@@ -1,7 +1,7 @@
 //! Where the negative part of a signed amount sits.
 
 use itertools::Itertools;
-use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
+use vouch_evidence::{Finding, FindingDraft, Kind, Querier, QueryFailed, Sentence, say};
 use vouch_query::names::WordList;
 use vouch_query::{Expr, Unit};
 
@@ -26,6 +26,8 @@ pub(crate) struct Loss {
     target: usize,
     /// One condition or two.
     groups: Vec<Group>,
+    /// The group that loses the most, where that is another.
+    worst: Option<Group>,
 }
 
 impl Pattern for Loss {
@@ -45,7 +47,8 @@ impl Pattern for Loss {
         let negative = ("share negative", study.mean(target.expr.clone().below(0).indicator()), Unit::Share);
         let question =
             format!("What is the {} {}, and what is it for the rest?", study.total_name(target), phrase.inside);
-        let Some(sides) = Sides::query(study, querier, &question, Some(target), (condition, &phrase), Some(negative))?
+        let Some(sides) =
+            Sides::query(study, querier, &question, Some(target), (condition.clone(), &phrase), Some(negative))?
         else {
             return Ok(None);
         };
@@ -71,17 +74,16 @@ impl Pattern for Loss {
             sides.figure(Inside, Cell::Extra),
             sides.figure(Outside, Cell::Extra),
         );
-        let explanation = vec![
-            say!(
-                "They are {} of {}, and {} of them {}, against {} of the rest.",
-                share,
-                study.nouns(),
-                here,
-                are_negative,
-                elsewhere
-            ),
-            say!("The loss remains without its largest single amount."),
-        ];
+        let mut explanation = vec![say!(
+            "They are {} of {}, and {} of them {}, against {} of the rest.",
+            share,
+            study.nouns(),
+            here,
+            are_negative,
+            elsewhere
+        )];
+        let shared = self.apart_from_the_worst(study, querier, condition)?;
+        explanation.push(shared.unwrap_or_else(|| say!("The loss remains without its largest single amount.")));
         let why_it_matters =
             say!("Breaking even {} would add {} to {}.", &phrase.inside, lost, study.total_name(target));
         let rest = Finding {
@@ -95,6 +97,27 @@ impl Pattern for Loss {
         };
         let hypothesis = format!("Negative {} is concentrated by {}.", target.name, phrase.by);
         Ok(Some(Writeup { hypothesis, draft: FindingDraft { headline, explanation, why_it_matters, rest } }))
+    }
+}
+
+impl Loss {
+    /// Says so if the loss is all in rows that the worst group shares.
+    fn apart_from_the_worst(
+        &self,
+        study: &Study,
+        querier: &mut dyn Querier,
+        rows: Expr,
+    ) -> Result<Option<Sentence>, QueryFailed> {
+        let (Some(worst), target) = (&self.worst, &study.measures[self.target]) else { return Ok(None) };
+        let (phrase, column) = (worst.phrase(study), words::column(&study.total_name(target)));
+        let plan = study.plan().filter(rows).filter(!worst.condition(study)).output(
+            &column,
+            target.expr.clone().sum(),
+            target.unit.clone(),
+        );
+        let apart = querier.query(&format!("Is there still a loss without the {}?", phrase.subject), &plan)?;
+        let total = (apart.number(0, &column) > Some(0.0)).then(|| apart.figure(0, &column));
+        Ok(total.map(|total| say!("The loss lies with those {}: the others come to {}.", phrase.inside, total)))
     }
 }
 
@@ -136,6 +159,8 @@ fn losses(study: &Study, target: &Measure, breakdowns: &[Breakdown]) -> Vec<Lead
     }
     let parts: usize = searched.iter().map(|it| parts_of(it.parts(study).1).len()).sum();
     study.tried(parts * (1 + MOST_NARROWED));
+    let singles = found.iter().filter(|(_, groups)| groups.len() == 1);
+    let worst = singles.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, groups)| groups[0].clone());
     let lead = |(loss, groups): (f64, Vec<Group>)| {
         let deflation = groups.iter().map(|group| breakdowns[group.dimension].deflation).fold(1.0, f64::max);
         let p = test(study, target, &groups, deflation)?;
@@ -147,12 +172,15 @@ fn losses(study: &Study, target: &Measure, breakdowns: &[Breakdown]) -> Vec<Lead
         );
         let interest: f64 =
             dimensions.iter().map(|by| by.interest * if by.order == Order::Numeric { 1.0 } else { 0.99 }).product();
+        let is_another =
+            |worst: &Group| dimensions.iter().all(|by| !study.by_definition(by, &study.dimensions[worst.dimension]));
+        let worst = worst.clone().filter(is_another);
         // A group that loses a tenth of all that is lost is already a strong finding.
         let lead = Lead::new(
             Kind::Loss,
             target.importance * interest,
             (loss / lost).sqrt(),
-            Loss { target: breakdowns[0].target, groups },
+            Loss { target: breakdowns[0].target, groups, worst },
         );
         Some(dimensions.into_iter().fold(lead.of(target), |lead, by| lead.by(by)).naming(values).tested(test))
     };

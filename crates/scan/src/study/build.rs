@@ -39,7 +39,7 @@ impl Study {
         };
         let weight = table.with_role(Role::Weight).next().map(|column| Expr::column(&table.name, &column.name));
         let cases = rows::shuffled(&frame, weight.as_ref().and_then(|weight| evaluate(weight, &frame)).as_deref());
-        let reader = Reader { catalog, table, frame: &cases, targets: &focus.targets };
+        let reader = Reader::new(catalog, table, &cases, &focus.targets);
         let (mut readings, axis): (Vec<Reading>, _) = rayon::join(
             || cases.columns.par_iter().filter_map(|column| reader.read(column)).collect(),
             || time::axis(&reader, focus.time.as_ref()),
@@ -73,6 +73,7 @@ impl Study {
             clusters: Vec::new(),
             panel: None,
             count_importance: 1.0,
+            prominence: 0.0,
             left_out: Vec::new(),
             targets: 0,
             definitions: Default::default(),

@@ -103,13 +103,27 @@ pub(super) struct Reader<'a> {
     pub frame: &'a Frame,
     /// Columns that are to be explained, whatever their role.
     pub targets: &'a [ColumnRef],
+    /// Words that start every column's name, and so say nothing: `tx ` in `tx amount`.
+    prefix: String,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(catalog: &'a Catalog, table: &'a Table, frame: &'a Frame, targets: &'a [ColumnRef]) -> Self {
+        Self { catalog, table, frame, targets, prefix: shared_prefix(table) }
+    }
+
     pub fn read(&self, cells: &FrameColumn) -> Option<Reading> {
         let (at, column) = (&cells.source, self.catalog.column(&cells.source)?);
         let is_own = at.table == self.table.name;
         let reading = Reading::new(self.name_of(at), vec![at.clone()]);
+        let holds = |table: &String, column: &String| *table == at.table && *column == at.column;
+        let is_key =
+            self.catalog.joins.iter().any(|join| {
+                join.on.iter().any(|(child, parent)| holds(&join.child, child) || holds(&join.parent, parent))
+            });
+        let as_key = (is_key && matches!(column.role, Role::Amount | Role::Level))
+            .then(|| Column { role: Role::Entity, ..column.clone() });
+        let column = as_key.as_ref().unwrap_or(column);
         let reading = match column.role {
             Role::Amount | Role::Level if column.ty.is_number() => self.number(reading, at, column)?,
             Role::TimePart => self.time_part(reading, at, column)?,
@@ -125,17 +139,21 @@ impl Reader<'_> {
     /// A parent's `name` is called after the parent. Two columns that would sound alike keep their own spelling.
     pub fn name_of(&self, at: &ColumnRef) -> String {
         let spoken = names::spoken(&at.column);
-        if at.table != self.table.name {
+        if let Some(table) = self.catalog.table(&at.table).filter(|table| table.name != self.table.name) {
             let parent = names::singular(&names::spoken(at.table.rsplit('.').next().unwrap_or_default()));
+            let spoken = spoken.strip_prefix(&shared_prefix(table)).unwrap_or(&spoken).to_owned();
             return match spoken.as_str() {
                 "name" | "title" => parent,
                 _ if spoken.contains(&parent) => spoken,
                 _ => format!("{parent} {spoken}"),
             };
         }
+        if spoken == "total" && self.table.row_noun != "row" {
+            return format!("{} total", self.table.row_noun);
+        }
         let has_twin = |other: &Column| other.name != at.column && names::spoken(&other.name) == spoken;
         let is_ambiguous = names::unit_in(&at.column).is_some() && self.table.columns.iter().any(has_twin);
-        if is_ambiguous { at.column.clone() } else { spoken }
+        if is_ambiguous { at.column.clone() } else { spoken.strip_prefix(&self.prefix).unwrap_or(&spoken).to_owned() }
     }
 
     fn importance(&self, at: &ColumnRef, column: &Column) -> f64 {
@@ -162,7 +180,9 @@ impl Reader<'_> {
         let values = evaluate(&at.expr(), self.frame)?;
         let mut reading =
             reading.measuring(at.expr(), nature, column.unit.clone(), self.importance(at, column), values);
-        let is_aside = hints::COORDINATE.has_any(&terms) || (terms.len() > 1 && hints::SECONDARY.has_any(&terms));
+        let is_aside = at.table != self.table.name
+            || hints::COORDINATE.has_any(&terms)
+            || (terms.len() > 1 && hints::SECONDARY.has_any(&terms));
         reading.dimension.as_mut()?.interest = if is_aside {
             0.6
         } else if column.name.len() <= 2 {
@@ -278,6 +298,15 @@ impl Reader<'_> {
             _ => {}
         }
     }
+}
+
+fn shared_prefix(table: &Table) -> String {
+    let names: Vec<String> = table.columns.iter().map(|column| names::spoken(&column.name)).collect();
+    let Some(first) = names.first().filter(|_| names.len() >= 4) else { return String::new() };
+    let is_shared = |prefix: &&str| {
+        names.iter().all(|name| name.strip_prefix(*prefix).is_some_and(|rest| rest.starts_with(char::is_alphabetic)))
+    };
+    first.rmatch_indices(' ').map(|(at, _)| &first[..=at]).find(is_shared).unwrap_or_default().to_owned()
 }
 
 impl Reading {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use vouch_query::names::{self, WordList};
 use vouch_query::roles::hints;
-use vouch_query::{ColumnRef, Role, Unit};
+use vouch_query::{Column, ColumnRef, Role, Unit};
 
 use super::columns::{Reader, Reading};
 use super::evaluate::evaluate;
@@ -121,14 +121,17 @@ pub(super) fn line_total(reader: &Reader, readings: &[Reading]) -> Option<Readin
     let is_total = |it: &&Measure| {
         it.nature == Nature::Amount && it.is_named(WordList("revenue sales total amount value subtotal"))
     };
-    let quantity = measures().find(|it| it.nature == Nature::Amount && it.is_named(WordList("quantity units")))?;
+    let is_quantity = |it: &&Column| {
+        it.ty.is_number() && matches!(&names::terms(&it.name)[..], [only] if only == "quantity" || only == "units")
+    };
+    let quantity = ColumnRef::new(&reader.table.name, &reader.table.columns.iter().find(is_quantity)?.name);
     let price =
         measures().find(|it| it.nature == Nature::Level && it.importance > 0.0 && it.is_named(WordList("price")))?;
-    let expr = quantity.expr.clone() * price.expr.clone();
+    let expr = quantity.expr() * price.expr.clone();
     let values = evaluate(&expr, reader.frame).filter(|_| !measures().any(|it| is_total(&it)))?;
     let reading = Reading::new(
         format!("{} value", reader.table.row_noun).replace("row ", "line "),
-        [&quantity.sources[..], &price.sources].concat(),
+        [&price.sources[..], &[quantity]].concat(),
     );
     Some(reading.measuring(expr, Nature::Amount, price.unit.clone(), 0.8, values))
 }

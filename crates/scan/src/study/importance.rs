@@ -64,6 +64,7 @@ impl Study {
         };
         let weights: Vec<f64> = self.measures.iter().enumerate().map(weigh).collect();
         let most = weights.iter().copied().fold(0.0, f64::max);
+        self.prominence = most.max(self.count_importance);
         let scale = |weight: f64| (weight / most.max(1e-9)).powf(SHARPNESS).min(1.0);
         for (measure, weight) in self.measures.iter_mut().zip(weights).filter(|(it, _)| it.importance > 0.0) {
             let least = if measure.is_flag() { LEAST_IMPORTANCE / 2.0 } else { LEAST_IMPORTANCE };

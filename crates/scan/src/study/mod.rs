@@ -73,6 +73,8 @@ pub struct Study {
     pub is_series: bool,
     /// How much the number of rows matters as a measure. It is zero where the table's design fixes it, as in a panel.
     pub count_importance: f64,
+    /// How much the main target matters by its name alone, for weighing one table against another.
+    pub prominence: f64,
     /// What the search leaves out, for the run's notes.
     pub left_out: Vec<String>,
     /// How many of `measures` are searched.
@@ -105,6 +107,11 @@ impl Study {
             Nature::Ratio { of, .. } => self.measures.iter().find(|it| it.expr == *of).unwrap_or(measure),
             _ => measure,
         }
+    }
+
+    /// Does it take a join to read this?
+    pub fn is_from_parent(&self, variable: &Variable) -> bool {
+        variable.sources.iter().any(|at| at.table != self.table.name)
     }
 
     pub fn dimension_of(&self, id: VariableId) -> Option<&Dimension> {

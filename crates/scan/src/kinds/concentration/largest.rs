@@ -1,0 +1,113 @@
+//! One group has far more rows than any other.
+
+use itertools::Itertools;
+use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
+use vouch_query::Unit;
+
+use super::MANY_GROUPS;
+use crate::contrast::Side::{Inside, Outside};
+use crate::contrast::{Cell, Sides, by_level};
+use crate::study::Order;
+use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
+
+/// A lopsided category describes the data, and should not outrank what drives it.
+const WORTH: f64 = 0.1;
+/// The largest group stands out when it has this many times the rows of the next.
+const LEAD_OVER_NEXT: f64 = 2.1;
+/// With more of the rows than this, a value is a default.
+const DEFAULT_SHARE: f64 = 0.85;
+
+#[derive(Debug)]
+pub(crate) struct LargestGroup {
+    dimension: usize,
+    level: usize,
+}
+
+impl Pattern for LargestGroup {
+    fn search(study: &Study) -> Vec<Lead> {
+        let splits = study.categories().filter(|(_, by)| by.interest > 0.0 && study.count_importance > 0.0);
+        splits.filter_map(|(dimension, _)| Self::test(study, dimension)).collect()
+    }
+
+    fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
+        let (by, nouns) = (&study.dimensions[self.dimension], study.nouns());
+        let (phrase, level) = (study.phrase(by, &[self.level]), &by.levels[self.level]);
+        let amount = super::amounts(study)
+            .map(|(_, amount)| amount)
+            .find(|it| it.importance > 0.9 && !it.values.iter().any(|x| x.is_nan()));
+        let question = format!("What share of {nouns} is {}?", phrase.inside);
+        let (split, groups) =
+            ((by.condition(&[self.level]), &phrase), ("groups", by.expr.clone().count_distinct(), Unit::Count));
+        let Some(sides) = Sides::query(study, querier, &question, amount, split, Some(groups))? else {
+            return Ok(None);
+        };
+        let bars = by_level(study, querier, by, &[self.level], (&nouns, study.count(), Unit::Count))?;
+        let counts = bars.values();
+        let ranked = (0..counts.len()).sorted_by(|&a, &b| counts[b].total_cmp(&counts[a])).collect_vec();
+        let [first, next, ..] = ranked[..] else { return Ok(None) };
+        if *bars.evidence.value(first, &bars.key) != level.value {
+            return Ok(None);
+        }
+
+        let headline = say!(
+            "One {}, {}, has {} of all {}.",
+            &by.name,
+            &phrase.label,
+            sides.figure(Inside, Cell::ShareOfCount),
+            &nouns
+        );
+        let (count, runner_up) = (sides.figure(Inside, Cell::Count), bars.evidence.value(next, &bars.key).to_string());
+        let others = match sides.number(Outside, Cell::Extra) {
+            Some(1.0) => say!("the only other"),
+            _ => say!("the largest of the {} others", sides.figure(Outside, Cell::Extra)),
+        };
+        let mut explanation =
+            vec![say!("That is {} {}, where {}, {}, has {}.", count, &nouns, others, runner_up, bars.figure(next))];
+        explanation.extend(amount.map(|it| {
+            say!("They account for {} of {}.", sides.figure(Inside, Cell::ShareOfTotal), study.total_name(it))
+        }));
+        let why_it_matters = say!(
+            "No other {} weighs as much in the overall figures, or would be missed as much if it fell away.",
+            &by.name
+        );
+        let rest = Finding {
+            chart: Some(bars.chart(format!("{} has the most {nouns}", phrase.label), vec![level.label.clone()])),
+            action: Some(format!("Look at {} apart from the rest.", phrase.subject)),
+            follow_ups: vec![format!("How many {nouns} by {}?", by.name)],
+            ..Finding::default()
+        };
+        let hypothesis = format!("The {nouns} are concentrated by {}.", by.name);
+        Ok(Some(Writeup { hypothesis, draft: FindingDraft { headline, explanation, why_it_matters, rest } }))
+    }
+}
+
+impl LargestGroup {
+    fn test(study: &Study, dimension: usize) -> Option<Lead> {
+        let by = &study.dimensions[dimension];
+        let level = by.levels.iter().position_max_by_key(|level| level.rows)?;
+        let rows = by.levels.iter().map(|level| level.rows as f64).sorted_by(|a, b| b.total_cmp(a)).collect_vec();
+        let (first, next, all) = (rows[0], rows[1], rows.iter().sum::<f64>());
+        let share = first / all;
+        let is_large = share >= 0.45 || (share >= 0.08 && first >= 5.0 * rows[rows.len() / 2]);
+        let is_clear = stats::binomial(first as u64, (first + next) as u64, 0.5) < 0.001;
+        let stands_out = rows.len() >= 3 && first >= LEAD_OVER_NEXT * next && is_large && is_clear;
+        // How the rows divide by a parent's attribute shows in no one table, so any clear leader is news.
+        let leads_across_a_join = study.is_from_parent(by) && first > next && share * rows.len() as f64 >= 1.3;
+        let is_outcome = study.measure_of(by.id).is_some_and(|it| it.more_is_better.is_some());
+        let is_default = share > DEFAULT_SHARE || words::is_blank(&by.levels[level].label) || is_outcome;
+        let variety = match by.order {
+            Order::Ranked => 0.3,
+            _ if rows.len() >= MANY_GROUPS => 2.0,
+            _ => 1.0,
+        };
+        let effect = WORTH * variety * study.count_importance.powi(2) * (share - next / all).sqrt();
+        let lead = Lead::new(
+            Kind::Concentration,
+            study.count_importance * by.interest.max(0.8),
+            effect,
+            Self { dimension, level },
+        );
+        ((stands_out || leads_across_a_join) && !is_default)
+            .then(|| lead.by(by).naming([by.levels[level].label.clone()]))
+    }
+}
