@@ -164,7 +164,10 @@ impl<'a> Reader<'a> {
         match input.phrasings() {
             Ok(covers) => Attempt { cost: covers[0].cost, outcome: self.choose(&input, &covers), stray: Vec::new() },
             Err(stuck) => {
-                let is_named = |at: &usize| input.names.iter().any(|name| name.words.contains(at));
+                let is_named = |at: &usize| {
+                    let is_qualifier = lexicon::thesaurus::is_qualifier(&text.words[*at].text);
+                    input.names.iter().any(|name| name.words.contains(at) || (is_qualifier && name.words.start == at + 1))
+                };
                 let stray: Vec<usize> =
                     (0..text.words.len()).filter(|at| !is_named(at) && lexicon::is_unknown(&text.words[*at])).collect();
                 Attempt { cost: u32::MAX - stuck as u32, outcome: Err(not_understood(&input, &stray, stuck)), stray }

@@ -8,7 +8,7 @@ use vouch_query::plan::Order;
 use vouch_query::{Expr, Plan, Type, Unit, Value};
 
 use super::capitalised;
-use crate::compose::either;
+
 use crate::question::{Facts, Field, Kind, Quantity, Question, Test, Threshold, list};
 
 /// More series than this are shaded and not coloured, and more numbered groups are a line and not bars.
@@ -95,7 +95,7 @@ impl Question {
     /// The rows that count, and their groups with the sides first.
     pub(super) fn rows_and_keys(&self) -> (Plan, Vec<Field>) {
         let mut rows = self.rows();
-        rows.filters.extend((!self.sides.is_empty()).then(|| either(self.sides.clone()).expr()));
+        rows.filters.extend((!self.sides.is_empty()).then(|| Test::either(self.sides.clone()).expr()));
         let side = self.side_field().filter(|side| self.groups.iter().all(|key| key.expr != side.expr));
         let mut keys = self.groups.clone();
         let is_ranked_apart = self.rank.is_some() && !keys.is_empty()

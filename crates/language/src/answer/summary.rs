@@ -9,7 +9,7 @@ use vouch_query::{Expr, Plan, Unit};
 
 use super::grouped::Grouped;
 use super::{Answered, Answering, Drafted};
-use crate::question::{Intent, Kind, Places, Quantity, Rank, Statistic, list, ordinal};
+use crate::question::{Intent, Kind, Places, Quantity, Rank, Statistic, Test, list, ordinal};
 
 /// A sentence names each group where there are no more than this.
 pub const MOST_NAMED: usize = 3;
@@ -131,13 +131,14 @@ impl Answering<'_> {
                 )
             }
             [(share @ Quantity::Share(whole, test), figure)] if share.name(&question.cases).starts_with("share of") => {
-                say!(
-                    "Of all {}{}, those where {} make up {}.",
-                    whole.stuff(&question.cases),
-                    question.scope(whole.is_count()),
-                    test.clause(),
-                    figure
-                )
+                let (stuff, scope) = (whole.stuff(&question.cases), question.scope(whole.is_count()));
+                match test {
+                    Test::Is(field, values) if !whole.is_count() && values.iter().all(|value| field.speaks_for_itself(value)) => {
+                        say!("{} makes up {} of {}{}.", test.label(), figure, stuff, scope)
+                    }
+                    _ if whole.is_count() => say!("{} for {} of {}{}.", test.clause(), figure, stuff, scope),
+                    _ => say!("{} where {} make up {} of {}{}.", question.cases.plural(), test.clause(), figure, stuff, scope),
+                }
             }
             [(measure, figure)] => {
                 let name = measure
@@ -171,7 +172,7 @@ impl Answering<'_> {
             1 => field.plural(),
             _ => format!("combinations of {}", list(grouped.keys.iter().map(|key| key.field.name.clone()))),
         };
-        let scope = self.question.scope(!self.question.thresholds.is_empty());
+        let scope = self.question.scope(true);
         match &names[..] {
             [only] => say!("The {}{} is {}.", list(grouped.keys.iter().map(|key| key.field.name.clone())), scope, only),
             _ if names.len() <= MOST_LISTED => say!("The {}{} are {}.", things, scope, list(names)),
@@ -235,6 +236,10 @@ impl Answering<'_> {
                 };
                 say!("{} went from {} to {}{}.", subject, at(first), at(last), peak)
             }
+            Some((low, high)) if rows.len() == all.len() => {
+                let end = |row: usize| say!("{} ({})", place(row), table.figure(row, column));
+                say!("{} {} highest {} and lowest {}.", subject, verb, end(*high), end(*low))
+            }
             Some((low, high)) => say!(
                 "{} {} from {} to {}.",
                 subject,
@@ -277,7 +282,10 @@ impl Answering<'_> {
             chart.highlight = Grouped::spelled(&table, &chart.x, 0..table.rows.len());
         }
         let (_, caveat) = self.mark_partial(&ranked, &mut drafted)?;
-        let scope = question.scope(false);
+        let title = |place: &str| match name.strip_prefix("number of ") {
+            Some(things) => format!("{} {things}{}", place.replace("highest", "most").replace("lowest", "fewest"), question.scope(true)),
+            None => format!("{place} {name}{}", question.scope(false)),
+        };
         let named =
             |evidence: &Evidence, row| say!("{} ({})", ranked.label(evidence, row), evidence.figure(row, column));
         let (word, rows) = (if rank.is_descending { "highest" } else { "lowest" }, table.rows.len());
@@ -301,16 +309,7 @@ impl Answering<'_> {
                     .map(|row| ranked.label(&table, row))
                     .chain((rows > MOST_NAMED).then(|| "others".into()));
                 let figure = field.figure(start.min(field.rows.len() - 1), column);
-                say!(
-                    "{} {} the {} {}{} ({}){}.",
-                    list(winners),
-                    if rows == 1 { has } else { had },
-                    place,
-                    name,
-                    scope,
-                    figure,
-                    next.unwrap_or_default()
-                )
+                say!("{} {} the {} ({}){}.", list(winners), if rows == 1 { has } else { had }, title(&place), figure, next.unwrap_or_default())
             }
             Places::First(_) => {
                 let next = (1..rows.min(MOST_NAMED))
@@ -321,16 +320,7 @@ impl Answering<'_> {
                 } else {
                     Sentence::default()
                 };
-                say!(
-                    "{} {} the {} {}{} ({}){}.",
-                    ranked.label(&table, 0),
-                    has,
-                    word,
-                    name,
-                    scope,
-                    table.figure(0, column),
-                    next
-                )
+                say!("{} {} the {} ({}){}.", ranked.label(&table, 0), has, title(word), table.figure(0, column), next)
             }
         };
         drafted.sentences = [sentence].into_iter().chain(caveat).collect();

@@ -1,7 +1,7 @@
 //! Changes an earlier question by a few words: "by month instead", "only for Germany", "as a pie chart".
 
 use super::terms::Head;
-use super::{Composed, Draft, Keyed, check, misfit, sides};
+use super::{Composed, Draft, Keyed, check, misfit};
 use crate::grammar::{Cue, Link, Phrase};
 use crate::question::{Field, Intent, Kind, Places, Quantity, Question, Rank, Statistic, Test};
 use crate::scope::Scope;
@@ -208,7 +208,7 @@ impl Draft<'_> {
             None => question.filters.extend(new),
         }
         if !self.question.sides.is_empty() {
-            question.filters.extend((!question.sides.is_empty()).then(|| sides::either(question.sides.clone())));
+            question.filters.extend((!question.sides.is_empty()).then(|| Test::either(question.sides.clone())));
             question.sides = std::mem::take(&mut self.question.sides);
         }
     }

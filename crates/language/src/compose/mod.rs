@@ -15,7 +15,7 @@ use crate::grammar::{Cue, Link, Phrase};
 use crate::question::{Field, Quantity, Question, Test};
 use crate::scope::Scope;
 pub use follow_up::{follow_up, is_fragment};
-pub use sides::either;
+
 use terms::{Head, Term};
 
 /// Why phrases make no question, in a sentence for the user.

@@ -59,6 +59,10 @@ impl Draft<'_> {
             _ => return self.take_both_ends(&ranked),
         };
         self.measure_ranked_by(&term, extreme)?;
+        if self.measures[0].quantity.field().is_some_and(|field| field.is_time()) && self.keys.iter().any(|key| key.field.is_time()) {
+            // "When was the first order?" asks for the date itself.
+            self.keys.retain(|key| key.how != Keyed::Subject);
+        }
         let is_plural = self.terms.iter().any(|other| {
             let is_subject = other.which
                 || other.extreme.is_some()

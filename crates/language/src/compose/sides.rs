@@ -1,13 +1,12 @@
 //! Finds the sets of rows that a question puts side by side: "West vs East", "2018 and 2019".
 
-use vouch_query::Value;
 use vouch_query::calendar::Period;
-use vouch_query::plan::{Comparison, Part};
+use vouch_query::plan::Part;
 
 use super::terms::Head;
 use super::{Composed, Draft, Keyed, misfit};
 use crate::grammar::{Cue, Link, Phrase};
-use crate::question::{Bound, Kind, Span, Test};
+use crate::question::{Kind, Span, Test};
 use crate::scope::Scope;
 
 /// Turns ranges, "the rest" and a flag among the groups into the phrases that they stand for.
@@ -96,44 +95,6 @@ fn whole_range(first: Test, last: Test) -> Composed<Test> {
     }
 }
 
-/// The numbers that a test lets through, with an end moved inwards where it is left out.
-fn interval(test: &Test) -> Option<(f64, f64)> {
-    match test {
-        Test::Between(_, low, high) => Some((*low, *high)),
-        Test::Compare(_, comparison, Bound::Number(bound)) => match comparison {
-            Comparison::Less => Some((f64::MIN, bound.next_down())),
-            Comparison::AtMost => Some((f64::MIN, *bound)),
-            Comparison::Greater => Some((bound.next_up(), f64::MAX)),
-            Comparison::AtLeast => Some((*bound, f64::MAX)),
-            Comparison::Equal => Some((*bound, *bound)),
-            Comparison::NotEqual => None,
-        },
-        Test::Is(_, values) if values.len() == 1 => values[0].as_f64().map(|number| (number, number)),
-        _ => None,
-    }
-}
-
-/// Can no row pass both?
-fn exclude_each_other(a: &Test, b: &Test) -> bool {
-    *b == a.clone().negated()
-        || (a.tests_same_as(b)
-            && match (a, b) {
-                (Test::Is(_, a), Test::Is(_, b)) => a.iter().all(|value| !b.contains(value)),
-                (Test::During(_, a), Test::During(_, b)) => a.period().overlap(b.period()).is_none(),
-                _ => interval(a).zip(interval(b)).is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0),
-            })
-}
-
-/// One test for the rows that pass any of these.
-pub fn either(tests: Vec<Test>) -> Test {
-    match &tests[0] {
-        Test::Is(field, _) if tests.iter().all(|test| matches!(test, Test::Is(..))) => {
-            Test::Is(field.clone(), tests.iter().flat_map(Test::values).collect::<Vec<Value>>())
-        }
-        _ => Test::Any(tests),
-    }
-}
-
 impl Draft<'_> {
     /// Does the question set things against each other?
     pub(super) fn compares(&self) -> bool {
@@ -147,7 +108,7 @@ impl Draft<'_> {
         for (place, test) in std::mem::take(&mut self.tests) {
             match sets
                 .iter_mut()
-                .find(|(_, set)| set.contains(&test) || set.iter().all(|other| exclude_each_other(other, &test)))
+                .find(|(_, set)| set.contains(&test) || set.iter().all(|other| other.excludes(&test)))
             {
                 Some((_, set)) if set.contains(&test) => {}
                 Some((_, set)) => set.push(test),
@@ -170,7 +131,7 @@ impl Draft<'_> {
                     {
                         values.iter().map(|value| Test::Is(field.clone(), vec![value.clone()])).collect()
                     }
-                    Test::Any(tests) if exclude_each_other(&tests[0], &tests[1]) => tests.clone(),
+                    Test::Any(tests) if tests[0].excludes(&tests[1]) => tests.clone(),
                     _ => continue,
                 };
             }
@@ -189,11 +150,11 @@ impl Draft<'_> {
                     if is_apart && set.iter().all(|test| matches!(test, Test::Is(_, values) if values.len() == 1)) =>
                 {
                     self.add_key(&field, Keyed::By, place);
-                    self.tests.push((place, either(set)));
+                    self.tests.push((place, Test::either(set)));
                 }
                 _ if is_apart => return misfit("vouch compares one pair of things at a time."),
                 _ if set.len() == 1 => self.tests.extend(set.into_iter().map(|test| (place, test))),
-                _ => self.tests.push((place, either(set))),
+                _ => self.tests.push((place, Test::either(set))),
             }
         }
         self.tests.sort_by_key(|(place, _)| *place);

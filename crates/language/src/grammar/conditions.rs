@@ -97,8 +97,9 @@ pub fn listed(at: At<'_>) -> Parses<'_, Listed> {
     });
     let before_field = at.fields_ahead().then(|field, _| {
         let listed = values(at, Some(&field)).maybe("of").past(|at| column(at).when(|other, _| *other == field));
-        listed
-            .when(|listed, _| !field.is_number() || (is_likely(listed) && !listed.values.iter().any(time::is_year)))
+        let is_count = |listed: &Listed| is_likely(listed) && !listed.values.iter().any(time::is_year);
+        let is_ordinal = ordinal(at).is_some();
+        listed.when(|listed, _| !field.ty.is_number() || is_ordinal || (field.is_number() && is_count(listed)))
             .cost(u32::from(field.is_number()) * 2)
     });
     values(at, None).or(after_field).or(before_field).or(directed(at))
@@ -148,7 +149,8 @@ fn bounded(at: At<'_>) -> Parses<'_, Test> {
     let after_field = field(at).skip(COPULA).then(|field, at| {
         let bound =
             |at| limit(at).keep(|limit| limited(&field, limit)).when(|_, end| !is_before_a_measure(end, Some(&field)));
-        let both = bound(at).expect("and|but").maybe(BE).and(bound).map(|(low, high)| Test::All(vec![low, high]));
+        let both = bound(at).expect("and|but").maybe(BE).and(bound);
+        let both = both.keep(|(low, high)| (!low.excludes(&high)).then(|| Test::All(vec![low, high])));
         let either = bound(at).expect(OR).and(bound).map(|(low, high)| Test::Any(vec![low, high]));
         let own_name = |at| column(at).when(|other, _| *other == field);
         let denied = at.expect("not").next(bound).map(Test::negated);
@@ -303,7 +305,11 @@ pub fn test(at: At<'_>) -> Parses<'_, Test> {
     let either = first.clone().expect(OR).skip("a|an|the|in|are|is|were|was|have|has|had|with").and(one);
     // "Not A or B" denies both, and a list of values is read as one.
     let either = either.when(|(a, b), _| {
-        !matches!(a, Test::Not(_) | Test::Except(_)) && !(matches!(a, Test::Is(..)) && a.tests_same_as(b))
+        match a {
+        Test::Not(_) | Test::Except(_) => false,
+        Test::Is(..) => !a.tests_same_as(b),
+        _ => true,
+    }
     });
     first.or(either.map(|(a, b)| Test::Any(vec![a, b])).cost(2))
 }

@@ -10,17 +10,23 @@ use super::parses::{At, Parses};
 use super::phrase::Mention;
 use crate::question::{Facts, Field, Kind, Statistic};
 use crate::scope::Sense;
+use crate::lexicon::thesaurus;
+use crate::text::Word;
 use crate::vocabulary::*;
 
 pub const GRAINS: [(&str, Grain); 5] =
     [(DAY, Grain::Day), (WEEK, Grain::Week), (MONTH, Grain::Month), (QUARTER, Grain::Quarter), (YEAR, Grain::Year)];
 
-/// Passing over a word after a name costs this much, so that a column of that whole name comes first.
-const TRAILING_WORD: u32 = 3;
+/// Passing over a word beside a name costs this much, so that a column of that whole name comes first.
+const IDLE_WORD: u32 = 3;
+
+fn named_field(at: At<'_>) -> Parses<'_, Field> {
+    at.name(|sense| if let Sense::Field(field) = sense { Some(field.clone()) } else { None })
+}
 
 /// A column, with any words after it that add nothing: `education level`, `weight in grams`.
 pub fn column(at: At<'_>) -> Parses<'_, Field> {
-    let named = || at.name(|sense| if let Sense::Field(field) = sense { Some(field.clone()) } else { None });
+    let named = || named_field(at);
     let described = named().then(|field, at| {
         let is_other_name =
             !at.name(|sense| matches!(sense, Sense::Field(other) if *other != field).then_some(())).is_empty();
@@ -37,7 +43,10 @@ pub fn column(at: At<'_>) -> Parses<'_, Field> {
         let in_money = at.expect("in").expect(MONEY).when(|(), _| field.is_number());
         words.or(in_unit.map(|_| ())).or(in_money).map(|()| field.clone())
     });
-    named().or(described.cost(TRAILING_WORD))
+    // "Product category", in a table that names no product.
+    let is_qualifier = |word: &Word| thesaurus::is_qualifier(&word.text) && at.name(|_| Some(())).is_empty();
+    let qualified = at.take(|word| is_qualifier(word).then_some(())).next(named_field).when(|field, _| field.kind != Kind::Thing);
+    named().or(described.or(qualified).cost(IDLE_WORD))
 }
 
 /// A period or a part of the calendar, of the date that is named or else the main one.

@@ -62,9 +62,11 @@ impl Said {
             |form: &str| is_whole && (part.one == form || (!is_keyword(rest) && part.root == root(form)));
         let mut pieces = Vec::new();
         for (form, cost, is_opposite) in &self.forms {
-            if rest == form || (rest.starts_with(form.as_str()) && form.len() > 1 && !thesaurus::is_word(&part.one)) {
+            let is_in_compound = form.len() > 1 && rest.starts_with(form.as_str()) && !thesaurus::is_word(&part.one);
+            if (is_whole && rest == form) || is_in_compound {
                 pieces.push((form.len(), *cost, *is_opposite));
-            } else if !self.is_function_word && is_inflected(form) {
+            }
+            if !self.is_function_word && is_inflected(form) {
                 pieces.push((rest.len(), cost + cost::ENDING, *is_opposite));
             }
         }

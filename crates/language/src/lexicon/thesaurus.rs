@@ -281,6 +281,10 @@ pub const DESTINATIONS: WordList = WordList("destination target to arrival end d
 /// Past participles that do not end in `ed`, and that can say which date is meant.
 pub const PARTICIPLES: WordList = WordList("built sold born paid sent won lost");
 
+/// Participles that say what a thing did, and not what was done to it.
+pub const DONE_BY_ONESELF: WordList =
+    WordList("survived died churned defaulted exited converted responded passed failed subscribed renewed clicked");
+
 /// Words that are easily taken for a slip or a short form of another.
 const COMMON_WORDS: &str = "county state status count rate date cut tip day age sex car part plan line class rank term \
     cost price print prize win sale scale stage share store score story weight height eight rent rest trip tax net gross \
@@ -321,6 +325,12 @@ pub fn same_values(key: &str) -> impl Iterator<Item = &str> {
 
 pub fn is_person(words: &[String]) -> bool {
     WordList(ROW_NOUNS[0].0).has_any(words)
+}
+
+/// Can this noun stand before a column's name only to say what the table is about, as in `engine size`?
+pub fn is_qualifier(word: &str) -> bool {
+    let others = WordList("engine body household test exam company stock share game movie film menu credit card");
+    others.has(word) || ROW_NOUNS.iter().any(|(nouns, _)| WordList(nouns).has(word))
 }
 
 pub fn state_code(key: &str) -> Option<&'static str> {

@@ -8,6 +8,9 @@ use vouch_query::calendar::{MONTHS, Period, WEEKDAYS};
 use vouch_query::plan::{Grain, Part};
 use vouch_query::{ColumnRef, Expr, Type, Unit, Value, names};
 
+use crate::lexicon::thesaurus;
+use crate::vocabulary::ORDINAL_ENDING;
+
 /// A column of numbers with no more values than this can name groups as well as be measured.
 const FEW_NUMBERS: u64 = 15;
 
@@ -162,14 +165,26 @@ impl Facts {
         match value {
             Value::Null => format!("no recorded {}", self.name),
             _ if self.speaks_for_itself(value) => self.value_name(value),
-            _ if self.is_flag() => {
-                let name = ["is ", "has "].iter().find_map(|verb| self.name.strip_prefix(verb)).unwrap_or(&self.name);
-                match self.event.as_ref() == Some(value) {
-                    true => format!("“{name}”"),
-                    false => format!("not “{name}”"),
-                }
+            _ if self.is_flag() => self.flag_label(self.event.as_ref() == Some(value)),
+            Value::Text(text) if ORDINAL_ENDING.split('|').any(|end| text.strip_suffix(end).is_some_and(|n| n.parse::<u8>().is_ok())) => {
+                format!("{text} {}", self.name)
             }
             _ => format!("{} {}", self.name, self.value_name(value)),
+        }
+    }
+
+    /// `smokers`, `those that were returned`, `those without a plan`.
+    fn flag_label(&self, is_set: bool) -> String {
+        let name = ["is ", "has "].iter().find_map(|verb| self.name.strip_prefix(verb)).unwrap_or(&self.name);
+        let (last, not) = (name.rsplit(' ').next().unwrap_or(name), if is_set { "" } else { "not " });
+        let is_person = thesaurus::is_person(&[last.into()]) || last.ends_with("er");
+        match () {
+            () if is_person && is_set => names::plural(name),
+            () if is_person && last == name => format!("non-{}", names::plural(name)),
+            () if is_person => format!("other {}", names::plural(last)),
+            () if thesaurus::DONE_BY_ONESELF.has(name) => format!("those that have {not}{name}"),
+            () if last.ends_with("ed") || self.name.starts_with("is ") => format!("those that are {not}{name}"),
+            () => format!("those {} {name}", if is_set { "with" } else { "without" }),
         }
     }
 }

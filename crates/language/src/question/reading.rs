@@ -35,16 +35,16 @@ impl Question {
         let gauged = |gauge: &Gauge| if *gauge == Gauge::Percent { "growth" } else { "change" };
         let mut parts = vec![match &self.intent {
             Intent::Summary => measures,
-            Intent::Values => format!("the number of {}", self.cases.plural()),
+            Intent::Values => format!("each {}, with its {measures}", list(self.groups.iter().map(|key| key.name.clone()))),
             Intent::Rows { by: Some(by), .. } => format!("{} by {}", self.cases.plural(), by.name),
             Intent::Rows { .. } => format!("a list of {}", self.cases.plural()),
             Intent::Difference => format!("{measures} for {} less that for {}", side(0), side(1)),
             Intent::Ratio => format!("{measures} for {} over that for {}", side(0), side(1)),
             Intent::Change(gauge) => format!("{} in {measures} from {} to {}", gauged(gauge), side(0), side(1)),
-            Intent::Steps(gauge) => format!("{} in {measures} from each period to the next", gauged(gauge)),
+            Intent::Steps(gauge) => format!("period-on-period {} in {measures}", gauged(gauge)),
             Intent::RunningTotal => format!("running {measures}"),
             Intent::Distribution(field, _) => format!("the distribution of {}", field.name),
-            Intent::Relation(y, x) => format!("{} against {}, with Pearson's correlation", y.name, x.name),
+            Intent::Relation(y, x) => format!("Pearson's correlation of {} with {}", y.name, x.name),
             Intent::Trend => format!("the trend in {measures}"),
             Intent::Anomalies => format!("{} that stand out from their peers", self.cases.plural()),
             Intent::Why => format!("why {measures} changed"),
@@ -54,7 +54,7 @@ impl Question {
             (Some(clock), Kind::Period(_)) if clock.year.is_none() => format!("{} of {}", key.name, clock.name),
             _ => key.name.clone(),
         };
-        if !self.groups.is_empty() {
+        if !self.groups.is_empty() && self.intent != Intent::Values {
             parts[0] += &format!(" by {}", list(self.groups.iter().map(key_name)));
         }
         if !self.sides.is_empty() && !matches!(self.intent, Intent::Difference | Intent::Ratio | Intent::Change(_)) {
@@ -108,7 +108,8 @@ impl Question {
     /// After a count of things every filter is a clause.
     pub(crate) fn scope(&self, follows_things: bool) -> String {
         let (mut names, mut times, mut clauses) = (Vec::new(), Vec::new(), Vec::new());
-        for test in &self.filters {
+        // A group's own label says what a filter on it would.
+        for test in self.filters.iter().filter(|test| test.values().len() != 1 || self.groups.iter().all(|key| test.field() != Some(key))) {
             match test {
                 Test::During(_, span) => times.push(span.phrase()),
                 Test::Is(field, _) if !field.calendar.is_empty() => {

@@ -4,7 +4,7 @@ use vouch_query::calendar::Period;
 use vouch_query::{Measure, Subject};
 
 use super::{Clock, Intent, Kind, Quantity, Question, Span, Test, list};
-use crate::compose::either;
+
 
 /// A question that takes more than a look-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Question {
             [Test::Is(field, _), ..] if self.sides.iter().all(|side| side.values().len() == 1) => {
                 subject.groups.push(field.column.clone()?);
                 if field.distinct > self.sides.len() as u64 {
-                    subject.filters.push(either(self.sides.clone()).expr());
+                    subject.filters.push(Test::either(self.sides.clone()).expr());
                     subject.scope = format!("for {} {}", list(self.sides.iter().map(Test::label)), subject.scope)
                         .trim_end()
                         .to_owned();

@@ -92,6 +92,43 @@ impl Test {
         if tests.len() == 1 { tests.remove(0) } else { Self::All(tests) }
     }
 
+    /// The rows that pass any of these.
+    pub fn either(tests: Vec<Self>) -> Self {
+        match tests.first() {
+            Some(Self::Is(field, _)) if tests.iter().all(|test| matches!(test, Self::Is(..))) => {
+                Self::Is(field.clone(), tests.iter().flat_map(Self::values).collect())
+            }
+            _ => Self::Any(tests),
+        }
+    }
+
+    /// Can no row pass both?
+    pub fn excludes(&self, other: &Self) -> bool {
+        let is_apart = match (self, other) {
+            (Self::Is(_, a), Self::Is(_, b)) => a.iter().all(|value| !b.contains(value)),
+            (Self::During(_, a), Self::During(_, b)) => a.period().overlap(b.period()).is_none(),
+            _ => self.interval().zip(other.interval()).is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0),
+        };
+        (is_apart && self.tests_same_as(other)) || *other == self.clone().negated()
+    }
+
+    /// The least and the most number that it lets through.
+    fn interval(&self) -> Option<(f64, f64)> {
+        match self {
+            Self::Between(_, low, high) => Some((*low, *high)),
+            Self::Compare(_, comparison, Bound::Number(bound)) => match comparison {
+                Comparison::Less => Some((f64::MIN, bound.next_down())),
+                Comparison::AtMost => Some((f64::MIN, *bound)),
+                Comparison::Greater => Some((bound.next_up(), f64::MAX)),
+                Comparison::AtLeast => Some((*bound, f64::MAX)),
+                Comparison::Equal => Some((*bound, *bound)),
+                Comparison::NotEqual => None,
+            },
+            Self::Is(_, values) if values.len() == 1 => values[0].as_f64().map(|number| (number, number)),
+            _ => None,
+        }
+    }
+
     pub fn negated(self) -> Self {
         match self {
             Self::Is(field, values) if field.is_flag() && values.len() == 1 => {

@@ -64,7 +64,8 @@ impl<'a> Scope<'a> {
 
     /// What "top" ranks by when it does not say.
     pub fn main_quantity(&self) -> Quantity {
-        let main = roles::main_measure(self.table).and_then(|column| self.field(&self.at(column)));
+        let main = || self.field(&self.at(roles::main_measure(self.table)?));
+        let main = self.measuring("revenue").or_else(main);
         main.filter(|field| field.kind == Kind::Amount).map_or(Quantity::Count, |field| Quantity::usual(&field))
     }
 
