@@ -155,8 +155,10 @@ fn bounded(at: At<'_>) -> Parses<'_, Test> {
         let own_name = |at| column(at).when(|other, _| *other == field);
         let denied = at.expect("not").next(bound).map(Test::negated);
         let middles = [(MEAN, Bound::Mean), (MEDIAN, Bound::Median)];
+        // "Weight over year" is no comparison.
+        let is_over = at.sees("over");
         let relative = comparison(at).skip("the|its|their|overall").and(|at| {
-            let others = column(at).when(|other, _| other.is_number() && *other != field).map(Bound::Field);
+            let others = column(at).when(|other, _| other.is_number() && *other != field && !is_over).map(Bound::Field);
             at.choose(&middles).maybe_past(own_name).or(others)
         });
         let signs = at.choose(&[(POSITIVE, Comparison::Greater), (NEGATIVE, Comparison::Less)]);

@@ -77,10 +77,10 @@ fn links(at: At<'_>) -> Phrases<'_> {
             true => one(Phrase::Link(Link::Verb)),
             false => Vec::new(),
         });
-    let marks = at.choose(&[(ALL, Cue::All), (THEM, Cue::Them)]).map(|cue| one(Phrase::Cue(cue)));
+    let marks = at.choose(&[(ALL, Cue::All), (THEM, Cue::Them), (EXISTS, Cue::Exists), (INSTEAD, Cue::Instead)]);
+let marks = marks.map(|cue| one(Phrase::Cue(cue)));
     let marks = marks.when(|_, end| {
-        at.sees(THEM)
-            || end.maybe("the").next(column).when(|field, _| field.kind == Kind::Category && !field.is_flag()).is_some()
+        !at.sees(ALL) || end.maybe("the").next(column).when(|field, _| field.kind == Kind::Category && !field.is_flag()).is_some()
     });
     let idle = idle.cost(u32::from(marks.is_some()));
     links
@@ -402,7 +402,7 @@ fn thresholds(at: At<'_>) -> Phrases<'_> {
 fn cues(at: At<'_>) -> Phrases<'_> {
     let cues = at.choose(&[
         (LIST, Cue::List),
-        (EXISTS, Cue::Exists),
+        
         (DESCRIBE, Cue::Describe),
         (COMPARE, Cue::Compare),
         (VARY, Cue::Vary),
@@ -422,7 +422,7 @@ fn cues(at: At<'_>) -> Phrases<'_> {
         (ANOMALY, Cue::Anomalies),
         (REPORT, Cue::Report),
         (ALPHABETICAL, Cue::Alphabetical),
-        (INSTEAD, Cue::Instead),
+        
     ]);
     let growth = at.expect(GROWTH).maybe(RATE).map(|()| Cue::Growth);
     let steps = at.choose(&GRAINS).expect(STEP).and(|at| at.choose(&GRAINS)).keep(|(a, b)| (a == b).then_some(a));
