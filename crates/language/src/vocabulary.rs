@@ -15,12 +15,15 @@ macro_rules! classes {
 classes! { FUNCTION_WORDS:
     ARTICLE = "the|a|an";
     /// They point at nothing in the data.
-    IDLE = "the|a|an|please|me|us|i|we|you|our|my|your|their|its|his|her|they|it|there|this|these|those|them|can|could|\
-        would|will|should|what|how|much|tell|give|get|find|know|want|like|need|see|let|calculate|compute|determine|\
-        identify|create|make|generate|draw|produce|build|provide|using|use|all|overall|any|some|ever|so|far|as|into|\
-        also|then|about|both|here|thanks|thank|kindly|exactly|actually|respectively|out|break down|broken down|break that down|break it down|break this down|be|being|to|s|one|\
-        ones|across|over|between|within|through|he|she|such|really|just|again|if|whether";
-    BE = "is|are|was|were|been|do|does|did|come|comes|came|make up|makes up|made up|go|goes|went";
+    IDLE = "the|a|an|please|me|give us|show us|tell us|let us|i|we|you|our|my|your|their|its|his|her|they|it|there|\
+        this|these|those|them|can|could|would|should|what|how|much|tell|give|get|find|find out|work out|know|want|\
+        like|need|see|let|calculate|compute|determine|identify|create|generate|draw|produce|build|provide|all|overall|\
+        any|some|ever|so far|as|into|also|then|about|both|here|thanks|thank|kindly|exactly|actually|respectively|out|\
+        break down|broken down|broken out|break that down|break it down|break this down|be|being|to|one of|ones|\
+        the one|across|over|between|within|through|he|she|such|really|again|if|whether|either|under|via|using|\
+        anyone|someone";
+    BE = "is|are|was|were|been|do|does|did|come|comes|came|make up|makes up|made up|go|goes|went|make|makes|use|uses|\
+        fall in|fall into|falls in|falls into|fall under";
     HAVE = "has|have|had|having|got|gets";
     WITH = "with";
     RELATIVE = "that|who|which|whose|where|when|whom";
@@ -32,10 +35,11 @@ classes! { FUNCTION_WORDS:
     VERSUS = "vs|versus|v|against|compared to|compared with|relative to|than|as opposed to";
     WHICH = "which|what";
 
-    BY = "by|across|each|every|for each|for every|in each|of each|based on|according to|depending on|with respect to";
+    BY = "by|across|each|every|for each|for every|in each|of each|based on|according to|depending on|with respect to|\
+        each of the|in each of the|for each of the";
     PER = "per";
     /// Between `by` and the name of the groups.
-    BEFORE_GROUP = "the|a|each|every|different|various|individual|their|its|ascending";
+    BEFORE_GROUP = "the|a|each|every|different|various|individual|their|its|ascending|of the";
     VARIOUS = "different|various|individual";
     NUMBER_OF = "number of|numbers of|no of|num of";
     COUNT = "how many|number of|numbers of|no of|num of|count of|counts of|count the number of|frequency of";
@@ -63,24 +67,29 @@ classes! { FUNCTION_WORDS:
     WORST = "worst|weakest|poorest";
     MOST = "most";
     FEWEST = "fewest|least";
-    COMMONEST = "most common|most frequent|most popular|commonest|most commonly|most frequently|most often|busiest";
+    COMMONEST = "most common|most frequent|most popular|commonest|most commonly|most frequently|most often|busiest|\
+        most numerous|most represented|most used";
     RAREST = "least common|least frequent|least popular|rarest|least often|least frequently|quietest";
     LATEST = "latest|most recent|newest|last";
     EARLIEST = "earliest|first";
     MORE = "more|higher|greater|larger|bigger";
     LESS = "less|lower|fewer|smaller";
 
-    ABOVE = "more than|greater than|higher than|larger than|bigger than|longer than|older than|heavier than|over|above|\
-        exceeding|exceeds|exceed|exceeded|in excess of|>";
-    BELOW = "less than|fewer than|lower than|smaller than|shorter than|younger than|lighter than|under|below|<";
-    AT_LEAST = "at least|no less than|no fewer than|not less than|greater than or equal to|at or above|>=";
-    AT_MOST = "at most|no more than|not more than|up to|less than or equal to|at or below|<=";
+    ABOVE = "more than|greater than|higher than|larger than|bigger than|longer than|older than|heavier than|over|\
+        above|exceeding|exceeds|exceed|exceeded|in excess of|>|taller than|faster than|warmer than|hotter than|beyond|\
+        topped";
+    BELOW = "less than|fewer than|lower than|smaller than|shorter than|younger than|lighter than|under|below|<|\
+        slower than|colder than|cheaper than";
+    AT_LEAST = "at least|no less than|no fewer than|not less than|greater than or equal to|at or above|>=|\
+        a minimum of";
+    AT_MOST = "at most|no more than|not more than|up to|less than or equal to|at or below|<=|a maximum of";
     EQUAL = "=|equals|equal|equal to|exactly";
     UNEQUAL = "!=";
     OR_MORE = "or more|or higher|or greater|or above|or over|or older|or longer|and above|and over|and up|and older|+";
     OR_LESS = "or less|or fewer|or lower|or below|or under|or younger|and below|and under";
     /// Between a column and what is said of it.
-    COPULA = "is|are|was|were|of|being|at|in|as|a|an|the|by|either|set to|,";
+    COPULA = "is|are|was|were|of|being|at|in|as|a|an|the|by|either|set to|,|go|went|rise|rose|fall|fell|drop|dropped|\
+        get|reach|reached|have|has|had|that|which|strictly";
     NOT = "not|non|never|no|without|neither|zero";
     EXCEPT = "excluding|exclude|except|except for|other than|outside|outside of|not counting|not including|apart from|\
         besides|ignoring|ignore|leaving out|leave out|but not";
@@ -104,7 +113,7 @@ classes! { FUNCTION_WORDS:
     RATIO = "ratio";
     RELATION = "correlation|correlations|correlation coefficient|correlate|correlated|correlates|relationship|relation|\
         relate|relates|related|associated|association|pearson correlation";
-    DISTRIBUTION = "distribution|distributions|distributed|breakdown|spread";
+    DISTRIBUTION = "distribution|distributions|distributed|breakdown|spread|split between|mix";
     COMBINED = "combined|together";
     RUNNING = "cumulative|running total|running sum";
     GROWTH = "growth|grow|grew|grown|growing|grows";
@@ -125,7 +134,7 @@ classes! { FUNCTION_WORDS:
     ALPHABETICAL = "alphabetical|alphabetically";
     ALL = "all";
     THEM = "of them|of those|of these|among them|among those|for them";
-    INSTEAD = "instead|rather|now|same|what about|how about|switch to|only";
+    INSTEAD = "instead|rather|now|same|what about|how about|switch to|only|just";
 
     THIS = "this|current|the current";
     LAST = "last|past|previous|prior|trailing";
@@ -153,27 +162,39 @@ classes! { FUNCTION_WORDS:
 
 // These words may also be a part of a column's name, which then comes first.
 classes! { CONTENT_WORDS:
-    /// Verbs and nouns that leave the answer as it is.
+    /// Verbs that say no more than that rows are in the data.
     LIGHT = "placed|made|sold|produced|manufactured|recorded|listed|included|represented|observed|measured|reported|\
-        located|based|live|lives|living|lived|work|works|working|worked|belong|belongs|belonging|appear|appears|occur|\
-        occurs|occurred|happen|happened|exist|exists|found|present|available|active|generated|generates|bring|brings|\
-        brought|received|receive|receives|taken|take|takes|took|used|uses|offered|offer|offers|covered|cover|covers|\
-        contain|contains|hold|holds|held|seen|saw|collected|given|flew|fly|flown|operated|operate|operates|run|runs|\
-        ran|ordered|bought|buy|purchased|sell|sells|earned|paid|pay|reached|account|accounts|accounted|contribute|\
-        contributes|contributed|traveled|travelled|travel|traveling|travelling|served|serve|classified|considered|\
-        rated|marked|labeled|labelled|called|named|data|dataset|table|database|file|sample|value|values|amount|\
-        figure|figures|numbers|whole|entire|single|general|group|groups|performing|performance|look|looks|showing|\
-        shows|shown|represent|represents|representing|depicting|indicating|column|field|info|information|total|\
-        original|separately|separate|multiple|grouped|split|broken|break|divided|separated|segmented|segregated|\
-        aggregated|categorized|categorised|partitioned|distinguished|disaggregated|issued|written|logged|submitted";
+        surveyed|sampled|studied|tracked|logged|collected|appear|appears|occur|occurs|occurred|happen|happened|exist|\
+        exists|seen|cover|covers|contain|contains|include|includes|span|spans|place|submitted|issued|written|\
+        took place";
+    /// Verbs that only lead on to a value: "live in", "paid by". Alone, one would be a test of its own.
+    LINKING = "located|based|situated|live|lives|living|lived|reside|work|works|working|worked|employed|belong|\
+        belongs|belonging|found|present|active in|available in|available at|generated|generates|bring|brings|brought|\
+        received|receive|receives|taken|take|takes|took|used|offered|offer|offers|covered|hold|holds|held|saw|see|\
+        flew|fly|flown|operated|operate|operates|run|runs|ran|ordered|order|bought|buy|purchased|sell|sells|earned|\
+        paid by|paid with|paid in|pay by|pay with|paying by|pay|reached|reach|account for|accounts for|accounted for|\
+        contribute|contributes|contributed|traveled|travelled|travel|traveling|travelling|served|serve|serves|\
+        classified|considered|rated|marked|labeled|labelled|called|named|represent|represents|caused|involved|involve|\
+        involving|taught|teach|teaches|booked|delivered|sent|done|handled|assigned|owned|achieved|experienced|leave|\
+        leaves|left by|given|gave|built by|fed|coming|originating|started|originated|identify as";
+    /// Words about the data or the request, and not about the rows.
+    ASIDE = "data|dataset|table|database|file|sample|survey|study|value|values|amount|figure|figures|numbers|a single|\
+        any single|single most|whole|entire|in general|group|groups|performing|look|looks|showing|shows|shown|\
+        representing|depicting|indicating|column|field|info|information|separately|separate|grouped|split|divided|\
+        separated|segmented|segregated|aggregated|categorized|categorised|partitioned|distinguished|disaggregated|\
+        name|names|on record|on file";
+    /// After the name of a column of numbers, these add nothing to it.
+    AFTER_NUMBER = "amount|amounts|value|values|level|levels|score|scores|rating|ratings|figure|figures|content|\
+        reading|readings|concentration|speed|size|column|paid|received|earned|given|charged|traveled|travelled|spent|\
+        scored|made|used|usage|generated|left|consumed|achieved|filed";
+    NAME = "name|names";
     WHOLE_TABLE = "in the table|in this table|in the data set|in this data set|of all time|all time|to date|\
-        in the world|worldwide";
-    /// After a column's name, these add nothing to it.
-    AFTER_NAME = "amount|amounts|value|values|level|levels|type|types|category|categories|status|score|scores|rating|\
-        ratings|figure|figures|content|reading|readings|concentration|speed|size|color|colour|colors|group|groups|\
-        column|name|names|method|price|paid|kind";
+        in the world|worldwide|in all|all together";
+    /// And these after the name of a column with a few values.
+    AFTER_NAME = "type|types|category|categories|status|level|levels|color|colour|colors|group|groups|method|kind|\
+        class|airport|airports|column";
     TYPE_OF = "type of|types of|kind of|kinds of|level of|levels of|category of|amount of|value of|values of|name of|\
-        names of";
+        names of|class of|method of";
     WISE = "wise";
     RATE = "rate|rates|ratio";
     MARGIN = "margin|margins";
@@ -224,7 +245,8 @@ classes! { CONTENT_WORDS:
     HEAT_MAP = "heat map|heatmap";
     /// How to draw, which changes no figure.
     LAYOUT = "x axis|y axis|axis|axes|x =|y =|vertical|clustered|small multiples|series of|render|render best|panels|\
-        legend|point|points|colored|coloured|different color|different colored|as a table|as table";
+        legend|point|points|colored|coloured|different color|different colored|as a table|as table|multiple charts|\
+        multiple bar|multiple scatterplots|add";
     COLOURED_BY = "color by|colour by|colored by|coloured by|coloring by|colouring by|color coded by|colour coded by|\
         facet by|faceted by|faceting on|small multiples on|stacked by|group by|color|colour";
     BINS = "bins|buckets|intervals";

@@ -48,7 +48,7 @@ pub fn follow_up(scope: &Scope, phrases: Vec<Phrase>, earlier: &Question) -> Com
     {
         return misfit("That changes nothing in the last question.");
     }
-    check(&question)?;
+    check(scope, &question)?;
     Ok(question)
 }
 

@@ -95,11 +95,12 @@ impl Draft<'_> {
             .map(|term| term.start);
         let more = self.phrases.iter().position(|phrase| matches!(phrase, Phrase::Cue(Cue::More(_))));
         // "Churn by state" and "do they return more" ask for a rate; "returned orders by state" for a count.
-        let event = self.tests.iter().position(|(place, test)| {
+        let is_measured = |(place, test): &(usize, Test)| {
             let is_adjective = matches!(self.phrases.get(place + 1), Some(Phrase::Rows { .. } | Phrase::Field(_)))
                 && more.is_none_or(|more| more < *place);
             test.is_event() && !is_adjective && more.map_or(noun.is_none() && thing.is_none(), |more| more > *place)
-        });
+        };
+        let event = if more.is_some() { self.tests.iter().rposition(is_measured) } else { self.tests.iter().position(is_measured) };
         match (event, thing) {
             (Some(event), _) => {
                 self.keys.retain(|key| key.how != Keyed::Subject || key.field.kind != Kind::Thing);

@@ -237,22 +237,32 @@ impl Draft<'_> {
         }
     }
 
-    /// "How many days" counts dates, and not the numbers from 1 to 31.
-    fn count_of(&self, field: &Field, term: &Term) -> Composed<Quantity> {
-        let is_part =
-            field.column.is_some() && field.ty.is_number() && matches!(field.kind, Kind::Part(Part::Day | Part::Month));
-        let larger = [self.scope.part(Part::Month).filter(|month| month != field), self.scope.period(Grain::Year)];
-        if !is_part || term.distinct {
-            return Ok(Quantity::count_of(&self.as_key(field)));
+    /// "How many days" and "per day" mean dates, and not the numbers from 1 to 31.
+    fn whole_date(&self, field: &Field) -> Composed<Field> {
+        if field.column.is_none() || !matches!(field.kind, Kind::Part(Part::Day | Part::Month)) {
+            return Ok(self.as_key(field));
         }
-        let mut expr = field.expr.clone();
-        for (part, scale) in larger.into_iter().flatten().zip([100, 10_000]) {
-            if !part.ty.is_number() {
+        let years = self.scope.period(Grain::Year).filter(|year| year.distinct > 1);
+        let larger = self.scope.part(Part::Month).filter(|month| month != field).into_iter().chain(years);
+        let mut whole = Facts::clone(field);
+        for (part, scale) in larger.zip([100, 10_000]) {
+            if !part.ty.is_number() || !field.ty.is_number() {
                 return misfit(format!("vouch cannot tell one {} from another here.", field.name));
             }
-            expr = part.expr.clone() * scale + expr;
+            whole = Facts::derived(&field.name, Kind::Thing, part.expr.clone() * scale + whole.expr, Type::Integer);
         }
-        Ok(Quantity::Distinct(Rc::new(Facts::derived(field.name.clone(), Kind::Thing, expr, Type::Integer))))
+        Ok(Rc::new(whole))
+    }
+
+    fn count_of(&self, field: &Field, term: &Term) -> Composed<Quantity> {
+        let is_pinned = self.tests.iter().any(|(_, test)| test.values().len() == 1 && test.field() == Some(field));
+        let is_key = self.terms.iter().any(|other| matches!(&other.head, Head::By(key) | Head::Per(key) if key == field));
+        Ok(match () {
+            () if term.distinct => Quantity::Distinct(self.as_key(field)),
+            // "How many payments were cash?" counts the rows that hold that value.
+            () if field.kind == Kind::Category && (is_pinned || is_key) => Quantity::Count,
+            () => Quantity::count_of(&self.whole_date(field)?),
+        })
     }
 
     /// A column of names with no word that says what to do with it.
@@ -334,13 +344,16 @@ impl Draft<'_> {
 
     /// "Per" names groups, divides by a measure, or takes a total for each thing before the statistic.
     pub(super) fn take_per(&mut self) -> Composed {
-        let pers: Vec<Field> =
-            self.keys.iter().filter(|key| key.how == Keyed::Per).map(|key| key.field.clone()).collect();
+        // "How many orders does each customer place on average?"
+        let is_averaged = self.measures.iter().any(|it| it.quantity.is_count() && it.term.statistics.contains(&Statistic::Mean));
+        let is_unit = |key: &super::Key| is_averaged && self.keys.len() == 1 && key.how == Keyed::By && key.field.kind == Kind::Thing;
+        let pers: Vec<Field> = self.keys.iter().filter(|key| key.how == Keyed::Per || is_unit(key)).map(|key| key.field.clone()).collect();
         let is_ranked_by = self.question.rank.is_some() && self.keys.iter().all(|key| key.how != Keyed::Subject);
         for key in pers.into_iter().filter(|_| !is_ranked_by) {
             let has_other_groups = self.keys.len() > 1 || !self.question.sides.is_empty();
-            let per: Vec<Option<Quantity>> =
-                self.measures.iter().map(|measured| per(measured, &key, has_other_groups)).collect();
+            let is_counted = self.measures.iter().any(|it| it.quantity.is_count() && it.term.statistics.iter().any(|it| *it != Statistic::Sum) || it.term.statistics.len() > 1);
+            let unit = if is_counted { self.whole_date(&key)? } else { key.clone() };
+            let per: Vec<Option<Quantity>> = self.measures.iter().map(|measured| per(measured, &unit, has_other_groups)).collect();
             if per.iter().all(Option::is_none) {
                 continue;
             }
@@ -368,7 +381,7 @@ impl Draft<'_> {
     pub(super) fn take_thresholds(&mut self) -> Composed {
         let subjects: Vec<(usize, Field, bool)> = (self.terms.iter())
             .filter_map(|term| match &term.head {
-                Head::Field(named) if !named.field.is_number() => Some((term.end, self.as_key(&named.field), true)),
+                Head::Field(named) if !named.field.is_number() => Some((term.end, self.whole_date(&named.field).unwrap_or_else(|_| named.field.clone()), true)),
                 Head::By(field) | Head::Per(field) => Some((term.end, field.clone(), false)),
                 _ => None,
             })
@@ -399,8 +412,7 @@ impl Draft<'_> {
                 (Phrase::Test(Test::Compare(field, comparison, Bound::Number(bound))), Some((at, key, true)))
                     if field.kind == Kind::Amount
                         && !field.is_inherited
-                        && !key.is_unique
-                        && self.tests.iter().any(|(other, _)| *other == place)
+                        && !key.is_unique && !key.names_rows && self.tests.iter().any(|(other, _)| *other == place)
                         && self.phrases[at + 1..place]
                             .iter()
                             .all(|phrase| matches!(phrase, Phrase::Link(_) | Phrase::Test(_))) =>

@@ -10,9 +10,10 @@ mod sides;
 mod terms;
 
 use vouch_evidence::ChartKind;
+use vouch_query::names::{self, WordList};
 
 use crate::grammar::{Cue, Link, Phrase};
-use crate::question::{Field, Quantity, Question, Test};
+use crate::question::{Field, Kind, Quantity, Question, Statistic, Test};
 use crate::scope::Scope;
 pub use follow_up::{follow_up, is_fragment};
 
@@ -137,6 +138,9 @@ impl<'a> Draft<'a> {
         if self.has_link(Link::Or) && !is_choice {
             return misfit("vouch cannot tell what the “or” chooses between.");
         }
+        if self.phrases.windows(2).any(|pair| pair == [Phrase::Link(Link::By), Phrase::Link(Link::Pause)]) || self.phrases.last() == Some(&Phrase::Link(Link::By)) {
+            return misfit("Say what to group by.");
+        }
         let is_by_row = |term: &&Term| {
             matches!(term.head, Head::Rows { is_plural: false, .. }) && term.link == Some(Link::By) && !term.count
         };
@@ -162,7 +166,7 @@ impl<'a> Draft<'a> {
         self.question.measures = itertools::Itertools::dedup(self.measures.into_iter().map(|it| it.quantity)).collect();
         self.question.groups = self.keys.into_iter().map(|key| key.field).collect();
         self.question.filters = self.tests.into_iter().map(|(_, test)| test).collect();
-        check(&self.question)?;
+        check(self.scope, &self.question)?;
         Ok(self.question)
     }
 }
@@ -176,12 +180,23 @@ fn chart(phrases: &[Phrase]) -> Option<ChartKind> {
 /// A table has no more groups than this side by side, nor a question in earnest.
 const MOST_GROUPS: usize = 4;
 
+/// Counts of what there is at one moment.
+const STOCKS: WordList = WordList("population headcount inventory");
+
 /// Refuses what would run but mislead.
-fn check(question: &Question) -> Composed {
+fn check(scope: &Scope, question: &Question) -> Composed {
+    let is_one_moment = scope.clock.as_ref().is_none_or(|clock| {
+        let is_one = |test: &Test| matches!(test, Test::During(_, span) if span.period().grain().is_some_and(|grain| grain <= clock.finest));
+        let is_analysis = question.analysis().is_some();
+        clock.covered.is_some_and(|covered| covered.grain() == Some(clock.finest)) || is_analysis || question.filters.iter().chain(&question.sides).any(is_one) || question.groups.iter().any(|key| key.kind == Kind::Period(clock.finest))
+    });
     for (statistic, field) in
         question.measures.iter().chain(question.thresholds.iter().map(|it| &it.quantity)).flat_map(Quantity::statistics)
     {
-        let is_weighed = matches!(statistic, crate::question::Statistic::Sum | crate::question::Statistic::Mean);
+        let is_weighed = matches!(statistic, Statistic::Sum | Statistic::Mean);
+        if statistic == Statistic::Sum && !is_one_moment && STOCKS.has_any(&names::words(&field.name)) {
+            return Err(Trouble::Unclear(format!("Adding up {} over time would count the same ones again and again. Name one period, or ask for the average.", field.name)));
+        }
         if field.is_inherited && !statistic.ignores_repeats() {
             let (name, rows) = (&field.name, question.cases.plural());
             return misfit(format!("Each {name} would be counted once for each of its {rows}."));

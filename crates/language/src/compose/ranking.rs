@@ -175,8 +175,7 @@ impl Draft<'_> {
             (.., Superlative::Highest | Superlative::Best) if term.head == Head::None && event.is_some() => {
                 implied(Quantity::rate(self.tests.remove(event.unwrap_or(0)).1))
             }
-            (.., Superlative::Top | Superlative::Best) => implied(self.scope.main_quantity()),
-            _ if self.is_about_deals(term) => implied(self.scope.main_quantity()),
+            (.., word) if let Some(earnings) = self.scope.earnings() && (word != Superlative::Highest || is_about_deals(term)) => implied(earnings),
             _ => return misfit("Say what to rank by, as in “by total sales” or “by number of rows”."),
         };
         let is_good = first.quantity.field().is_none_or(|field| roles::more_is_better(&field.name) == Some(true))
@@ -198,14 +197,6 @@ impl Draft<'_> {
         let is_spoken_of =
             |field: &&Field| field.kind == Kind::Thing && self.keys.iter().all(|key| key.field != **field);
         self.terms.iter().filter_map(Term::field).find(is_spoken_of).map_or(Quantity::Count, Quantity::count_of)
-    }
-
-    fn is_about_deals(&self, term: &Term) -> bool {
-        let is_deal = match &term.head {
-            Head::Rows { noun, .. } => DEALS.has(noun),
-            _ => term.field().is_some_and(|field| DEALS.has(&field.name)),
-        };
-        is_deal && self.scope.main_quantity() != Quantity::Count
     }
 
     /// The field that single rows are ranked by, where the question asks for rows.
@@ -247,7 +238,8 @@ impl Draft<'_> {
             || matches!(rank.places, Places::First(_))
             || has_other_column
             || (self.phrases.first() == Some(&Phrase::Link(Link::Relative)) && self.tests.len() == 1);
-        (self.terms.iter().any(is_subject) || is_owner || (is_unkeyed && is_for_rows)).then(|| field.clone())
+        let is_row_name = self.keys.iter().all(|key| key.how == Keyed::Subject) && self.keys.iter().any(|key| key.field.names_rows);
+        (self.terms.iter().any(is_subject) || is_row_name || is_owner || (is_unkeyed && is_for_rows)).then(|| field.clone())
     }
 
     fn rank_rows(&mut self, by: Field, rank: Rank) -> Composed {
@@ -386,5 +378,12 @@ fn to_extreme_value(measured: &mut Measured) {
     if let (Some(extreme), Some(field)) = (measured.term.extreme, measured.quantity.field()) {
         let statistic = if extreme.is_descending { Statistic::Max } else { Statistic::Min };
         (measured.quantity, measured.is_implied) = (Quantity::Of(statistic, field.clone()), false);
+    }
+}
+
+fn is_about_deals(term: &Term) -> bool {
+    match &term.head {
+        Head::Rows { noun, .. } => DEALS.has(noun),
+        _ => term.field().is_some_and(|field| DEALS.has(&field.name)),
     }
 }

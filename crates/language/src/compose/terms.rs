@@ -220,6 +220,8 @@ fn share_out(mut terms: Vec<Term>) -> Vec<Term> {
                 terms[other].statistics = term.statistics.clone();
                 terms[other].extreme = terms[other].extreme.or(term.extreme);
                 (terms[at].statistics, terms[at].extreme) = (Vec::new(), None);
+            } else if let Some(count) = terms.iter().position(|other| other.count && other.statistics.is_empty() && !term.is_listed() && term.statistics == [Statistic::Mean]) {
+                terms[count].statistics = std::mem::take(&mut terms[at].statistics);
             } else if term.is_listed() && term.head == Head::None && before.number().is_some() {
                 terms[at].head = before.head;
             } else if terms.iter().any(|other| {

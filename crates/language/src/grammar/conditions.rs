@@ -45,14 +45,17 @@ fn value<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, (Field, Value)> {
         }
         _ => None,
     });
+    // `36 months`, for a value such as `term_36`.
+    let in_unit = at.name(|sense| match sense {
+        Sense::Value { field, value, .. } if of.is_none_or(|of| of == field) && at.word()?.number.is_some() => Some((field.clone(), value.clone())),
+        _ => None,
+    });
+    let named = named.or(in_unit.expect("month|months|year|years").cost(1));
     let Some(field) = of else { return named };
     let answers = at.choose(&[(YES, &field.event), (NO, &field.absence)]).keep(|value| value.clone());
     let numbers = number(at).keep(|number| number.on_scale_of(field)).or(ordinal(at).map(|place| place as f64).cost(1));
     let numbers = numbers.when(|_, _| field.ty.is_number() && field.clock.is_none()).map(question::number);
-    let in_unit = at.name(|sense| matches!(sense, Sense::Value { field: own, .. } if own == field).then_some(sense));
-    let in_unit = in_unit.when(|_, _| at.word().is_some_and(|word| word.number.is_some())).past(numbers::unit);
-    let in_unit = in_unit.keep(|sense| if let Sense::Value { value, .. } = sense { Some(value.clone()) } else { None });
-    named.or(answers.or(numbers).or(in_unit).map(|value| (field.clone(), value)))
+    named.or(answers.or(numbers).map(|value| (field.clone(), value)))
 }
 
 /// Is `part` the field, or one of the columns that show it, as a customer's name is?
@@ -224,7 +227,10 @@ fn unnamed(at: At<'_>) -> Parses<'_, Test> {
         };
         limited(&field?, limit)
     });
-    ages.or(others.cost(6))
+    // "Parties of four".
+    let sizes = at.expect(OF).when(|(), _| at.follows_rows()).next(|at| limit(at).or(exact(at))).when(|_, end| !is_before_a_measure(end, None));
+    let sizes = sizes.keep(|limit| limited(&scope.measuring("size").filter(|size| !size.is_continuous())?, limit));
+    ages.or(others.or(sizes).cost(6))
 }
 
 /// The rows that have some of a thing: a flag that is set, a count above zero, or any value but `none`.
@@ -291,8 +297,7 @@ fn denied(at: At<'_>) -> Parses<'_, Test> {
     let not = at
         .expect(NOT)
         .skip(DENIED)
-        .maybe(LIGHT)
-        .skip(DENIED)
+        .maybe_past(|at| at.expect(LIGHT).or(at.expect(LINKING)).or(at.expect(BE)).skip(DENIED))
         .next(|at| target(at).or(presence(at).cost(1)))
         .map(Test::negated);
     let not_on_field = column(at).skip(COPULA).expect("not|!=|other than|not equal to").skip(COPULA);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use vouch_query::plan::{Grain, Part};
 use vouch_query::{Type, Unit, names};
 
-use super::numbers::{is_in_unit, unit};
+use super::numbers::{is_in_unit, needs_stating, unit};
 use super::parses::{At, Parses};
 use super::phrase::Mention;
 use crate::question::{Facts, Field, Kind, Statistic};
@@ -24,29 +24,45 @@ fn named_field(at: At<'_>) -> Parses<'_, Field> {
     at.name(|sense| if let Sense::Field(field) = sense { Some(field.clone()) } else { None })
 }
 
-/// A column, with any words after it that add nothing: `education level`, `weight in grams`.
+/// A column with no more values than this may be called a type, a level or a status.
+const FEW_KINDS: u64 = 40;
+
+/// A column, with any words around it that add nothing: `product category`, `education level`, `weight in grams`.
 pub fn column(at: At<'_>) -> Parses<'_, Field> {
-    let named = || named_field(at);
-    let described = named().then(|field, at| {
-        let is_other_name =
-            !at.name(|sense| matches!(sense, Sense::Field(other) if *other != field).then_some(())).is_empty();
-        let says_price = at.sees("price|speed|size|color|colour") && field.kind == Kind::Thing;
-        let words = at
-            .expect(AFTER_NAME)
-            .when(|(), _| !is_other_name && !says_price && (field.is_number() || !at.sees("price|speed|amount|value")));
-        let in_unit = at.maybe("in").next(unit).when(|unit, _| {
-            field.is_number()
-                && is_in_unit(&field, *unit).unwrap_or(
-                    !is_other_name && !at.sees("in hours|in weeks|in years|in kg|in km|in kilograms|in kilometers"),
-                )
-        });
-        let in_money = at.expect("in").expect(MONEY).when(|(), _| field.is_number());
-        words.or(in_unit.map(|_| ())).or(in_money).map(|()| field.clone())
+    let named = named_field(at).or(qualified(at).cost(IDLE_WORD));
+    named.clone().or(named.then(|field, at| trailing(at, &field).map(|()| field.clone())).cost(IDLE_WORD))
+}
+
+fn qualified(at: At<'_>) -> Parses<'_, Field> {
+    // Words that say what the table is about, and that name nothing in it.
+    let about = |at| {
+        let is_about = |word: &Word| thesaurus::is_qualifier(&word.text) || At::scope(at).is_named_after(&word.text);
+        At::take(at, |word| (is_about(word) && named_field(at).is_empty() && at.name(|sense| matches!(sense, Sense::Value { .. }).then_some(())).is_empty()).then_some(()))
+    };
+    let of_table = about(at).maybe_past(about).next(named_field).when(|field, _| field.kind != Kind::Thing && !field.is_inherited);
+    // "Customer segment" is the segment, and "artist name" the name in that table.
+    let is_one = |end: At<'_>| end.word_before().is_some_and(|word| !names::is_plural(&word.text));
+    let owners = named_field(at).when(|owner, end| is_one(end) && (owner.kind == Kind::Thing || thesaurus::is_qualifier(&owner.name)) && !owner.is_flag());
+    let of_owner = owners.and(named_field).keep(|(owner, field)| {
+        let table = |field: &Field| field.column.as_ref().map(|at| at.table.clone());
+        let is_own = if owner.is_inherited { table(&owner) == table(&field) } else { !field.is_inherited };
+        (is_own && owner.expr != field.expr && (owner.is_inherited || (!field.is_number() && field.kind != Kind::Thing))).then_some(field)
     });
-    // "Product category", in a table that names no product.
-    let is_qualifier = |word: &Word| thesaurus::is_qualifier(&word.text) && at.name(|_| Some(())).is_empty();
-    let qualified = at.take(|word| is_qualifier(word).then_some(())).next(named_field).when(|field, _| field.kind != Kind::Thing);
-    named().or(described.or(qualified).cost(IDLE_WORD))
+    let of_units = unit(at).expect(OF).and(named_field).keep(|(unit, field)| (field.is_number() && is_in_unit(&field, unit) != Some(false)).then_some(field));
+    of_table.or(of_owner).or(of_units)
+}
+
+fn trailing<'a>(at: At<'a>, field: &Field) -> Parses<'a, ()> {
+    let is_other_name = named_field(at).when(|other, _| other != field).is_some();
+    let words = match field.kind {
+        _ if is_other_name => at.yields_each([]),
+        Kind::Level => at.expect(AFTER_NUMBER).or(at.expect("price|prices")),
+        Kind::Amount => at.expect(AFTER_NUMBER),
+        Kind::Category if field.distinct <= FEW_KINDS || at.sees("airport|airports") => at.expect(AFTER_NAME).or(at.expect(NAME)),
+        _ => at.expect(NAME),
+    };
+    let in_unit = at.maybe("in").next(unit).when(|unit, _| is_in_unit(field, *unit).unwrap_or(!is_other_name && !needs_stating(*unit)));
+    words.or(in_unit.map(|_| ()).or(at.expect("in").expect(MONEY)).when(|(), _| field.is_number()))
 }
 
 /// A period or a part of the calendar, of the date that is named or else the main one.

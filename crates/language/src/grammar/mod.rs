@@ -20,6 +20,7 @@ pub use time::{is_calendar_word, is_year};
 
 use crate::question::{Bins, Field, Kind, Places, Quantity, Statistic, Test};
 use crate::scope::Sense;
+use crate::text::PAUSE;
 use crate::vocabulary::*;
 use conditions::{Joiner, is_before_a_measure, listed, presence, test};
 use fields::{GRAINS, adjective, column, comparative, field, mention, rows};
@@ -55,6 +56,10 @@ fn one(phrase: Phrase) -> Vec<Phrase> {
 }
 
 fn links(at: At<'_>) -> Phrases<'_> {
+    // `US` and `OR` are values, and a question cannot start by asking where.
+    if at.is_capitalised_name() || (at.place == 0 && at.sees("where|when|who")) {
+        return at.yields_each([]);
+    }
     let links = at.choose(&[
         (BE, Link::Verb),
         (HAVE, Link::Have),
@@ -67,37 +72,30 @@ fn links(at: At<'_>) -> Phrases<'_> {
         (AND, Link::And),
         ("but", Link::And),
         (OR, Link::Or),
-        (",", Link::Pause),
+        (PAUSE, Link::Pause),
         (VERSUS, Link::Versus),
     ]);
-    let asks_where = at.place == 0 && at.sees("where|when|who");
-    let idle = at.expect(IDLE).or(at.expect(WHOLE_TABLE)).or(at.expect("either")).map(|()| Vec::new());
-    let light =
-        at.expect(LIGHT).or(at.expect(TYPE_OF)).map(|()| match at.word().is_some_and(|word| is_verb(&word.text)) {
-            true => one(Phrase::Link(Link::Verb)),
-            false => Vec::new(),
-        });
-    let marks = at.choose(&[(ALL, Cue::All), (THEM, Cue::Them), (EXISTS, Cue::Exists), (INSTEAD, Cue::Instead)]);
-let marks = marks.map(|cue| one(Phrase::Cue(cue)));
-    let marks = marks.when(|_, end| {
-        !at.sees(ALL) || end.maybe("the").next(column).when(|field, _| field.kind == Kind::Category && !field.is_flag()).is_some()
+    let is_before_groups = |_: &(), end: At<'_>| end.maybe("the").next(column).when(|field, _| field.kind == Kind::Category && !field.is_flag()).is_some();
+    let all = at.expect(ALL).when(is_before_groups).map(|()| Cue::All);
+    let marks = at.choose(&[(THEM, Cue::Them), (EXISTS, Cue::Exists), (INSTEAD, Cue::Instead)]).or(all).map(Phrase::Cue);
+    let opening = at.expect("return|report|get|name").when(|(), end| at.place == 0 && end.sees("the|all"));
+    let idle = at.expect(IDLE).or(at.expect(WHOLE_TABLE)).or(opening).map(|()| Vec::new()).cost(u32::from(marks.is_some()));
+    // A small word that is also a column's whole name, such as `make`, yields to any phrase that needs the column.
+    let is_name = at.name(|sense| matches!(sense, Sense::Field(_)).then_some(())).when(|(), end| end.place == at.place + 1).is_some();
+    let small = links.map(Phrase::Link).or(marks).map(one).or(idle).then(|phrases, end| {
+        end.yields(phrases).cost(if is_name && end.place == at.place + 1 && at.place > 0 { cost::KEYWORD } else { cost::LINK })
     });
-    let idle = idle.cost(u32::from(marks.is_some()));
-    links
-        .when(|_, _| !asks_where)
-        .map(|link| one(Phrase::Link(link)))
-        .or(marks)
-        .or(idle)
-        .cost(cost::LINK)
-        .or(light.cost(cost::LIGHT))
+    let verbs = at.expect(LIGHT).or(at.expect(LINKING).when(|(), end| leads_on(at, end))).map(|()| one(Phrase::Link(Link::Verb)));
+    let asides = at.expect(ASIDE).or(at.expect(TYPE_OF)).map(|()| Vec::new());
+    small.or(verbs.or(asides).cost(cost::LIGHT))
 }
 
-fn is_verb(word: &str) -> bool {
-    word.ends_with("ed")
-        || is_in(
-            "live|lives|work|works|belong|belongs|occur|occurs|account|accounts|contribute|contributes|flew|use|uses|pay|paid|sold|made|took|bought|represent|represents",
-            word,
-        )
+/// Does the verb between these places lead to something? In "used cars" and "how many were paid" it does not.
+fn leads_on(start: At<'_>, end: At<'_>) -> bool {
+    let is_last = end.word().is_none() || end.sees(PAUSE) || end.sees("per|for each|in each");
+    let follows_subject = start.word_before().is_some_and(|word| is_in(BE, &word.text) || start.follows_rows());
+    let is_adjective = rows(end).is_some() && !follows_subject && start.word().is_some_and(|word| word.text.ends_with("ed"));
+    !(is_adjective || (is_last && follows_subject))
 }
 
 fn things(at: At<'_>) -> Phrases<'_> {

@@ -124,17 +124,19 @@ impl Number {
             Mark::Unit(unit) => {
                 let is_likely = (least..=most).contains(&self.value)
                     && match UNITS[unit].split(' ').next() {
-                        Some("year") => {
-                            WordList("age experience education schooling").has_any(&names::words(&field.name))
-                        }
+                        
                         Some("hour") => most <= MOST_HOURS,
-                        Some("second" | "week" | "kilogram" | "kilometre") => false,
-                        _ => true,
+                        _ => !needs_stating(unit),
                     };
                 is_in_unit(field, unit).unwrap_or(is_likely).then_some(self.value)
             }
         }
     }
+}
+
+/// Is this a unit that a column is rarely in unless its name says so?
+pub fn needs_stating(unit: usize) -> bool {
+    UNITS[unit].split(' ').next().is_some_and(|name| WordList("second hour week year kilogram kilometre").has(name))
 }
 
 /// Is the field in this unit? None where neither its name nor its cells say.
@@ -143,8 +145,10 @@ pub fn is_in_unit(field: &Facts, unit: usize) -> Option<bool> {
     if let Unit::Named(word) = &field.unit {
         words = vec![word.clone()];
     }
-    let words: Vec<String> =
-        words.iter().map(|word| if word == "yrs" { "yr".into() } else { names::singular(word) }).collect();
+    let mut words: Vec<String> = words.iter().map(|word| if word == "yrs" { "yr".into() } else { names::singular(word) }).collect();
+    if WordList("age experience education schooling").has_any(&words) && !words.iter().any(|word| word == "day" || word == "month") {
+        words.push("year".into());
+    }
     let stated: Vec<usize> = (0..UNITS.len()).filter(|place| WordList(UNITS[*place]).has_any(&words)).collect();
     (!stated.is_empty()).then(|| stated.contains(&unit))
 }

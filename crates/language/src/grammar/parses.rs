@@ -88,6 +88,18 @@ impl<'a> At<'a> {
         self.yields(()).skip(class)
     }
 
+    /// Is the word here in capitals, in a question that is not, and so a value or a name?
+    pub fn is_capitalised_name(self) -> bool {
+        let is_capitals = |text: &str| text.contains(char::is_uppercase) && !text.contains(char::is_lowercase);
+        let said = self.word().map_or("", |_| self.input.text.said(self.place..self.place + 1));
+        let is_known = self.name(|_| Some(())).is_some() || self.sees("us");
+        self.place > 0 && is_known && said != "I" && is_capitals(said) && !is_capitals(&self.input.text.raw)
+    }
+
+    pub fn follows_rows(self) -> bool {
+        self.input.names.iter().any(|name| name.words.end == self.place && matches!(name.sense, Sense::Rows(_)))
+    }
+
     /// Each field that is named further on, once. No word is taken.
     pub fn fields_ahead(self) -> Parses<'a, Field> {
         let mut fields: Vec<Field> = Vec::new();

@@ -59,7 +59,7 @@ impl Said {
     fn pieces(&self, rest: &str, part: &Part) -> Vec<(usize, u32, bool)> {
         let is_whole = rest.len() == part.text.len();
         let is_inflected =
-            |form: &str| is_whole && (part.one == form || (!is_keyword(rest) && part.root == root(form)));
+            |form: &str| is_whole && (part.one == form || (!is_function_word(rest) && part.root == root(form) && rest != "rate" && form != "rate"));
         let mut pieces = Vec::new();
         for (form, cost, is_opposite) in &self.forms {
             let is_in_compound = form.len() > 1 && rest.starts_with(form.as_str()) && !thesaurus::is_word(&part.one);
@@ -71,6 +71,10 @@ impl Said {
             }
         }
         if !self.is_function_word && self.text.starts_with(char::is_alphabetic) {
+            // An initial at the end of a name: `solar_r`.
+            if part.is_initial && self.text.starts_with(rest) && self.text.len() > 3 && !is_keyword(&self.text) {
+                pieces.push((rest.len(), cost::SYNONYM, false));
+            }
             let ends = rest.char_indices().map(|(at, _)| at).chain([rest.len()]).filter(|end| *end >= 3);
             let shortened = ends.filter(|end| self.shortens_to(&rest[..*end], is_whole && *end == rest.len()));
             pieces.extend(shortened.map(|end| (end, cost::SHORT_FORM, false)));
@@ -107,7 +111,7 @@ fn drops_vowels(word: &str, short: &str) -> bool {
 fn root(word: &str) -> String {
     let one = names::singular(word);
     let endings = [("ied", "y", 2), ("ing", "", 3), ("ed", "", 3), ("ation", "", 5), ("or", "", 5), ("al", "", 5)];
-    let mut stems = endings.into_iter().chain([("er", "", 4), ("e", "", 3)]).filter_map(|(ending, instead, least)| {
+    let mut stems = endings.into_iter().chain([("ely", "", 4), ("er", "", 4), ("e", "", 3)]).filter_map(|(ending, instead, least)| {
         one.strip_suffix(ending).filter(|stem| stem.len() >= least).map(|stem| format!("{stem}{instead}"))
     });
     let mut stem = stems.next().unwrap_or_else(|| one.clone());
@@ -122,6 +126,7 @@ struct Part {
     one: String,
     root: String,
     is_idle: bool,
+    is_initial: bool,
 }
 
 /// The name of a column, or a value, word by word.
@@ -156,7 +161,8 @@ impl Spelling {
     /// `idle` are words that can go unsaid besides the usual ones, such as those of the table's own name.
     pub fn new(words: Vec<String>, idle: &[String]) -> Self {
         let pieces = words.iter().flat_map(|word| letters_and_digits(word));
-        let parts = pieces.map(|text| Part {
+        let parts = pieces.enumerate().map(|(place, text)| Part {
+ is_initial: place > 0 && text.len() == 1 && !IDLE_IN_NAMES.has(text),
             is_idle: IDLE_IN_NAMES.has(text) || idle.iter().any(|word| word == text),
             one: names::singular(text),
             root: root(text),
@@ -236,7 +242,8 @@ impl Spelling {
             (false, true) => cost::QUALIFIER_UNSAID,
             (false, false) => cost::HEAD_UNSAID,
         };
-        (at.parts_said != 0).then(|| Fit {
+        let is_initial_alone = all.clone().filter(is_said).all(|place| self.parts[place].is_initial);
+        (!is_initial_alone).then(|| Fit {
             cost: at.cost + unsaid,
             is_opposite: at.is_opposite,
             said,

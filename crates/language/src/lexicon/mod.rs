@@ -154,7 +154,7 @@ impl<'a> Matcher<'a> {
                 && (column.event.is_some() || !names::is_plural(last))
                 && (!column.ty.is_number() || 2 * fit.said >= fit.of));
         match fit.is_opposite {
-            _ if !is_close || (!is_whole && fit.cost > cost::HEAD_UNSAID + cost::SHORT_FORM) => None,
+            _ if !is_close || (!is_whole && fit.cost > cost::HEAD_UNSAID + cost::ENDING + u32::from(fit.has_head)) => None,
             true => column.event.is_some().then_some(Meaning::Opposite(at)),
             false => Some(Meaning::Column(at)),
         }

@@ -19,6 +19,8 @@ const SYNONYMS: &[Entry] = &[
     ("quantity unit", "quantity units"),
     ("weight weigh mass", "weight mass"),
     ("gender sex", "gender sex"),
+    ("woman women", "female"),
+    ("man men", "male"),
     ("ethnicity race", "ethnicity race"),
     ("rating score rated", "rating score stars evaluation"),
     ("customer client user buyer shopper", "customer client user buyer"),
@@ -212,13 +214,13 @@ pub const ROW_NOUNS: &[Entry] = &[
     (
         "person individual respondent participant subject customer client user subscriber member applicant candidate \
          employee worker professor faculty instructor teacher developer programmer patient passenger borrower student \
-         diner cardholder holder player",
+         diner cardholder holder player guest visitor voter athlete member",
         "sex gender female age income salary wage education married race ethnicity churn tenure student smoker",
     ),
     ("application loan mortgage resume account", "loan credit mortgage deny denied default interest balance call"),
     ("car vehicle automobile auto", "mpg cylinders horsepower displacement mileage"),
     ("home house property listing apartment", "beds bedrooms bedroom baths bathrooms bath garage lot"),
-    ("trip ride journey flight", "distance fare pickup destination"),
+    ("trip ride journey flight taxi", "distance fare pickup destination"),
     ("meal party bill check visit", "tip"),
     ("order purchase transaction sale delivery shipment invoice", "price sales revenue quantity amount store item"),
     ("booking reservation stay", "room hotel nights"),
@@ -227,6 +229,7 @@ pub const ROW_NOUNS: &[Entry] = &[
     ("incident accident event strike ticket", "damage severity priority injuries"),
     ("day", "temperature precipitation wind weather close"),
     ("product food dish", "calories price"),
+    ("measurement reading weighing", "weight temperature pressure length height"),
 ];
 
 /// Units that people say after a number, each with its other spellings.
@@ -329,7 +332,7 @@ pub fn is_person(words: &[String]) -> bool {
 
 /// Can this noun stand before a column's name only to say what the table is about, as in `engine size`?
 pub fn is_qualifier(word: &str) -> bool {
-    let others = WordList("engine body household test exam company stock share game movie film menu credit card");
+    let others = WordList("engine body household test exam company stock share game movie film menu credit card model trading teaching job air weather");
     others.has(word) || ROW_NOUNS.iter().any(|(nouns, _)| WordList(nouns).has(word))
 }
 

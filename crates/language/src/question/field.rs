@@ -50,6 +50,8 @@ pub struct Facts {
     pub has_gaps: bool,
     /// No two rows share a value.
     pub is_unique: bool,
+    /// It is the name of each row, though a few may share one.
+    pub names_rows: bool,
     /// It comes from a parent table, so each of its values is repeated for every child.
     pub is_inherited: bool,
     /// The value whose share is its rate.
@@ -93,7 +95,7 @@ impl Facts {
             distinct: u64::MAX,
             range: None,
             has_gaps: false,
-            is_unique: false,
+            is_unique: false, names_rows: false,
             is_inherited: false,
             event: None,
             absence: None,

@@ -43,6 +43,11 @@ impl<'a> Scope<'a> {
         self.distances.contains_key(table)
     }
 
+    /// Is this word a part of the table's name?
+    pub fn is_named_after(&self, word: &str) -> bool {
+        word.len() > 3 && !crate::vocabulary::is_keyword(word) && self.table.name.to_lowercase().contains(word)
+    }
+
     pub fn cases(&self) -> Cases {
         let noun = if self.table.row_noun.is_empty() { "row".into() } else { self.table.row_noun.clone() };
         Cases { noun, weight: self.table.with_role(Role::Weight).next().map(|column| self.at(column).expr()) }
@@ -63,10 +68,14 @@ impl<'a> Scope<'a> {
     }
 
     /// What "top" ranks by when it does not say.
+    pub fn earnings(&self) -> Option<Quantity> {
+        self.measuring("revenue").filter(|field| field.kind == Kind::Amount).map(|field| Quantity::usual(&field))
+    }
+
+    /// What grows or falls when a question does not say.
     pub fn main_quantity(&self) -> Quantity {
-        let main = || self.field(&self.at(roles::main_measure(self.table)?));
-        let main = self.measuring("revenue").or_else(main);
-        main.filter(|field| field.kind == Kind::Amount).map_or(Quantity::Count, |field| Quantity::usual(&field))
+        let main = || Some(Quantity::usual(&self.field(&self.at(roles::main_measure(self.table)?))?));
+        self.earnings().or_else(main).unwrap_or(Quantity::Count)
     }
 
     pub fn field(&self, at: &ColumnRef) -> Option<Field> {
@@ -94,8 +103,7 @@ impl<'a> Scope<'a> {
             range: stats.min.as_f64().zip(stats.max.as_f64()),
             has_gaps: stats.missing > 0 || stats.sampled,
             is_unique: !is_inherited && is_key(self.table, column),
-            is_inherited,
-            event: column.event.clone(),
+            is_inherited, names_rows: !is_inherited && column.role == Role::Identifier && !roles::hints::ID.has_any(&names::words(&column.name)), event: column.event.clone(),
             absence: absence.cloned(),
             ..Facts::derived(self.spoken(at), kind_of(column), at.expr(), column.ty)
         };

@@ -8,7 +8,7 @@ use vouch_query::{ColumnRef, Metric, Role, Type, Value, names};
 use super::{Scope, label_columns};
 use crate::lexicon::thesaurus::{self, ADJECTIVES, ANY_ROWS, LITERAL_ROWS, ROW_NOUNS};
 use crate::lexicon::{Match, Meaning, cost};
-use crate::question::Field;
+use crate::question::{Field, Kind};
 use crate::text::Text;
 
 /// A noun for the rows that the table itself does not give yields to any close match.
@@ -70,6 +70,17 @@ impl Scope<'_> {
         let mut found: Vec<Name> = matches.iter().filter_map(|found| self.name(text, found)).collect();
         for (at, word) in text.words.iter().enumerate() {
             let noun = names::singular(&word.text);
+            // "Flights" are the rows, though a column holds the flight's number or the sort of purchase.
+            let is_rows = |field: &Field| (noun == self.table.row_noun && !field.is_measure() && !field.is_flag()) || (EVENTS.has(&noun) && field.kind == Kind::Category && !field.is_flag());
+            let is_beaten = |name: &Name| name.words == (at..at + 1) && match &name.sense {
+                Sense::Field(field) => noun != word.text && is_rows(field),
+                Sense::Value { .. } => name.cost > cost::SHORT_FORM && self.is_row_noun(&noun, true),
+                _ => false,
+            };
+            if found.iter().any(is_beaten) {
+                found.retain(|name| !is_beaten(name));
+                found.push(Name { words: at..at + 1, sense: Sense::Rows(noun.clone()), cost: cost::SHORT_FORM, is_loose: false });
+            }
             let is_matched = |name: &Name| {
                 name.words == (at..at + 1)
                     && name.cost < ROW_NOUN_COST
@@ -199,6 +210,8 @@ impl Scope<'_> {
     }
 }
 
+/// Things that happen once, so that a few values in a column of that name are sorts of them.
+const EVENTS: WordList = WordList("order purchase transaction sale delivery trip ride visit booking payment call meal");
 /// The last word of a column that identifies something.
 const NAMES_A_THING: WordList = WordList("id name key no number code");
 /// The first sorts of row nouns, people and what they apply for, stand in for each other.
