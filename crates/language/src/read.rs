@@ -166,7 +166,10 @@ impl<'a> Reader<'a> {
             Err(stuck) => {
                 let is_named = |at: &usize| {
                     let is_qualifier = lexicon::thesaurus::is_qualifier(&text.words[*at].text);
-                    input.names.iter().any(|name| name.words.contains(at) || (is_qualifier && name.words.start == at + 1))
+                    input
+                        .names
+                        .iter()
+                        .any(|name| name.words.contains(at) || (is_qualifier && name.words.start == at + 1))
                 };
                 let stray: Vec<usize> =
                     (0..text.words.len()).filter(|at| !is_named(at) && lexicon::is_unknown(&text.words[*at])).collect();

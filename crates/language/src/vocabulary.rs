@@ -23,7 +23,7 @@ classes! { FUNCTION_WORDS:
         the one|across|over|between|within|through|he|she|such|really|again|if|whether|either|under|via|using|\
         anyone|someone";
     BE = "is|are|was|were|been|do|does|did|come|comes|came|make up|makes up|made up|go|goes|went|make|makes|use|uses|\
-        fall in|fall into|falls in|falls into|fall under";
+        fall into|falls into|fall under";
     HAVE = "has|have|had|having|got|gets";
     WITH = "with";
     RELATIVE = "that|who|which|whose|where|when|whom";
@@ -89,7 +89,7 @@ classes! { FUNCTION_WORDS:
     OR_LESS = "or less|or fewer|or lower|or below|or under|or younger|and below|and under";
     /// Between a column and what is said of it.
     COPULA = "is|are|was|were|of|being|at|in|as|a|an|the|by|either|set to|,|go|went|rise|rose|fall|fell|drop|dropped|\
-        get|reach|reached|have|has|had|that|which|strictly";
+        get|reach|reached|that|which|strictly";
     NOT = "not|non|never|no|without|neither|zero";
     EXCEPT = "excluding|exclude|except|except for|other than|outside|outside of|not counting|not including|apart from|\
         besides|ignoring|ignore|leaving out|leave out|but not";
@@ -176,9 +176,10 @@ classes! { CONTENT_WORDS:
         contribute|contributes|contributed|traveled|travelled|travel|traveling|travelling|served|serve|serves|\
         classified|considered|rated|marked|labeled|labelled|called|named|represent|represents|caused|involved|involve|\
         involving|taught|teach|teaches|booked|delivered|sent|done|handled|assigned|owned|achieved|experienced|leave|\
-        leaves|left by|given|gave|built by|fed|coming|originating|started|originated|identify as";
+        leaves|left by|given|gave|built by|fed|coming|originating|started|originated|identify as|serving|fall in|\
+        falls in";
     /// Words about the data or the request, and not about the rows.
-    ASIDE = "data|dataset|table|database|file|sample|survey|study|value|values|amount|figure|figures|numbers|a single|\
+    ASIDE = "data|dataset|table|database|file|sample|survey|study|values|figure|figures|numbers|a single|\
         any single|single most|whole|entire|in general|group|groups|performing|look|looks|showing|shows|shown|\
         representing|depicting|indicating|column|field|info|information|separately|separate|grouped|split|divided|\
         separated|segmented|segregated|aggregated|categorized|categorised|partitioned|distinguished|disaggregated|\

@@ -95,7 +95,8 @@ impl Answering<'_> {
 
     /// `is` or `were`, as the name and any period require.
     fn verb(&self, name: &str) -> &'static str {
-        let is_many = names::is_plural(name) && ![" of ", " per ", " where ", " in ", "maximum ", "minimum "].iter().any(|word| name.contains(word));
+        let is_many = names::is_plural(name)
+            && ![" of ", " per ", " where ", " in ", "maximum ", "minimum "].iter().any(|word| name.contains(word));
         match (
             self.question.filters.iter().chain(&self.question.sides).any(|test| matches!(test, Test::During(..))),
             is_many,

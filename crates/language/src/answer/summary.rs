@@ -133,11 +133,20 @@ impl Answering<'_> {
             [(share @ Quantity::Share(whole, test), figure)] if share.name(&question.cases).starts_with("share of") => {
                 let (stuff, scope) = (whole.stuff(&question.cases), question.scope(whole.is_count()));
                 match test {
-                    Test::Is(field, values) if !whole.is_count() && values.iter().all(|value| field.speaks_for_itself(value)) => {
+                    Test::Is(field, values)
+                        if !whole.is_count() && values.iter().all(|value| field.speaks_for_itself(value)) =>
+                    {
                         say!("{} makes up {} of {}{}.", test.label(), figure, stuff, scope)
                     }
                     _ if whole.is_count() => say!("{} for {} of {}{}.", test.clause(), figure, stuff, scope),
-                    _ => say!("{} where {} make up {} of {}{}.", question.cases.plural(), test.clause(), figure, stuff, scope),
+                    _ => say!(
+                        "{} where {} make up {} of {}{}.",
+                        question.cases.plural(),
+                        test.clause(),
+                        figure,
+                        stuff,
+                        scope
+                    ),
                 }
             }
             [(measure, figure)] => {
@@ -283,7 +292,11 @@ impl Answering<'_> {
         }
         let (_, caveat) = self.mark_partial(&ranked, &mut drafted)?;
         let title = |place: &str| match name.strip_prefix("number of ") {
-            Some(things) => format!("{} {things}{}", place.replace("highest", "most").replace("lowest", "fewest"), question.scope(true)),
+            Some(things) => format!(
+                "{} {things}{}",
+                place.replace("highest", "most").replace("lowest", "fewest"),
+                question.scope(true)
+            ),
             None => format!("{place} {name}{}", question.scope(false)),
         };
         let named =
@@ -309,7 +322,14 @@ impl Answering<'_> {
                     .map(|row| ranked.label(&table, row))
                     .chain((rows > MOST_NAMED).then(|| "others".into()));
                 let figure = field.figure(start.min(field.rows.len() - 1), column);
-                say!("{} {} the {} ({}){}.", list(winners), if rows == 1 { has } else { had }, title(&place), figure, next.unwrap_or_default())
+                say!(
+                    "{} {} the {} ({}){}.",
+                    list(winners),
+                    if rows == 1 { has } else { had },
+                    title(&place),
+                    figure,
+                    next.unwrap_or_default()
+                )
             }
             Places::First(_) => {
                 let next = (1..rows.min(MOST_NAMED))

@@ -88,11 +88,7 @@ impl Draft<'_> {
     /// What is counted, or which event's rate is taken, where the question names no measure.
     fn spoken_measure(&mut self) -> Option<Quantity> {
         let thing = self.keys.iter().position(|key| key.how == Keyed::Subject && key.field.kind == Kind::Thing);
-        let noun = self
-            .terms
-            .iter()
-            .find(|term| matches!(term.head, Head::Rows { is_plural: true, .. }))
-            .map(|term| term.start);
+        let noun = self.terms.iter().find(|term| term.head.is_countable()).map(|term| term.start);
         let more = self.phrases.iter().position(|phrase| matches!(phrase, Phrase::Cue(Cue::More(_))));
         // "Churn by state" and "do they return more" ask for a rate; "returned orders by state" for a count.
         let is_measured = |(place, test): &(usize, Test)| {
@@ -100,7 +96,11 @@ impl Draft<'_> {
                 && more.is_none_or(|more| more < *place);
             test.is_event() && !is_adjective && more.map_or(noun.is_none() && thing.is_none(), |more| more > *place)
         };
-        let event = if more.is_some() { self.tests.iter().rposition(is_measured) } else { self.tests.iter().position(is_measured) };
+        let event = if more.is_some() {
+            self.tests.iter().rposition(is_measured)
+        } else {
+            self.tests.iter().position(is_measured)
+        };
         match (event, thing) {
             (Some(event), _) => {
                 self.keys.retain(|key| key.how != Keyed::Subject || key.field.kind != Kind::Thing);

@@ -95,7 +95,9 @@ impl Draft<'_> {
                 let (_, test) = self.tests.remove(event);
                 self.measure(Quantity::rate(test), false, Term { statistics: Vec::new(), ..term.clone() });
             }
-            ([Statistic::Sum], _) if is_rows || event.is_some() => self.measure(Quantity::Count, false, term.clone()),
+            ([Statistic::Sum], _) if term.head.is_countable() || event.is_some() => {
+                self.measure(Quantity::Count, false, term.clone())
+            }
             ([_], _) if is_rows && self.terms.iter().any(|other| matches!(other.head, Head::Per(_))) => {
                 self.measure(Quantity::Count, false, term.clone())
             }
@@ -256,7 +258,8 @@ impl Draft<'_> {
 
     fn count_of(&self, field: &Field, term: &Term) -> Composed<Quantity> {
         let is_pinned = self.tests.iter().any(|(_, test)| test.values().len() == 1 && test.field() == Some(field));
-        let is_key = self.terms.iter().any(|other| matches!(&other.head, Head::By(key) | Head::Per(key) if key == field));
+        let is_key =
+            self.terms.iter().any(|other| matches!(&other.head, Head::By(key) | Head::Per(key) if key == field));
         Ok(match () {
             () if term.distinct => Quantity::Distinct(self.as_key(field)),
             // "How many payments were cash?" counts the rows that hold that value.
@@ -345,15 +348,23 @@ impl Draft<'_> {
     /// "Per" names groups, divides by a measure, or takes a total for each thing before the statistic.
     pub(super) fn take_per(&mut self) -> Composed {
         // "How many orders does each customer place on average?"
-        let is_averaged = self.measures.iter().any(|it| it.quantity.is_count() && it.term.statistics.contains(&Statistic::Mean));
-        let is_unit = |key: &super::Key| is_averaged && self.keys.len() == 1 && key.how == Keyed::By && key.field.kind == Kind::Thing;
-        let pers: Vec<Field> = self.keys.iter().filter(|key| key.how == Keyed::Per || is_unit(key)).map(|key| key.field.clone()).collect();
+        let is_averaged =
+            self.measures.iter().any(|it| it.quantity.is_count() && it.term.statistics.contains(&Statistic::Mean));
+        let is_unit = |key: &super::Key| {
+            is_averaged && self.keys.len() == 1 && key.how == Keyed::By && key.field.kind == Kind::Thing
+        };
+        let pers: Vec<Field> =
+            self.keys.iter().filter(|key| key.how == Keyed::Per || is_unit(key)).map(|key| key.field.clone()).collect();
         let is_ranked_by = self.question.rank.is_some() && self.keys.iter().all(|key| key.how != Keyed::Subject);
         for key in pers.into_iter().filter(|_| !is_ranked_by) {
             let has_other_groups = self.keys.len() > 1 || !self.question.sides.is_empty();
-            let is_counted = self.measures.iter().any(|it| it.quantity.is_count() && it.term.statistics.iter().any(|it| *it != Statistic::Sum) || it.term.statistics.len() > 1);
+            let is_counted = self.measures.iter().any(|it| {
+                it.quantity.is_count() && it.term.statistics.iter().any(|it| *it != Statistic::Sum)
+                    || it.term.statistics.len() > 1
+            });
             let unit = if is_counted { self.whole_date(&key)? } else { key.clone() };
-            let per: Vec<Option<Quantity>> = self.measures.iter().map(|measured| per(measured, &unit, has_other_groups)).collect();
+            let per: Vec<Option<Quantity>> =
+                self.measures.iter().map(|measured| per(measured, &unit, has_other_groups)).collect();
             if per.iter().all(Option::is_none) {
                 continue;
             }
@@ -381,7 +392,9 @@ impl Draft<'_> {
     pub(super) fn take_thresholds(&mut self) -> Composed {
         let subjects: Vec<(usize, Field, bool)> = (self.terms.iter())
             .filter_map(|term| match &term.head {
-                Head::Field(named) if !named.field.is_number() => Some((term.end, self.whole_date(&named.field).unwrap_or_else(|_| named.field.clone()), true)),
+                Head::Field(named) if !named.field.is_number() => {
+                    Some((term.end, self.whole_date(&named.field).unwrap_or_else(|_| named.field.clone()), true))
+                }
                 Head::By(field) | Head::Per(field) => Some((term.end, field.clone(), false)),
                 _ => None,
             })
@@ -412,7 +425,9 @@ impl Draft<'_> {
                 (Phrase::Test(Test::Compare(field, comparison, Bound::Number(bound))), Some((at, key, true)))
                     if field.kind == Kind::Amount
                         && !field.is_inherited
-                        && !key.is_unique && !key.names_rows && self.tests.iter().any(|(other, _)| *other == place)
+                        && !key.is_unique
+                        && !key.names_rows
+                        && self.tests.iter().any(|(other, _)| *other == place)
                         && self.phrases[at + 1..place]
                             .iter()
                             .all(|phrase| matches!(phrase, Phrase::Link(_) | Phrase::Test(_))) =>

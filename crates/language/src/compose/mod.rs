@@ -138,7 +138,9 @@ impl<'a> Draft<'a> {
         if self.has_link(Link::Or) && !is_choice {
             return misfit("vouch cannot tell what the “or” chooses between.");
         }
-        if self.phrases.windows(2).any(|pair| pair == [Phrase::Link(Link::By), Phrase::Link(Link::Pause)]) || self.phrases.last() == Some(&Phrase::Link(Link::By)) {
+        if self.phrases.windows(2).any(|pair| pair == [Phrase::Link(Link::By), Phrase::Link(Link::Pause)])
+            || self.phrases.last() == Some(&Phrase::Link(Link::By))
+        {
             return misfit("Say what to group by.");
         }
         let is_by_row = |term: &&Term| {
@@ -195,7 +197,10 @@ fn check(scope: &Scope, question: &Question) -> Composed {
     {
         let is_weighed = matches!(statistic, Statistic::Sum | Statistic::Mean);
         if statistic == Statistic::Sum && !is_one_moment && STOCKS.has_any(&names::words(&field.name)) {
-            return Err(Trouble::Unclear(format!("Adding up {} over time would count the same ones again and again. Name one period, or ask for the average.", field.name)));
+            return Err(Trouble::Unclear(format!(
+                "Adding up {} over time would count the same ones again and again. Name one period, or ask for the average.",
+                field.name
+            )));
         }
         if field.is_inherited && !statistic.ignores_repeats() {
             let (name, rows) = (&field.name, question.cases.plural());

@@ -59,7 +59,9 @@ impl Draft<'_> {
             _ => return self.take_both_ends(&ranked),
         };
         self.measure_ranked_by(&term, extreme)?;
-        if self.measures[0].quantity.field().is_some_and(|field| field.is_time()) && self.keys.iter().any(|key| key.field.is_time()) {
+        if self.measures[0].quantity.field().is_some_and(|field| field.is_time())
+            && self.keys.iter().any(|key| key.field.is_time())
+        {
             // "When was the first order?" asks for the date itself.
             self.keys.retain(|key| key.how != Keyed::Subject);
         }
@@ -175,7 +177,12 @@ impl Draft<'_> {
             (.., Superlative::Highest | Superlative::Best) if term.head == Head::None && event.is_some() => {
                 implied(Quantity::rate(self.tests.remove(event.unwrap_or(0)).1))
             }
-            (.., word) if let Some(earnings) = self.scope.earnings() && (word != Superlative::Highest || is_about_deals(term)) => implied(earnings),
+            (.., word)
+                if let Some(earnings) = self.scope.earnings()
+                    && (word != Superlative::Highest || is_about_deals(term)) =>
+            {
+                implied(earnings)
+            }
             _ => return misfit("Say what to rank by, as in “by total sales” or “by number of rows”."),
         };
         let is_good = first.quantity.field().is_none_or(|field| roles::more_is_better(&field.name) == Some(true))
@@ -238,8 +245,10 @@ impl Draft<'_> {
             || matches!(rank.places, Places::First(_))
             || has_other_column
             || (self.phrases.first() == Some(&Phrase::Link(Link::Relative)) && self.tests.len() == 1);
-        let is_row_name = self.keys.iter().all(|key| key.how == Keyed::Subject) && self.keys.iter().any(|key| key.field.names_rows);
-        (self.terms.iter().any(is_subject) || is_row_name || is_owner || (is_unkeyed && is_for_rows)).then(|| field.clone())
+        let is_row_name =
+            self.keys.iter().all(|key| key.how == Keyed::Subject) && self.keys.iter().any(|key| key.field.names_rows);
+        (self.terms.iter().any(is_subject) || is_row_name || is_owner || (is_unkeyed && is_for_rows))
+            .then(|| field.clone())
     }
 
     fn rank_rows(&mut self, by: Field, rank: Rank) -> Composed {

@@ -106,9 +106,7 @@ impl Draft<'_> {
     pub(super) fn take_sides(&mut self) -> Composed {
         let mut sets: Vec<(usize, Vec<Test>)> = Vec::new();
         for (place, test) in std::mem::take(&mut self.tests) {
-            match sets
-                .iter_mut()
-                .find(|(_, set)| set.contains(&test) || set.iter().all(|other| other.excludes(&test)))
+            match sets.iter_mut().find(|(_, set)| set.contains(&test) || set.iter().all(|other| other.excludes(&test)))
             {
                 Some((_, set)) if set.contains(&test) => {}
                 Some((_, set)) => set.push(test),

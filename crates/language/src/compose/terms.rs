@@ -34,6 +34,13 @@ pub enum Head {
     Per(Field),
 }
 
+impl Head {
+    /// Does "total …" count these? "Total sales" is money, even where each row is a sale.
+    pub fn is_countable(&self) -> bool {
+        matches!(self, Self::Rows { noun, is_plural: true } if noun != "sale")
+    }
+}
+
 impl Term {
     /// Does it say how to sum rows up?
     pub fn aggregates(&self) -> bool {
@@ -220,7 +227,9 @@ fn share_out(mut terms: Vec<Term>) -> Vec<Term> {
                 terms[other].statistics = term.statistics.clone();
                 terms[other].extreme = terms[other].extreme.or(term.extreme);
                 (terms[at].statistics, terms[at].extreme) = (Vec::new(), None);
-            } else if let Some(count) = terms.iter().position(|other| other.count && other.statistics.is_empty() && !term.is_listed() && term.statistics == [Statistic::Mean]) {
+            } else if let Some(count) = terms.iter().position(|other| {
+                other.count && other.statistics.is_empty() && !term.is_listed() && term.statistics == [Statistic::Mean]
+            }) {
                 terms[count].statistics = std::mem::take(&mut terms[at].statistics);
             } else if term.is_listed() && term.head == Head::None && before.number().is_some() {
                 terms[at].head = before.head;

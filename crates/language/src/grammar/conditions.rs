@@ -24,13 +24,14 @@ pub enum Joiner {
 #[derive(Clone, Debug)]
 pub struct Listed {
     pub field: Field,
-    pub values: Vec<Value>,
+    /// Each in all its spellings.
+    pub values: Vec<Vec<Value>>,
     pub joiner: Joiner,
 }
 
 impl Listed {
     pub fn test(self) -> Test {
-        Test::Is(self.field, self.values)
+        Test::Is(self.field, self.values.concat())
     }
 }
 
@@ -38,16 +39,18 @@ impl Listed {
 const MOST_LISTED: usize = 12;
 
 /// A value that names its field, or with `of` one that needs that field beside it.
-fn value<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, (Field, Value)> {
+fn value<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, (Field, Vec<Value>)> {
     let named = at.name(|sense| match sense {
-        Sense::Value { field, value, needs_column } if of.map_or(!needs_column, |of| shows(of, field)) => {
+        Sense::Value { field, values: value, needs_column } if of.map_or(!needs_column, |of| shows(of, field)) => {
             Some((field.clone(), value.clone()))
         }
         _ => None,
     });
     // `36 months`, for a value such as `term_36`.
     let in_unit = at.name(|sense| match sense {
-        Sense::Value { field, value, .. } if of.is_none_or(|of| of == field) && at.word()?.number.is_some() => Some((field.clone(), value.clone())),
+        Sense::Value { field, values: value, .. } if of.is_none_or(|of| of == field) && at.word()?.number.is_some() => {
+            Some((field.clone(), value.clone()))
+        }
         _ => None,
     });
     let named = named.or(in_unit.expect("month|months|year|years").cost(1));
@@ -55,7 +58,7 @@ fn value<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, (Field, Value)> {
     let answers = at.choose(&[(YES, &field.event), (NO, &field.absence)]).keep(|value| value.clone());
     let numbers = number(at).keep(|number| number.on_scale_of(field)).or(ordinal(at).map(|place| place as f64).cost(1));
     let numbers = numbers.when(|_, _| field.ty.is_number() && field.clock.is_none()).map(question::number);
-    named.or(answers.or(numbers).map(|value| (field.clone(), value)))
+    named.or(answers.or(numbers).map(|value| (field.clone(), vec![value])))
 }
 
 /// Is `part` the field, or one of the columns that show it, as a customer's name is?
@@ -82,17 +85,19 @@ fn values<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, Listed> {
 pub fn listed(at: At<'_>) -> Parses<'_, Listed> {
     let is_likely = |listed: &Listed| {
         let range = listed.field.range.unwrap_or((f64::MIN, f64::MAX));
-        listed.values.iter().filter_map(Value::as_f64).all(|number| (range.0..=range.1).contains(&number))
+        listed.values.iter().flatten().filter_map(Value::as_f64).all(|number| (range.0..=range.1).contains(&number))
     };
     let after_field = column(at).then(|field, at| {
         let is_stated = at.sees("is|are|was|were|=|equals|equal|of|exactly");
         let listed = at.skip(COPULA).maybe(EQUAL).maybe("named|called").next(|at| values(at, Some(&field)));
         // "Sales of 2019" speaks of a year.
         let is_year = |listed: &Listed| {
-            at.scope().clock.is_some() && listed.values.iter().any(time::is_year) && field.is_measure()
+            at.scope().clock.is_some() && listed.values.iter().flatten().any(time::is_year) && field.is_measure()
         };
         listed.when(|listed, end| {
-            let is_counted = field.is_number() && !column(end).when(|other, _| other.is_number()).is_empty();
+            let is_counted = field.ty.is_number()
+                && (is_before_a_measure(end, None)
+                    || (field.kind == Kind::Thing && (rows(end).is_some() || column(end).is_some())));
             !is_year(listed)
                 && !is_counted
                 && (is_stated || !field.is_number() || (!field.is_continuous() && is_likely(listed)))
@@ -100,9 +105,10 @@ pub fn listed(at: At<'_>) -> Parses<'_, Listed> {
     });
     let before_field = at.fields_ahead().then(|field, _| {
         let listed = values(at, Some(&field)).maybe("of").past(|at| column(at).when(|other, _| *other == field));
-        let is_count = |listed: &Listed| is_likely(listed) && !listed.values.iter().any(time::is_year);
+        let is_count = |listed: &Listed| is_likely(listed) && !listed.values.iter().flatten().any(time::is_year);
         let is_ordinal = ordinal(at).is_some();
-        listed.when(|listed, _| !field.ty.is_number() || is_ordinal || (field.is_number() && is_count(listed)))
+        listed
+            .when(|listed, _| !field.ty.is_number() || is_ordinal || (field.is_number() && is_count(listed)))
             .cost(u32::from(field.is_number()) * 2)
     });
     values(at, None).or(after_field).or(before_field).or(directed(at))
@@ -132,7 +138,7 @@ fn directed(at: At<'_>) -> Parses<'_, Listed> {
 fn limited(field: &Field, limit: Limit) -> Option<Test> {
     let on_scale = |number: Number| number.on_scale_of(field);
     Some(match limit {
-        _ if !field.ty.is_number() || field.is_flag() => return None,
+        _ if !field.ty.is_number() || field.is_flag() || field.kind == Kind::Thing => return None,
         Limit::One(comparison, number) => Test::Compare(field.clone(), comparison, Bound::Number(on_scale(number)?)),
         Limit::Between(low, high) => {
             let low = if low.mark == Mark::None { Number { mark: high.mark, ..low } } else { low };
@@ -228,7 +234,11 @@ fn unnamed(at: At<'_>) -> Parses<'_, Test> {
         limited(&field?, limit)
     });
     // "Parties of four".
-    let sizes = at.expect(OF).when(|(), _| at.follows_rows()).next(|at| limit(at).or(exact(at))).when(|_, end| !is_before_a_measure(end, None));
+    let sizes = at
+        .expect(OF)
+        .when(|(), _| at.follows_rows())
+        .next(|at| limit(at).or(exact(at)))
+        .when(|_, end| !is_before_a_measure(end, None));
     let sizes = sizes.keep(|limit| limited(&scope.measuring("size").filter(|size| !size.is_continuous())?, limit));
     ages.or(others.or(sizes).cost(6))
 }
@@ -311,12 +321,10 @@ pub fn test(at: At<'_>) -> Parses<'_, Test> {
     let first = one(at);
     let either = first.clone().expect(OR).skip("a|an|the|in|are|is|were|was|have|has|had|with").and(one);
     // "Not A or B" denies both, and a list of values is read as one.
-    let either = either.when(|(a, b), _| {
-        match a {
+    let either = either.when(|(a, b), _| match a {
         Test::Not(_) | Test::Except(_) => false,
         Test::Is(..) => !a.tests_same_as(b),
         _ => true,
-    }
     });
     first.or(either.map(|(a, b)| Test::Any(vec![a, b])).cost(2))
 }

@@ -8,9 +8,9 @@ use vouch_query::{Type, Unit, names};
 use super::numbers::{is_in_unit, needs_stating, unit};
 use super::parses::{At, Parses};
 use super::phrase::Mention;
+use crate::lexicon::thesaurus;
 use crate::question::{Facts, Field, Kind, Statistic};
 use crate::scope::Sense;
-use crate::lexicon::thesaurus;
 use crate::text::Word;
 use crate::vocabulary::*;
 
@@ -37,31 +37,54 @@ fn qualified(at: At<'_>) -> Parses<'_, Field> {
     // Words that say what the table is about, and that name nothing in it.
     let about = |at| {
         let is_about = |word: &Word| thesaurus::is_qualifier(&word.text) || At::scope(at).is_named_after(&word.text);
-        At::take(at, |word| (is_about(word) && named_field(at).is_empty() && at.name(|sense| matches!(sense, Sense::Value { .. }).then_some(())).is_empty()).then_some(()))
+        At::take(at, |word| {
+            (is_about(word)
+                && named_field(at).is_empty()
+                && at.name(|sense| matches!(sense, Sense::Value { .. }).then_some(())).is_empty())
+            .then_some(())
+        })
     };
-    let of_table = about(at).maybe_past(about).next(named_field).when(|field, _| field.kind != Kind::Thing && !field.is_inherited);
+    let of_table =
+        about(at).maybe_past(about).next(named_field).when(|field, _| field.kind != Kind::Thing && !field.is_inherited);
     // "Customer segment" is the segment, and "artist name" the name in that table.
     let is_one = |end: At<'_>| end.word_before().is_some_and(|word| !names::is_plural(&word.text));
-    let owners = named_field(at).when(|owner, end| is_one(end) && (owner.kind == Kind::Thing || thesaurus::is_qualifier(&owner.name)) && !owner.is_flag());
+    let owners = named_field(at).when(|owner, end| {
+        is_one(end) && (owner.kind == Kind::Thing || thesaurus::is_qualifier(&owner.name)) && !owner.is_flag()
+    });
     let of_owner = owners.and(named_field).keep(|(owner, field)| {
         let table = |field: &Field| field.column.as_ref().map(|at| at.table.clone());
         let is_own = if owner.is_inherited { table(&owner) == table(&field) } else { !field.is_inherited };
-        (is_own && owner.expr != field.expr && (owner.is_inherited || (!field.is_number() && field.kind != Kind::Thing))).then_some(field)
+        (is_own
+            && owner.expr != field.expr
+            && (owner.is_inherited || (!field.is_number() && field.kind != Kind::Thing)))
+            .then_some(field)
     });
-    let of_units = unit(at).expect(OF).and(named_field).keep(|(unit, field)| (field.is_number() && is_in_unit(&field, unit) != Some(false)).then_some(field));
-    of_table.or(of_owner).or(of_units)
+    let of_units = unit(at)
+        .expect(OF)
+        .and(named_field)
+        .keep(|(unit, field)| (field.is_number() && is_in_unit(&field, unit) != Some(false)).then_some(field));
+    let of_rows = rows(at)
+        .when(|(_, is_plural), _| !is_plural)
+        .next(named_field)
+        .when(|field, _| !field.is_inherited && !field.is_number() && field.kind != Kind::Thing);
+    of_table.or(of_rows).or(of_owner).or(of_units)
 }
 
 fn trailing<'a>(at: At<'a>, field: &Field) -> Parses<'a, ()> {
-    let is_other_name = named_field(at).when(|other, _| other != field).is_some();
+    let is_other_name = at.sees_close_name(field);
     let words = match field.kind {
         _ if is_other_name => at.yields_each([]),
         Kind::Level => at.expect(AFTER_NUMBER).or(at.expect("price|prices")),
         Kind::Amount => at.expect(AFTER_NUMBER),
-        Kind::Category if field.distinct <= FEW_KINDS || at.sees("airport|airports") => at.expect(AFTER_NAME).or(at.expect(NAME)),
+        Kind::Category if field.distinct <= FEW_KINDS || at.sees("airport|airports") => {
+            at.expect(AFTER_NAME).or(at.expect(NAME))
+        }
         _ => at.expect(NAME),
     };
-    let in_unit = at.maybe("in").next(unit).when(|unit, _| is_in_unit(field, *unit).unwrap_or(!is_other_name && !needs_stating(*unit)));
+    let in_unit = at
+        .maybe("in")
+        .next(unit)
+        .when(|unit, _| is_in_unit(field, *unit).unwrap_or(!is_other_name && !needs_stating(*unit)));
     words.or(in_unit.map(|_| ()).or(at.expect("in").expect(MONEY)).when(|(), _| field.is_number()))
 }
 
@@ -134,6 +157,11 @@ pub fn mention(at: At<'_>) -> Parses<'_, Mention> {
         let is_plural = end.word_before().is_some_and(|word| names::singular(&word.text) != word.text);
         end.yields(Mention { hint: hint.filter(|_| field.is_number() && end.place > at.place + 1), field, is_plural })
     })
+}
+
+/// A verb that says which date is meant: `shipped`.
+pub fn dated(at: At<'_>) -> Parses<'_, Field> {
+    at.name(|sense| if let Sense::Dated(field) = sense { Some(field.clone()) } else { None })
 }
 
 /// A noun for the rows, and whether it is in the plural.

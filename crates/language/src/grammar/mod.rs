@@ -23,7 +23,7 @@ use crate::scope::Sense;
 use crate::text::PAUSE;
 use crate::vocabulary::*;
 use conditions::{Joiner, is_before_a_measure, listed, presence, test};
-use fields::{GRAINS, adjective, column, comparative, field, mention, rows};
+use fields::{GRAINS, adjective, column, comparative, dated, field, mention, rows};
 use numbers::{Limit, Mark, limit, number, ordinal, whole};
 use parses::{At, Parses};
 
@@ -75,17 +75,34 @@ fn links(at: At<'_>) -> Phrases<'_> {
         (PAUSE, Link::Pause),
         (VERSUS, Link::Versus),
     ]);
-    let is_before_groups = |_: &(), end: At<'_>| end.maybe("the").next(column).when(|field, _| field.kind == Kind::Category && !field.is_flag()).is_some();
+    let is_before_groups = |_: &(), end: At<'_>| {
+        end.maybe("the").next(column).when(|field, _| field.kind == Kind::Category && !field.is_flag()).is_some()
+    };
     let all = at.expect(ALL).when(is_before_groups).map(|()| Cue::All);
-    let marks = at.choose(&[(THEM, Cue::Them), (EXISTS, Cue::Exists), (INSTEAD, Cue::Instead)]).or(all).map(Phrase::Cue);
+    let marks =
+        at.choose(&[(THEM, Cue::Them), (EXISTS, Cue::Exists), (INSTEAD, Cue::Instead)]).or(all).map(Phrase::Cue);
     let opening = at.expect("return|report|get|name").when(|(), end| at.place == 0 && end.sees("the|all"));
-    let idle = at.expect(IDLE).or(at.expect(WHOLE_TABLE)).or(opening).map(|()| Vec::new()).cost(u32::from(marks.is_some()));
+    let idle =
+        at.expect(IDLE).or(at.expect(WHOLE_TABLE)).or(opening).map(|()| Vec::new()).cost(u32::from(marks.is_some()));
     // A small word that is also a column's whole name, such as `make`, yields to any phrase that needs the column.
-    let is_name = at.name(|sense| matches!(sense, Sense::Field(_)).then_some(())).when(|(), end| end.place == at.place + 1).is_some();
+    let is_name = at
+        .name(|sense| matches!(sense, Sense::Field(_)).then_some(()))
+        .when(|(), end| end.place == at.place + 1)
+        .is_some();
     let small = links.map(Phrase::Link).or(marks).map(one).or(idle).then(|phrases, end| {
-        end.yields(phrases).cost(if is_name && end.place == at.place + 1 && at.place > 0 { cost::KEYWORD } else { cost::LINK })
+        end.yields(phrases).cost(if is_name && end.place == at.place + 1 && at.place > 0 {
+            cost::KEYWORD
+        } else {
+            cost::LINK
+        })
     });
-    let verbs = at.expect(LIGHT).or(at.expect(LINKING).when(|(), end| leads_on(at, end))).map(|()| one(Phrase::Link(Link::Verb)));
+    let verbs = at
+        .expect(LIGHT)
+        .or(at
+            .expect(LINKING)
+            .or(dated(at).keep(|date| (!date.has_gaps).then_some(())))
+            .when(|(), end| leads_on(at, end)))
+        .map(|()| one(Phrase::Link(Link::Verb)));
     let asides = at.expect(ASIDE).or(at.expect(TYPE_OF)).map(|()| Vec::new());
     small.or(verbs.or(asides).cost(cost::LIGHT))
 }
@@ -94,7 +111,8 @@ fn links(at: At<'_>) -> Phrases<'_> {
 fn leads_on(start: At<'_>, end: At<'_>) -> bool {
     let is_last = end.word().is_none() || end.sees(PAUSE) || end.sees("per|for each|in each");
     let follows_subject = start.word_before().is_some_and(|word| is_in(BE, &word.text) || start.follows_rows());
-    let is_adjective = rows(end).is_some() && !follows_subject && start.word().is_some_and(|word| word.text.ends_with("ed"));
+    let is_adjective =
+        rows(end).is_some() && !follows_subject && start.word().is_some_and(|word| word.text.ends_with("ed"));
     !(is_adjective || (is_last && follows_subject))
 }
 
@@ -167,8 +185,12 @@ fn groups(at: At<'_>) -> Phrases<'_> {
     });
     let hourly = at.expect(HOURLY).keep(|()| scope.part(vouch_query::plan::Part::Hour)).map(Phrase::By);
     let over_time = at.expect(OVER_TIME).map(|()| Phrase::Cue(Cue::OverTime)).cost(1);
+    let dated = dated(at).and(|at| at.choose(&[(BY, false), (PER, true)])).and(|at| at.choose(&GRAINS)).keep(
+        |((date, is_per), grain)| date.clock.as_ref()?.period(grain).map(if is_per { Phrase::Per } else { Phrase::By }),
+    );
     by.or(over)
         .map(Phrase::By)
+        .or(dated)
         .or(per)
         .or(per_row)
         .or(each_row)
@@ -181,7 +203,7 @@ fn groups(at: At<'_>) -> Phrases<'_> {
 
 fn conditions(at: At<'_>) -> Phrases<'_> {
     let apart = listed(at).keep(|listed| {
-        let sides = listed.values.iter().map(|value| Phrase::Test(Test::Is(listed.field.clone(), vec![value.clone()])));
+        let sides = listed.values.iter().map(|value| Phrase::Test(Test::Is(listed.field.clone(), value.clone())));
         let link = match listed.joiner {
             Joiner::Or => return None,
             Joiner::And => Link::And,
@@ -400,7 +422,6 @@ fn thresholds(at: At<'_>) -> Phrases<'_> {
 fn cues(at: At<'_>) -> Phrases<'_> {
     let cues = at.choose(&[
         (LIST, Cue::List),
-        
         (DESCRIBE, Cue::Describe),
         (COMPARE, Cue::Compare),
         (VARY, Cue::Vary),
@@ -420,7 +441,6 @@ fn cues(at: At<'_>) -> Phrases<'_> {
         (ANOMALY, Cue::Anomalies),
         (REPORT, Cue::Report),
         (ALPHABETICAL, Cue::Alphabetical),
-        
     ]);
     let growth = at.expect(GROWTH).maybe(RATE).map(|()| Cue::Growth);
     let steps = at.choose(&GRAINS).expect(STEP).and(|at| at.choose(&GRAINS)).keep(|(a, b)| (a == b).then_some(a));

@@ -124,7 +124,6 @@ impl Number {
             Mark::Unit(unit) => {
                 let is_likely = (least..=most).contains(&self.value)
                     && match UNITS[unit].split(' ').next() {
-                        
                         Some("hour") => most <= MOST_HOURS,
                         _ => !needs_stating(unit),
                     };
@@ -145,8 +144,11 @@ pub fn is_in_unit(field: &Facts, unit: usize) -> Option<bool> {
     if let Unit::Named(word) = &field.unit {
         words = vec![word.clone()];
     }
-    let mut words: Vec<String> = words.iter().map(|word| if word == "yrs" { "yr".into() } else { names::singular(word) }).collect();
-    if WordList("age experience education schooling").has_any(&words) && !words.iter().any(|word| word == "day" || word == "month") {
+    let mut words: Vec<String> =
+        words.iter().map(|word| if word == "yrs" { "yr".into() } else { names::singular(word) }).collect();
+    if WordList("age experience education schooling").has_any(&words)
+        && !words.iter().any(|word| word == "day" || word == "month")
+    {
         words.push("year".into());
     }
     let stated: Vec<usize> = (0..UNITS.len()).filter(|place| WordList(UNITS[*place]).has_any(&words)).collect();

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::lexicon::cost;
 use crate::question::Field;
 use crate::scope::{Name, Scope, Sense};
 use crate::text::{Text, Word};
@@ -94,6 +95,12 @@ impl<'a> At<'a> {
         let said = self.word().map_or("", |_| self.input.text.said(self.place..self.place + 1));
         let is_known = self.name(|_| Some(())).is_some() || self.sees("us");
         self.place > 0 && is_known && said != "I" && is_capitals(said) && !is_capitals(&self.input.text.raw)
+    }
+
+    /// Does a column's own name start here, and not just a word that could stand for it?
+    pub fn sees_close_name(self, other_than: &Field) -> bool {
+        let is_other = |name: &&Name| matches!(&name.sense, Sense::Field(field) if field != other_than);
+        self.input.names.iter().filter(is_other).any(|name| name.words.start == self.place && name.cost < cost::SYNONYM)
     }
 
     pub fn follows_rows(self) -> bool {

@@ -5,11 +5,11 @@ use vouch_query::Value;
 use vouch_query::calendar::{MONTHS, Period, WEEKDAYS};
 use vouch_query::plan::{Grain, Part};
 
-use super::fields::{GRAINS, column};
+use super::fields::{GRAINS, column, dated};
 use super::numbers::{ordinal, whole};
 use super::parses::{At, Parses};
 use crate::question::{Clock, Span, Test};
-use crate::scope::Sense;
+
 use crate::text::iso_date;
 use crate::vocabulary::*;
 
@@ -118,7 +118,7 @@ fn period<'a>(at: At<'a>, clock: &Clock) -> Parses<'a, Period> {
 
 /// The date that the words here name, or else the main one.
 fn clock(at: At<'_>) -> Parses<'_, Clock> {
-    let by_verb = at.name(|sense| if let Sense::Dated(field) = sense { field.clock.clone() } else { None });
+    let by_verb = dated(at).keep(|field| field.clock.clone());
     let named = column(at).keep(|field| field.clock.clone()).skip("is|was|=|of").or(by_verb).maybe(PLACE);
     named.or(at.yields_each(at.scope().clock.clone()).cost(1))
 }

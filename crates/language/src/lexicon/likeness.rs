@@ -58,8 +58,11 @@ impl Said {
     /// Each way in which this word spells the start of `rest`: the bytes taken, the cost and whether it is opposite.
     fn pieces(&self, rest: &str, part: &Part) -> Vec<(usize, u32, bool)> {
         let is_whole = rest.len() == part.text.len();
-        let is_inflected =
-            |form: &str| is_whole && (part.one == form || (!is_function_word(rest) && part.root == root(form) && rest != "rate" && form != "rate"));
+        let is_inflected = |form: &str| {
+            is_whole
+                && (part.one == form
+                    || (!is_function_word(rest) && part.root == root(form) && rest != "rate" && form != "rate"))
+        };
         let mut pieces = Vec::new();
         for (form, cost, is_opposite) in &self.forms {
             let is_in_compound = form.len() > 1 && rest.starts_with(form.as_str()) && !thesaurus::is_word(&part.one);
@@ -111,9 +114,11 @@ fn drops_vowels(word: &str, short: &str) -> bool {
 fn root(word: &str) -> String {
     let one = names::singular(word);
     let endings = [("ied", "y", 2), ("ing", "", 3), ("ed", "", 3), ("ation", "", 5), ("or", "", 5), ("al", "", 5)];
-    let mut stems = endings.into_iter().chain([("ely", "", 4), ("er", "", 4), ("e", "", 3)]).filter_map(|(ending, instead, least)| {
-        one.strip_suffix(ending).filter(|stem| stem.len() >= least).map(|stem| format!("{stem}{instead}"))
-    });
+    let mut stems = endings.into_iter().chain([("ely", "", 4), ("er", "", 4), ("e", "", 3)]).filter_map(
+        |(ending, instead, least)| {
+            one.strip_suffix(ending).filter(|stem| stem.len() >= least).map(|stem| format!("{stem}{instead}"))
+        },
+    );
     let mut stem = stems.next().unwrap_or_else(|| one.clone());
     if matches!(stem.as_bytes(), [.., a, b] if a == b && a.is_ascii_alphabetic()) {
         stem.pop();
@@ -162,7 +167,7 @@ impl Spelling {
     pub fn new(words: Vec<String>, idle: &[String]) -> Self {
         let pieces = words.iter().flat_map(|word| letters_and_digits(word));
         let parts = pieces.enumerate().map(|(place, text)| Part {
- is_initial: place > 0 && text.len() == 1 && !IDLE_IN_NAMES.has(text),
+            is_initial: place > 0 && text.len() == 1 && !IDLE_IN_NAMES.has(text),
             is_idle: IDLE_IN_NAMES.has(text) || idle.iter().any(|word| word == text),
             one: names::singular(text),
             root: root(text),

@@ -103,19 +103,25 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn columns(&self, table: &Table) -> Vec<Match> {
-        let idle = shared_words(table);
-        table.columns.iter().flat_map(|column| self.column(table, column, &idle)).collect()
+        let prefix = shared_words(table);
+        table.columns.iter().flat_map(|column| self.column(table, column, &prefix)).collect()
     }
 
-    fn column(&self, table: &Table, column: &Column, idle: &[String]) -> Vec<Match> {
+    fn column(&self, table: &Table, column: &Column, prefix: &[String]) -> Vec<Match> {
         let at = ColumnRef::new(&table.name, &column.name);
-        let mut matches = Vec::new();
+        let event = column.event.as_ref().and_then(|event| names::Event::of(&column.name, event));
+        let nouns = event.and_then(|event| self.runs.get(&key(event.noun))).into_iter().flatten();
+        // "Failure rate", of a column named `failed`.
+        let rates = nouns.filter(|words| self.said.get(words.end).is_some_and(|next| next.text.starts_with("rate")));
+        let mut matches: Vec<Match> = rates
+            .map(|words| Match { words: words.clone(), meaning: Meaning::Column(at.clone()), cost: cost::SHORT_FORM })
+            .collect();
         for name in [&column.name].into_iter().chain(&column.synonyms) {
             for words in self.runs.get(&key(name)).into_iter().flatten() {
                 let cost = if self.all_are(words, is_function_word) { KEYWORD_COST } else { 0 };
                 matches.push(Match { words: words.clone(), meaning: Meaning::Column(at.clone()), cost });
             }
-            for spelling in spellings(name, idle) {
+            for spelling in spellings(&without_prefix(name, prefix)) {
                 for (words, fit) in self.fits(&spelling) {
                     let meaning = self.column_meaning(column, at.clone(), &words, fit);
                     let cost = if matches!(meaning, Some(Meaning::Dated(_))) { 0 } else { fit.cost };
@@ -154,7 +160,9 @@ impl<'a> Matcher<'a> {
                 && (column.event.is_some() || !names::is_plural(last))
                 && (!column.ty.is_number() || 2 * fit.said >= fit.of));
         match fit.is_opposite {
-            _ if !is_close || (!is_whole && fit.cost > cost::HEAD_UNSAID + cost::ENDING + u32::from(fit.has_head)) => None,
+            _ if !is_close || (!is_whole && fit.cost > cost::HEAD_UNSAID + cost::ENDING + u32::from(fit.has_head)) => {
+                None
+            }
             true => column.event.is_some().then_some(Meaning::Opposite(at)),
             false => Some(Meaning::Column(at)),
         }
@@ -178,7 +186,7 @@ impl<'a> Matcher<'a> {
     /// The runs of words that spell all that matters of a name.
     fn whole_fits(&self, name: &str) -> Vec<(Range<usize>, u32)> {
         let exact = self.runs.get(&key(name)).into_iter().flatten().map(|words| (words.clone(), 0));
-        let loose = spellings(name, &[]).into_iter().flat_map(|spelling| self.fits(&spelling));
+        let loose = spellings(name).into_iter().flat_map(|spelling| self.fits(&spelling));
         let whole = loose.filter(|(_, fit)| fit.said == fit.of && !fit.is_opposite);
         exact.chain(whole.map(|(words, fit)| (words, fit.cost))).collect()
     }
@@ -207,14 +215,21 @@ impl<'a> Matcher<'a> {
 }
 
 /// A name as it is written, and with its short forms written out where that differs.
-fn spellings(name: &str, idle: &[String]) -> Vec<Spelling> {
+fn spellings(name: &str) -> Vec<Spelling> {
     let (words, terms) = (names::words(name), names::terms(name));
     let written_out = (terms != words).then_some(terms);
-    [words].into_iter().chain(written_out).map(|words| Spelling::new(words, idle)).collect()
+    [words].into_iter().chain(written_out).map(|words| Spelling::new(words, &[])).collect()
+}
+
+pub fn without_prefix(name: &str, prefix: &[String]) -> String {
+    match names::words(name).strip_prefix(prefix) {
+        Some(rest) if !prefix.is_empty() && !rest.is_empty() => rest.join(" "),
+        _ => name.to_owned(),
+    }
 }
 
 /// The words that start the name of every column, as `cust` does in `cust_id` and `cust_city`.
-fn shared_words(table: &Table) -> Vec<String> {
+pub fn shared_words(table: &Table) -> Vec<String> {
     let mut all = table.columns.iter().map(|column| names::words(&column.name));
     let first = all.next().filter(|_| table.columns.len() > 2).unwrap_or_default();
     all.fold(first, |shared, words| shared.into_iter().zip(words).map_while(|(a, b)| (a == b).then_some(a)).collect())
@@ -226,7 +241,7 @@ pub fn columns_measuring(table: &Table, words: &str) -> Vec<ColumnRef> {
         let said = Said::new(word);
         let numbers = table.columns.iter().filter(|column| column.ty.is_number() && column.event.is_none());
         let costs = numbers.filter_map(|column| {
-            let fits = spellings(&column.name, &[]).into_iter().filter_map(|spelling| spelling.fit(&[&said]));
+            let fits = spellings(&column.name).into_iter().filter_map(|spelling| spelling.fit(&[&said]));
             Some((fits.filter(|fit| fit.has_head && !fit.is_opposite).map(|fit| fit.cost).min()?, column))
         });
         let best = itertools::Itertools::min_set_by_key(costs, |(cost, _)| *cost);

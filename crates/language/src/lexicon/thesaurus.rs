@@ -11,6 +11,7 @@ type Entry = (&'static str, &'static str);
 const SYNONYMS: &[Entry] = &[
     ("sales revenue turnover takings", "sales revenue turnover total amount"),
     ("sell sold", "sales revenue"),
+    ("amount", "total"),
     ("spend spent spending expenditure expense", "spend spending expenditure expense sales revenue amount total cost"),
     ("cost price", "price cost charge fee fare"),
     ("charge fee fare", "charge fee fare cost price"),
@@ -39,7 +40,7 @@ const SYNONYMS: &[Entry] = &[
     ("city town", "city town"),
     ("job occupation profession", "job occupation profession"),
     ("category type kind class", "category type kind class"),
-    ("duration length", "duration length"),
+    ("duration length", "duration length milliseconds seconds"),
     ("mileage", "mpg"),
     ("bedroom", "bed"),
     ("bathroom", "bath"),
@@ -332,7 +333,9 @@ pub fn is_person(words: &[String]) -> bool {
 
 /// Can this noun stand before a column's name only to say what the table is about, as in `engine size`?
 pub fn is_qualifier(word: &str) -> bool {
-    let others = WordList("engine body household test exam company stock share game movie film menu credit card model trading teaching job air weather");
+    let others = WordList(
+        "engine body household test exam company stock share game movie film menu credit card model trading teaching job air weather",
+    );
     others.has(word) || ROW_NOUNS.iter().any(|(nouns, _)| WordList(nouns).has(word))
 }
 

@@ -69,7 +69,8 @@ impl Matcher<'_> {
         let mut fits = Vec::new();
         for value in values {
             // Statistics packages number their labels: `2. Married`.
-            let label = value.split_once(". ").filter(|(number, _)| number.parse::<u8>().is_ok());
+            let label =
+                value.split_once(". ").or(value.split_once(" - ")).filter(|(number, _)| number.parse::<u8>().is_ok());
             let spelling = Spelling::new(names::words(label.map_or(value, |(_, label)| label)), own_words);
             let has_sign = value.contains(['<', '>', '+']);
             let found = self.fits(&spelling).into_iter().filter(|(_, fit)| !fit.is_opposite && !has_sign);
@@ -86,15 +87,20 @@ impl Matcher<'_> {
         let close = fits.iter().filter(|(words, value, fit)| {
             let is_start = fit.has_first && 2 * fit.said >= fit.of && fit.cost <= cost::HEAD_UNSAID + cost::ENDING;
             let is_word = !self.all_are(words, is_keyword) && self.text.words[words.start].number.is_none();
-            !self.all_are(words, is_function_word)
-                && (fit.said == fit.of || (is_start && is_word && is_alone(words, *value)))
+            // "Closing" is not the status `closed`.
+            let is_ongoing = self.said[words.end - 1].text.ends_with("ing") && value.ends_with("ed");
+            !is_ongoing && (fit.said == fit.of || (is_start && is_word && is_alone(words, *value)))
         });
         close.map(|(words, value, fit)| (words.clone(), *value, fit.cost + cost::ENDING)).collect()
     }
 
     fn needs_column(&self, words: &Range<usize>, value: &str, is_one_of_many: bool) -> bool {
         let (first, said) = (&self.text.words[words.start], self.text.said(words.clone()));
-        let is_marked = said == value && words.start > 0 && said != "I" && said.contains(char::is_uppercase);
+        let is_marked = (said == value
+            || (said.len() > 1 && !said.contains(char::is_lowercase) && self.text.raw.contains(char::is_lowercase)))
+            && words.start > 0
+            && said != "I"
+            && said.contains(char::is_uppercase);
         let is_short_number = words.len() == 1 && first.number.is_some() && said.len() <= 4;
         let is_plain_word = self.all_are(words, if is_one_of_many { is_keyword } else { is_function_word });
         let is_ordinal = thesaurus::same_values(&key(said)).next().is_some() && words.len() > 1;

@@ -95,7 +95,8 @@ impl Facts {
             distinct: u64::MAX,
             range: None,
             has_gaps: false,
-            is_unique: false, names_rows: false,
+            is_unique: false,
+            names_rows: false,
             is_inherited: false,
             event: None,
             absence: None,
@@ -168,7 +169,11 @@ impl Facts {
             Value::Null => format!("no recorded {}", self.name),
             _ if self.speaks_for_itself(value) => self.value_name(value),
             _ if self.is_flag() => self.flag_label(self.event.as_ref() == Some(value)),
-            Value::Text(text) if ORDINAL_ENDING.split('|').any(|end| text.strip_suffix(end).is_some_and(|n| n.parse::<u8>().is_ok())) => {
+            Value::Text(text)
+                if ORDINAL_ENDING
+                    .split('|')
+                    .any(|end| text.strip_suffix(end).is_some_and(|n| n.parse::<u8>().is_ok())) =>
+            {
                 format!("{text} {}", self.name)
             }
             _ => format!("{} {}", self.name, self.value_name(value)),

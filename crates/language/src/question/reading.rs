@@ -35,7 +35,9 @@ impl Question {
         let gauged = |gauge: &Gauge| if *gauge == Gauge::Percent { "growth" } else { "change" };
         let mut parts = vec![match &self.intent {
             Intent::Summary => measures,
-            Intent::Values => format!("each {}, with its {measures}", list(self.groups.iter().map(|key| key.name.clone()))),
+            Intent::Values => {
+                format!("each {}, with its {measures}", list(self.groups.iter().map(|key| key.name.clone())))
+            }
             Intent::Rows { by: Some(by), .. } => format!("{} by {}", self.cases.plural(), by.name),
             Intent::Rows { .. } => format!("a list of {}", self.cases.plural()),
             Intent::Difference => format!("{measures} for {} less that for {}", side(0), side(1)),
@@ -109,7 +111,11 @@ impl Question {
     pub(crate) fn scope(&self, follows_things: bool) -> String {
         let (mut names, mut times, mut clauses) = (Vec::new(), Vec::new(), Vec::new());
         // A group's own label says what a filter on it would.
-        for test in self.filters.iter().filter(|test| test.values().len() != 1 || self.groups.iter().all(|key| test.field() != Some(key))) {
+        for test in self
+            .filters
+            .iter()
+            .filter(|test| test.values().len() != 1 || self.groups.iter().all(|key| test.field() != Some(key)))
+        {
             match test {
                 Test::During(_, span) => times.push(span.phrase()),
                 Test::Is(field, _) if !field.calendar.is_empty() => {

@@ -5,7 +5,6 @@ use vouch_query::{Measure, Subject};
 
 use super::{Clock, Intent, Kind, Quantity, Question, Span, Test, list};
 
-
 /// A question that takes more than a look-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Analysis {

@@ -103,7 +103,11 @@ impl<'a> Scope<'a> {
             range: stats.min.as_f64().zip(stats.max.as_f64()),
             has_gaps: stats.missing > 0 || stats.sampled,
             is_unique: !is_inherited && is_key(self.table, column),
-            is_inherited, names_rows: !is_inherited && column.role == Role::Identifier && !roles::hints::ID.has_any(&names::words(&column.name)), event: column.event.clone(),
+            is_inherited,
+            names_rows: !is_inherited
+                && column.role == Role::Identifier
+                && !roles::hints::ID.has_any(&names::words(&column.name)),
+            event: column.event.clone(),
             absence: absence.cloned(),
             ..Facts::derived(self.spoken(at), kind_of(column), at.expr(), column.ty)
         };
@@ -121,7 +125,9 @@ impl<'a> Scope<'a> {
 
     /// A parent's `name` or `title` is said with its table: `artist name`.
     fn spoken(&self, at: &ColumnRef) -> String {
-        let (name, parent) = (names::spoken(&at.column), self.catalog.table(&at.table));
+        let parent = self.catalog.table(&at.table);
+        let name =
+            names::spoken(&lexicon::without_prefix(&at.column, &parent.map(lexicon::shared_words).unwrap_or_default()));
         match parent.filter(|_| at.table != self.table.name && (name == "name" || name == "title")) {
             Some(parent) => noun_of(parent),
             None => name,
@@ -201,9 +207,10 @@ fn noun_of(table: &Table) -> String {
 
 /// The column that names each `noun`, or the first and last name.
 fn label_columns<'t>(table: &'t Table, noun: &[String]) -> Vec<&'t Column> {
+    let prefix = lexicon::shared_words(table);
     let named = |endings: &[&str]| {
         table.columns.iter().filter(|column| column.ty == Type::Text).find(|column| {
-            let words = names::words(&column.name);
+            let words = names::words(&lexicon::without_prefix(&column.name, &prefix));
             let own = words.strip_prefix(noun).unwrap_or(&words).concat();
             endings.contains(&own.as_str())
         })

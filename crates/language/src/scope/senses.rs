@@ -29,9 +29,10 @@ pub enum Sense {
         degree: usize,
         rises: bool,
     },
+    /// A value in each of the ways that the data spells it.
     Value {
         field: Field,
-        value: Value,
+        values: Vec<Value>,
         needs_column: bool,
     },
     Metric(Box<Metric>),
@@ -47,6 +48,17 @@ pub struct Name {
 }
 
 impl Sense {
+    /// Adds a value that differs from this one only in its case or its spaces.
+    fn takes_spelling_of(&mut self, other: &Self) -> bool {
+        let (Self::Value { field, values, .. }, Self::Value { field: same, values: others, .. }) = (self, other) else {
+            return false;
+        };
+        let [a, b] = [&values[0], &others[0]].map(|value| value.to_string().trim().to_lowercase());
+        let is_spelling = field == same && a == b && !values.contains(&others[0]);
+        values.extend(others.iter().filter(|_| is_spelling).cloned());
+        is_spelling
+    }
+
     /// What it stands for, as a question may spell it.
     pub fn spelling(&self) -> String {
         let column = |field: &Field| field.column.as_ref().map_or(field.name.clone(), |at| at.column.clone());
@@ -58,7 +70,7 @@ impl Sense {
             },
             Self::Field(field) | Self::Dated(field) | Self::Adjective { field, .. } => column(field),
             Self::Opposite(field) => format!("not {}", column(field)),
-            Self::Value { field, value, .. } => format!("{} {value}", column(field)),
+            Self::Value { field, values, .. } => format!("{} {}", column(field), values[0]),
             Self::Metric(metric) => metric.name.clone(),
         }
     }
@@ -71,15 +83,26 @@ impl Scope<'_> {
         for (at, word) in text.words.iter().enumerate() {
             let noun = names::singular(&word.text);
             // "Flights" are the rows, though a column holds the flight's number or the sort of purchase.
-            let is_rows = |field: &Field| (noun == self.table.row_noun && !field.is_measure() && !field.is_flag()) || (EVENTS.has(&noun) && field.kind == Kind::Category && !field.is_flag());
-            let is_beaten = |name: &Name| name.words == (at..at + 1) && match &name.sense {
-                Sense::Field(field) => noun != word.text && is_rows(field),
-                Sense::Value { .. } => name.cost > cost::SHORT_FORM && self.is_row_noun(&noun, true),
-                _ => false,
+            let is_rows = |field: &Field| {
+                (noun == self.table.row_noun && !field.is_measure() && !field.is_flag())
+                    || (EVENTS.has(&noun) && field.kind == Kind::Category && !field.is_flag())
+            };
+            let is_beaten = |name: &Name| {
+                name.words == (at..at + 1)
+                    && match &name.sense {
+                        Sense::Field(field) => noun != word.text && is_rows(field),
+                        Sense::Value { .. } => name.cost > cost::SHORT_FORM && self.is_row_noun(&noun, true),
+                        _ => false,
+                    }
             };
             if found.iter().any(is_beaten) {
                 found.retain(|name| !is_beaten(name));
-                found.push(Name { words: at..at + 1, sense: Sense::Rows(noun.clone()), cost: cost::SHORT_FORM, is_loose: false });
+                found.push(Name {
+                    words: at..at + 1,
+                    sense: Sense::Rows(noun.clone()),
+                    cost: cost::SHORT_FORM,
+                    is_loose: false,
+                });
             }
             let is_matched = |name: &Name| {
                 name.words == (at..at + 1)
@@ -98,6 +121,9 @@ impl Scope<'_> {
         found.sort_by_key(|name| name.cost);
         let mut kept: Vec<Name> = Vec::new();
         for name in found {
+            if kept.iter_mut().any(|other| other.words == name.words && other.sense.takes_spelling_of(&name.sense)) {
+                continue;
+            }
             let is_same = |other: &Name| {
                 matches!((&other.sense, &name.sense), (Sense::Rows(_), Sense::Rows(_))) || other.sense == name.sense
             };
@@ -124,22 +150,31 @@ impl Scope<'_> {
                 &at.table,
                 Sense::Adjective { field: self.field(at)?, degree: *degree, rises: ADJECTIVES[*place].rises },
             ),
-            Meaning::Value { column, value, needs_column } => {
-                let (value, needs_column) = (value.clone(), *needs_column);
-                (&column.table, Sense::Value { field: self.field(column)?, value, needs_column })
-            }
+            Meaning::Value { column, value, needs_column } => (
+                &column.table,
+                Sense::Value { field: self.field(column)?, values: vec![value.clone()], needs_column: *needs_column },
+            ),
             Meaning::Metric(place) => {
                 let metric = self.catalog.metrics.get(*place).filter(|metric| metric.table == self.table.name)?;
                 (&metric.table, Sense::Metric(Box::new(metric.clone())))
             }
         };
+        // Among several tables, a value is most likely the name of a row in one of them.
+        let is_value = matches!(sense, Sense::Value { .. }) && self.catalog.tables.len() > 1;
+        let is_own_name = is_value && matches!(&found.meaning, Meaning::Value { column, .. } if self.is_label(column));
+        let is_one_of_many = u32::from(is_value);
         let is_loose =
             found.cost >= cost::SYNONYM && matches!(found.meaning, Meaning::Column(_) | Meaning::Opposite(_));
         let is_loose = is_loose && !matches!(&sense, Sense::Field(field) if field.name.ends_with(&last_word));
         Some(Name {
             words: found.words.clone(),
             sense,
-            cost: found.cost + self.distances.get(table.as_str())?,
+            cost: found.cost
+                + if is_own_name {
+                    self.reaches(table).then_some(0)?
+                } else {
+                    *self.distances.get(table.as_str())? + is_one_of_many
+                },
             is_loose,
         })
     }
@@ -175,6 +210,12 @@ impl Scope<'_> {
                 self.thing(noun, &id, &labels.collect::<Vec<_>>()).map(Sense::Field)
             }
         }
+    }
+
+    fn is_label(&self, at: &ColumnRef) -> bool {
+        let labels =
+            self.catalog.table(&at.table).map(|table| label_columns(table, &names::words(&super::noun_of(table))));
+        labels.is_some_and(|labels| labels.iter().any(|label| label.name == at.column))
     }
 
     fn is_key_of_its_table(&self, at: &ColumnRef) -> bool {
