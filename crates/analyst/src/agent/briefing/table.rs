@@ -86,7 +86,6 @@ fn column_facts(column: &Column, topic: &Topic, detail: Detail) -> Vec<String> {
     let mut facts = meaning(&column.meaning, &column.synonyms).collect_vec();
     let role = match column.role {
         Role::Outcome => Some("an outcome"),
-        Role::Level if detail == Detail::Full => Some("a level"),
         Role::Weight => Some("how many cases the row stands for"),
         _ => None,
     };

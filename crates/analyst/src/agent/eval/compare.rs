@@ -61,23 +61,42 @@ pub fn holds(rows: &Rows, gold: &Rows, ordered: bool) -> bool {
     let (Some(first), Some(first_gold)) = (rows.first(), gold.first()) else {
         return rows.is_empty() && gold.is_empty();
     };
-    let agree = |columns: &[usize], gold_columns: &[usize], ordered: bool| {
-        let (ours, theirs) = (projected(rows, columns, ordered), projected(gold, gold_columns, ordered));
-        ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| same(a, b))
+    let agree = |columns: &[usize], gold_columns: &[usize], sorted: bool| {
+        same_rows(&projected(rows, columns, sorted), &projected(gold, gold_columns, sorted))
     };
-    let candidates = |gold_at: usize| (0..first.len()).filter(|at| agree(&[*at], &[gold_at], false)).collect_vec();
+    let candidates = |gold_at: usize| (0..first.len()).filter(|at| agree(&[*at], &[gold_at], true)).collect_vec();
     let all = (0..first_gold.len()).collect_vec();
+    let in_order = |columns: &[usize]| {
+        agree(columns, &all, false) || all.iter().any(|at| sorted_alike(rows, columns[*at], gold, *at))
+    };
     let pairings = all.iter().copied().map(candidates).multi_cartesian_product().take(MOST_PAIRINGS);
-    pairings.filter(|columns| columns.iter().all_unique()).any(|columns| agree(&columns, &all, ordered))
+    let mut pairings = pairings.filter(|columns| columns.iter().all_unique());
+    pairings.any(|columns| agree(&columns, &all, true) && (!ordered || in_order(&columns)))
+}
+
+/// Whether the gold is sorted by this column, and the rows likewise. Engines are free to order ties
+/// and missing values as they like.
+fn sorted_alike(rows: &Rows, column: usize, gold: &Rows, gold_column: usize) -> bool {
+    let keys = |rows: &Rows, at: usize| {
+        let cells = rows.iter().map(|row| Cell::new(&row[at])).filter(|cell| *cell != Cell::Missing);
+        cells.dedup_by(|a, b| a.equals(b)).collect_vec()
+    };
+    let (ours, theirs) = (keys(rows, column), keys(gold, gold_column));
+    let is_key = theirs.is_sorted() || theirs.iter().rev().is_sorted();
+    is_key && !matches!(theirs[..], [] | [Cell::Text(_)]) && ours.len() == theirs.len() && same(&ours, &theirs)
+}
+
+fn same_rows(a: &[Vec<Cell>], b: &[Vec<Cell>]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
 }
 
 fn same(a: &[Cell], b: &[Cell]) -> bool {
     a.iter().zip(b).all(|(a, b)| a.equals(b))
 }
 
-fn projected(rows: &Rows, columns: &[usize], ordered: bool) -> Vec<Vec<Cell>> {
+fn projected(rows: &Rows, columns: &[usize], sorted: bool) -> Vec<Vec<Cell>> {
     let mut rows = rows.iter().map(|row| columns.iter().map(|at| Cell::new(&row[*at])).collect_vec()).collect_vec();
-    if !ordered {
+    if sorted {
         // Numbers are sorted coarsely, so that noise in their last digits cannot reorder rows that tie.
         let coarse = |cell: &Cell| {
             if let Cell::Number(number) = cell { Cell::Number(f64::from(*number as f32)) } else { cell.clone() }
@@ -107,6 +126,13 @@ mod tests {
         let ours = rows(json!([[2.0, "x", false, "2024-04-01 00:00:00"], [1.0 / 3.0, "y", true, "2024-03-01"]]));
         assert!(holds(&ours, &gold, false));
         assert!(!holds(&ours, &gold, true));
+    }
+
+    #[test]
+    fn ties_may_come_in_any_order() {
+        let gold = rows(json!([["a", 9], ["c", 2], ["b", 2]]));
+        assert!(holds(&rows(json!([["a", 9], ["b", 2], ["c", 2]])), &gold, true));
+        assert!(!holds(&rows(json!([["b", 2], ["c", 2], ["a", 9]])), &gold, true));
     }
 
     #[test]

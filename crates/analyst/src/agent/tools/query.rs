@@ -141,6 +141,7 @@ fn units(evidence: &Evidence, catalog: &Catalog) -> Vec<Unit> {
                 _ => source.unit.clone(),
             },
             (Type::Integer, _) if !output.aggregated && has(&["year", "id"]) => Unit::Label,
+            _ if has(&["pct", "percent", "percentage"]) => Unit::Plain,
             (Type::Decimal, _) if has(&["share"]) || counts_cases && has(&["rate"]) => {
                 if output.aggregated && cells.all(|cell| (0.0..=1.0).contains(&cell)) {
                     Unit::Share
