@@ -16,7 +16,7 @@ const KEY: &str = "sk-0123456789abcdef";
 
 fn with_model(scratch: &Scratch, endpoint: &Endpoint, arguments: &[&str]) -> Outcome {
     let model = ["--model", "openai:m", "--base-url", &endpoint.url, "--no-judge", "--format", "json"];
-    Outcome::of(scratch.command(arguments).args(model).env("OPENAI_API_KEY", KEY))
+    Outcome::of(scratch.command(arguments).args(model).env("OPENAI_API_KEY", KEY).env_remove("VOUCH_PYTHON"))
 }
 
 fn column(items: &Value, name: &str) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! Evidence as a model sees it: all of a short result, and the start of a long one with a summary of the rest.
 
 use itertools::Itertools;
-use vouch_evidence::{Claim, Evidence, Ledger, Method};
+use vouch_evidence::{Claim, Evidence, Ledger, Method, verify};
 use vouch_query::Value;
 
 use super::wording::shortened;
@@ -17,6 +17,7 @@ const LONGEST_CELL: usize = 120;
 const MOST_COLUMNS: usize = 40;
 /// More than any sentence shows, so that rounding twice cannot change a figure.
 const SIGNIFICANT_DIGITS: i32 = 7;
+const TYPED_TEXT: &str = "it holds a figure that was typed into the query. Compute the figure instead.";
 
 /// Starts with the evidence's id. `room` is for its rows, in bytes.
 pub fn of(evidence: &Evidence, room: usize) -> String {
@@ -115,12 +116,25 @@ fn remarks(evidence: &Evidence, room: usize) -> Vec<String> {
     remarks
 }
 
-/// The columns of numbers that were typed in or that a join inflated, each with the reason.
-pub fn unsound(evidence: &Evidence) -> impl Iterator<Item = (&String, &String)> {
-    let columns = evidence.columns.iter().zip(&evidence.types).zip(&evidence.analysis.outputs);
-    columns
-        .filter(|((_, ty), _)| ty.is_number())
-        .filter_map(|((name, _), output)| Some((name, output.unsound.as_ref()?)))
+/// The columns whose numbers were typed in or inflated by a join, each with the reason.
+pub fn unsound(evidence: &Evidence) -> impl Iterator<Item = (&String, &str)> {
+    evidence.columns.iter().zip(&evidence.analysis.outputs).enumerate().filter_map(|(at, (name, output))| {
+        let why = match evidence.types[at] {
+            ty if ty.is_number() => output.unsound.as_deref(),
+            _ => (output.sources.is_empty() && has_typed_figure(evidence, at)).then_some(TYPED_TEXT),
+        };
+        Some((name, why?))
+    })
+}
+
+/// A typed label such as 'Top 10%' may stand beside a measurement, and never in place of one.
+fn has_typed_figure(evidence: &Evidence, column: usize) -> bool {
+    let measures = evidence.types.iter().any(|ty| ty.is_number());
+    let is_cell = |literal: &&Value| evidence.rows.iter().any(|row| row[column] == **literal);
+    evidence.analysis.literals.iter().filter(is_cell).filter_map(Value::as_str).any(|text| {
+        let figures = verify::unbound_figures(text, &Ledger::default());
+        figures.iter().any(|figure| !measures || figure.len() == text.len())
+    })
 }
 
 #[cfg(test)]

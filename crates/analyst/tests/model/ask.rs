@@ -46,9 +46,15 @@ fn words_that_never_pass_leave_only_the_table() {
 
 #[test]
 fn a_table_of_typed_numbers_is_never_shown() {
-    let (run, _) = Garden::new()
-        .ask(vec![sql("SELECT nursery, 0.45 AS death_rate FROM plants GROUP BY 1"), answer("See the table.")]);
-    assert_eq!((run.status, run.answer), (Status::Incomplete, None));
+    let garden = Garden::new();
+    let shown = |columns: &str| {
+        let query = sql(&format!("SELECT {columns} FROM plants GROUP BY nursery"));
+        garden.ask(vec![query, answer("See the table.")]).0.answer.is_some()
+    };
+    for typed in ["nursery, 0.45 AS death_rate", "'45%' AS death_rate, count(*) AS n", "'Fully 45% died.' AS verdict"] {
+        assert!(!shown(typed), "{typed}");
+    }
+    assert!(shown("'Top 10%' AS band, count(*) AS n"));
 }
 
 #[test]
