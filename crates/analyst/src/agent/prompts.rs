@@ -35,6 +35,13 @@ pub fn tools(names: &[&str]) -> Vec<Tool> {
     TOOLS.iter().filter(|tool| names.contains(&tool.name.as_str())).cloned().collect()
 }
 
+/// Asked for a query's purpose, a small model writes the query twice.
+pub fn small_gathering() -> Vec<Tool> {
+    let mut tools = tools(&["run_sql"]);
+    tools.iter_mut().for_each(|tool| tool.parameters["required"] = ["sql"].into());
+    tools
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -127,10 +127,13 @@ impl<'i, 'a> Session<'i, 'a> {
     fn conversation<T: Task>(&mut self, opening: String) -> Conversation {
         let small = self.caller.is_small();
         let rules = if small { prompts::SMALL_RULES } else { prompts::RULES };
-        let mut names = if small { vec!["run_sql"] } else { self.bench.usable(T::GATHERING, self.inquiry) };
-        names.extend(T::OWN);
+        let mut tools = match small {
+            true => prompts::small_gathering(),
+            false => prompts::tools(&self.bench.usable(T::GATHERING, self.inquiry)),
+        };
+        tools.extend(prompts::tools(T::OWN));
         let system = format!("{rules}\n{}", T::PROMPTS[usize::from(small)]);
-        Conversation { system, tools: prompts::tools(&names), opening, ..Conversation::default() }
+        Conversation { system, tools, opening, ..Conversation::default() }
     }
 
     /// The result of each call, and whether any made progress. None once the task is finished.

@@ -19,6 +19,8 @@ use crate::{Error, Result};
 const HISTORY_ROOM: usize = 12_000;
 /// A query, the answer and the judge again.
 const REPLIES_TO_MEND: u32 = 2;
+const UNWORDED: &str =
+    "Its words did not match its evidence, so only its table is shown. Check that query before you use it.";
 
 #[derive(Default, Deserialize)]
 struct Submitted {
@@ -52,10 +54,12 @@ pub(crate) fn ask(inquiry: &mut Inquiry, earlier: Option<&Run>) -> Result<()> {
     parts.push(format!("Question: {question}"));
     let mut task = Asking::default();
     if let Some(stop) = session.converse(&mut task, parts.join("\n\n"))? {
+        session.mark_incomplete(stop);
         // An answer that the judge sent back is still there, with its doubts marked.
         let run = &mut session.inquiry.run;
-        run.answer = run.answer.take().or(task.unworded);
-        session.mark_incomplete(stop);
+        if run.answer.is_none() && task.unworded.is_some() {
+            (run.answer, run.message) = (task.unworded, Some(format!("{} {UNWORDED}", stop.message())));
+        }
     }
     Ok(())
 }
