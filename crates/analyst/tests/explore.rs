@@ -160,6 +160,15 @@ fn counts_cases_by_their_weight() {
 }
 
 #[test]
+fn a_table_of_few_different_rows_is_no_table_of_copies() {
+    let run = explore(&sheet(600, 16, |random, _| {
+        let depot = pick(random, &DEPOTS);
+        row! { "depot": depot, "returned": random.random_bool(if depot == "Ayr" { 0.5 } else { 0.1 }) }
+    }));
+    assert_eq!(found(&run, Kind::Gap, &["depot", "returned"]).values, ["Ayr"]);
+}
+
+#[test]
 fn says_nothing_that_is_true_by_definition() {
     let run = explore(&sheet(800, 7, |random, _| {
         let (town, quantity, price) =

@@ -22,7 +22,15 @@ pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table>
     };
     let worths = catalog.tables.iter().filter(is_usable).map(|table| (table, worth(catalog, table)));
     let best = worths.sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.name.cmp(&b.0.name)));
-    best.take(MOST_TABLES).map(|(table, _)| table).collect()
+    let mut facts: Vec<&Table> = Vec::new();
+    for (table, _) in best {
+        // A parent with no dates of its own only describes its children, and is studied through them.
+        let is_parent = facts.iter().any(|fact| catalog.parents(&fact.name, &[]).contains_key(table.name.as_str()));
+        if facts.len() < MOST_TABLES && !(is_parent && table.with_role(Role::Time).next().is_none()) {
+            facts.push(table);
+        }
+    }
+    facts
 }
 
 /// A fact table has something to measure, a time, many rows and parents that describe them.
@@ -32,7 +40,12 @@ fn worth(catalog: &Catalog, table: &Table) -> f64 {
     let has_time = !vouch_query::Timeline::all(catalog, &table.name).is_empty();
     let parents = catalog.joins.iter().filter(|join| join.child == table.name).count().min(3);
     let rows = (table.row_count.unwrap_or(100) as f64).ln().min(8.0);
-    measured * rows * (1.0 + 0.25 * parents as f64) * if has_time { 1.3 } else { 1.0 }
+    let is_described = catalog.joins.iter().any(|join| join.parent == table.name) && !has_time;
+    measured
+        * if is_described { 0.6 } else { 1.0 }
+        * rows
+        * (1.0 + 0.25 * parents as f64)
+        * if has_time { 1.3 } else { 1.0 }
 }
 
 /// The attributes of a table's parents, the nearest first. Each row has one of each, so no total is multiplied.

@@ -94,6 +94,9 @@ impl Study {
         let other = (by.levels.len() == 2 && !is_range).then(|| unnumbered(&by.levels[1 - first].label));
         let nouns = self.nouns();
         let placed = |inside: String, outside: &str| (format!("{nouns} {inside}"), inside, outside.to_owned());
+        let having = |what: String, outside: &str| {
+            (format!("{nouns} {what}"), format!("for {nouns} {what}"), outside.to_owned())
+        };
         let is_flag = other.is_some() && by.levels.iter().all(|it| names::is_yes(&it.value) || names::is_no(&it.value));
         let said = if is_flag { yes_or_no(&by.levels[first].value) } else { &label };
         let clause = format!("{} is {said}", by.name.trim_start_matches("is "));
@@ -126,14 +129,13 @@ impl Study {
                     "0" | "under 1" => "no".into(),
                     _ => label.replace("or less", "or fewer").replace("under", "fewer than"),
                 };
-                placed(
+                having(
                     format!("with {count} {}", if count == "1" { names::singular(things) } else { things.into() }),
                     "for the rest",
                 )
             }
             () if is_range && by.name == "age" && by.unit == Unit::Plain && PERSON.has(&self.table.row_noun) => {
-                let subject = format!("{nouns} aged {label}");
-                (subject.clone(), format!("for {subject}"), "for the rest".into())
+                having(format!("aged {label}"), "for the rest")
             }
             () if is_range
                 && by.order == Order::Numeric
@@ -145,7 +147,7 @@ impl Study {
             () if is_flag && (by.name.starts_with("has ") || POSSESSIONS.has(last_word)) => {
                 let [with, without] =
                     if names::is_yes(&by.levels[first].value) { ["with", "without"] } else { ["without", "with"] };
-                placed(format!("{with} {}", by.name.trim_start_matches("has ")), without)
+                having(format!("{with} {}", by.name.trim_start_matches("has ")), &format!("for those {without}"))
             }
             () if is_flag => placed(format!("where {clause}"), "otherwise"),
             () if is_place => placed(
@@ -239,7 +241,7 @@ fn things_counted(by: &Dimension) -> Option<&str> {
         ["number of ", "total of ", "total "].iter().find_map(|start| by.name.strip_prefix(start)).unwrap_or(&by.name);
     let is_count = by.order == Order::Numeric
         && by.unit == Unit::Plain
-        && by.levels.iter().all(|it| matches!(it.value, Value::Int(0..)));
+        && by.levels.iter().all(|it| matches!(it.value, Value::Int(0..1_000)));
     let is_money = by.is_named(EARNINGS) || by.is_named(MONEY);
     (is_count && !is_money && names::is_plural(things) && things.split(' ').count() <= 3 && !things.contains(" in "))
         .then_some(things)

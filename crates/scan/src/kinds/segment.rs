@@ -96,16 +96,9 @@ impl Phrase {
     /// The rows that are in two groups at once.
     pub(crate) fn both(study: &Study, first: &Self, second: &Self) -> Self {
         let clause = format!("{} and {}", first.clause, second.clause);
-        let has_its_own_words = |it: &Self| it.inside.starts_with("with");
-        let inside = match [first, second].map(has_its_own_words) {
-            [true, true] => format!("{} and {}", first.inside, second.inside),
-            [true, false] => format!("{} and where {}", first.inside, second.clause),
-            [false, true] => format!("where {} and {}", first.clause, second.inside),
-            [false, false] => format!("where {clause}"),
-        };
         Self {
-            subject: format!("{} {inside}", study.nouns()),
-            inside,
+            subject: format!("{} where {clause}", study.nouns()),
+            inside: format!("where {clause}"),
             outside: "for the rest".into(),
             label: format!("{} and {}", first.label, second.label),
             rest: "the rest".into(),

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use vouch_query::names::WordList;
+use vouch_query::names::{self, WordList};
 use vouch_query::plan::{Grain, Part};
-use vouch_query::{Catalog, Expr, Frame, MISSING, Role};
+use vouch_query::{Catalog, Expr, Frame, MISSING, Role, Table};
 
 use super::columns::{Reader, Reading};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate};
@@ -59,8 +59,15 @@ impl Study {
         let ratios = derived::ratios(&mut readings);
         readings.extend(ratios);
 
+        // Among several tables, a row must say which it is of.
+        let is_vague = table.row_noun == "row" && catalog.tables.len() > 1;
+        let row_noun = if is_vague {
+            format!("{} row", names::singular(&names::spoken(&table.name)))
+        } else {
+            table.row_noun.clone()
+        };
         let mut study = Self {
-            table: table.clone(),
+            table: Table { row_noun, ..table.clone() },
             focus: focus.clone(),
             frame,
             rows: cases.rows,

@@ -241,7 +241,7 @@ impl<'a> Reader<'a> {
         }
         if is_entity {
             reading.entity = Some((at.expr(), codes, values.len()));
-        } else {
+        } else if reading.dimension.as_ref().is_some_and(|it| it.interest == 1.0) {
             self.add_rates(&mut reading, at, column);
         }
         reading

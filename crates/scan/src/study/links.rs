@@ -56,6 +56,11 @@ impl Study {
         let mut links: Vec<_> = pairs.into_par_iter().filter_map(link).collect();
         links.extend(self.formulas().into_iter().map(|(a, b)| (a, b, Link::Definition)));
         for &(first, second, link) in &links {
+            // A flag is easier to speak of than the minor count behind it.
+            let is_minor = self.measure_of(first).is_some_and(|it| !it.is_flag() && it.importance < 0.4);
+            let is_flag = self.measure_of(second).is_some_and(Measure::is_flag)
+                && self.dimension_of(second).is_some_and(|it| it.levels.len() == 2);
+            let (first, second) = if is_minor && is_flag { (second, first) } else { (first, second) };
             // A copy of a copy may be far from the first, so families do not chain.
             if link == Link::Copy && [first, second].iter().all(|id| self.variables[id.0].family == *id) {
                 self.variables[second.0].family = first;

@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use foldhash::HashMapExt;
 use foldhash::quality::FixedState;
 use rayon::prelude::*;
 use vouch_query::{Cells, Frame, FrameColumn};
@@ -31,14 +32,16 @@ pub(super) fn shuffled(frame: &Frame, weights: Option<&[f64]>) -> Frame {
             }
         }
     }
-    let mut order: Vec<(u64, usize)> = match weights {
-        None => hashes.into_iter().zip(0..).collect(),
-        Some(weights) => {
-            let scale = (MOST_CASES / weights.iter().filter(|weight| **weight > 0.0).sum::<f64>()).min(1.0);
-            let copies = |row: usize| (0..(weights[row] * scale).round() as u64).map(move |copy| (row, copy));
-            (0..frame.rows).flat_map(copies).map(|(row, copy)| (hasher.hash_one((hashes[row], copy)), row)).collect()
-        }
-    };
+    let scale = weights.map_or(1.0, |all| (MOST_CASES / all.iter().filter(|it| **it > 0.0).sum::<f64>()).min(1.0));
+    // Equal rows are numbered as they come, which parts them. Side by side they would pass for a cluster.
+    let mut seen = foldhash::HashMap::with_capacity(frame.rows);
+    let mut order: Vec<(u64, usize)> = Vec::with_capacity(frame.rows);
+    for (row, hash) in hashes.into_iter().enumerate() {
+        let copies = weights.map_or(1, |weights| (weights[row] * scale).round() as u64);
+        let before: &mut u64 = seen.entry(hash).or_default();
+        order.extend((*before..*before + copies).map(|copy| (hasher.hash_one((hash, copy)), row)));
+        *before += copies;
+    }
     order.sort_unstable();
     select(frame, &order.into_iter().map(|(_, row)| row).collect::<Vec<_>>())
 }

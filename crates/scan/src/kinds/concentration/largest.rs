@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
-use vouch_query::Unit;
+use vouch_query::{Unit, names};
 
 use super::MANY_GROUPS;
 use crate::contrast::Side::{Inside, Outside};
@@ -67,7 +67,8 @@ impl Pattern for LargestGroup {
             say!("They account for {} of {}.", sides.figure(Inside, Cell::ShareOfTotal), study.total_name(it))
         }));
         let why_it_matters = say!(
-            "No other {} weighs as much in the overall figures, or would be missed as much if it fell away.",
+            "{} weighs more in every overall figure than any other {}, so a change there shows first.",
+            words::capitalised(&phrase.label),
             &by.name
         );
         let rest = Finding {
@@ -91,8 +92,12 @@ impl LargestGroup {
         let is_large = share >= 0.45 || (share >= 0.08 && first >= 5.0 * rows[rows.len() / 2]);
         let is_clear = stats::binomial(first as u64, (first + next) as u64, 0.5) < 0.001;
         let stands_out = rows.len() >= 3 && first >= LEAD_OVER_NEXT * next && is_large && is_clear;
+        let is_named = words::is_telling(&by.levels[level].label)
+            && !names::is_yes(&by.levels[level].value)
+            && !by.levels[level].label.contains('.');
         // How the rows divide by a parent's attribute shows in no one table, so any clear leader is news.
-        let leads_across_a_join = study.is_from_parent(by) && first > next && share * rows.len() as f64 >= 1.3;
+        let leads_across_a_join =
+            study.is_from_parent(by) && is_named && first > next && share * rows.len() as f64 >= 1.3;
         let is_outcome = study.measure_of(by.id).is_some_and(|it| it.more_is_better.is_some());
         let is_default = share > DEFAULT_SHARE || words::is_blank(&by.levels[level].label) || is_outcome;
         let variety = match by.order {

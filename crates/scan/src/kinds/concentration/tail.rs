@@ -109,11 +109,7 @@ impl Pattern for Tail {
             explanation.push(say!("Of the rest, {} have none at all.", evidence.figure(1, "share_at_zero")));
         }
         let why_it_matters = match self.cluster {
-            Some(_) => say!(
-                "{} rests on these {}, so a change in a few of them would show in it at once.",
-                words::capitalised(&total_name),
-                &units
-            ),
+            Some(_) => say!("A change in a few of these {} would show in {} at once.", &units, &total_name),
             None => say!(
                 "The {} is set by these few, so it says little about a typical {}.",
                 &target.label,
