@@ -154,12 +154,12 @@ test("a bad file is explained, and an unclear date order is asked about", async 
 
 test("markup in a cell, a header or a question stays text, on a dark phone too", async (t) => {
   const page = await visit(t, (await scratch(t).serve()).address, DARK_PHONE);
-  await drop(page, "<u>.csv", crates({ fruit: MARKUP, header: "<u>fruit</u>" }));
+  await drop(page, "<b>.csv", crates({ fruit: MARKUP, header: "<u>fruit</u>" }));
   assert.ok((await page.locator(".finding").first().innerText()).includes(MARKUP));
   await page.locator("#about").getByText("<u>fruit</u>", { exact: true }).waitFor();
   await ask(page, `What about ${MARKUP} and <u>this</u>?`);
   await assertUsable(page);
   await page.getByRole("button", { name: "Earlier runs" }).click();
   await page.locator("#runs").getByText(MARKUP).waitFor();
-  assert.equal(await page.locator("u, img:not(.brand img)").count(), 0);
+  assert.equal(await page.locator("b, u, img:not(.brand img)").count(), 0);
 });

@@ -75,9 +75,8 @@ document.addEventListener("click", (event) => {
   if (entry) switchSeries(entry);
   const header = around(event, "[data-sort]")?.closest("th");
   if (header) sortBy(header);
+  const trail = around(event, ".unfold")?.closest(".trail");
+  trail?.querySelectorAll("details").forEach((exhibit) => (exhibit.open = true));
 });
 window.addEventListener("hashchange", revealTarget);
-window.addEventListener("beforeprint", () => {
-  document.querySelectorAll(".exhibit.used, .result details").forEach((folded) => folded.setAttribute("open", ""));
-});
 revealTarget();

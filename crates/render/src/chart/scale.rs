@@ -44,18 +44,18 @@ pub fn ticks((low, high): (f64, f64), most: usize, unit: &Unit, is_whole: bool) 
     (first..=last).map(|at| at as f64 * step).map(|value| (value, label(value, step, largest, unit))).collect()
 }
 
-/// All labels of an axis share one suffix and their decimals.
+/// The labels of an axis share their decimals, or are all shortened to thousands, millions and so on.
 fn label(value: f64, step: f64, largest: f64, unit: &Unit) -> String {
     let [value, step, largest] = [value, step, largest].map(|number| number * cells::scale(unit));
-    let suffixes = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")];
-    let fits = |(size, _): &(f64, &str)| largest >= size.max(1e4) && step >= size / 100.0 && *unit != Unit::Label;
-    let (size, suffix) = suffixes.into_iter().find(fits).unwrap_or((1.0, ""));
-    let decimals = (-(step / size).log10() - 1e-9).ceil().max(0.0) as usize;
-    let digits = match unit {
+    let decimals = |step: f64| (-step.log10() - 1e-9).ceil().max(0.0) as usize;
+    let is_shortened = largest >= 1e4 && step >= largest / 200.0;
+    let suffix = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")].into_iter().find(|(size, _)| value.abs() >= *size);
+    let digits = match (unit, suffix) {
         _ if value == 0.0 => "0".into(),
-        _ if largest >= 1e15 || decimals > 8 => format!("{value:.2e}"),
-        Unit::Label => format!("{value:.decimals$}"),
-        _ => numbers::grouped(value / size, decimals) + suffix,
+        _ if largest >= 1e15 || decimals(step) > 8 => format!("{value:.2e}"),
+        (Unit::Label, _) => format!("{value:.*}", decimals(step)),
+        (_, Some((size, suffix))) if is_shortened => format!("{}{suffix}", (value / size * 1e3).round() / 1e3),
+        _ => numbers::grouped(value, decimals(step)),
     };
     cells::with_unit(&digits, unit)
 }
@@ -127,6 +127,7 @@ mod tests {
         assert_eq!(labels(ticks((0.0, 0.012), 3, &Unit::Share, false)), ["0%", "0.5%", "1.0%", "1.5%"]);
         assert_eq!(labels(ticks((0.0, 2.0), 5, &Unit::Count, true)), ["0", "1", "2"]);
         assert_eq!(labels(ticks((1952.0, 2007.0), 3, &Unit::Label, true)), ["1940", "1960", "1980", "2000", "2020"]);
+        assert_eq!(labels(ticks((0.0, 1.4e9), 3, &Unit::Plain, false)), ["0", "500M", "1B", "1.5B"]);
         assert_eq!(labels(ticks((7.0, 7.0), 2, &Unit::Plain, false)), ["0", "5", "10"]);
     }
 

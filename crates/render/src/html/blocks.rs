@@ -2,9 +2,10 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
-use vouch_evidence::{Evidence, Figure, KeyNumber, Method, Run};
+use vouch_evidence::{Figure, KeyNumber, Method, Run};
 
 use super::figure::figure;
+use super::table;
 use crate::outline::{self, Block, Card, Charted, Exhibit, Item, Part, Prose, Table, Tone};
 use crate::plain::{clean, clean_code};
 use crate::sql;
@@ -12,9 +13,6 @@ use crate::sql;
 const SQL_WIDTH: usize = 88;
 /// A table that is longer than this starts folded below its chart.
 const MOST_ROWS_BESIDE_A_CHART: usize = 12;
-
-/// A date or a short name stays on one line.
-const LONGEST_UNWRAPPED: usize = 18;
 
 #[derive(Clone, Copy)]
 pub struct Writer<'a> {
@@ -140,46 +138,12 @@ impl Writer<'_> {
             @if let Some(table) = table {
                 div.result data-evidence=[table.evidence.map(|evidence| clean(&evidence.id))] {
                     @if chart.is_some() && table.rows.len() > MOST_ROWS_BESIDE_A_CHART {
-                        details { summary { "The table" } (self.table(table, false)) }
+                        details { summary { "The table" } (table::result(table)) }
                     } @else {
-                        (self.table(table, false))
+                        (table::result(table))
                     }
                 }
             }
-        }
-    }
-
-    /// The cells of a table in the trail have ids, for figures to link to.
-    fn table(self, table: &Table, has_ids: bool) -> Markup {
-        let id = |row, column| table.evidence.filter(|_| has_ids).map(|e| self.anchor(&e.id, Some((row, column))));
-        // What a cell sorts by, where that is not its text.
-        let order = |evidence: &Evidence, row: usize, column: usize| {
-            let value = evidence.rows.get(row)?.get(column).filter(|_| !has_ids)?;
-            value.as_f64().or_else(|| Some(value.as_timestamp()?.and_utc().timestamp() as f64))
-        };
-        let is_sortable = table.evidence.is_some() && !has_ids && table.rows.len() > 2;
-        let label = table.evidence.map_or("Table".to_owned(), |evidence| clean(&evidence.purpose));
-        html! {
-            div.table tabindex="0" role="group" aria-label=(label) {
-                table {
-                    thead { tr {
-                        @for column in &table.columns {
-                            th.n[column.is_number] scope="col" {
-                                @if is_sortable { button type="button" data-sort { (column.title) } } @else { (column.title) }
-                            }
-                        }
-                    } }
-                    tbody {
-                        @for row in &table.rows { tr {
-                            @for (at, (cell, column)) in row.cells.iter().zip(&table.columns).enumerate() {
-                                @let order = table.evidence.and_then(|evidence| order(evidence, row.place, at));
-                                td.n[column.is_number].long[!column.is_number && cell.len() > LONGEST_UNWRAPPED] id=[id(row.place, at)] data-order=[order] { (cell) }
-                            }
-                        } }
-                    }
-                }
-            }
-            @if let Some(note) = &table.note { p.aside { (note) } }
         }
     }
 
@@ -201,7 +165,7 @@ impl Writer<'_> {
     fn exhibit(self, exhibit: &Exhibit) -> Markup {
         let evidence = exhibit.evidence;
         html! {
-            details.exhibit.used[exhibit.is_used] data-evidence=(clean(&evidence.id)) {
+            details.exhibit data-evidence=(clean(&evidence.id)) {
                 summary {
                     span.id { (clean(&evidence.id)) } " " span.purpose { (exhibit.purpose) } " " span.facts { (exhibit.facts) }
                 }
@@ -220,7 +184,7 @@ impl Writer<'_> {
                     @if exhibit.table.rows.is_empty() {
                         @if let Some(note) = &exhibit.table.note { p.aside { (note) } }
                     } @else {
-                        (self.table(&exhibit.table, true))
+                        (table::exhibit(&exhibit.table, |cell| self.anchor(&evidence.id, Some(cell))))
                     }
                 }
             }

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod figure;
+mod table;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -77,7 +78,10 @@ fn article(run: &Run, rows: Rows) -> Markup {
             } @else if is_shared {
                 section.trail {
                     h2 { "The trail" }
-                    p.aside { "Every figure above is a cell of one of these queries." }
+                    p.aside {
+                        "Every figure above is a cell of one of these queries. "
+                        button.unfold type="button" { "Unfold them all" }
+                    }
                     (trail)
                 }
             } @else {

@@ -33,8 +33,6 @@ pub struct Exhibit<'a> {
     pub output: Option<String>,
     pub warnings: Vec<String>,
     pub table: Table<'a>,
-    /// A figure or a chart rests on it.
-    pub is_used: bool,
 }
 
 struct Trail<'a> {
@@ -108,6 +106,8 @@ impl<'a> Trail<'a> {
         for taken in &self.run.steps {
             match (&taken.evidence, taken.kind, blocks.last_mut()) {
                 (Some(id), StepKind::Query | StepKind::Python, _) => blocks.extend(self.exhibit(id)),
+                // A document has shown whatever was accepted.
+                (_, StepKind::Accepted, _) if self.rows == Rows::Charted => {}
                 (_, _, Some(Block::List(items))) => items.push(step(taken)),
                 _ => blocks.push(Block::List(vec![step(taken)])),
             }
@@ -148,7 +148,6 @@ impl<'a> Trail<'a> {
             output,
             warnings: evidence.analysis.warnings.iter().map(|warning| clean(warning)).collect(),
             table,
-            is_used: self.used.contains_key(id),
         }))
     }
 }
