@@ -1,6 +1,6 @@
-//! Charts of rectangles: bars side by side or stacked, histograms, waterfalls and boxes.
+//! Charts of rectangles: bars side by side or stacked, histograms and waterfalls.
 
-use super::canvas::{Anchor, Canvas, Stroke, path};
+use super::canvas::{Anchor, Canvas};
 use super::data::{Axis, Data, Key, Series, extent};
 use super::frame::{Frame, GAP, Spread};
 use super::legend::{COLOURS, Paint, REST};
@@ -12,8 +12,8 @@ const ROW: f64 = 28.0;
 const TIGHT_ROW: f64 = 20.0;
 const LONG_LIST: usize = 12;
 /// The share of a band that its bars fill.
-const FILLED: f64 = 0.72;
-const THICKEST: f64 = 64.0;
+pub const FILLED: f64 = 0.72;
+pub const THICKEST: f64 = 64.0;
 /// An upright bar that is thinner than this cannot be told from its neighbours.
 const THINNEST: f64 = 5.0;
 /// Past this many bars, none has a tip: each would be under a pixel wide.
@@ -31,7 +31,7 @@ fn row_height(data: &Data) -> f64 {
 }
 
 /// Upright where the labels have room, and otherwise in rows.
-fn frame(canvas: &mut Canvas, data: &Data, range: (f64, f64), lanes: usize, in_rows: bool, reserve: f64) -> Frame {
+pub fn frame(canvas: &mut Canvas, data: &Data, range: (f64, f64), lanes: usize, in_rows: bool, reserve: f64) -> Frame {
     // Two or three upright bars would stand lost in the width.
     let is_sparse = data.axis == Axis::Names && data.keys.len() * lanes <= 3;
     if in_rows || is_sparse || !Frame::has_room_for_columns(canvas, data, lanes as f64 * THINNEST / FILLED) {
@@ -118,6 +118,8 @@ pub fn histogram(canvas: &mut Canvas, data: &Data) {
     if data.axis == Axis::Names {
         return side_by_side(canvas, data, false);
     }
+    // The column holds where each bin starts, but the axis is the measure itself.
+    let data = &Data { x_title: data.x_title.trim_end_matches(" from").into(), ..data.clone() };
     let frame = Frame::columns(canvas, data, extent(data.values().chain([0.0])), Spread::Bins);
     let thickness = if frame.band > THINNEST { frame.band - 1.0 } else { frame.band };
     for &(key, value) in &data.series[0].values {
@@ -164,32 +166,4 @@ pub fn waterfall(canvas: &mut Canvas, parts: &Data) {
             label(canvas, &frame, middle, from.max(to), &signed(value));
         });
     }
-}
-
-/// Whiskers from the least value to the greatest, a box over the middle half, and a line at the median.
-pub fn boxes(canvas: &mut Canvas, data: &Data) {
-    const NAMES: [&str; 5] = ["Lowest", "Lower quartile", "Median", "Upper quartile", "Highest"];
-    let frame = frame(canvas, data, extent(data.values()), 1, false, 0.0);
-    let thickness = (frame.band * FILLED).min(THICKEST);
-    let any_picked = data.keys.iter().any(|key| key.highlighted);
-    for &(key, middle) in &frame.slots {
-        let Some(five) = data.series.iter().map(|series| series.at(key)).collect::<Option<Vec<f64>>>() else {
-            continue;
-        };
-        let lines =
-            NAMES.iter().zip(&five).rev().map(|(name, value)| format!("\n{name}: {}", data.format.number(*value)));
-        let tip = data.keys[key].name() + &lines.collect::<String>();
-        let paint = Paint::of(if any_picked && !data.keys[key].highlighted { REST } else { COLOURS[0] });
-        let across =
-            |value: f64, half: f64| path([frame.point(middle - half, value), frame.point(middle + half, value)]);
-        let along = |from: f64, to: f64| path([frame.point(middle, from), frame.point(middle, to)]);
-        let caps = across(five[0], thickness / 4.0) + &across(five[4], thickness / 4.0);
-        canvas.group(&paint, Some(&tip), |canvas| {
-            canvas.tinted(frame.bar(middle, thickness, (five[0], five[4])), "", 0.0);
-            canvas.stroke(&(along(five[0], five[1]) + &along(five[3], five[4]) + &caps), "", Stroke::solid(1.5));
-            canvas.tinted(frame.bar(middle, thickness, (five[1], five[3])), "", 0.45);
-            canvas.stroke(&across(five[2], thickness / 2.0 - 1.0), "ink", Stroke::solid(2.0));
-        });
-    }
-    canvas.note("Each box spans the middle half, with a line at the median. Whiskers reach the extremes.".into());
 }

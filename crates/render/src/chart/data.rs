@@ -9,6 +9,9 @@ use vouch_query::{Unit, Value};
 use super::Error;
 use crate::cells::{self, Format, Grain, Precision};
 
+/// Boxes keep at least one part in this many of their axis.
+const FLATTEST_BOXES: f64 = 6.0;
+
 #[derive(Clone, Debug)]
 pub struct Data {
     pub axis: Axis,
@@ -153,6 +156,11 @@ impl Data {
         self.series.iter().flat_map(|series| series.values.iter().map(|(_, value)| *value))
     }
 
+    /// The value of every series at a key, if each has one.
+    pub fn of_each_series(&self, key: usize) -> Option<Vec<f64>> {
+        self.series.iter().map(|series| series.at(key)).collect()
+    }
+
     /// A value rounded as in a sentence, but without words.
     pub fn brief(&self, value: f64) -> String {
         let (value, unit) = match &self.format.unit {
@@ -195,6 +203,17 @@ impl Data {
         let mut steps: Vec<f64> = steps.filter(|step| *step > 0.0).collect();
         steps.sort_by(f64::total_cmp);
         steps.get(steps.len().saturating_sub(1) / 2).copied()
+    }
+
+    /// The range of a box plot. Extremes that would squash every box flat lie beyond it.
+    pub fn range_of_boxes(&self) -> (f64, f64) {
+        let (least, most) = extent(self.values());
+        let (low, high) = extent(self.series.iter().skip(1).take(3).flat_map(|s| &s.values).map(|(_, value)| *value));
+        let span = high - low;
+        if span <= 0.0 || most - least <= FLATTEST_BOXES * span {
+            return (least, most);
+        }
+        (least.max(low - span), most.min(high + span))
     }
 
     /// The places of at most `most` keys: those picked out, the first, and the last few.

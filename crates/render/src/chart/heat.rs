@@ -20,7 +20,7 @@ pub fn draw(canvas: &mut Canvas, data: &Data) {
     let keys_across = data.axis != Axis::Names || data.keys.len() < data.series.len();
     let grid = if keys_across { transposed(data) } else { data.clone() };
     let is_scale = data.axis != Axis::Names;
-    canvas.caption(&data.caption());
+    canvas.caption(&data.y_title);
     let left = Rows::left(canvas, &grid);
     let room = canvas.width - left;
     let most = (room / if is_scale { NARROWEST_CELL } else { LINE + 1.0 }) as usize;

@@ -1,6 +1,7 @@
 //! Charts as SVG and PNG, drawn from a spec and the evidence that it points at.
 
 mod bars;
+mod boxes;
 mod canvas;
 pub(crate) mod data;
 mod frame;
@@ -110,7 +111,7 @@ pub(crate) fn draw(chart: &Chart, evidence: &Evidence, mut canvas: Canvas) -> Re
             ChartKind::Scatter => scatter::draw(&mut canvas, data),
             ChartKind::Pie if is_one_series && pie::can_show(data) => pie::draw(&mut canvas, data),
             ChartKind::Histogram if is_one_series => bars::histogram(&mut canvas, data),
-            ChartKind::Box if data.series.len() == 5 => bars::boxes(&mut canvas, data),
+            ChartKind::Box if data.series.len() == 5 => boxes::draw(&mut canvas, data),
             ChartKind::Waterfall if is_one_series => bars::waterfall(&mut canvas, data),
             ChartKind::HeatMap if !is_one_series => heat::draw(&mut canvas, data),
             ChartKind::StackedBar | ChartKind::Histogram if !is_one_series => bars::stacked(&mut canvas, data),

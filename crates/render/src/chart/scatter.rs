@@ -18,6 +18,8 @@ const LAYERS: usize = 6;
 
 pub fn draw(canvas: &mut Canvas, data: &Data) {
     let paints = canvas.legend.paints(data);
+    // Both axes are measures, so each needs its name whatever the title says.
+    canvas.title.clear();
     canvas.plot_height *= 1.25;
     let frame = Frame::columns(canvas, data, extent(data.values()), Spread::Points);
     canvas.plot_height /= 1.25;
@@ -33,20 +35,22 @@ pub fn draw(canvas: &mut Canvas, data: &Data) {
             canvas.group(paint, None, |canvas| canvas.stroke(&path, "", stroke));
         }
     }
+    // The series take turns, so that none buries another.
+    let points = layered().flat_map(|(series, paint)| series.values.iter().map(move |point| (series, paint, point)));
+    let points =
+        points.sorted_by_key(|(series, _, (key, _))| (series.highlighted || data.keys[*key].highlighted, *key));
     let mut squares = HashSet::new();
-    for (series, paint) in layered() {
-        for point @ &(key, value) in &series.values {
-            let ((x, y), key) = (at(point), &data.keys[key]);
-            let (paint, radius, opacity) = match count {
-                _ if key.highlighted => (&Paint { class: COLOURS[5].into(), ..*paint }, 4.5, 1.0),
-                ..=FEW => (paint, 4.0, 0.7),
-                _ if squares.insert(((x / TIP_SQUARE) as i64, (y / TIP_SQUARE) as i64)) => (paint, 7.0, 0.0),
-                _ => continue,
-            };
-            let name = if data.series.len() > 1 { format!("{}\n", series.name) } else { String::new() };
-            let measure = if data.y_title.is_empty() { "Value" } else { &data.y_title };
-            let tip = format!("{name}{}: {}\n{measure}: {}", data.x_title, key.label, data.format.number(value));
-            canvas.group(paint, Some(&tip), |canvas| canvas.dot((x, y), radius, "", opacity));
-        }
+    for (series, paint, point @ &(key, value)) in points {
+        let ((x, y), key) = (at(point), &data.keys[key]);
+        let (paint, radius, opacity) = match count {
+            _ if key.highlighted => (&Paint { class: COLOURS[5].into(), ..*paint }, 4.5, 1.0),
+            ..=FEW => (paint, 4.0, 0.7),
+            _ if squares.insert(((x / TIP_SQUARE) as i64, (y / TIP_SQUARE) as i64)) => (paint, 7.0, 0.0),
+            _ => continue,
+        };
+        let name = if data.series.len() > 1 { format!("{}\n", series.name) } else { String::new() };
+        let measure = if data.y_title.is_empty() { "Value" } else { &data.y_title };
+        let tip = format!("{name}{}: {}\n{measure}: {}", data.x_title, key.label, data.format.number(value));
+        canvas.group(paint, Some(&tip), |canvas| canvas.dot((x, y), radius, "", opacity));
     }
 }

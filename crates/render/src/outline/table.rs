@@ -1,10 +1,13 @@
 //! A table whose cells are already written.
 
-use vouch_evidence::{Chart, Evidence, numbers};
+use itertools::Itertools;
+use vouch_evidence::{Chart, ChartKind, Evidence, numbers};
 
+use super::Charted;
 use crate::cells::{self, Format, Precision};
+use crate::chart::data::{Data, Key};
 use crate::chart::is_among;
-use crate::plain::{clean, counted};
+use crate::plain::{clean, counted, titled};
 
 #[derive(Clone, Debug, Default)]
 pub struct Table<'a> {
@@ -90,6 +93,31 @@ impl<'a> Table<'a> {
         table.columns = drawn.iter().map(|at| table.columns[*at].clone()).collect();
         table.rows.iter_mut().for_each(|row| row.cells = drawn.iter().map(|at| row.cells[*at].clone()).collect());
         table
+    }
+
+    /// The same rows with a column for each series of their chart, where they hold nothing else.
+    pub fn crossed(&self, (chart, evidence): Charted) -> Option<Table<'static>> {
+        let is_charted_whole = self.evidence?.id == evidence.id && self.columns.len() == 3 && !evidence.is_truncated();
+        let panels = Data::panels(chart, evidence).ok().filter(|_| is_charted_whole && chart.series.is_some())?;
+        let [data] = &panels[..] else { return None };
+        let is_each_row_a_cell = data.values().count() == evidence.rows.len()
+            && data.series.iter().all(|series| series.values.iter().map(|(key, _)| key).all_unique());
+        let series = data.series.iter().map(|series| Column { title: series.name.clone(), is_number: true });
+        let row = |(place, key): (usize, &Key)| {
+            let cells =
+                data.series.iter().map(|series| series.at(place).map_or("–".into(), |n| data.format.number(n)));
+            Row { place, cells: [key.name()].into_iter().chain(cells).collect() }
+        };
+        (is_each_row_a_cell && chart.kind != ChartKind::Scatter).then(|| Table {
+            columns: [Column { title: data.x_title.clone(), is_number: false }].into_iter().chain(series).collect(),
+            rows: data.keys.iter().enumerate().map(row).collect(),
+            note: Some(format!(
+                "{} and {}.",
+                data.caption(),
+                titled(chart.series.as_deref().unwrap_or_default()).to_lowercase()
+            )),
+            evidence: None,
+        })
     }
 
     /// Marks the periods that the table's chart knows to be partial.

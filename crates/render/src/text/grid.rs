@@ -55,6 +55,10 @@ pub fn draw(table: &Table, bars: Option<&Bars>, terminal: &Terminal) -> String {
     lines.join("\n")
 }
 
+pub fn fits(table: &Table, terminal: &Terminal) -> bool {
+    widths(table, terminal.columns()).len() == table.columns.len()
+}
+
 /// The width of each of the first columns, as many as fit.
 fn widths(table: &Table, room: usize) -> Vec<usize> {
     let (mut widths, mut least, mut used) = (Vec::new(), Vec::new(), 0);

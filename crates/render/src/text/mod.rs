@@ -6,7 +6,7 @@ mod plots;
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
-use vouch_evidence::{Command, KeyNumber, Method, Run, Step};
+use vouch_evidence::{ChartKind, Command, KeyNumber, Method, Run, Step};
 
 use crate::outline::{self, Block, Card, Charted, Exhibit, Item, Part, Prose, Room, Rows, Table, Tone};
 pub use crate::plain::clean;
@@ -14,6 +14,8 @@ use crate::plain::clean_code;
 use crate::sql;
 
 const ROOM: Room = Room { findings_in_full: 3, table_rows: 60 };
+/// Up to this many rows by two keys read best as a list with bars.
+const MOST_UNCROSSED_ROWS: usize = 12;
 const PREVIEW_ROWS: usize = 5;
 /// Longer lines of prose are hard to read, however wide the window.
 const WIDEST_PROSE: usize = 100;
@@ -189,8 +191,16 @@ impl Terminal {
         numbers.iter().map(line).join("\n")
     }
 
-    /// Where the chart is a bar for each row of the table, the bars stand in the table.
+    /// Where the chart is a bar for each row of the table, the bars stand in the table. A long table by two keys is
+    /// crossed, if that fits.
     fn result(&self, chart: Option<Charted>, table: Option<&Table>) -> String {
+        let crossed = chart.zip(table).filter(|(_, table)| table.rows.len() > MOST_UNCROSSED_ROWS);
+        let crossed = crossed.and_then(|(chart, table)| table.crossed(chart));
+        if let Some(crossed) = crossed.filter(|table| table.rows.len() <= ROOM.table_rows && grid::fits(table, self)) {
+            let lines = chart.filter(|(chart, _)| matches!(chart.kind, ChartKind::Line | ChartKind::Area));
+            let plot = lines.and_then(|chart| plots::draw(chart, plots::Size::Large, self));
+            return plot.into_iter().chain([grid::draw(&crossed, None, self)]).join("\n\n");
+        }
         let bars = chart.zip(table).and_then(|(chart, table)| plots::beside_rows(chart, table));
         let plot = chart.filter(|_| bars.is_none()).and_then(|chart| plots::draw(chart, plots::Size::Large, self));
         plot.into_iter().chain(table.map(|table| grid::draw(table, bars.as_ref(), self))).join("\n\n")

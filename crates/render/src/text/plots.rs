@@ -284,18 +284,22 @@ fn scatter(data: &Data, size: Size, terminal: &Terminal) -> Vec<String> {
 
 /// A box for each key, after its median.
 fn boxes(data: &Data, size: Size, terminal: &Terminal) -> Vec<String> {
-    let five = |key: usize| data.series.iter().map(|series| series.at(key)).collect::<Option<Vec<f64>>>();
-    let shown: Vec<_> =
-        data.some_keys(size.most_lines()).into_iter().filter_map(|key| Some((key, five(key)?))).collect();
+    let shown: Vec<_> = data
+        .some_keys(size.most_lines())
+        .into_iter()
+        .filter_map(|key| Some((key, data.of_each_series(key)?)))
+        .collect();
     let rows: Vec<_> = shown.iter().map(|(key, five)| (data.keys[*key].label.clone(), data.brief(five[2]))).collect();
-    let (low, high) = extent(data.values());
+    let (low, high) = data.range_of_boxes();
     let mut lines = labelled(&rows, terminal, |at, room| {
-        let width = room.min(WIDEST_PLOT);
+        let (width, five) = (room.min(WIDEST_PLOT), &shown[at].1);
         let at: Vec<usize> =
-            shown[at].1.iter().map(|v| ((v - low) / (high - low) * (width - 1) as f64).round() as usize).collect();
+            five.iter().map(|v| ((v - low) / (high - low) * (width - 1) as f64).round() as usize).collect();
         let cell = |x: usize| match x {
             _ if x == at[2] => '█',
             _ if (at[1]..=at[3]).contains(&x) => '▒',
+            _ if x == 0 && five[0] < low => '←',
+            _ if x + 1 == width && five[4] > high => '→',
             _ if (at[0]..=at[4]).contains(&x) => '─',
             _ => ' ',
         };

@@ -66,7 +66,10 @@ pub fn charts() -> Vec<(Chart, Evidence)> {
         })
     };
     let spread = ["fruit", "least", "lower", "median", "upper", "most"].map(plain);
-    let five = |at: usize| [0.0, 40.0, 55.0, 75.0, 160.0].map(|step| Value::from(20.0 + step * (0.5 + noise(at))));
+    let five = |at: usize| {
+        [0.0, 40.0, 55.0, 75.0, if at == 2 { 9e3 } else { 130.0 }]
+            .map(|step| Value::from(20.0 + step * (0.5 + noise(at))))
+    };
     let day = |at: usize| NaiveDate::from_ymd_opt(1998, 1, 1).unwrap() + Days::new(at as u64);
     vec![
         with(

@@ -176,3 +176,15 @@ fn rulings_and_replays_are_counted_and_listed() {
     csv::run(&replayed, &mut table).unwrap();
     assert_eq!(String::from_utf8(table).unwrap(), "claim,change,then,now,reason\nIt is 20%.,moved,20%,18%,\n");
 }
+
+#[test]
+fn a_long_table_by_two_keys_is_crossed_in_a_terminal() {
+    let cell = |n: i32| vec![format!("Stall {}", n / 2).into(), ["Figs", "Pears"][n as usize % 2].into(), n.into()];
+    let columns = [("stall", Unit::Plain), ("fruit", Unit::Plain), ("crates", Unit::Count)];
+    let chart = Chart { series: Some("fruit".into()), ..Chart::new(ChartKind::HeatMap, "E1", "", "stall", "crates") };
+    let shown = text::run(&crate::charts::answered(&chart, &gallery::evidence(&columns, (0..13).map(cell))), &PLAIN);
+    assert_in_order(
+        &shown,
+        &["Stall    Figs  Pears", "Stall 1     2      3", "Stall 6    12      –", "by stall and fruit"],
+    );
+}
