@@ -181,6 +181,7 @@ impl<'i, 'a> Session<'i, 'a> {
         let mistake = match handled.map_err(|error| self.inquiry.cause_of(error)) {
             Err(Error::Request(mistake)) => mistake,
             Err(Error::Data(error)) if is_mendable(&error) => error.to_string(),
+            Err(error @ Error::Unverified(_)) => error.to_string(),
             other => return other,
         };
         self.turn.refused = true;

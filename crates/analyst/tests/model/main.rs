@@ -2,6 +2,7 @@
 
 mod ask;
 #[path = "../../../model/tests/support/endpoint.rs"]
+#[allow(dead_code, reason = "shared with other crates' tests")]
 mod endpoint;
 mod explore;
 mod faults;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use vouch_query::plan::{quote_name, quote_value};
-use vouch_query::{Catalog, Column, Dialect, Join, Mask, Role, Stats, Table, Type, Unit, Value};
+use vouch_query::{Catalog, Column, Dialect, Join, Mask, Role, Stats, Table, Unit, Value};
 
 use super::Topic;
 use crate::agent::preview::{self, within};
@@ -34,7 +34,7 @@ pub fn describe(catalog: &Catalog, table: &Table, topic: &Topic, detail: Detail,
     facts.extend(meaning(&table.meaning, &table.synonyms));
     let mut lines = vec![format!("Table {}: {}", path(table), facts.join("; "))];
 
-    let declared = |column: &Column| format!("{} {}", name(&column.name), type_name(column.ty));
+    let declared = |column: &Column| format!("{} {}", name(&column.name), format!("{:?}", column.ty).to_lowercase());
     if detail == Detail::Names {
         let ordered = table.columns.iter().sorted_by_cached_key(|column| !topic.speaks_of(column));
         let shown = within(ordered.map(declared), room);
@@ -62,19 +62,6 @@ pub fn describe(catalog: &Catalog, table: &Table, topic: &Topic, detail: Detail,
 fn sql_name(name: &str, dialect: Dialect) -> String {
     let needless = dialect == Dialect::DuckDb && !quote_name(&name.to_ascii_lowercase()).starts_with('"');
     if needless { name.to_owned() } else { quote_name(name) }
-}
-
-fn type_name(ty: Type) -> &'static str {
-    match ty {
-        Type::Boolean => "boolean",
-        Type::Integer => "integer",
-        Type::Decimal => "decimal",
-        Type::Text => "text",
-        Type::Date => "date",
-        Type::Timestamp => "timestamp",
-        Type::Time => "time",
-        Type::Other => "other",
-    }
 }
 
 fn meaning(meaning: &Option<String>, synonyms: &[String]) -> impl Iterator<Item = String> {

@@ -36,7 +36,10 @@ pub fn read(file: &Path) -> Result<Vec<Case>> {
         ))
     };
     let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(file).map_err(unreadable)?;
-    reader.deserialize().zip(1..).map(|(case, row)| Ok(Case { row, ..case.map_err(unreadable)? })).collect()
+    let headers = reader.headers().map_err(unreadable)?.iter().map(str::to_lowercase).collect();
+    reader.set_headers(headers);
+    let cases = reader.deserialize().zip(1..).map(|(case, row)| Ok(Case { row, ..case.map_err(unreadable)? }));
+    cases.filter_ok(|case| !case.question.is_empty()).collect()
 }
 
 impl Case {
