@@ -41,7 +41,8 @@ fn a_query_whose_process_is_killed_is_in_the_log() {
     let scratch = Scratch::new();
     scratch.write("pets.csv", "name,age\nRex,3\n");
     let long = "SELECT * FROM pets, range(1000000)";
-    let mut export = scratch.command(&["sql", "pets.csv", long, "--format", "csv"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut export =
+        scratch.command(&["sql", "pets.csv", long, "--format", "csv"]).stdout(Stdio::piped()).spawn().unwrap();
     // The export has begun, and cannot end while nothing more is read.
     export.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     export.kill().unwrap();

@@ -149,7 +149,7 @@ fn what_is_past_the_limits_is_refused() {
         format!("SELECT 1{}", " UNION SELECT 1, 2".repeat(10_000)),
         format!("SELECT {}1", "CASE WHEN true THEN ".repeat(1_000)),
     ] {
-        assert!(refusal(&sql).contains("nested too deeply"), "{}: {}", &sql[..40], refusal(&sql));
+        assert!(refusal(&sql).contains("nested too deeply"), "{}", &sql[..40]);
     }
     assert!(refusal(&format!("SELECT '{}'", "a".repeat(2 << 20))).contains("longer than"));
     let doubled = (0..40).map(|at| format!("s{} AS (SELECT *, * FROM s{at})", at + 1)).join(", ");

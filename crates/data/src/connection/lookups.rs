@@ -9,7 +9,7 @@ use vouch_query::gate::{self, Analysis, CheckedQuery, Lookup, Match, REDACTED};
 use vouch_query::plan::quote_value;
 use vouch_query::{Catalog, Value};
 
-use super::probes::select;
+use super::probes::distinct_values;
 use super::sinks::EachRow;
 use super::{Admitted, Connection};
 use crate::masks::{Care, Cover, pseudonyms_in};
@@ -139,7 +139,11 @@ impl Connection<'_> {
             }
             let of_numbers = lookup.columns.iter().all(|at| query.catalog.column(at).is_some_and(|c| c.ty.is_number()));
             // No number equals a pseudonym that stands for nothing.
-            let value = if of_numbers { text.parse().map(Value::Int).or(text.parse().map(Value::Float)).unwrap_or_default() } else { text.into() };
+            let value = if of_numbers {
+                text.parse().map(Value::Int).or(text.parse().map(Value::Float)).unwrap_or_default()
+            } else {
+                text.into()
+            };
             (lookup.bytes.clone(), quote_value(&value))
         });
         let revealed = splice(sql, changes.collect_vec());
@@ -157,14 +161,13 @@ impl Connection<'_> {
             if sought.is_empty() {
                 continue;
             }
-            let sql = select(catalog, column, |name, table| format!("SELECT DISTINCT {name} FROM {table}"));
             let mut search = EachRow(|row: Vec<Value>| {
                 if masks.recognise(&row[0].to_string(), &sought)? {
                     sought.retain(|pseudonym| masks.recall(pseudonym).is_none());
                 }
                 Ok(if sought.is_empty() { Flow::CountOnly } else { Flow::More })
             });
-            self.link.rows(&sql, limits, &mut search)?;
+            self.link.rows(&distinct_values(catalog, column), limits, &mut search)?;
         }
         Ok(())
     }

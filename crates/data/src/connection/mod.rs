@@ -156,9 +156,8 @@ impl<'a> Connection<'a> {
         }
         let sql = query.shown.to_lowercase();
         let known = |quoted: &str| {
-            // Engines quote signatures, such as '+(VARCHAR, INTEGER)'.
-            let is_signature = quoted.ends_with(')')
-                && quoted.split_once('(').is_some_and(|(_, types)| !types.contains(char::is_lowercase));
+            // Before it has read a row, DuckDB quotes signatures such as '+(VARCHAR, INTEGER)'.
+            let is_signature = message.starts_with("Binder Error: No function") && quoted.ends_with(')');
             let is_name =
                 |name: &str| sql.contains(&name.to_lowercase()) || columns.clone().any(|column| column.name == name);
             quoted.split('.').all(is_name) || is_signature

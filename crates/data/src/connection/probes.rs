@@ -7,12 +7,12 @@ use itertools::Itertools;
 use vouch_query::gate::{self, Key, Lookup, Match};
 use vouch_query::names::nearest;
 use vouch_query::plan::{quote_name, quote_value};
-use vouch_query::{Catalog, ColumnRef, Type, Value};
+use vouch_query::{Catalog, ColumnRef, Mask, Type, Value};
 
 use super::lookups::has_pseudonym;
 use super::sinks::{EachRow, Kept};
 use super::{Admitted, Connection};
-use crate::masks::Cover;
+use crate::masks::{Cover, pseudonyms_in};
 use crate::{Error, Flow, Limits, Result, RowSink};
 
 /// A warning is not worth a long wait. A probe that runs out of time settles nothing.
@@ -33,8 +33,12 @@ fn table_sql(catalog: &Catalog, table: &str) -> String {
 }
 
 /// `write` is given the column's and the table's names, as SQL.
-pub(super) fn select(catalog: &Catalog, at: &ColumnRef, write: impl FnOnce(&str, &str) -> String) -> String {
+fn select(catalog: &Catalog, at: &ColumnRef, write: impl FnOnce(&str, &str) -> String) -> String {
     write(&quote_name(&at.column), &table_sql(catalog, &at.table))
+}
+
+pub(super) fn distinct_values(catalog: &Catalog, at: &ColumnRef) -> String {
+    select(catalog, at, |name, table| format!("SELECT DISTINCT {name} FROM {table}"))
 }
 
 impl Connection<'_> {
@@ -76,11 +80,13 @@ impl Connection<'_> {
         let in_doubt = query.checked.lookups().iter().filter(|lookup| may_be_absent(lookup, catalog));
         for lookup in in_doubt.unique_by(|lookup| (&lookup.columns, lookup.value.as_str())).take(MOST_PROBES) {
             let (at, value) = (&lookup.columns[0], quote_value(&lookup.value));
-            let sql = select(catalog, at, |name, table| format!("SELECT 1 FROM {table} WHERE {name} = {value}"));
-            if self.has_row(sql, limits)? == Some(false) {
+            if self.has_value(catalog, at, &lookup.value, limits)? == Some(false) {
                 let advice = self.nearest_values(catalog, at, &lookup.value.to_string(), limits)?;
                 warnings.push(self.mask_text(&format!("No row of {} has {} = {value}.{advice}", at.table, at.column)));
             }
+        }
+        for lookup in query.checked.lookups().iter().filter(|lookup| lookup.mask.is_some()).take(MOST_PROBES) {
+            warnings.extend(self.other_spelling(lookup, catalog, limits)?);
         }
         for at in query.checked.excluded_columns().iter().take(MOST_PROBES) {
             let sql = select(catalog, at, |name, table| format!("SELECT 1 FROM {table} WHERE {name} IS NULL"));
@@ -92,6 +98,45 @@ impl Connection<'_> {
             }
         }
         Ok(warnings)
+    }
+
+    /// Nobody can see how a masked column writes its values, so a phone number may well be typed in another way.
+    fn other_spelling(&mut self, lookup: &Lookup, catalog: &Catalog, limits: &Limits) -> Result<Option<String>> {
+        let masks = self.database.masks();
+        let (Match::Exact, [at], Some(mask), Some(text)) =
+            (lookup.how, &lookup.columns[..], lookup.mask, lookup.value.as_str())
+        else {
+            return Ok(None);
+        };
+        let value = if has_pseudonym(lookup) {
+            pseudonyms_in(text).next().and_then(|it| masks.recall(it))
+        } else {
+            Some(text.into())
+        };
+        let Some(value) = value.filter(|value| !value.is_empty() && !matches!(mask, Mask::Secret | Mask::FreeText))
+        else {
+            return Ok(None);
+        };
+        if self.has_value(catalog, at, &value.as_str().into(), limits)? != Some(false) {
+            return Ok(None);
+        }
+        let mut advice = String::new();
+        let mut search = EachRow(|row: Vec<Value>| {
+            let stored = row[0].to_string();
+            if !is_same_but_for_spelling(&value, &stored, mask) {
+                return Ok(Flow::More);
+            }
+            advice = format!(" Written another way, it is there as '{}'.", masks.pseudonym(&stored, mask, true)?);
+            Ok(Flow::CountOnly)
+        });
+        self.probe(&distinct_values(catalog, at), limits, &mut search)?;
+        let shown = masks.pseudonym(&value, mask, true)?;
+        Ok(Some(format!("No row of {} has {} = '{shown}'.{advice}", at.table, at.column)))
+    }
+
+    fn has_value(&mut self, catalog: &Catalog, at: &ColumnRef, value: &Value, limits: &Limits) -> Result<Option<bool>> {
+        let value = quote_value(value);
+        self.has_row(select(catalog, at, |name, table| format!("SELECT 1 FROM {table} WHERE {name} = {value}")), limits)
     }
 
     fn nearest_values(&mut self, catalog: &Catalog, at: &ColumnRef, sought: &str, limits: &Limits) -> Result<String> {
@@ -118,6 +163,21 @@ impl Connection<'_> {
             [one] => format!(" The nearest value is {}.", list(&[one])),
             several => format!(" The nearest values are {}.", list(several)),
         })
+    }
+}
+
+/// A phone number may have a country code or a zero before it, and a street a town after it.
+fn is_same_but_for_spelling(typed: &str, stored: &str, mask: Mask) -> bool {
+    /// The length of a local number.
+    const FEWEST_DIGITS: usize = 7;
+    let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let (a, b) = (plain(typed), plain(stored));
+    let ends = |whole: &str, end: &str| end.len() >= FEWEST_DIGITS && whole.ends_with(end.trim_start_matches('0'));
+    match mask {
+        Mask::Email => typed.trim().eq_ignore_ascii_case(stored.trim()),
+        Mask::Phone => ends(&a, &b) || ends(&b, &a),
+        Mask::Address => b.starts_with(&a),
+        _ => a == b,
     }
 }
 

@@ -83,7 +83,7 @@ macro_rules! labelled {
 }
 
 /// Where two overlap, the earlier in this list wins.
-static PATTERNS: [Pattern; 15] = [
+static PATTERNS: [Pattern; 16] = [
     Pattern {
         mask: Mask::Secret,
         from: Care::AmongIds,
@@ -108,14 +108,18 @@ static PATTERNS: [Pattern; 15] = [
         mask: Mask::Secret,
         from: Care::AmongIds,
         may_match: |glance| glance.digits > 0 && glance.spaces > 0 && glance.letters >= 5,
-        expression: r#"\b(?:password|passcode|api key|pin is|pin code is|cvv) (?:is |was |(?:re)?set to |changed to |to )?["']?([^\s"',;]*\d[^\s"',;]*)"#,
+        expression: concat!(
+            r"\b(?:password|passcode|api key|pin is|pin code is|cvv) (?:is |was |(?:re)?set to |changed to |to )?",
+            r#"["']?([^\s"',;]*\d[^\s"',;]*)"#
+        ),
         confirm: |text, found, _| Some(text[found].trim_end_matches(['.', ')']).len()).filter(|length| *length >= 3),
     },
     Pattern {
         mask: Mask::Email,
         from: Care::AmongIds,
         may_match: |glance| glance.has_at,
-        expression: r"(?:[a-z0-9]|(?u-i:[À-ӿ]))(?:'?(?:[\w.+-]|(?u-i:[À-ӿ])))*@(?:(?:[a-z0-9-]|(?u-i:[À-ӿ]))+\.)+(?:[a-z]|(?u-i:[а-я])){2,}",
+        expression: r"(?x) (?:[a-z0-9]|(?u-i:[À-ӿ])) (?:'?(?:[\w.+-]|(?u-i:[À-ӿ])))*
+            @ (?:(?:[a-z0-9-]|(?u-i:[À-ӿ]))+\.)+(?:[a-z]|(?u-i:[а-я])){2,}",
         confirm: |text, found, _| {
             let ending = text[found.clone()].rsplit('.').next()?.to_ascii_lowercase();
             (!WordList("png jpg jpeg gif svg webp").has(&ending)).then_some(found.len())
@@ -185,7 +189,8 @@ static PATTERNS: [Pattern; 15] = [
         mask: Mask::Phone,
         from: Care::Plain,
         may_match: |glance| glance.digits >= 10,
-        expression: r"(?x) (?: (?:\b(?:00)?1[\x20.-])? (?: \(\d{3}\)[\x20-]?\d{3}[\x20.-]? | \b\d{3}-\d{3}- | \b\d{3}\.\d{3}\.
+        expression: r"(?x) (?: (?:\b(?:00)?1[\x20.-])?
+                (?: \(\d{3}\)[\x20-]?\d{3}[\x20.-]? | \b\d{3}-\d{3}- | \b\d{3}\.\d{3}\.
                 | \b[2-9]\d\d\x20[2-9]\d\d[\x20-] ) \d{4}
             | (?:\(0\d{1,4}\)\x20?|\b0[1-9]\d{0,3}[\x20-])\d{3,4}[\x20-]\d{3,4} | \b0[1-9]\d{2,3}\x20\d{6,8}
             | \b0[1-9](?:[\x20.]\d\d){4} ) (?:\x20?(?:x|ext\.?)\x20?\d{1,5})?\b",
@@ -224,6 +229,16 @@ static PATTERNS: [Pattern; 15] = [
         expression: r"(?x) \bp\.?\x20?o\.?\x20box\x20\d+ | \b\d{1,4},?\x20rue\x20(?:(?:de|du|des|la)\x20){0,2}[^\s,.;]+
             | \b(?:[a-z-]|(?u-i:[À-ÿ]))+(?:stra(?:ss|(?u-i:ß))e|str\.|straat|gasse|gatan)\x20\d{1,4}[a-z]?\b",
         confirm: whole,
+    },
+    Pattern {
+        mask: Mask::Address,
+        from: Care::AmongIds,
+        may_match: |glance| glance.digits > 0 && glance.spaces >= 2 && glance.letters >= 6,
+        expression: r"(?x) \b\d{1,4},?\x20(?:boulevard|avenue|chemin)\x20
+                (?:(?:de|du|des|la)\x20){0,2}(?-i:[A-Z])[^\s,.;]+
+            | \b(?:(?-i:Via)|viale|piazza|calle|avenida|rua)\x20(?:(?:de|del|do|da|la)\x20){0,2}
+                (?:(?-i:[A-Z])[^\s,;]+,?\x20){1,3}\d{1,4}\b",
+        confirm: alone,
     },
 ];
 

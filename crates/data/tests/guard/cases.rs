@@ -48,7 +48,9 @@ fn is_as_without_the_gate(shop: &Shop, sql: &str, result: &QueryResult) -> bool 
     shop.database.link().unwrap().rows(sql, &servers::limits(), &mut ungated).unwrap();
     let sorted = |rows: &[Vec<Value>]| rows.iter().map(|row| format!("{row:.6?}")).sorted().collect_vec();
     // Where DuckDB names a column after its expression, a keyword in it keeps the case that it was printed in.
-    let is_same = |((ours, _), own): (&(String, Type), &String)| ours == own || (own.contains('(') && ours.eq_ignore_ascii_case(own));
+    let is_same = |((ours, _), own): (&(String, Type), &String)| {
+        ours == own || (own.contains('(') && ours.eq_ignore_ascii_case(own))
+    };
     result.columns.iter().zip_eq(&ungated.names).all(is_same) && sorted(&result.rows) == sorted(&ungated.rows)
 }
 

@@ -113,6 +113,17 @@ fn a_masked_question_can_be_looked_up() {
 }
 
 #[test]
+fn a_value_that_is_typed_another_way_gets_the_pseudonym_of_the_stored_one() {
+    let shop = Shop::on(Dialect::DuckDb);
+    for (column, typed) in [("contact", "(415) 555-0103"), ("email", "ZQVX3@shop1.example")] {
+        let pseudonym = Connection::new(&shop.database).unwrap().mask_text(typed);
+        let result = shop.query(&format!("SELECT name FROM customers WHERE {column} = '{pseudonym}'")).unwrap();
+        let stored = shop.text(&format!("SELECT {column} FROM customers WHERE customer_id = 3"));
+        assert!(result.analysis.warnings[0].ends_with(&format!("it is there as '{stored}'.")), "{result:?}");
+    }
+}
+
+#[test]
 fn each_home_has_a_private_key_of_its_own() {
     let shops = [Shop::on(Dialect::DuckDb), Shop::on(Dialect::DuckDb)];
     assert!(shops.iter().map(|shop| shop.text("SELECT min(email) FROM customers")).all_unique());

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::flow::add_new;
 use super::query::Notes;
 use super::scope::{Field, Relation};
-use super::typed::Typed;
+use super::typed::{self, Typed};
 use super::{Analysis, Filter, Lineage, parse};
 use crate::{ColumnRef, Mask, Type, Value};
 
@@ -137,8 +137,8 @@ impl CheckedQuery {
         columns.len() == self.outputs.len() && (0..columns.len()).all(in_place)
     }
 
-    /// The analysis, given the result: a constant that is no number is a label, and a measurement that came out as
-    /// a typed number is none.
+    /// The analysis, given the result: constants that are no numbers, or that number the rows of a measurement, are
+    /// labels, and a measurement that came out as a typed number is none.
     pub fn analysis_of(&self, columns: &[(String, Type)], rows: &[Vec<Value>]) -> Analysis {
         let mut analysis = self.analysis.clone();
         if columns.len() != self.outputs.len() {
@@ -147,10 +147,13 @@ impl CheckedQuery {
             analysis.outputs = vec![Lineage { unsound, ..Lineage::default() }; columns.len()];
             return analysis;
         }
+        let measures = self.outputs.iter().zip(columns).any(|((_, typed), (_, ty))| typed.measured && ty.is_number());
         for (at, (lineage, (_, typed))) in analysis.outputs.iter_mut().zip(&self.outputs).enumerate() {
-            if typed.is_constant() && !columns[at].1.is_number() {
+            let cells = rows.iter().filter_map(|row| row[at].as_f64());
+            let is_label = || !columns[at].1.is_number() || (measures && typed::are_steps(cells.clone()));
+            if typed.is_constant() && is_label() {
                 lineage.unsound = None;
-            } else if let Some(number) = typed.found_in(rows.iter().filter_map(|row| row[at].as_f64())) {
+            } else if let Some(number) = typed.found_in(cells) {
                 let why =
                     format!("it gives back the {number} that was typed into the query. Compute it from the data.");
                 lineage.unsound.get_or_insert(why);

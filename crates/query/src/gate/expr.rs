@@ -358,8 +358,10 @@ impl<'a> Checker<'a> {
             let bounds =
                 bounds.into_iter().map(|bound| self.unmasked(bound, "an index")).collect::<Checked<Vec<_>>>()?;
             // A number may pick one letter of a text, so only a name counts as a field.
-            flow =
-                masked::part_of(flow, bounds.first().and_then(Flow::text).filter(|key| key.starts_with(char::is_alphabetic)))?;
+            flow = masked::part_of(
+                flow,
+                bounds.first().and_then(Flow::text).filter(|key| key.starts_with(char::is_alphabetic)),
+            )?;
             bounds.iter().for_each(|bound| flow.depend_on(bound));
         }
         Ok(flow)

@@ -193,7 +193,8 @@ impl<'a> Checker<'a> {
                 rows.clone()
             }
             (Some((_, None)), _) => refuse!(
-                "{own_name} is read before WITH RECURSIVE has defined it. Put the steps in order, and give none a table's name."
+                "{own_name} is read before WITH RECURSIVE has defined it. \
+                 Put the steps in order, and give none a table's name."
             ),
             (None, Some(table)) => {
                 // The engine is given the full path, so that it cannot find another table of the same name.
@@ -293,7 +294,8 @@ impl<'a> Checker<'a> {
         let exact = dialect == Dialect::DuckDb || (dialect == Dialect::Trino && alias.is_some());
         let mut rows = Relation {
             name: Some(function.clone()),
-            first_field_alias: (dialect == Dialect::DuckDb && alias.is_some_and(|alias| alias.columns.is_empty())).then(|| names[0].into()),
+            first_field_alias: (dialect == Dialect::DuckDb && alias.is_some_and(|alias| alias.columns.is_empty()))
+                .then(|| names[0].into()),
             label: function,
             keys: (0..fields.len()).map(|at| vec![at]).collect(),
             fields,

@@ -13,6 +13,9 @@ use super::query::Notes;
 use super::scope::{Field, Scope};
 use super::{Filter, Key};
 
+/// Finding the shortest key takes time in the cube of its columns, and nobody joins on more than this.
+const MOST_KEY_COLUMNS: usize = 32;
+
 /// A field of one of the relations in a FROM clause.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Slot {
@@ -62,7 +65,7 @@ pub(super) struct Tally {
 pub(super) struct Repeat {
     repeated: String,
     by: String,
-    /// The query starts from the finer table and looks the value up with LEFT JOIN, so a mean is over that table's rows.
+    /// The query starts from the finer table and looks the value up with LEFT JOIN, so a mean is over its rows.
     looked_up: bool,
     /// Fields of the same relation that each settle the value.
     settled_by: Vec<usize>,
@@ -187,10 +190,14 @@ impl Scope<'_> {
                 }
                 self.note_doubts(&known, notes);
             }
-            let effect = if tally.is_mean { "skews this mean" } else { "inflates this sum" };
+            let (effect, if_meant) = match tally.is_mean {
+                true => ("skews this mean", format!("select FROM {by} and LEFT JOIN the rest")),
+                false => ("inflates this sum", "multiply by a count from that subquery".into()),
+            };
             let why = format!(
                 "the join repeats each row of {repeated} once per matching row of {by}, which {effect}. \
-                 Aggregate {by} in a subquery before the join, or filter with EXISTS."
+                 Aggregate {by} in a subquery before the join, or filter with EXISTS. \
+                 If the repeats are meant, {if_meant}."
             );
             flow.inflated = Some(why.into());
         }
@@ -242,7 +249,7 @@ impl Scope<'_> {
             let grouped = |key: &GroupKey| key.output == Some(*at) || (slot.is_some() && key.slot == slot);
             slot.is_some_and(|slot| keyed(slot) || joined(slot)) || groups.into_iter().flatten().any(grouped)
         };
-        let mut candidates: Vec<usize> = (0..outputs.len()).filter(matters).collect();
+        let mut candidates: Vec<usize> = (0..outputs.len()).filter(matters).take(MOST_KEY_COLUMNS).collect();
         if !is_key(&candidates) {
             return Vec::new();
         }
@@ -250,17 +257,12 @@ impl Scope<'_> {
         if !single.is_empty() {
             return single;
         }
-        if candidates.len() <= LONGEST_KEY {
-            for at in (0..candidates.len()).rev() {
-                let dropped = candidates.remove(at);
-                if !is_key(&candidates) {
-                    candidates.insert(at, dropped);
-                }
+        for at in (0..candidates.len()).rev() {
+            let dropped = candidates.remove(at);
+            if !is_key(&candidates) {
+                candidates.insert(at, dropped);
             }
         }
         vec![candidates]
     }
 }
-
-/// Shortening a key takes time in the cube of its length, and nobody joins on more columns than this.
-const LONGEST_KEY: usize = 16;

@@ -77,7 +77,10 @@ pub(super) fn allow_search(subject: &Flow, sought: &Flow, ending: Option<&str>, 
         return Err(refusal(sought, operation));
     }
     if subject.mask.is_some() && sought.computed {
-        refuse!("{}, so it can be searched only for a constant or a column: strpos(lower(a), lower(b)) > 0.", is_masked(subject));
+        refuse!(
+            "{}, so it can be searched only for a constant or a column: strpos(lower(a), lower(b)) > 0.",
+            is_masked(subject)
+        );
     }
     let is_domain = |ending: &str| ending.starts_with('@') || !ending.contains(['@', '%', '_']);
     match subject.mask {

@@ -15,7 +15,7 @@ use crate::{Catalog, Dialect, Table, Value};
 /// Each level of the walk takes stack, and a run's thread may have no more than 2 MiB.
 const DEEPEST: usize = 120;
 /// `SELECT *, *` doubles the columns at each step, so the query's length does not bound the work.
-const MOST_FIELDS: usize = 500_000;
+const MOST_FIELDS: usize = 200_000;
 
 pub(super) struct Checker<'a> {
     pub catalog: &'a Catalog,

@@ -299,7 +299,7 @@ fn without_literal(mut flow: Flow) -> Flow {
     flow
 }
 
-/// DuckDB reads a table's name as its whole row, even where an alias or an outer column has that name, except in HAVING.
+/// Except in HAVING, DuckDB reads a table's name as its whole row even where an alias or outer column has that name.
 fn may_be_masked_row(scope: &Scope, name: &str, dialect: Dialect) -> bool {
     scope.clause != Clause::Having && scope.slots_of(name, dialect).any(|slot| scope.field(slot).flow.mask.is_some())
 }

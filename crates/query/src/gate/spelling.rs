@@ -86,10 +86,12 @@ pub(super) fn spell_out(tokens: &[TokenWithSpan], dialect: Dialect) -> Vec<Token
 fn is_only_a_name(word: &Word, last: &Token, next: &Token) -> bool {
     use Keyword::*;
     match word.keyword {
-        CLUSTER | CONNECT | DISTRIBUTE | DIV | EXPLAIN | FORMAT | GLOBAL | MATCH | MEMBER | OPEN | OUTPUT | PREWHERE
-        | SAMPLE | SETTINGS | SORT | START | TOP | VIEW | XOR => true,
+        CLUSTER | CONNECT | DISTRIBUTE | DIV | EXPLAIN | FORMAT | GLOBAL | MATCH | MEMBER | OPEN | OUTPUT
+        | PREWHERE | SAMPLE | SETTINGS | SORT | START | TOP | VIEW | XOR => true,
         INTERVAL if !is(last, "as") && *last != Token::DoubleColon => match next {
-            Token::Word(next) => matches!(next.keyword, FROM | AS | IN | IS | BETWEEN | ASC | DESC | ORDER | HAVING | LIMIT),
+            Token::Word(next) => {
+                matches!(next.keyword, FROM | AS | IN | IS | BETWEEN | ASC | DESC | ORDER | HAVING | LIMIT)
+            }
             Token::Number(..) | Token::LParen | Token::Minus => false,
             other => text_of(other).is_none(),
         },

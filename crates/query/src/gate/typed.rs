@@ -46,6 +46,14 @@ fn extend(numbers: &mut Vec<f64>, more: impl IntoIterator<Item = f64>) {
     }
 }
 
+/// Are these the even steps of a series, of bins or of a sort key? Two values make steps only as 0, 1 or 2.
+pub(super) fn are_steps(cells: impl Iterator<Item = f64>) -> bool {
+    let values = cells.sorted_by(f64::total_cmp).dedup().collect_vec();
+    let are_even = values.iter().tuple_windows().map(|(a, b)| b - a).all_equal();
+    let are_enough = matches!(values[..], [_, _, _, ..] | [0.0 | 1.0, 1.0 | 2.0]);
+    are_enough && are_even && values.iter().all(|value| value.fract() == 0.0)
+}
+
 impl Typed {
     pub fn measured_if(measured: bool) -> Self {
         if measured { Self { measured, ..Self::default() } } else { Self::constant(f64::NAN) }

@@ -25,6 +25,8 @@ SELECT device, avg(returned) FROM orders GROUP BY 1 UNION ALL SELECT 'phone', 0.
 SELECT CAST('0.31' AS DOUBLE PRECISION), count(*) FROM orders
 SELECT sqrt(0.0961), count(*) FROM orders
 SELECT (SELECT 0.31) FROM orders
+SELECT CASE device WHEN 'mobile' THEN 31 WHEN 'tablet' THEN 7 ELSE 12 END, count(*) FROM orders GROUP BY 1
+SELECT * FROM generate_series(29, 31)
 SELECT count(*) FROM generate_series(1, 31)
 SELECT lag(revenue, 1, 0.31) OVER (ORDER BY order_id) FROM orders
 

@@ -48,6 +48,9 @@ WITH top AS (SELECT price AS cluster, product_id AS "interval" FROM products) SE
 SELECT CAST(d AS DATE) AS day, count(o.order_id), coalesce(sum(o.revenue), 0) FROM generate_series(TIMESTAMP '2024-01-01', TIMESTAMP '2024-01-09', INTERVAL '1 day') AS s(d) LEFT JOIN orders o ON date_trunc('day', o.placed) = s.d GROUP BY 1
 SELECT count(o.order_id) AS n FROM generate_series(0, 9) g(i) LEFT JOIN orders o ON o.order_id = i
 SELECT count(*) FROM generate_series(1, 30) g WHERE g NOT IN (SELECT customer_id FROM orders)
+SELECT h, count(order_id) FROM generate_series(0, 23) g(h) LEFT JOIN orders ON extract(hour FROM placed) = h GROUP BY 1
+SELECT CASE WHEN revenue < 30 THEN 1 WHEN revenue < 60 THEN 2 ELSE 3 END AS band, count(*) FROM orders GROUP BY 1
+SELECT 1 AS place, device, count(*) FROM orders GROUP BY 2 UNION ALL SELECT 2, 'all', count(*) FROM orders
 trino: SELECT d, count(o.order_id) FROM UNNEST(sequence(DATE '2024-01-01', DATE '2024-01-09')) AS s(d) LEFT JOIN orders o ON date(o.placed) = d GROUP BY d
 
 -- DuckDB's friendly SQL.
