@@ -42,9 +42,9 @@ pub fn document(run: &Run, stem: &str) -> Document {
 }
 
 fn heading(run: &Run) -> String {
-    let period = run.report.iter().flat_map(|report| &report.period).map(|period| clean(period));
-    let byline = period.chain([outline::byline(run)]).join(" · ");
-    format!("# {}\n\n{}", escaped(&outline::title(run)), emphasised("*", &escaped(&byline)))
+    let period = run.report.iter().flat_map(|report| &report.period).map(|period| escaped(&clean(period)));
+    let head = [format!("# {}", escaped(&outline::title(run))), aside(&outline::byline(run))];
+    head.into_iter().chain(period).join("\n\n")
 }
 
 struct Writer<'a> {
@@ -62,7 +62,7 @@ impl Writer<'_> {
     fn block(&mut self, block: &Block) -> String {
         match block {
             Block::Lead(prose) | Block::Paragraph(prose) => self.prose(prose),
-            Block::Aside(text) => emphasised("*", &escaped(text)),
+            Block::Aside(text) => aside(text),
             Block::Notice { title, message } => format!("> **{title}.** {}", self.prose(message)),
             Block::Finding(card) => self.card(card),
             Block::KeyNumbers(numbers) => {
@@ -166,7 +166,7 @@ fn grid(table: &Table) -> String {
     let titles = line(table.columns.iter().map(|column| escaped_inline(&column.title)).collect());
     let rules = line(table.columns.iter().map(|column| if column.is_number { "---:" } else { "---" }.into()).collect());
     let rows = table.rows.iter().map(|row| line(row.cells.iter().map(|cell| escaped_inline(cell)).collect()));
-    let note = table.note.iter().map(|note| format!("\n*{note}*"));
+    let note = table.note.iter().map(|note| format!("\n{}", aside(note)));
     [titles, rules].into_iter().chain(rows).chain(note).join("\n")
 }
 
@@ -177,8 +177,8 @@ fn fenced(language: &str, code: &str) -> String {
     format!("{fence}{language}\n{code}\n{fence}")
 }
 
-fn emphasised(mark: &str, text: &str) -> String {
-    format!("{mark}{}{mark}", text.trim())
+fn aside(text: &str) -> String {
+    format!("*{}*", escaped(text.trim()))
 }
 
 fn linked(name: &str) -> String {

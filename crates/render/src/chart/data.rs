@@ -156,6 +156,19 @@ impl Data {
         self.series.iter().flat_map(|series| series.values.iter().map(|(_, value)| *value))
     }
 
+    /// The same without its partial periods, unless that leaves too little to draw.
+    pub fn whole_periods(&self) -> Self {
+        let kept: Vec<usize> = (0..self.keys.len()).filter(|&key| !self.keys[key].partial).collect();
+        let mut whole = self.clone();
+        if kept.len() > 1 {
+            whole.keys.retain(|key| !key.partial);
+            for series in &mut whole.series {
+                series.values.retain_mut(|(key, _)| kept.binary_search(key).map(|place| *key = place).is_ok());
+            }
+        }
+        whole
+    }
+
     /// The value of every series at a key, if each has one.
     pub fn of_each_series(&self, key: usize) -> Option<Vec<f64>> {
         self.series.iter().map(|series| series.at(key)).collect()

@@ -42,7 +42,8 @@ pub fn draw((chart, evidence): Charted, size: Size, terminal: &Terminal) -> Opti
             ChartKind::Box if data.series.len() == 5 => boxes(data, size, terminal),
             _ if !(is_line || is_long_run || chart.kind == ChartKind::Histogram) => bars(data, size, terminal),
             _ if data.series.len() == 1 => columns(data, !is_line, size, terminal),
-            _ => sparklines(data, size, terminal),
+            // A sparkline cannot mark a partial period, whose value would pass for a fall.
+            _ => sparklines(&data.whole_periods(), size, terminal),
         };
         let caption = data.caption();
         let caption = (!caption.is_empty()).then(|| terminal.paint(&cut(&caption, terminal.columns()), FAINT));

@@ -188,3 +188,17 @@ fn a_long_table_by_two_keys_is_crossed_in_a_terminal() {
         &["Stall    Figs  Pears", "Stall 1     2      3", "Stall 6    12      –", "by stall and fruit"],
     );
 }
+
+#[test]
+fn a_shared_document_has_the_code_and_picture_of_a_python_step_but_not_what_it_printed() {
+    let mut run = explored();
+    let (code, output) = ("for row in df:\n    print(row)".into(), "Printed Orchard".into());
+    let method = Method::Python { code, output, inputs: Vec::new(), picture: Some("iVBORw==".into()) };
+    run.evidence.record(vouch_evidence::Evidence { method, ..Default::default() });
+    let (page, document) = (html::page(&run), markdown::document(&run, "notes"));
+    assert_in_order(&page, &["for row in df:\n    print(row)", r#"src="data:image/png;base64,iVBORw==""#]);
+    assert_in_order(&document.text, &["```python\nfor row in df:", "(notes-2.png)"]);
+    assert_eq!(document.files[1].1, b"\x89PNG");
+    assert!(!page.contains("Printed Orchard") && !document.text.contains("Printed Orchard"));
+    assert!(text::trail(&run, &PLAIN).contains("Printed Orchard"));
+}

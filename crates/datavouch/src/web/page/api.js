@@ -9,7 +9,7 @@
  * @typedef {{headline: string, follow_ups: string[]}} Finding
  * @typedef {Head & {
  *   dates: string | null, follows: string | null, notes: string[], findings: Finding[], ratings: Rating[],
- *   answer: {text: string} | null, report?: {title: string, period: string | null}
+ *   answer: {text: string, table: string | null} | null, report?: {title: string, period: string | null}
  * }} Run
  * @typedef {{run: Run, html: string, source: Source | null}} Shown
  * @typedef {{command: string, question?: string, follows?: string | null, sql?: string}} Task

@@ -85,7 +85,7 @@ export class Turn {
     this.#end(fromServer(html));
     this.heading.textContent = run.report?.title || titleOf(run);
     if (run.report?.period) this.body.prepend(make("p", { class: "aside" }, run.report.period));
-    const query = this.body.querySelector(".result[data-evidence]")?.getAttribute("data-evidence");
+    const query = run.answer?.table;
     const saves = [
       button("quiet", run.report ? "Download the report" : "Download as a page", () =>
         api.download(run.id, "run.html"),
