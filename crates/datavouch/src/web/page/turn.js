@@ -73,7 +73,8 @@ export class Turn {
   /** @param {string[]} notes Those that an earlier turn has shown. */
   dropNotes(notes) {
     for (const item of this.body.querySelectorAll(".run > .part > .items > li")) {
-      if (notes.includes(item.textContent ?? "")) (item.matches(":only-child") ? item.closest(".part") : item)?.remove();
+      if (!notes.includes(item.textContent ?? "")) continue;
+      (item.matches(":only-child") ? item.closest(".part") : item)?.remove();
     }
   }
 
