@@ -14,7 +14,7 @@ use super::traits::{self, Trait};
 use crate::series::track::Split;
 use crate::study::{Dimension, Measure, Nature};
 use crate::tally::Tally;
-use crate::words::capitalised;
+use crate::words::{capitalised, either};
 use crate::{Lead, Pattern, Proved, Study, Writeup, stats};
 
 /// How many targets the scan looks for outliers in.
@@ -35,6 +35,8 @@ const SMALLEST_SHARE: f64 = 0.01;
 
 /// A smaller share of a total is not worth a sentence.
 const NOTABLE_SHARE: f64 = 0.02;
+
+const NO_LIMIT: f64 = 1e300;
 
 const ROWS_LISTED: u64 = 50;
 const ROWS_DESCRIBED: usize = 3;
@@ -131,6 +133,8 @@ impl Check {
 
     /// One side of the fence of each row.
     fn limit(&self, side: fn(&Fence) -> f64) -> Expr {
+        // SQL has no infinity, and a bare NULL has no type.
+        let side = |fence: &Fence| side(fence).clamp(-NO_LIMIT, NO_LIMIT);
         let Some((by, fences)) = &self.peers else { return side(&self.fence).into() };
         let cases = fences.iter().map(|(value, fence)| (by.expr.clone().equals(value.clone()), side(fence).into()));
         Expr::Case(cases.collect(), Some(Box::new(side(&self.fence).into())))
@@ -323,9 +327,9 @@ impl Outliers {
         for (at, Trait { condition, clause }) in traits.iter().enumerate() {
             let name = format!("trait {}", at + 1);
             inner = inner.output(&name, study.count().only_where(condition), Unit::Count);
-            outputs.push((format!("{clause}, among them"), among_them(&name) / among_them("cases"), Unit::Share));
+            outputs.push((format!("of them: {clause}"), among_them(&name) / among_them("cases"), Unit::Share));
             outputs.push((
-                format!("{clause}, in all"),
+                format!("of all: {clause}"),
                 Expr::field(&name).sum() / Expr::field("cases").sum(),
                 Unit::Share,
             ));
@@ -335,7 +339,7 @@ impl Outliers {
 
         let is_one = summary.number(0, UNUSUAL) == Some(1.0);
         let (noun, verb, whose) = if is_one { (&study.table.row_noun, "is", "its") } else { (&nouns, "are", "their") };
-        let in_what = failed.iter().map(|check| check.name()).join(" or ");
+        let in_what = either(&failed.iter().map(|check| check.name()).collect_vec(), "or");
         let count =
             say!("There {} {} {} far from {} peers in {}", verb, summary.figure(0, UNUSUAL), noun, whose, &in_what);
         let share = summary.number(0, SHARE_OF_TOTAL).filter(|share| (NOTABLE_SHARE..1.0).contains(share));
@@ -347,7 +351,7 @@ impl Outliers {
             None => say!("{}.", count),
         };
         let shared = traits.iter().filter_map(|Trait { clause, .. }| {
-            let (own, all) = (format!("{clause}, among them"), format!("{clause}, in all"));
+            let (own, all) = (format!("of them: {clause}"), format!("of all: {clause}"));
             (summary.number(0, &own)? > 1.5 * summary.number(0, &all)?).then(|| {
                 let (own, all) = (summary.figure(0, &own), summary.figure(0, &all));
                 say!("The {} for {} of them, against {} of all {}.", clause, own, all, &nouns)

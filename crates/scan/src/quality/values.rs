@@ -132,7 +132,9 @@ impl Pattern for Suspect {
             measure.unit.clone(),
         );
         let evidence = querier.query(&format!("How often is {name} {state}?"), &plan)?;
-        let Some(rows) = how_many(study, &evidence) else { return Ok(None) };
+        let Some(rows) = how_many(study, &evidence).filter(|_| evidence.number(0, WITHOUT).is_some()) else {
+            return Ok(None);
+        };
         let (label, with, without) =
             (with_article(&measure.label), evidence.figure(0, WITH), evidence.figure(0, WITHOUT));
         let why_it_matters = match with.to_string() == without.to_string() {

@@ -24,7 +24,13 @@ pub(crate) mod trend;
 
 use crate::{Lead, Pattern, Study};
 
+/// Fewer separate cases than this leave most periods empty, and any few of them together look like an event.
+const FEWEST_CASES: usize = 60;
+
 pub fn search(study: &Study) -> Vec<Lead> {
+    if study.rows < FEWEST_CASES && !study.is_series && study.panel.is_none() {
+        return Vec::new();
+    }
     let (movements, seasons) = rayon::join(|| movement::Movement::search(study), || season::Season::search(study));
     [movements, seasons].concat()
 }

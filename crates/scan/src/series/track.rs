@@ -7,7 +7,7 @@ use vouch_query::{Expr, Measure, Plan, Unit, Value, names};
 use super::clock::{Clock, Periods, Span};
 use super::points::Point;
 use crate::study::{self, Dimension, Nature, Study};
-use crate::words::capitalised;
+use crate::words::{capitalised, is_telling};
 
 pub const DIFFERENCE: &str = "difference";
 pub const CHANGE: &str = "change";
@@ -315,12 +315,8 @@ impl Split {
             Value::Text(_) | Value::Bool(_) if names::is_yes(value) || names::is_no(value) => {
                 format!("{} = {value}", self.name)
             }
-            Value::Text(text) if is_word(text) => text.clone(),
+            Value::Text(text) if is_telling(text) => text.clone(),
             _ => format!("{} {value}", self.name),
         }
     }
-}
-
-fn is_word(text: &str) -> bool {
-    text.chars().take_while(|c| c.is_alphabetic()).count() > 2
 }
