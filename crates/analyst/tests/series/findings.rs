@@ -64,7 +64,7 @@ fn boom_bust_and_recovery_are_told_in_turn() {
 
 #[test]
 fn a_stock_is_added_across_members_and_never_across_time() {
-    let run = panel("inventory", |years| 100.0 + 10.0 * years).explore();
+    let run = panel("population", |years| 100.0 + 10.0 * years).explore();
     let figures = finding(&run, Kind::Trend).claims[0].figures();
     let first_year = figures[figures.len() - 2].value.as_f64().unwrap();
     assert!((first_year / (21.0 * 104.6) - 1.0).abs() < 0.01, "{first_year}");

@@ -7,7 +7,8 @@ use vouch_query::plan::Grain;
 use vouch_query::{Plan, Subject, Unit};
 
 use super::{Account, Failure, Passage, Result, setting};
-use crate::anomaly::outliers::{Check, Outliers, Told, is_checked};
+use crate::anomaly::check::Check;
+use crate::anomaly::outliers::{Outliers, Told, is_checked};
 use crate::anomaly::repeats::Repeats;
 use crate::series::movement::Event;
 use crate::series::points::Points;

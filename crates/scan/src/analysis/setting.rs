@@ -8,7 +8,6 @@ use vouch_query::{Expr, Measure, Subject, Unit, names, roles};
 
 use super::{Failure, Result};
 use crate::series::clock::{Clock, Periods, Span};
-use crate::series::source::is_news;
 use crate::series::track::{Pair, Split, Track, counted, summed_up};
 use crate::study::{self, Dimension, Nature, Study};
 
@@ -122,7 +121,7 @@ pub fn splits(study: &Study, subject: &Subject, measure: &Measure, most: usize) 
                 .sources
                 .iter()
                 .any(|at| measured.contains(at) || subject.filters.iter().any(|it| is_fixed(it, &at.expr())))
-            && own.is_none_or(|own| is_news(study, by, own))
+            && own.is_none_or(|own| !own.is_flag() || !study.by_definition(by, own))
     };
     // Few named groups say more than two halves or dozens of slivers.
     let worth = |by: &Dimension| by.interest * if (3..=25).contains(&by.levels.len()) { 1.0 } else { 0.8 };

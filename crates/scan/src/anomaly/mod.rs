@@ -1,6 +1,7 @@
 //! Rows that lie far from their peers, that repeat too often, or that bunch at a round value.
 
 mod bunching;
+pub(crate) mod check;
 mod fence;
 pub(crate) mod outliers;
 pub(crate) mod repeats;

@@ -39,8 +39,10 @@ impl Pattern for Duplicates {
             |it: &&Column| it.role == Role::Identifier && it.stats.as_ref().is_some_and(|of| of.distinct >= of.rows);
         let (ignored, compared): (Vec<&Column>, Vec<&Column>) = study.table.columns.iter().partition(is_unique);
         let combinations: f64 = compared.iter().map(|column| distinct(column) as f64).product();
+        let is_key = |it: &&Column| it.role == Role::Identifier && 10 * distinct(it) > 9 * study.rows as u64;
+        let has_room = combinations >= ROOM * (study.frame.table_rows as f64).powi(2) || compared.iter().any(is_key);
         let is_plain = compared.len() <= MOST_COLUMNS && compared.iter().all(|column| column.ty != Type::Other);
-        if !is_plain || study.weight.is_some() || combinations < ROOM * (study.frame.table_rows as f64).powi(2) {
+        if !is_plain || study.weight.is_some() || !has_room {
             return Vec::new();
         }
         let is_compared =

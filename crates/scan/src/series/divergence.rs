@@ -3,9 +3,10 @@
 use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
 use vouch_query::Expr;
 
-use super::grid::Grid;
-use super::source::Source;
-use super::track::{Split, Track};
+use super::clock::Clock;
+use super::grid::{AMONG_MEMBERS, Grid};
+use super::source::{Source, is_followed};
+use super::track::{Split, Track, averaged};
 use super::trend;
 use crate::stats::{self, Moments};
 use crate::study::{Dimension, Measure};
@@ -18,14 +19,13 @@ const FEWEST_MEMBERS: usize = 4;
 /// A member must have this share of the periods, or its slope is that of another time.
 const LEAST_PRESENCE: f64 = 0.75;
 
-/// A difference in slope correlates with few rows, so it counts for this much of its correlation among the members.
-const AMONG_MEMBERS: f64 = 0.6;
+const TARGETS: usize = 4;
 
 /// More lines than this cannot be told apart in a chart.
 const MOST_LINES: usize = 6;
 
 #[derive(Clone, Debug)]
-struct Divergence {
+pub struct Divergence {
     track: Track,
     condition: Expr,
     phrase: Phrase,
@@ -35,7 +35,7 @@ struct Divergence {
 }
 
 /// The group whose members' slopes differ most from the others', by a rank-sum test with one row for each member.
-pub fn search(grid: &Grid, target: &Measure, dimensions: &[&Dimension]) -> Option<Lead> {
+fn in_target(grid: &Grid, target: &Measure) -> Option<Lead> {
     let (study, members) = (grid.study, &grid.study.dimensions[grid.study.panel?]);
     let series = grid.levels(target, Some(members));
     let outline = trend::line(series.first()?).outline;
@@ -44,7 +44,11 @@ pub fn search(grid: &Grid, target: &Measure, dimensions: &[&Dimension]) -> Optio
     let ranks = stats::ranks(&slopes.collect::<Vec<_>>());
 
     let mut tested = Vec::new();
-    for &by in dimensions.iter().filter(|by| by.id != members.id && !study.by_definition(by, target)) {
+    for by in study
+        .categories()
+        .map(|(_, by)| by)
+        .filter(|by| by.interest > 0.0 && by.id != members.id && !study.by_definition(by, target))
+    {
         let Some(groups) = group_of_each(members, by) else { continue };
         for level in 0..by.levels.len() {
             let sums = Moments::of(groups.iter().map(|&it| f64::from(it == Some(level))).zip(ranks.iter().copied()));
@@ -60,7 +64,7 @@ pub fn search(grid: &Grid, target: &Measure, dimensions: &[&Dimension]) -> Optio
     let mut track = Source::Level(target, None).track(grid, Some(target));
     // The totals of groups of unlike size cannot be set side by side.
     if track.has_parts() {
-        track.measure = super::track::averaged(study, target);
+        track.measure = averaged(study, target);
     }
     let divergence = Divergence {
         track,
@@ -86,9 +90,12 @@ fn group_of_each(members: &Dimension, by: &Dimension) -> Option<Vec<Option<usize
 }
 
 impl Pattern for Divergence {
-    /// It is searched for with the other movements, whose periods it shares.
-    fn search(_study: &Study) -> Vec<Lead> {
-        Vec::new()
+    fn search(study: &Study) -> Vec<Lead> {
+        let axis = study.times.first().filter(|_| study.panel.is_some());
+        let Some((axis, clock)) = axis.and_then(|axis| Some((axis, Clock::new(axis)?))) else { return Vec::new() };
+        let grid = Grid::new(study, axis, &clock, clock.periods());
+        let targets = study.targets().iter().filter(|it| grid.periods.whole.len() > 1 && is_followed(study, it));
+        targets.take(TARGETS).filter_map(|target| in_target(&grid, target)).collect()
     }
 
     fn prove(&self, _study: &Study, querier: &mut dyn Querier) -> Proved {

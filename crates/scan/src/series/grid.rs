@@ -12,6 +12,9 @@ const OUTSIDE: u32 = u32::MAX;
 /// With fewer members, that they move together says little.
 const FEWEST_MEMBERS: usize = 5;
 
+/// A correlation among or within a panel's members counts for this much of one over all rows.
+pub const AMONG_MEMBERS: f64 = 0.6;
+
 pub struct Grid<'a> {
     pub study: &'a Study,
     pub axis: &'a TimeAxis,
@@ -124,8 +127,8 @@ impl<'a> Grid<'a> {
         points.chunks(self.length()).map(of_group).collect()
     }
 
-    /// In a panel, the chance that its members would all follow `outline` as they do if each went its own way.
-    pub fn test_members(&self, measure: &Measure, outline: &[f64]) -> Option<f64> {
+    /// In a panel, the mean correlation of its members with `outline`, and the chance of that if each went its own way.
+    pub fn agreement(&self, measure: &Measure, outline: &[f64]) -> Option<(f64, f64)> {
         let members = self.levels(measure, Some(&self.study.dimensions[self.study.panel?]));
         let follows = |member: &Points| {
             let line = member.regress(outline);
@@ -133,7 +136,7 @@ impl<'a> Grid<'a> {
         };
         let spread = Moments::of(members.iter().filter(|it| it.known() > 2).map(follows).map(|r| (r, r)));
         let t = spread.mean_x / (spread.xx / (spread.rows - 1.0) / spread.rows).sqrt();
-        (spread.rows >= FEWEST_MEMBERS as f64).then(|| stats::student(t, spread.rows - 1.0))
+        (spread.rows >= FEWEST_MEMBERS as f64).then(|| (spread.mean_x, stats::student(t, spread.rows - 1.0)))
     }
 }
 

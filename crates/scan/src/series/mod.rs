@@ -17,7 +17,7 @@ mod search;
 pub(crate) mod season;
 pub(crate) mod shape;
 mod shift;
-pub(crate) mod source;
+mod source;
 pub(crate) mod spike;
 pub(crate) mod track;
 pub(crate) mod trend;
@@ -32,5 +32,5 @@ pub fn search(study: &Study) -> Vec<Lead> {
         return Vec::new();
     }
     let (movements, seasons) = rayon::join(|| movement::Movement::search(study), || season::Season::search(study));
-    [movements, seasons].concat()
+    [movements, seasons, divergence::Divergence::search(study)].concat()
 }

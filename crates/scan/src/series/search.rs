@@ -9,13 +9,13 @@ use vouch_query::plan::{Grain, Part};
 
 use super::clock::{Clock, Span};
 use super::cycle::Cycle;
-use super::grid::Grid;
+use super::grid::{AMONG_MEMBERS, Grid};
 use super::movement::{Event, Movement};
 use super::points::Points;
 use super::shape::{FEWEST_PERIODS, Fit, Shape};
 use super::source::{Source, is_followed, is_news};
 use super::track::Split;
-use super::{days, divergence, season, shift, spike, trend};
+use super::{days, season, shift, spike, trend};
 use crate::study::{Dimension, Measure, Nature};
 use crate::{Lead, Study, Test, stats};
 
@@ -124,9 +124,6 @@ impl Search<'_> {
         leads.extend(
             in_group.and_then(|(group, found)| self.lead(&self.grid, Source::Level(target, Some(group)), found)),
         );
-        if rank < TARGETS_BY_GROUP {
-            leads.extend(divergence::search(&self.grid, target, &self.dimensions));
-        }
         leads
     }
 
@@ -138,9 +135,10 @@ impl Search<'_> {
         study.tried(points.points.len());
         let mut found = Vec::new();
         if let Some(mut fit) = Fit::best_apart_from_season(&points, is_seasonal) {
-            if let Some(p) = self.test_otherwise(target, &points, &fit) {
-                fit.p = 2.0 * fit.p.min(p);
-            }
+            let otherwise = self.test_otherwise(target, &points, &fit).unwrap_or(1.0);
+            fit = fit.or_persistent(&points);
+            // A close fit has had three tests.
+            fit.p = fit.p.min(otherwise) * if fit.is_close() { 3.0 } else { 1.0 };
             let further = fit.further_window(&points);
             found.extend(Found::new(study, target, points.clone(), fit, 2).map(|it| Found { is_seasonal, ..it }));
             found.extend(
@@ -169,7 +167,7 @@ impl Search<'_> {
         match target {
             _ if !fit.is_close() => None,
             Some(target) if self.study.is_series => Some(stats::correlation_test(target.persistence, rows)),
-            Some(target) if self.grid.is_regular() => self.grid.test_members(target, outline),
+            Some(target) if self.grid.is_regular() => self.grid.agreement(target, outline).map(|(_, p)| p),
             _ if points.effect(fit.line.explained, rows) < PLAIN_TO_SEE || target.is_none() => None,
             _ => Some(points.test_rows(outline, points.deflation)),
         }
@@ -245,7 +243,14 @@ impl Search<'_> {
     /// `grid` is the one that the series was fitted in.
     fn lead(&self, grid: &Grid, source: Source, found: Found) -> Option<Lead> {
         let (study, Found { points, fit, test, is_seasonal }) = (self.study, found);
-        let effect = points.effect(fit.line.explained, study.rows as f64);
+        // What each of a panel's members did is news even where it is small beside the differences between them.
+        let shared = match source {
+            Source::Level(target, None) => grid.agreement(target, &fit.best.outline),
+            _ => None,
+        };
+        let effect = points
+            .effect(fit.line.explained, study.rows as f64)
+            .max(shared.map_or(0.0, |(r, _)| AMONG_MEMBERS * r.abs()));
         if effect < SMALLEST_EFFECT {
             return None;
         }

@@ -161,7 +161,8 @@ mod tests {
     }
 
     fn shape_of(rate: impl Fn(f64) -> f64) -> Shape {
-        let fit = Fit::best(&arrivals(&mut StdRng::seed_from_u64(1), 36, rate)).unwrap();
+        let points = arrivals(&mut StdRng::seed_from_u64(1), 36, rate);
+        let fit = Fit::best(&points).unwrap().or_persistent(&points);
         assert!(fit.corrected() < 1e-4, "{fit:?}");
         fit.best.shape
     }
