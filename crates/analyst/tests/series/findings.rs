@@ -116,7 +116,8 @@ fn a_gap_and_a_second_spelling_are_faults_and_no_findings() {
 #[test]
 fn copied_rows_and_uneven_gaps_are_reported() {
     let line = |id: usize| {
-        let weight = if id.is_multiple_of(4) && id % 3 != 0 { String::new() } else { (id * 37 % 991).to_string() };
+        let weight =
+            if id.is_multiple_of(4) && !id.is_multiple_of(3) { String::new() } else { (id * 37 % 991).to_string() };
         format!("P{id},{},{weight},{}", REGIONS[id % 4], id * 53 % 997)
     };
     let run = Table::new("parcels", "parcel_id,region,weight,cost", (0..1_000).chain(0..10).map(line)).explore();

@@ -43,8 +43,8 @@ fn unnamed(track: &Track, subject: &Subject, querier: &mut dyn Querier) -> Resul
         let points = track.daily(track.points(&*track.series(None, querier)?));
         let step = |at: usize| sign * (points[at].mean() - points[at - 1].mean());
         let recent = (place.saturating_sub(RECENT).max(1)..=place).filter(|&at| step(at) > 0.0);
-        let largest = recent.clone().max_by(|&a, &b| step(a).total_cmp(&step(b)));
-        place = recent.last().filter(|last| *last == place).or(largest).unwrap_or(place);
+        let largest = recent.max_by(|&a, &b| step(a).total_cmp(&step(b)));
+        place = if place > 0 && step(place) > 0.0 { place } else { largest.unwrap_or(place) };
     }
     Comparison::at(&track.clock, &track.periods.whole, place)
 }
