@@ -14,6 +14,7 @@ const LEAST_SHARE_OF_BEST: f64 = 0.12;
 const SAME_PAIR: f64 = 0.1;
 const SAME_EXPLAINER: f64 = 0.55;
 const SAME_TARGET: f64 = 0.92;
+const SAME_GUESSED_TARGET: f64 = 0.75;
 const SAME_TABLE: f64 = 0.9;
 const SAME_LESSER_TABLE: f64 = 0.35;
 const SAME_COLUMN_ELSEWHERE: f64 = 0.25;
@@ -51,7 +52,7 @@ struct Waiting {
 impl Ranking {
     /// Each study counts for a little less than the one before it.
     pub fn add(&mut self, study: &Arc<Study>, leads: Vec<Lead>) {
-        let of_table = LATER_TABLE.powi(self.studies) * study.prominence.min(PROMINENT);
+        let of_table = LATER_TABLE.powi(self.studies) * study.prominence.clamp(PROMINENT / 2.0, PROMINENT);
         self.studies += 1;
         self.main.get_or_insert_with(|| Arc::clone(study));
         let steered = |lead: &Lead| match () {
@@ -127,6 +128,8 @@ fn novelty(
         |it: &Lead| it.explainers[..if it.kind == Kind::Reversal { 1 } else { it.explainers.len() }].to_vec();
     let (own, earlier) = (explainers(lead), explainers(shown));
     let same_target = match (lead.target, shown.target) {
+        // Any two series that drift go together, and each still has a course of its own.
+        (Some(a), Some(b)) if study.is_series && a != b => 0.0,
         (Some(a), Some(b)) if study.by_definition(study.variable(a), study.variable(b)) => association(a, b),
         (Some(a), Some(b)) => association(a, b).powi(2),
         (None, None) => 1.0,
@@ -157,6 +160,7 @@ fn novelty(
         () => overlaps.iter().copied().fold(0.0, f64::max),
     };
     let after_same_explainer = SAME_EXPLAINER + (SAME_PAIR - SAME_EXPLAINER) * same_target;
+    let after_same_target = if study.has_clear_target() { SAME_TARGET } else { SAME_GUESSED_TARGET };
     let same_kind = match lead.kind {
         _ if lead.kind != shown.kind => 1.0,
         Kind::Season if lead.values == shown.values => 0.3,
@@ -164,5 +168,5 @@ fn novelty(
         Kind::Reversal | Kind::Concentration | Kind::Anomaly | Kind::Season | Kind::DataQuality => 0.65,
         _ => 0.95,
     };
-    (1.0 + (after_same_explainer - 1.0) * same_explainer) * (1.0 + (SAME_TARGET - 1.0) * same_target) * same_kind
+    (1.0 + (after_same_explainer - 1.0) * same_explainer) * (1.0 + (after_same_target - 1.0) * same_target) * same_kind
 }

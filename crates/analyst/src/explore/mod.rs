@@ -181,7 +181,12 @@ fn main_target(study: &Study) -> Option<String> {
     } else {
         format!(", with {} close behind", vouch_evidence::Sentence::list(close))
     };
-    Some(format!("Took {} as the main measure{beside}.", name(main)))
+    let doubt = if study.has_clear_target() {
+        ""
+    } else {
+        " No name says what the table is about, so the findings are spread."
+    };
+    Some(format!("Took {} as the main measure{beside}.{doubt}", name(main)))
 }
 
 fn nothing_found(studies: &[Arc<Study>]) -> String {

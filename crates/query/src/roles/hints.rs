@@ -25,6 +25,15 @@ pub const GROUPING: WordList = WordList(
 pub const PERSON: WordList =
     WordList("customer passenger employee patient student applicant respondent member subscriber borrower");
 
+/// A flag with one of these as its whole name records what someone did, which is usually the point of the table.
+pub const ACTIONS: WordList = WordList(
+    "call called buy visit visited reply replied opened ordered applied enrolled donated voted attended booked \
+     installed signup upgraded switched recommend shared liked",
+);
+
+/// A difference by one of these matters even when it is small, or is explained by something else.
+pub const SENSITIVE: WordList = WordList("sex gender female male race ethnicity minority disability religion");
+
 pub const PROSE: WordList =
     WordList("description comment comments note notes text message summary remarks review feedback body url");
 

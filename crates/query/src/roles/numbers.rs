@@ -6,8 +6,9 @@ use crate::names::{self, WordList};
 use crate::plan::Part;
 use crate::{Cells, Column, Role, Type, Unit};
 
-const NOT_IDS: WordList =
-    WordList("valid invalid unpaid prepaid repaid liquid solid fluid lipid humid rapid covid hybrid thyroid");
+const NOT_IDS: WordList = WordList(
+    "aid bid mid paid acid grid valid invalid unpaid prepaid repaid liquid solid fluid lipid humid rapid covid hybrid thyroid",
+);
 const PERIOD: WordList = WordList("time period week day month quarter year date wave step t");
 
 /// The part of the calendar or the clock that a column of whole numbers holds, by its name and its range.
@@ -90,7 +91,8 @@ impl Seen<'_> {
         let last = self.last_term();
         let is_id = ID.has(last) && (!["number", "no"].contains(&last) || !is_measure(&self.terms));
         let is_id = is_id || self.terms.first().is_some_and(|first| first == "id" || first == "unnamed");
-        let is_id = is_id || (last.len() > 4 && last.ends_with("id") && !NOT_IDS.has(last));
+        let is_id =
+            is_id || (last.ends_with("id") && !NOT_IDS.has(last) && (last.len() > 4 || self.stats.distinct > 10));
         let counts_from_one = (0.0..=1.0).contains(&self.range().0) && self.is_dense();
         if PLACE_CODE.has_any(&self.terms) || self.is_code_of_a_group() {
             Some(Role::Category)

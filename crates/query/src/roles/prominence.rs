@@ -18,7 +18,14 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     };
     let by_name = match column.role {
         Role::Outcome => 1.0,
-        Role::Category if column.event.is_some() => 0.2,
+        Role::Category if column.event.is_some() && matches!(&terms[..], [only] if ACTIONS.has(only)) => 0.75,
+        Role::Category if column.event.is_some() => {
+            if is_rare(column) {
+                0.3
+            } else {
+                0.2
+            }
+        }
         Role::Amount | Role::Level if COORDINATE.has_any(&terms) => return 0.0,
         Role::Amount | Role::Level => of_measure(&terms, &column.unit),
         _ => return 0.0,
@@ -26,6 +33,14 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     let is_target = matches!(&terms[..], [only] if TARGET.has(only) && only != "y") || names_the_table();
     let by_name = if is_target { f64::max(by_name, 0.9) } else { by_name };
     if SECONDARY.has_any(&terms) && terms != ["target"] { by_name * 0.55 } else { by_name }
+}
+
+/// Something that seldom happens is more often a result than a trait.
+fn is_rare(flag: &Column) -> bool {
+    let Some(stats) = &flag.stats else { return false };
+    stats.common.iter().any(|(value, rows)| {
+        Some(value) == flag.event.as_ref() && (0.02..0.2).contains(&(*rows as f64 / stats.rows as f64))
+    })
 }
 
 fn of_measure(terms: &[String], unit: &Unit) -> f64 {

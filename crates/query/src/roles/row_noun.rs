@@ -48,7 +48,9 @@ fn from_table_name(table: &Table) -> Option<String> {
     let plural = terms.iter().rev().find(|term| is_plural_noun(term))?;
     let noun = names::singular(plural);
     let is_measured = table.columns.iter().any(|column| {
-        matches!(column.role, Role::Amount | Role::Level) && names::singular(&names::spoken(&column.name)) == noun
+        let name = names::singular(&names::spoken(&column.name));
+        let is_part = name == noun || (name.len() > 3 && (noun.starts_with(&name) || noun.ends_with(&name)));
+        is_part && !matches!(column.role, Role::Identifier | Role::Entity)
     });
     let is_figure = noun.ends_with("rate") || noun.ends_with("rating") || PRICE.has(&noun);
     let is_figure = is_figure || (MONEY.has(&noun) && !WordList("payment expense refund donation bill").has(&noun));
@@ -83,7 +85,12 @@ fn person(table: &Table, repeated: &[String]) -> Option<String> {
     if table.with_role(Role::Time).next().is_some() {
         return None;
     }
-    let terms = table.columns.iter().flat_map(|column| names::terms(&column.name));
+    // A flag `student` says that some rows are not.
+    let terms = table
+        .columns
+        .iter()
+        .filter(|it| it.event.is_none() || it.role == Role::Outcome)
+        .flat_map(|column| names::terms(&column.name));
     let people = terms.filter_map(|term| match term.as_str() {
         "churn" | "churned" => Some("customer".to_owned()),
         "attrition" => Some("employee".to_owned()),

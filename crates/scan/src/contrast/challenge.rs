@@ -144,7 +144,12 @@ impl Study {
                 it.sources.len() > 1 || (is_peer && (by.order != Order::Numeric || it.more_is_better.is_some()))
             });
             let is_real = rival.strength > 0.04 && rival.strength.powi(2) * rival.all.rows / rival.deflation > 8.0;
-            let is_coarse = 5 * other.levels.len() <= study.rows && other.levels.len() <= 300;
+            // Holding fixed what names each member of a panel leaves no members to compare.
+            let independent =
+                study.rows as f64 / if study.panel.is_some() { study.deflation(other, other) } else { 1.0 };
+            let is_coarse = 5.0 * other.levels.len() as f64 <= independent
+                && other.levels.len() <= 300
+                && study.panel != Some(rival.dimension);
             is_real && is_coarse && !is_result && !study.follows_from(other, target) && !study.by_definition(other, by)
         };
         let worth = |it: &Breakdown| it.strength * (0.9 + 0.1 * study.dimensions[it.dimension].interest);

@@ -9,6 +9,7 @@ mod sentences;
 use rayon::prelude::*;
 use vouch_evidence::Kind;
 use vouch_query::names::WordList;
+use vouch_query::roles::hints;
 
 #[cfg(test)]
 pub(crate) use challenge::Within;
@@ -32,6 +33,7 @@ const LEAST_EFFECT: f64 = 0.03;
 
 /// A group named `unknown` or `none` gives a reader less to act on.
 const BLANK_WORTH: f64 = 0.7;
+const SENSITIVE_WORTH: f64 = 1.15;
 /// That dearer goods bring in more on each line only repeats the price list.
 const PRICE_LIST_WORTH: f64 = 0.45;
 const TAKINGS: WordList = WordList("sales revenue value mrr arr");
@@ -131,8 +133,11 @@ impl Study {
         let having = |order: Order| searched.iter().filter(|it| self.dimensions[it.dimension].order != order).count();
         let [groups, scales] = [Order::Numeric, Order::None]
             .map(|unlike| if has_pattern { Bar::Further(searched.len()) } else { Bar::Strict(having(unlike)) });
+        // A reader would ask about these before seeing the data, so they do not pay for the search of the others.
+        let is_expected = |it: &Breakdown| has_pattern && self.dimensions[it.dimension].is_named(hints::SENSITIVE);
+        let groups_bar = |it: &Breakdown| if is_expected(it) { Bar::Further(searched.len().min(2)) } else { groups };
         let mut found: Vec<Contrast> =
-            searched.iter().filter_map(|it| it.best_contrast(self, groups, scales)).collect();
+            searched.iter().filter_map(|it| it.best_contrast(self, groups_bar(it), scales)).collect();
         // Where a coarser grouping says nearly as much, it is the better finding.
         let is_outdone = |contrast: &Contrast| {
             let (own, by) = (&breakdowns[contrast.group.dimension], contrast.parts(self).1);
@@ -158,7 +163,8 @@ impl Study {
                 contrast.group.values(self).iter().any(|value| crate::words::is_blank(value)) && by.levels.len() > 3;
             let is_price_list = target.nature == Nature::Amount && target.is_named(TAKINGS) && by.is_named(GOODS);
             let news = if is_blank { BLANK_WORTH } else { 1.0 } * if is_price_list { PRICE_LIST_WORTH } else { 1.0 };
-            let importance = target.importance * by.interest * standing * news;
+            let concern = if by.is_named(hints::SENSITIVE) { SENSITIVE_WORTH } else { 1.0 };
+            let importance = target.importance * by.interest * standing * news * concern;
             let lead = Lead::new(kind, importance, target.weigh(contrast.effect), pattern(contrast.clone()));
             lead.of(target).by(by).naming(contrast.group.values(self)).tested(contrast.test.clone())
         };

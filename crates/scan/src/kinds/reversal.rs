@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say};
+use vouch_query::roles::hints;
 use vouch_query::{Expr, Unit};
 
 use crate::contrast::{Breakdown, Cell, Group, Rival, Side, Sides, Split, bands, follow_ups};
@@ -10,9 +11,8 @@ use crate::lead::Bar;
 use crate::study::{Dimension, Order};
 use crate::{Lead, Pattern, Proved, Study, Test, Writeup, words};
 
-/// A flip overturns what a reader would have believed, where a gap that vanishes only withdraws it.
+/// A flip overturns what a reader would have believed.
 const FLIP_WORTH: f64 = 1.3;
-const VANISHING_WORTH: f64 = 0.6;
 const HIDDEN_WORTH: f64 = 0.8;
 /// Only a column this strong can hide another's effect.
 const STRONG_RIVAL: f64 = 0.4;
@@ -42,7 +42,7 @@ impl Pattern for Reversal {
                 contrast.challenge.rival.clone().filter(|rival| rival.within.is_gone())?;
             let (turn, worth, effect) = match within.is_flipped() {
                 true => (Turn::Flips, FLIP_WORTH, (contrast.effect * within.effect.abs()).sqrt()),
-                false => (Turn::Vanishes, VANISHING_WORTH, contrast.effect.min(0.35)),
+                false => (Turn::Vanishes, vanishing_worth(contrast.parts(study).1), contrast.effect.min(0.35)),
             };
             let reversal = Self { target: contrast.target, group: contrast.group.clone(), rival: dimension, turn };
             Some(reversal.lead(study, worth, effect, contrast.test.clone()))
@@ -243,6 +243,15 @@ impl Reversal {
         let evidence = querier.query(&format!("How do the two sides compare at each {}?", rival.name), &plan)?;
         let title = format!("{} by {}, at each {}", words::capitalised(&target.label), phrase.by, rival.name);
         Ok(Chart { series: Some(series), ..Chart::new(ChartKind::Bar, &evidence.id, title, &x, &y) })
+    }
+}
+
+/// A gap that vanishes is worth telling as far as a reader would have acted on it.
+fn vanishing_worth(by: &Dimension) -> f64 {
+    match by.order {
+        _ if by.is_named(hints::SENSITIVE) => 0.9,
+        Order::Numeric => 0.25,
+        _ => 0.55,
     }
 }
 

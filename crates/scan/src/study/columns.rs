@@ -197,7 +197,7 @@ impl<'a> Reader<'a> {
         let terms = names::terms(&column.name);
         let (part, expr, interest) = match roles::time_part(column) {
             _ if column.ty == Type::Time => (Part::Hour, at.expr().part(Part::Hour), 1.0),
-            Some(part) => (part, at.expr(), if part == Part::Day { 0.5 } else { 1.0 }),
+            Some(part) => (part, at.expr(), if part == Part::Day { 0.0 } else { 1.0 }),
             // A clock time written as 1430. One that was planned is not itself a result.
             None if terms.contains(&"time".into()) => {
                 let interest = if hints::SECONDARY.has_any(&terms) { 0.9 } else { 0.7 };

@@ -161,17 +161,17 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
     });
     let mut ratios: Vec<Reading> = known.collect();
     let mut outgrown = Vec::new();
-    let population = amounts.iter().any(|it| it.name == "population");
+    let population = amounts.iter().any(|it| it.is_population());
     let counts = readings
         .iter()
         .flat_map(|it| &it.measures)
-        .filter(|it| !it.is_flag() && it.importance > 0.0 && it.name != "population");
+        .filter(|it| !it.is_flag() && it.importance > 0.0 && !it.name.starts_with("pop") && !it.is_population());
     let counts = counts.filter(|it| population || (it.nature == Nature::Amount && it.is_named(hints::RESULTS)));
     for of in counts.sorted_by(|a, b| b.importance.total_cmp(&a.importance).then(a.name.len().cmp(&b.name.len()))) {
         if outgrown.len() >= 2 * MOST_RATES {
             break;
         }
-        let is_base = |per: &&&Measure| !population || per.name == "population";
+        let is_base = |per: &&&Measure| !population || per.is_population();
         let fits = amounts.iter().filter(is_base).filter_map(|per| Some((exposure(of, per)?, per)));
         if let Some((_, per)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
             let name = format!("{} per {}", of.name, unit_of(per));

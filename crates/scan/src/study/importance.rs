@@ -12,6 +12,8 @@ const BESIDE_AN_OUTCOME: f64 = 0.7;
 const BESIDE_A_GOAL: f64 = 0.45;
 /// This power puts the lesser measures far behind the main one.
 const SHARPNESS: f64 = 1.6;
+/// A main measure with less prominence than this is a guess.
+const CLEAR: f64 = 0.52;
 /// Any measure is worth this much, as it may hold the only pattern in the table.
 const LEAST_IMPORTANCE: f64 = 0.2;
 /// How many rows there are over time is worth at least this, whatever else the table measures.
@@ -64,8 +66,9 @@ impl Study {
         };
         let weights: Vec<f64> = self.measures.iter().enumerate().map(weigh).collect();
         let most = weights.iter().copied().fold(0.0, f64::max);
-        self.prominence = most.max(self.count_importance);
-        let scale = |weight: f64| (weight / most.max(1e-9)).powf(SHARPNESS).min(1.0);
+        self.prominence = most;
+        let sharpness = if self.has_clear_target() { SHARPNESS } else { 1.0 };
+        let scale = |weight: f64| (weight / most.max(1e-9)).powf(sharpness).min(1.0);
         for (measure, weight) in self.measures.iter_mut().zip(weights).filter(|(it, _)| it.importance > 0.0) {
             let least = if measure.is_flag() { LEAST_IMPORTANCE / 2.0 } else { LEAST_IMPORTANCE };
             // The floor keeps the order of those that it lifts.
@@ -90,6 +93,11 @@ impl Study {
         }
     }
 
+    /// Does a name, or the user, say what the table is about? If not, the findings are spread over the candidates.
+    pub fn has_clear_target(&self) -> bool {
+        self.prominence >= CLEAR
+    }
+
     /// Is `by` more a result of `target` than a reason for it? A pair is searched in the other direction then. Where
     /// nothing else says, the more important of the two is the result.
     pub fn follows_from(&self, by: &Variable, target: &Measure) -> bool {
@@ -104,9 +112,11 @@ impl Study {
             Some(other) if other.is_named(RATINGS) && target.is_flag() && !is_leaving(target) => true,
             Some(other) if target.is_named(RATINGS) && other.is_flag() && !is_leaving(other) => false,
             Some(other) if matches!(target.nature, Nature::Ratio { .. }) && other.nature == Nature::Amount => true,
-            Some(_) => {
+            Some(other) => {
+                // Two categories are compared both ways, as each has shares of its own.
+                let margin = if other.is_flag() && target.is_flag() { 1.15 } else { 1.0 };
                 let is_made_of_it = |it: &&Measure| it.id == by.id || self.summed(it).id == by.id;
-                self.targets().iter().filter(is_made_of_it).any(|it| it.importance > 1.15 * target.importance)
+                self.targets().iter().filter(is_made_of_it).any(|it| it.importance > margin * target.importance)
             }
         }
     }

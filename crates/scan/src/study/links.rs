@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use vouch_query::names::{self, WordList};
 use vouch_query::roles::{self, hints};
 
+use super::levels::coded_numbers;
 use super::likeness::{Encoded, neighbours};
 use super::{Dimension, Measure, Nature, Order, Study, VariableId, formula};
 use crate::stats::{self, Moments};
@@ -82,6 +83,14 @@ impl Study {
         let pairs = dimension.filter(|it| it.order != Order::Numeric).map_or_else(Vec::new, |it| {
             neighbours(it.codes.iter().map(|&code| code.into()), it.levels.len(), ROWS_COMPARED)
         });
+        let periods = self
+            .times
+            .iter()
+            .find(|axis| axis.id == id && self.panel.is_some())
+            .map(|axis| coded_numbers(&axis.values));
+        let pairs = periods.map_or(pairs, |(codes, periods)| {
+            neighbours(codes.iter().map(|&code| code as usize), periods.len(), ROWS_COMPARED)
+        });
         let events = self.measures.iter().filter(|it| it.id == id && it.is_flag() && it.more_is_better.is_some());
         let names = [&self.variable(id).name].into_iter().chain(events.map(|it| &it.label));
         let terms = names.flat_map(|name| names::words(name)).filter(|term| !COMMON.has(term)).collect();
@@ -118,7 +127,11 @@ impl Study {
             // A steady series is as straight as a clock, so only its name tells one from the other.
             let is_clock =
                 |it: &Sketch| !is_time(it) && (is_calendar(it) || self.variable(it.id).is_named(WordList("date year")));
-            return (r.abs() > 0.97 && (is_clock(a) || is_clock(b))).then_some(Link::Copy);
+            // What is the same for every member of a panel in a period only tells the time.
+            let is_national = self.panel.is_some()
+                && self.dependence(a, b).max(self.dependence(b, a)) > 0.999
+                && !(is_calendar(a) && is_calendar(b));
+            return (is_national || (r.abs() > 0.97 && (is_clock(a) || is_clock(b)))).then_some(Link::Copy);
         }
         if let (Some(first), Some(second)) = (a.measure, b.measure) {
             return self.link_measures(first, second, r, are_akin(a, b));
@@ -165,7 +178,7 @@ impl Study {
         // Whatever is counted grows with the population that it is counted in.
         let is_rate =
             |it: &Measure| it.name.contains(" per ") && [a, b].iter().all(|part| it.sources.contains(&part.sources[0]));
-        let is_crowd = (r > 0.7 && (a.name == "population" || b.name == "population"))
+        let is_crowd = (r > 0.7 && (a.is_population() || b.is_population()))
             || self.measures.iter().take(super::MOST_TARGETS).any(is_rate);
         let is_period = |it: &Measure| {
             it.name.parse::<u16>().is_ok() || roles::calendar_names(std::slice::from_ref(&it.name)).is_some()

@@ -156,6 +156,10 @@ impl Variable {
         }
     }
 
+    pub(crate) fn is_population(&self) -> bool {
+        self.name.trim_start_matches("total ") == "population"
+    }
+
     /// Does its name hold one of these words?
     pub fn is_named(&self, words: WordList) -> bool {
         words.has_any(&self.terms)

@@ -1,5 +1,6 @@
 //! The few largest rows, or customers, hold much of a total.
 
+use itertools::Itertools;
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say};
 use vouch_query::names::WordList;
 use vouch_query::{Expr, Unit, names};
@@ -29,9 +30,13 @@ impl Pattern for Tail {
     fn search(study: &Study) -> Vec<Lead> {
         let mut leads = Vec::new();
         // In a panel or a series the largest rows are just the largest member, or the latest days.
-        for (at, target) in super::amounts(study).filter(|_| study.count_importance > 0.0).take(3) {
+        let amounts =
+            super::amounts(study).take(3).chain(study.measures.iter().enumerate().filter(|(_, it)| it.is_population()));
+        for (at, target) in amounts.unique_by(|(at, _)| *at).filter(|_| study.count_importance > 0.0) {
+            // Where the people are says how to read every other figure.
+            let importance = if target.is_population() { target.importance.max(0.6) } else { target.importance };
             let lead = |cluster, (cut, share): (f64, f64)| {
-                Lead::new(Kind::Concentration, target.importance, share.powf(1.5), Self { target: at, cluster, cut })
+                Lead::new(Kind::Concentration, importance, share.powf(1.5), Self { target: at, cluster, cut })
                     .of(target)
             };
             let rows = stats::sorted(target.values.iter().copied());
