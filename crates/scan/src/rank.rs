@@ -127,9 +127,10 @@ fn novelty(
     let explainers =
         |it: &Lead| it.explainers[..if it.kind == Kind::Reversal { 1 } else { it.explainers.len() }].to_vec();
     let (own, earlier) = (explainers(lead), explainers(shown));
+    let is_course = is_temporal(lead.kind) && is_temporal(shown.kind) && (study.is_series || study.panel.is_some());
     let same_target = match (lead.target, shown.target) {
         // Any two series that drift go together, and each still has a course of its own.
-        (Some(a), Some(b)) if study.is_series && a != b => 0.0,
+        (Some(a), Some(b)) if is_course && a != b => 0.0,
         (Some(a), Some(b)) if study.by_definition(study.variable(a), study.variable(b)) => association(a, b),
         (Some(a), Some(b)) => association(a, b).powi(2),
         (None, None) => 1.0,
