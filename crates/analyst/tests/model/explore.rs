@@ -66,6 +66,27 @@ fn a_comparison_is_marked_untested_or_refused_if_it_failed() {
     let test = call("test", json!({"table": "plants", "measure": "died", "by": ["bed"]}));
     let (run, stage) = explore(&garden, vec![test, sql(BY_BED), propose(IN_SHADE), finish()]);
     assert!(models(&run).is_empty() && stage.told(3).contains("failed its test"));
+    assert!(stage.told(1).starts_with('E') && stage.told(1).contains("shade | 450 | 0.1666667"), "{}", stage.told(1));
+}
+
+#[test]
+fn a_test_over_time_sees_a_total_that_grows_by_its_rows() {
+    let mut garden = Garden::new();
+    let sale = |month: usize, n: usize| {
+        format!(
+            "{}-{:02}-{:02},{},{}.5\n",
+            2020 + month / 12,
+            month % 12 + 1,
+            n % 28 + 1,
+            ["fern", "moss"][n % 2],
+            5 + n * 7 % 9
+        )
+    };
+    let sales: String = (0..36).flat_map(|month| (0..20 + 2 * month).map(move |n| sale(month, n))).collect();
+    garden.add("sales.csv", &format!("sold_on,kind,revenue\n{sales}"));
+    let test = json!({"table": "sales", "measure": "revenue", "by": ["sold_on"], "within": ["kind=Fern"]});
+    let (_, stage) = explore(&garden, vec![call("test", test), finish()]);
+    assert!(!stage.told(1).contains("Nothing holds") && stage.told(1).contains("rose "), "{}", stage.told(1));
 }
 
 #[test]

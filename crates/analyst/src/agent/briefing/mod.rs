@@ -40,8 +40,13 @@ pub fn brief(inquiry: &Inquiry, subject: &str, first: &[String], context: usize)
     let mut parts = vec![setting(inquiry)];
     let notes = notes(&catalog, &topic, room / 5);
     let for_names = if chosen.len() < order.len() { room / 8 } else { 0 };
-    let tables = describe(&catalog, &chosen, &topic, room.saturating_sub(notes.len() + for_names));
+    let quoted = within(chosen.iter().flat_map(|table| table::quoted_values(table, &topic)), room / 20).join("; ");
+    let mut tables = describe(&catalog, &chosen, &topic, room.saturating_sub(notes.len() + quoted.len() + for_names));
     let is_whole = tables.len() == order.len() && tables.iter().all(|(detail, _)| *detail == Detail::Full);
+    if is_whole {
+        // In an order that no question changes, so that a provider can cache it.
+        tables.sort_by(|(_, a), (_, b)| a.cmp(b));
+    }
     let others = &order[tables.len().min(order.len())..];
     parts.extend(tables.into_iter().map(|(_, text)| text));
     if !others.is_empty() {
@@ -54,6 +59,7 @@ pub fn brief(inquiry: &Inquiry, subject: &str, first: &[String], context: usize)
         parts.push(format!("Other tables, which look_up_tables describes: {}{more}.", named.join(", ")));
     }
     parts.extend((!notes.is_empty()).then_some(notes));
+    parts.extend((!quoted.is_empty()).then(|| format!("Values that the request may mean: {quoted}")));
     Ok(Briefing { text: parts.join("\n\n"), is_whole })
 }
 

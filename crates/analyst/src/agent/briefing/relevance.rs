@@ -40,7 +40,9 @@ impl Topic {
     }
 
     pub fn quotes(&self, value: &str) -> bool {
-        value.len() > 2 && self.text.contains(&value.to_lowercase())
+        let value = value.to_lowercase();
+        let starts_word = |(at, _): (usize, &str)| !self.text[..at].ends_with(char::is_alphanumeric);
+        value.len() > 2 && self.text.match_indices(&value).any(starts_word)
     }
 
     /// Every table, the most relevant first.

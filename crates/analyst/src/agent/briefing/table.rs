@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use vouch_query::plan::{quote_name, quote_value};
-use vouch_query::{Catalog, Column, Dialect, Join, Mask, Role, Stats, Table, Unit, Value};
+use vouch_query::{Catalog, Column, Dialect, Join, Mask, Role, Stats, Table, Unit, Value, names};
 
 use super::Topic;
 use crate::agent::preview::{self, within};
@@ -11,7 +11,9 @@ use crate::agent::wording::shortened;
 /// Up to this many values are all listed, so that a filter needs no look-up.
 const FEW_VALUES: usize = 12;
 /// In characters.
-const LONGEST_VALUE: usize = 40;
+const LONGEST_VALUE: usize = 80;
+/// Text that is longer than this on average is prose, which nobody filters by whole.
+const LONGEST_NAME: f64 = 50.0;
 const LONGEST_MEANING: usize = 240;
 /// A table that much of a schema points at would otherwise bury its own columns.
 const MOST_JOINS: usize = 12;
@@ -30,7 +32,7 @@ pub fn describe(catalog: &Catalog, table: &Table, topic: &Topic, detail: Detail,
     let name = |name: &str| sql_name(name, catalog.dialect);
     let path = |table: &Table| table.sql_path().iter().map(|part| name(part)).join(".");
     let mut facts = Vec::from_iter(table.row_count.map(|rows| format!("{rows} rows")));
-    facts.extend(table.keys.first().map(|key| format!("key {}", key.iter().map(|part| name(part)).join(" + "))));
+    facts.extend(key(catalog, table).map(|key| format!("key {}", key.iter().map(|part| name(part)).join(" + "))));
     facts.extend(meaning(&table.meaning, &table.synonyms));
     let mut lines = vec![format!("Table {}: {}", path(table), facts.join("; "))];
 
@@ -45,7 +47,7 @@ pub fn describe(catalog: &Catalog, table: &Table, topic: &Topic, detail: Detail,
             if more > 0 { format!(" and {more} more") } else { String::new() }
         ));
     } else {
-        let line = |column| format!("  {}: {}", declared(column), column_facts(column, topic, detail).join("; "));
+        let line = |column| format!("  {}: {}", declared(column), column_facts(column, detail).join("; "));
         lines.extend(table.columns.iter().map(|column| line(column).trim_end_matches([':', ' ']).to_owned()));
     }
     let join = |join: &Join| {
@@ -56,6 +58,22 @@ pub fn describe(catalog: &Catalog, table: &Table, topic: &Topic, detail: Detail,
         catalog.joins.iter().filter(|join| join.child == table.name).filter_map(join).take(MOST_JOINS).join("; ");
     lines.extend((!joins.is_empty()).then(|| format!("  Joins, each to one row: {joins}")));
     lines.join("\n")
+}
+
+/// In a small table any column may happen to be unique, so only one that joins point to, or an id, is called the key.
+fn key<'a>(catalog: &Catalog, table: &'a Table) -> Option<&'a Vec<String>> {
+    let joins = || catalog.joins.iter().filter(|join| join.parent == table.name);
+    let is_joined = |key: &&Vec<String>| joins().any(|join| join.on.iter().map(|(_, own)| own).eq(key.iter()));
+    let is_id = |key: &&Vec<String>| key.iter().all(|name| names::words(name).last().is_some_and(|word| word == "id"));
+    table.keys.iter().find(is_joined).or_else(|| table.keys.iter().find(is_id))
+}
+
+/// The known values of the table that the topic quotes, as conditions. They spare the model a look-up.
+pub fn quoted_values(table: &Table, topic: &Topic) -> Vec<String> {
+    let known = table.columns.iter().filter_map(|column| Some((column, column.stats.as_ref()?)));
+    let values = known.flat_map(|(column, stats)| stats.common.iter().map(move |(value, _)| (column, value)));
+    let quoted = values.filter(|(_, value)| value.as_str().is_some_and(|text| topic.quotes(text)));
+    quoted.map(|(column, value)| format!("{}.{} = {}", table.name, column.name, quote_value(value))).collect()
 }
 
 /// DuckDB ignores case, so quotes for that alone would only teach the model to write more of them.
@@ -69,7 +87,7 @@ fn meaning(meaning: &Option<String>, synonyms: &[String]) -> impl Iterator<Item 
     meaning.clone().into_iter().chain(called).map(|text| shortened(&text.split_whitespace().join(" "), LONGEST_MEANING))
 }
 
-fn column_facts(column: &Column, topic: &Topic, detail: Detail) -> Vec<String> {
+fn column_facts(column: &Column, detail: Detail) -> Vec<String> {
     let mut facts = meaning(&column.meaning, &column.synonyms).collect_vec();
     let role = match column.role {
         Role::Outcome => Some("an outcome"),
@@ -85,7 +103,7 @@ fn column_facts(column: &Column, topic: &Topic, detail: Detail) -> Vec<String> {
     let hidden = column.mask.is_some_and(|mask| mask != Mask::FreeText);
     facts.extend(column.mask.map(|_| if hidden { "masked" } else { "partly masked" }.to_owned()));
     if let Some(stats) = &column.stats {
-        facts.extend((!hidden && stats.missing < stats.rows).then(|| values(column, stats, topic, detail)));
+        facts.extend((!hidden && stats.missing < stats.rows).then(|| values(column, stats, detail)));
         facts.extend(
             (stats.missing > 0).then(|| format!("{}% NULL", (100 * stats.missing).div_ceil(stats.rows.max(1)))),
         );
@@ -93,24 +111,23 @@ fn column_facts(column: &Column, topic: &Topic, detail: Detail) -> Vec<String> {
     facts
 }
 
-fn values(column: &Column, stats: &Stats, topic: &Topic, detail: Detail) -> String {
+fn values(column: &Column, stats: &Stats, detail: Detail) -> String {
     let literal = |value: &Value| match value {
         Value::Text(text) => quote_value(&shortened(&text.replace(char::is_control, " "), LONGEST_VALUE).into()),
+        Value::Timestamp(moment) => moment.format("%F %T").to_string(),
         other => preview::cell(other),
     };
     let is_ranged = column.ty.is_moment() || (column.ty.is_number() && stats.distinct > 2);
     if is_ranged || stats.common.is_empty() && !stats.min.is_null() {
         return format!("{} to {}", literal(&stats.min), literal(&stats.max));
     }
-    let is_category = !matches!(column.role, Role::Identifier | Role::Entity | Role::Text) || topic.speaks_of(column);
     let most = match detail {
-        Detail::Full if is_category && stats.distinct <= FEW_VALUES as u64 => FEW_VALUES,
-        Detail::Full if is_category => 5,
+        _ if stats.mean_length.is_some_and(|length| length > LONGEST_NAME) => 1,
+        Detail::Full if stats.distinct <= FEW_VALUES as u64 => FEW_VALUES,
+        Detail::Full if !matches!(column.role, Role::Identifier | Role::Entity) => 5,
         _ => 2,
     };
-    let unquoted = |value: &&Value| !value.as_str().is_some_and(|text| topic.quotes(text));
-    let shown = stats.common.iter().map(|(value, _)| value).sorted_by_cached_key(unquoted).take(most).collect_vec();
-    let listed = shown.iter().copied().map(literal).join(", ");
+    let shown = stats.common.iter().take(most).map(|(value, _)| literal(value)).collect_vec();
     let is_all = shown.len() as u64 >= stats.distinct && !stats.sampled;
-    if is_all { listed } else { format!("{} values like {listed}", stats.distinct) }
+    if is_all { shown.join(", ") } else { format!("{} values like {}", stats.distinct, shown.join(", ")) }
 }

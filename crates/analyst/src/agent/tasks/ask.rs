@@ -78,6 +78,12 @@ impl Task for Asking {
         }
         let (status, words, otherwise) = match tool {
             "answer" => return self.answer(session, parse(arguments)?),
+            // A small model declines when its own query fails, which says nothing of the data.
+            "decline" if session.caller.is_small() && session.bench.has_only_failed(session.inquiry) => (
+                Status::Incomplete,
+                &Value::Null,
+                "The model could not write a query that runs. Try a more capable one.",
+            ),
             "decline" => (Status::Unanswerable, &arguments["reason"], "The data cannot answer this."),
             _ => (Status::NeedsClarification, &arguments["question"], "What exactly should be measured?"),
         };

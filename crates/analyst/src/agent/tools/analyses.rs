@@ -3,7 +3,9 @@
 use itertools::Itertools;
 use serde::Deserialize;
 use vouch_evidence::{Claim, Finding, Step, StepKind};
+use vouch_query::Subject;
 
+use super::comparison::Comparison;
 use crate::agent::preview;
 use crate::agent::session::{Handled, Session};
 use crate::agent::wording::without_figures;
@@ -53,28 +55,37 @@ pub fn test(session: &mut Session, Test { table, measure, by, within }: Test) ->
     let before = session.inquiry.run.evidence.iter().len();
     let tested = explore::test(session.inquiry, &table, measure.as_deref(), &by, &within, session.bench.tests)?;
     if tested.findings.is_empty() {
-        let result = {
-            let of = measure.as_deref().unwrap_or("the number of rows");
-            let by = if by.is_empty() { "any column".into() } else { by.join(" and ") };
-            let scope: String = within.iter().map(|(column, value)| format!(" where {column} is {value}")).collect();
-            without_figures(
-                &format!("Nothing holds for {of} by {by}{scope}: {}.", tested.reason),
-                &session.inquiry.run.evidence,
-            )
-        };
-        session.inquiry.step(Step::new(StepKind::Scan, &result));
-        let columns = measure.into_iter().chain(by).chain(within.into_iter().map(|(column, _)| column)).collect();
-        let refuted = (columns, tested.reason);
-        // That a comparison fails is news, the first time.
-        let known = session.bench.refuted.contains(&refuted);
-        session.bench.refuted.push(refuted);
-        return Ok(if known { Handled::Idle(result) } else { Handled::Progress(result) });
+        return failed_test(session, before, Comparison { table, measure, by, within }, tested.reason);
     }
     let words = tested.findings.iter().map(|finding| format!("This holds: {}", told(finding))).join("\n");
     let claims = tested.findings.iter().flat_map(|finding| &finding.claims).collect_vec();
     let handled = present(session, before, None, &claims, &words);
     session.bench.tested.extend(tested.findings);
     Ok(handled)
+}
+
+/// Says that nothing holds, with the plain figures, so that the model can still say "14% against 14%".
+fn failed_test(session: &mut Session, before: usize, comparison: Comparison, reason: String) -> Result<Handled> {
+    let catalog = session.inquiry.analyst.database.catalog();
+    let subject = comparison.subject(&catalog);
+    // A total can move while its rows stay alike, which only the trend analysis looks at.
+    if let Some(subject) = subject.as_ref().filter(|subject| subject.time.is_some()) {
+        return run_analysis(session, Kind::Trend, subject, "");
+    }
+    let words = format!("Nothing holds for {}: {reason}.", comparison.name());
+    let words = without_figures(&words, &session.inquiry.run.evidence);
+    session.inquiry.step(Step::new(StepKind::Scan, &words));
+    let plan = subject.and_then(|subject| comparison.breakdown(&subject, &catalog));
+    let purpose = without_figures(&format!("Compare {}", comparison.name()), &session.inquiry.run.evidence);
+    let figures = plan.map(|plan| session.inquiry.run_plan(&purpose, &plan)).transpose()?;
+    let refuted = (comparison.columns(), reason);
+    let is_news = !session.bench.refuted.contains(&refuted);
+    session.bench.refuted.push(refuted);
+    Ok(match figures {
+        Some(figures) => present(session, before, Some(&figures.id), &[], &words),
+        None if is_news => Handled::Progress(words),
+        None => Handled::Idle(words),
+    })
 }
 
 /// A tested finding in a line, with the ids that it cites.
@@ -91,11 +102,16 @@ pub fn analyse(session: &mut Session, Analysis { kind, subject }: Analysis) -> R
     let (subject, reading) = read.map_err(|declined| {
         Error::Request(format!("The subject was not understood, so reword it or use run_sql. {}", declined.message))
     })?;
+    run_analysis(session, kind, &subject, &format!("Read as: {reading}\n"))
+}
+
+fn run_analysis(session: &mut Session, kind: Kind, subject: &Subject, preface: &str) -> Result<Handled> {
+    let inquiry = &mut *session.inquiry;
     let (before, own_reading) = (inquiry.run.evidence.iter().len(), inquiry.run.reading.clone());
     let analysed = match kind {
-        Kind::Trend => analysis::trend(inquiry, &subject),
-        Kind::Anomalies => analysis::anomalies(inquiry, &subject),
-        Kind::Why => analysis::why(inquiry, &subject),
+        Kind::Trend => analysis::trend(inquiry, subject),
+        Kind::Anomalies => analysis::anomalies(inquiry, subject),
+        Kind::Why => analysis::why(inquiry, subject),
     };
     // The reading is of the model's words, not of the user's.
     inquiry.run.reading = own_reading;
@@ -103,7 +119,7 @@ pub fn analyse(session: &mut Session, Analysis { kind, subject }: Analysis) -> R
     let sections = answer.sections.iter().map(|section| &section.statement);
     let words = [&answer.text].into_iter().chain(sections.clone().map(|statement| &statement.text)).join("\n");
     let claims = answer.claims.iter().chain(sections.flat_map(|statement| &statement.claims)).collect_vec();
-    let handled = present(session, before, answer.table.as_deref(), &claims, &format!("Read as: {reading}\n{words}"));
+    let handled = present(session, before, answer.table.as_deref(), &claims, &format!("{preface}{words}"));
     session.bench.charts.extend(answer.chart.into_iter().chain(answer.sections.into_iter().filter_map(|s| s.chart)));
     Ok(handled)
 }

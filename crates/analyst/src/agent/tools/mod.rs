@@ -1,6 +1,7 @@
 //! The tools that gather evidence, which every task shares.
 
 mod analyses;
+mod comparison;
 mod look_up;
 mod plan;
 mod query;
@@ -78,6 +79,10 @@ impl Workbench {
 
     pub fn queries_left(&self) -> u32 {
         self.queries_left
+    }
+
+    pub fn has_only_failed(&self, inquiry: &Inquiry) -> bool {
+        self.steps.is_empty() && self.queries_left < inquiry.analyst.options.budget.queries
     }
 
     fn spend_query(&mut self) -> Result<()> {
