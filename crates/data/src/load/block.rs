@@ -136,6 +136,12 @@ impl Block {
         (0..row.width()).map(move |column| (column, self.cell(&row, column))).filter(|(_, cell)| !cell.is_empty())
     }
 
+    /// It is empty, or only a line drawn across the table, as in Markdown and a database's console.
+    pub fn is_blank(&self, row: &Row) -> bool {
+        let is_rule = |text: &str| text.len() > 2 && text.bytes().all(|byte| b"-=+:".contains(&byte));
+        self.filled(row).all(|(_, cell)| matches!(cell, Cell::Text(text) if is_rule(text)))
+    }
+
     pub fn count_filled(&self, row: &Row) -> usize {
         self.slots[row.start..row.end].iter().filter(|slot| !matches!(slot, Slot::Empty)).count()
     }

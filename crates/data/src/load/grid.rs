@@ -56,8 +56,7 @@ impl Grid {
         let mut rows = std::mem::take(&mut block.rows);
         rows.retain(|row| {
             let is_below = row.number > self.header.ends_at;
-            let (is_empty, is_repeat) =
-                (block.filled(row).next().is_none(), is_below && self.repeats_header(&block, row));
+            let (is_empty, is_repeat) = (block.is_blank(row), is_below && self.repeats_header(&block, row));
             block.counts.empty_rows += u64::from(is_below && is_empty);
             block.counts.repeated_headers += u64::from(is_repeat);
             is_below && !is_empty && !is_repeat
@@ -93,13 +92,17 @@ impl Grid {
         let is_footnote = |at: &usize| {
             let (row, above) = (&block.rows[*at], &block.rows[at - 1]);
             let Some((column, cell @ Cell::Text(text))) = block.filled(row).next() else { return false };
-            let is_set_apart = row.number > above.number + 1 && text.contains(' ');
+            let is_set_apart = row.number > above.number + 1 && (text.contains(':') || text.split(' ').count() > 3);
+            let is_row_count = text.starts_with('(') && text.contains(" row");
             let is_out_of_place = matches!(block.cell(above, column).shape(), Shape::Number | Shape::Other)
                 && block.filled(above).next().is_some_and(|(first, _)| first == column)
                 && text.contains(' ');
             let lower = text.to_lowercase();
             cell.shape() == Shape::Word
-                && (is_set_apart || is_out_of_place || FOOTNOTE_STARTS.iter().any(|start| lower.starts_with(start)))
+                && (is_set_apart
+                    || is_row_count
+                    || is_out_of_place
+                    || FOOTNOTE_STARTS.iter().any(|start| lower.starts_with(start)))
         };
         if let Some(first) = (block.rows.len() - lone..block.rows.len()).find(is_footnote) {
             let text = block.filled(&block.rows[first]).map(|(_, cell)| excerpt(&cell.text())).collect::<String>();

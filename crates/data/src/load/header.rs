@@ -32,7 +32,7 @@ struct Line {
 impl Header {
     /// None if the block has no value at all.
     pub fn find(block: &Block) -> Result<Option<Self>> {
-        let rows = block.rows.iter().filter(|row| block.count_filled(row) > 0).take(2 * ROWS_SEARCHED);
+        let rows = block.rows.iter().filter(|row| !block.is_blank(row)).take(2 * ROWS_SEARCHED);
         let lines: Vec<Line> = rows
             .map(|row| {
                 limits::check_columns(block.filled(row).last().map_or(0, |(column, _)| column + 1))?;
@@ -84,7 +84,7 @@ impl Header {
 fn header_line(lines: &[Line]) -> usize {
     let widths = lines.iter().map(|line| line.filled).filter(|filled| *filled > 1).sorted().collect_vec();
     let usual = widths.get(widths.len() / 2).copied().unwrap_or(1);
-    let first = lines.iter().position(|line| line.filled * 2 > usual).unwrap_or(0);
+    let first = lines.iter().position(|line| line.filled * 2 > usual && !line.is_remark()).unwrap_or(0);
     let is_stray = widths.len() * 2 < lines.len() - first && lines[first].has_values();
     let first = if is_stray || first >= ROWS_SEARCHED { 0 } else { first };
     let later = (first + 1..lines.len().min(ROWS_SEARCHED)).find(|at| {
@@ -137,7 +137,7 @@ impl Line {
         let Some(numbers) = numbers else { return true };
         let is_ordered = numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b);
         let are_years = numbers.len() > 1 && is_ordered && numbers.iter().all(|year| YEARS.contains(year));
-        let are_positions = numbers.len() > 3 && (numbers[0]..).zip(&numbers).all(|(a, b)| a == *b) && numbers[0] <= 1;
+        let are_positions = numbers.len() > 2 && (numbers[0]..).zip(&numbers).all(|(a, b)| a == *b) && numbers[0] <= 1;
         !(numbers.is_empty() || are_years || are_positions)
     }
 
@@ -167,7 +167,8 @@ impl Line {
 
     /// `# Exported by`, or `Account:` with its value beside it.
     fn is_remark(&self) -> bool {
-        self.cell(0).starts_with("# ") && self.cell(0).contains(':') || self.filled <= 2 && self.cell(0).ends_with(':')
+        let is_comment = self.cell(0).starts_with("# ") && self.cell(0).contains(':');
+        is_comment || (self.filled <= 2 && self.cell(0).ends_with(':') && !self.cell(1).ends_with(':'))
     }
 
     /// It is the second row of `header`: it has only units or names, over columns of numbers or dates.

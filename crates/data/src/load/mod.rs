@@ -13,7 +13,7 @@ mod totals;
 use itertools::Itertools;
 use vouch_query::Table;
 
-pub(crate) use block::{BLOCK_BYTES, Block};
+pub(crate) use block::{BLOCK_BYTES, Block, Row};
 pub(crate) use grid::{Grid, Position};
 pub(crate) use header::{YEARS, headings};
 use plan::Plan;

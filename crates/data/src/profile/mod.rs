@@ -17,7 +17,11 @@ use crate::{Flow, Limits, Result, RowSink};
 const PROFILE_ROWS: usize = 100_000;
 /// A wide table gives up rows to stay within this many cells, which is 32 MB of numbers.
 const PROFILE_CELLS: usize = 4_000_000;
-/// Enough rows to tell what kind of thing a column holds. No sample is smaller.
+/// A table of long texts gives up rows to stay within this many bytes of them.
+const TEXT_BYTES: f64 = 32e6;
+/// The length of a table's texts is judged by this many rows, and no sample is smaller.
+const FEWEST_ROWS: usize = 200;
+/// Enough rows to tell what kind of thing a column holds.
 const SCREEN_ROWS: usize = 2_000;
 /// Sampling a file passes over all of it, which past this many rows would slow every query.
 const MOST_ROWS_SAMPLED_TO_SCREEN: u64 = 200_000;
@@ -32,10 +36,12 @@ impl Profiler<'_> {
     /// `table` with its masks, and with its keys if they are wanted or come free.
     pub fn screen(&mut self, catalog: &Catalog, table: &Table, with_keys: bool) -> Result<Table> {
         let (mut table, is_local) = (table.clone(), is_local(catalog));
-        let columns = own_columns(&table);
+        let (columns, most_rows) = (own_columns(&table), self.most_rows(catalog, &table)?.min(SCREEN_ROWS));
         let frame = match table.row_count {
-            Some(rows) if is_local && rows > MOST_ROWS_SAMPLED_TO_SCREEN => self.first_rows(catalog, &table, rows)?,
-            _ => self.link.frame(catalog, &table.name, &columns, SCREEN_ROWS, self.limits)?,
+            Some(rows) if is_local && rows > MOST_ROWS_SAMPLED_TO_SCREEN => {
+                self.first_rows(catalog, &table, most_rows, rows)?
+            }
+            _ => self.link.frame(catalog, &table.name, &columns, most_rows, self.limits)?,
         };
         self.masks.detect(&mut table, &frame);
         self.find_keys(&mut table, &frame, with_keys && is_local)?;
@@ -45,7 +51,8 @@ impl Profiler<'_> {
     /// `table` with all that its rows show, and the masked frame of those rows.
     pub fn profile(&mut self, catalog: &Catalog, table: &Table) -> Result<(Table, Frame)> {
         let mut table = table.clone();
-        let mut frame = self.link.frame(catalog, &table.name, &own_columns(&table), most_rows(&table), self.limits)?;
+        let most_rows = self.most_rows(catalog, &table)?;
+        let mut frame = self.link.frame(catalog, &table.name, &own_columns(&table), most_rows, self.limits)?;
         table.row_count = Some(frame.table_rows);
         self.masks.detect(&mut table, &frame);
         self.find_keys(&mut table, &frame, is_local(catalog) && catalog.tables.len() > 1)?;
@@ -67,7 +74,8 @@ impl Profiler<'_> {
     /// The masked rows that [`Self::profile`] reads, with columns of screened parents beside them.
     pub fn frame(&mut self, catalog: &Catalog, table: &Table, from_parents: &[ColumnRef]) -> Result<Frame> {
         let columns = [&own_columns(table), from_parents].concat();
-        let mut frame = self.link.frame(catalog, &table.name, &columns, most_rows(table), self.limits)?;
+        let most_rows = self.most_rows(catalog, table)?;
+        let mut frame = self.link.frame(catalog, &table.name, &columns, most_rows, self.limits)?;
         let masks = self.masks;
         frame.columns.par_iter_mut().try_for_each(|cells| {
             let mask = catalog.column(&cells.source).and_then(|column| column.mask);
@@ -76,9 +84,24 @@ impl Profiler<'_> {
         Ok(frame)
     }
 
-    fn first_rows(&mut self, catalog: &Catalog, table: &Table, table_rows: u64) -> Result<Frame> {
+    fn most_rows(&mut self, catalog: &Catalog, table: &Table) -> Result<usize> {
+        let by_cells = (PROFILE_CELLS / table.columns.len().max(1)).clamp(SCREEN_ROWS, PROFILE_ROWS);
+        let texts = table.columns.iter().filter(|column| column.ty == Type::Text).collect_vec();
+        if texts.is_empty() || !is_local(catalog) || table.row_count.is_some_and(|rows| rows <= SCREEN_ROWS as u64) {
+            return Ok(by_cells);
+        }
+        let cells = texts.iter().map(|column| quote_name(&column.name)).join(", ");
+        let bytes = self.one_row(&format!(
+            "SELECT avg(strlen(texts)) FROM (SELECT concat({cells}) AS texts FROM {} LIMIT {FEWEST_ROWS})",
+            quote_name(&table.name)
+        ))?;
+        let bytes_a_row = bytes.first().and_then(Value::as_f64).unwrap_or_default();
+        Ok(((TEXT_BYTES / bytes_a_row) as usize).clamp(FEWEST_ROWS, by_cells))
+    }
+
+    fn first_rows(&mut self, catalog: &Catalog, table: &Table, rows: usize, table_rows: u64) -> Result<Frame> {
         let columns = own_columns(table);
-        let plan = Plan::table(&table.name).limit(SCREEN_ROWS as u64);
+        let plan = Plan::table(&table.name).limit(rows as u64);
         let plan = columns.iter().fold(plan, |plan, at| plan.output(&at.column, at.expr(), Unit::Plain));
         let mut builder = FrameBuilder::new(&table.name, &columns);
         self.link.rows(&plan.to_sql(catalog)?, self.limits, &mut builder)?;
@@ -120,10 +143,6 @@ pub(crate) fn is_local(catalog: &Catalog) -> bool {
 
 fn own_columns(table: &Table) -> Vec<ColumnRef> {
     table.columns.iter().map(|column| ColumnRef::new(&table.name, &column.name)).collect()
-}
-
-fn most_rows(table: &Table) -> usize {
-    (PROFILE_CELLS / table.columns.len().max(1)).clamp(SCREEN_ROWS, PROFILE_ROWS)
 }
 
 #[derive(Default)]

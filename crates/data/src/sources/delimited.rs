@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::dialect::{Dialect, NO_SEPARATOR};
 use super::inputs::Input;
 use super::text::{Text, count_lines};
-use crate::load::{BLOCK_BYTES, Block, Grid, Part, Piece, Position};
+use crate::load::{BLOCK_BYTES, Block, Grid, Part, Piece, Position, Row};
 use crate::{Error, Result, limits};
 
 /// A block is cut only with this much text after it, so that the last one holds the table's end and any footnotes.
@@ -28,12 +28,7 @@ impl Part for Delimited<'_> {
         let mut chunk = chunks.next()?;
         let mut first = chunk.split()?;
         let Some(mut grid) = Grid::new(&mut first)? else { return Ok(()) };
-        // With one name above them, 1,5 and 2,5 are a column of decimals, and not two columns under a title.
-        if !grid.has_header()
-            && chunk.dialect.separator == b','
-            && first.rows[0].width() == 1
-            && first.rows.get(1).is_some_and(|row| row.number == 2 && row.width() == 2)
-        {
+        if !grid.has_header() && is_one_column_of_decimals(&first) {
             (chunks.dialect.separator, chunk.dialect.separator) = (NO_SEPARATOR, NO_SEPARATOR);
             first = chunk.split()?;
             grid = Grid::new(&mut first)?.unwrap_or(grid);
@@ -48,6 +43,17 @@ impl Part for Delimited<'_> {
         }
         Ok(())
     }
+}
+
+/// With one name directly above them, `1,5` and `2,5` are decimals, and not two columns under a title.
+fn is_one_column_of_decimals(block: &Block) -> bool {
+    let [name, rows @ ..] = &block.rows[..] else { return false };
+    let is_number =
+        |row: &Row| row.width() <= 2 && block.filled(row).all(|(_, cell)| !cell.text().contains(char::is_alphabetic));
+    block.separator == Some(b',')
+        && name.width() == 1
+        && rows.first().is_some_and(|row| row.width() > 0)
+        && rows.iter().all(is_number)
 }
 
 /// Cuts a file between rows, so that the pieces can be split on all cores.

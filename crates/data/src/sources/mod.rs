@@ -68,7 +68,7 @@ pub(crate) fn open(
         .try_collect()?;
     let groups = || found.iter().flatten().flat_map(|found| &found.groups);
     check_table_count(groups().count())?;
-    engine.lock(&groups().flat_map(|group| &group.files).flat_map(paths_queried).collect_vec())?;
+    engine.confine(&groups().flat_map(|group| &group.files).flat_map(paths_queried).collect_vec())?;
 
     let mut reader = Reader {
         engine,
@@ -87,13 +87,12 @@ pub(crate) fn open(
             }
         }
     }
-    let Reader { engine, catalog, notes, .. } = reader;
+    let Reader { mut engine, catalog, notes, .. } = reader;
+    engine.lock()?;
     if catalog.tables.iter().all(|table| table.row_count == Some(0)) {
         let state = if catalog.tables.is_empty() { "is empty" } else { "has column names but no rows" };
-        return Err(Error::Source(format!(
-            "{} {state}. Check the export that made it.",
-            sources.join(", ").replace("-", if sources == ["-"] { "standard input" } else { "-" })
-        )));
+        let named = sources.iter().map(|source| if source == "-" { "standard input" } else { source }).join(", ");
+        return Err(Error::Source(format!("{named} {state}. Check the export that made it.")));
     }
     Ok(Opened {
         engine: Box::new(engine),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::convert::Tally;
 use super::decide::{Ground, Kind, Reading, Values};
-use super::form::{Form, Quirks};
+use super::form::{Cell, Form, Quirks};
 use super::moment::CENTURY_TURNS_AT;
 use super::survey::{Heading, Survey};
 use crate::DateOrder;
@@ -85,12 +85,20 @@ impl Outcome<'_> {
     fn why_text(&self) -> Option<String> {
         let Kind::Words { .. } = self.reading.kind else { return None };
         let (form, fit) = self.survey.fits().min_by_key(|(_, fit)| std::cmp::Reverse(fit.count))?;
+        if fit.count == 0 {
+            return None;
+        }
         let name = &self.heading.name;
         let Some((cell, place)) = &fit.misfit else {
             let units = fit.units.iter().map(|unit| if unit.is_empty() { "bare numbers" } else { unit }).join(" and ");
             return Some(format!("kept \"{name}\" as text, because it mixes {units}"));
         };
+        let fits_rival = form.rival().is_some_and(|rival| rival.read(Cell::Text(cell)).is_some());
         let cause = match form {
+            Form::Moment(_) if fits_rival => "has its day and month the other way round from the others",
+            Form::Number(_) if fits_rival && !self.heading.promises_codes() => {
+                "has another decimal mark than the others"
+            }
             _ if (fit.count as f64) < MOSTLY * self.survey.values as f64 => return None,
             Form::Number(_) if cell.bytes().all(|byte| byte.is_ascii_digit()) => {
                 "is a code that would lose digits as a number"

@@ -36,6 +36,7 @@ fn splits_any_usual_dialect() {
         ("k\tn\n\"Open\t1\nB\t2\n\"C\" d\t3\n", "\"Open|1; B|2; \"C\" d|3", ""),
         ("k,n,\nA,1,\nB,2,\n", "A|1; B|2", ""),
         ("amount\n1,5\n2,25\n", "1.5; 2.25", "decimal marks"),
+        ("amount\n3\n1,5\n2,25\n", "3; 1.5; 2.25", "decimal marks"),
         ("name\nLee\nSmith, Jo\nKim\n", "Lee; Smith, Jo; Kim", ""),
     ]);
 }
@@ -56,6 +57,8 @@ fn leaves_out_what_is_not_data() {
             "3 rows of totals",
         ),
         ("k,n\nTotal,3\nA,1\nB,2\n", "A|1; B|2", "1 row of totals"),
+        ("Account:,123\nPeriod:,May\n\nk,n\nA,1\n", "A|1", "skipped 2 lines above"),
+        (" k | n\n---+---\n A | 1\n(1 row)\n", "A|1", "skipped 1 line below"),
         ("k,n\n,kg\nA,1\nB,2\n", "A|1; B|2", "as units"),
     ]);
 }
@@ -66,6 +69,7 @@ fn keeps_what_only_looks_like_clutter() {
         ("k,n\nA,1\nB,2\nTotal,50\n", "A|1; B|2; Total|50", "kept \"Total\" as data"),
         ("k,n,m\nA,1,50\nTotal Wine,1,70\n", "A|1|50; Total Wine|1|70", "as data"),
         ("k,n\nTotal,50\nA,1\nB,2\n", "Total|50; A|1; B|2", "as data"),
+        ("k,m\nA,x\n\nCy Young,\n", "A|x; Cy Young|∅", "empty rows"),
         ("k,n\n#1 seller,1\nB,2\n", "#1 seller|1; B|2", ""),
         ("k,n,m\nA,1,x\nB,2\nC\n", "A|1|x; B|2|∅; C|∅|∅", "2 short rows"),
         ("k,n\nA,pending\nB,2\nC,3\n", "A|pending; B|2; C|3", "\"pending\" (line 2) is not a number"),
@@ -86,6 +90,11 @@ fn reads_values_as_they_were_meant() {
         ("zip,paid\n90210,yes\n01234,no\n", "90210|yes; 01234|no", ""),
         ("k,n\nA,$1\nB,€2\n", "A|$1; B|€2", "mixes $ and €"),
         ("a,b\n25/01/2024,01/02/2024\n", "2024-01-25|2024-02-01", "day first, as other columns are written"),
+        (
+            "k,day\nA,25/01/2024\nB,01/26/2024\n",
+            "A|25/01/2024; B|01/26/2024",
+            "(line 3) has its day and month the other way",
+        ),
         ("k,day\nA,12/30/17\n", "A|2017-12-30", "two-digit years"),
         ("k,at\nA,2024-01-01T01:30:00+02:00\n", "A|2023-12-31 23:30:00", "to UTC"),
         ("order_date,sales_to_date\n45316,45316\n", "2024-01-25|45316", "day numbers"),

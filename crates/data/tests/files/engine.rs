@@ -65,6 +65,13 @@ fn a_query_stops_at_its_time_limit_or_when_cancelled_and_the_link_lives_on() {
 }
 
 #[test]
+fn queries_use_every_core_once_the_data_is_loaded() {
+    let setting = "SELECT current_setting('threads')";
+    let usual: i64 = duckdb::Connection::open_in_memory().unwrap().query_row(setting, [], |row| row.get(0)).unwrap();
+    assert_eq!(rows(&Folder::with("t.csv", "n\n1\n").open("t.csv"), setting), usual.to_string());
+}
+
+#[test]
 fn every_type_comes_back_as_a_value() {
     let database = Folder::with("t.csv", "n\n1\n").open("t.csv");
     let sql = "SELECT sum(n), 18446744073709551615::UBIGINT, 'b'::ENUM('a', 'b'), INTERVAL '1 day 90 minutes', [1, NULL], \

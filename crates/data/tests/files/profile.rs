@@ -41,6 +41,14 @@ fn a_large_table_is_sampled_evenly_and_repeatably_with_exact_ranges() {
 }
 
 #[test]
+fn a_table_of_long_texts_is_profiled_from_fewer_rows() {
+    let folder = Folder::new();
+    folder.write_parquet("t.parquet", "SELECT repeat('word ', 4000) AS text FROM range(5000)");
+    let frame = folder.open("t.parquet").frame("t", &[], &limits()).unwrap();
+    assert!(frame.table_rows == 5_000 && (1_400..1_800).contains(&frame.rows), "{}", frame.rows);
+}
+
+#[test]
 fn joins_are_inferred_from_names_and_values_and_no_others() {
     let folder = Folder::with("customers.csv", "id,region\n1,N\n2,S\n3,N\n");
     folder.write("products.csv", "sku,size\nP1,1\nP2,2\n");

@@ -8,6 +8,8 @@ use duckdb::{ArrowStream, Connection};
 use foldhash::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use vouch_query::plan::{PlanError, quote_name};
 use vouch_query::{Catalog, ColumnRef, Frame, Plan, Type, Unit};
 
@@ -42,15 +44,19 @@ impl EmbeddedLink {
     /// A read-only transaction stops neither a COMMIT with a write after it, nor a COPY or a log aimed at a source
     /// file, which the engine may open. So the query's tree, as DuckDB's own parser gives it, is searched for them.
     fn require_one_select(&self, sql: &str) -> Result<()> {
-        let mut parse = self.connection.prepare_cached(
-            "SELECT tree, tree ->> 'error_type', tree ->> 'error_message', json_array_length(tree, 'statements') \
-             FROM (SELECT json_serialize_sql(?::VARCHAR) AS tree)",
-        )?;
-        let parsed: (String, Option<String>, Option<String>, Option<u64>) =
-            parse.query_row([sql], |row| row.try_into())?;
-        match parsed {
-            (tree, None, _, Some(1)) if only_reads(&tree) => Ok(()),
-            (_, Some(kind), Some(cause), _) if kind == "parser" => Err(Error::Query(cause)),
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Parsed {
+            statements: Vec<IgnoredAny>,
+            error_type: String,
+            error_message: String,
+        }
+        let mut parse = self.connection.prepare_cached("SELECT json_serialize_sql(?::VARCHAR)")?;
+        let tree: String = parse.query_row([sql], |row| row.get(0))?;
+        let parsed: Parsed = serde_json::from_str(&tree).map_err(|cause| Error::Query(cause.to_string()))?;
+        match parsed.statements[..] {
+            [_] if only_reads(&tree) => Ok(()),
+            _ if parsed.error_type == "parser" => Err(Error::Query(parsed.error_message)),
             _ => {
                 Err(Error::Query("the data is read-only, so only one SELECT from its tables can run at a time".into()))
             }

@@ -56,6 +56,8 @@ impl Embedded {
                 .enable_autoload_extension(false)?
                 .with("allow_community_extensions", "false")?
                 .with("allow_persistent_secrets", "false")?
+                // Until it is locked. With more, a thread that appends spins while another does its work.
+                .threads(1)?
                 .with("temp_directory", scratch.path().join("spill").to_string_lossy())?;
             Connection::open_in_memory_with_flags(config)
         };
@@ -123,13 +125,18 @@ impl Embedded {
         Arc::make_mut(&mut self.rows).insert(table.to_owned(), rows);
     }
 
-    /// From here on no setting can change, and no file but the `readable` ones can be opened.
-    pub fn lock(&mut self, readable: &[String]) -> Result<()> {
+    /// From here on, no file but the `readable` ones can be opened.
+    pub fn confine(&mut self, readable: &[String]) -> Result<()> {
         let paths = readable.iter().map(|path| quote_value(&path.as_str().into())).join(", ");
         self.execute(&format!(
             "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET GLOBAL parquet_metadata_cache = true; \
-             SET allowed_paths = [{paths}]; SET enable_external_access = false; SET lock_configuration = true"
+             SET allowed_paths = [{paths}]; SET enable_external_access = false"
         ))
+    }
+
+    /// Ends the loading. From here on, no setting can change.
+    pub fn lock(&mut self) -> Result<()> {
+        self.execute("RESET threads; SET lock_configuration = true")
     }
 }
 
