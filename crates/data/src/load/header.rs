@@ -137,7 +137,7 @@ impl Line {
         let Some(numbers) = numbers else { return true };
         let is_ordered = numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b);
         let are_years = numbers.len() > 1 && is_ordered && numbers.iter().all(|year| YEARS.contains(year));
-        let are_positions = numbers.len() > 2 && (numbers[0]..).zip(&numbers).all(|(a, b)| a == *b) && numbers[0] <= 1;
+        let are_positions = numbers.len() > 3 && (numbers[0]..).zip(&numbers).all(|(a, b)| a == *b) && numbers[0] <= 1;
         !(numbers.is_empty() || are_years || are_positions)
     }
 
