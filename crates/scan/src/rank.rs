@@ -26,6 +26,8 @@ const FIRST_JOIN: f64 = 3.0;
 /// How much more a lead is worth when the goal names its group, or speaks of time.
 const NAMED_VALUE: f64 = 3.0;
 const NAMED_TIME: f64 = 1.5;
+/// Two measures of a panel that go together this closely have one course between them.
+const TWIN_COURSE: f64 = 0.9;
 /// Leads below these never reach the top of a ranking, and each costs a comparison with every pick.
 const MOST_RANKED: usize = 150;
 
@@ -130,7 +132,7 @@ fn novelty(
     let is_course = is_temporal(lead.kind) && is_temporal(shown.kind) && (study.is_series || study.panel.is_some());
     let same_target = match (lead.target, shown.target) {
         // Any two series that drift go together, and each still has a course of its own.
-        (Some(a), Some(b)) if is_course && a != b => 0.0,
+        (Some(a), Some(b)) if is_course && a != b && (study.is_series || association(a, b) < TWIN_COURSE) => 0.0,
         (Some(a), Some(b)) if study.by_definition(study.variable(a), study.variable(b)) => association(a, b),
         (Some(a), Some(b)) => association(a, b).powi(2),
         (None, None) => 1.0,
