@@ -160,6 +160,6 @@ test("markup in a cell, a header or a question stays text, on a dark phone too",
   await ask(page, `What about ${MARKUP} and <u>this</u>?`);
   await assertUsable(page);
   await page.getByRole("button", { name: "Earlier runs" }).click();
-  await page.locator("#runs").getByText(MARKUP).waitFor();
+  await page.locator("#runs a").getByText(MARKUP).waitFor();
   assert.equal(await page.locator("b, u, img:not(.brand img)").count(), 0);
 });
