@@ -20,8 +20,8 @@ classes! { FUNCTION_WORDS:
         like|need|see|let|calculate|compute|determine|identify|create|generate|draw|produce|build|provide|all|overall|\
         any|some|ever|so far|as|into|also|then|about|both|here|thanks|thank|kindly|exactly|actually|respectively|out|\
         break down|broken down|broken out|break that down|break it down|break this down|be|being|to|one of|ones|\
-        the one|across|over|between|within|through|he|she|such|really|again|if|whether|either|under|via|using|\
-        anyone|someone";
+        the one|across|over|between|within|through|he|she|such|really|again|if|whether|either|under|via|using|anyone|\
+        someone|strongly|closely|well";
     BE = "is|are|was|were|been|do|does|did|come|comes|came|make up|makes up|made up|go|goes|went|make|makes|use|uses|\
         fall into|falls into|fall under";
     HAVE = "has|have|had|having|got|gets";
@@ -48,6 +48,7 @@ classes! { FUNCTION_WORDS:
     SHARE = "share|shares|percent|percentage|percentages|proportion|proportions|fraction|portion|%|pct|probability|\
         chance|chances|likelihood";
     HOW_OFTEN = "how often|how likely|how frequently";
+    AS_SHARE_OF = "as a percentage of|as a percent of|as a share of|as a proportion of|as a fraction of|as a % of";
     LIKELY = "likely to|likely to be|likely to have|likely to get|prone to|tend to";
 
     SUM = "total|totals|sum|sums|summed|summing|in total|altogether|aggregate|grand total|add up|sum up|totaled|totalled|amounted to";
@@ -106,6 +107,8 @@ classes! { FUNCTION_WORDS:
         those that do not|those who did not|those that did not|those who are not|those that are not|those who were not|\
         those not|not|without|without one|those without one";
 
+    WHETHER = "by whether|by whether or not|depending on whether";
+    WITH_AND_WITHOUT = "with and without|with or without|with vs without|with versus without";
     COMPARE = "compare|compares|compared|comparing|comparison|contrast";
     VARY = "vary|varies|varied|differ|differs|differed|different|depend|depends|behave";
     DIFFERENCE = "difference|differences|gap|how much more|how much less|how much higher|how much lower|how many more|\
@@ -187,8 +190,8 @@ classes! { CONTENT_WORDS:
     /// After the name of a column of numbers, these add nothing to it.
     AFTER_NUMBER = "amount|amounts|value|values|level|levels|score|scores|rating|ratings|figure|figures|content|\
         reading|readings|concentration|speed|size|column|paid|received|earned|given|charged|traveled|travelled|spent|\
-        scored|made|used|usage|generated|left|consumed|achieved|filed";
-    NAME = "name|names";
+        scored|made|used|usage|generated|left|consumed|achieved|filed|sold|ordered|purchased|bought";
+    NAME = "name|names|code|codes";
     WHOLE_TABLE = "in the table|in this table|in the data set|in this data set|of all time|all time|to date|\
         in the world|worldwide|in all|all together";
     /// And these after the name of a column with a few values.
@@ -196,6 +199,9 @@ classes! { CONTENT_WORDS:
         class|airport|airports|column";
     TYPE_OF = "type of|types of|kind of|kinds of|level of|levels of|category of|amount of|value of|values of|name of|\
         names of|class of|method of";
+    LONGEST = "longest|heaviest|hottest|warmest|tallest|deepest|widest|most expensive|priciest|oldest";
+    SHORTEST = "shortest|lightest|coldest|cheapest|least expensive|youngest";
+    ONE_OF_A_PARTY = "person|guest|diner|visitor";
     WISE = "wise";
     RATE = "rate|rates|ratio";
     MARGIN = "margin|margins";

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use vouch_evidence::ChartKind;
 use vouch_query::plan::{Grain, Part};
 use vouch_query::{Type, Unit, names};
 
@@ -10,10 +9,10 @@ use super::terms::{Head, Term};
 use super::{Composed, Draft, Keyed, Measured, misfit};
 use crate::grammar::{Cue, Link, Mention, Phrase, Superlative};
 use crate::lexicon::thesaurus::MONEY;
-use crate::question::{Bound, Facts, Field, Kind, Quantity, Statistic, Test, Threshold};
+use crate::question::{Facts, Field, Kind, Quantity, Statistic};
 
-/// With more values than this, "revenue per order" asks for an average and not for a list.
-const MOST_LISTED_PER: u64 = 200;
+/// "The profits of the regions" names groups only where there are no more than this.
+const MOST_GROUPS_UNASKED: u64 = 12;
 
 impl Draft<'_> {
     pub(super) fn take_terms(&mut self) -> Composed {
@@ -58,7 +57,7 @@ impl Draft<'_> {
     }
 
     /// A date groups by a period that suits its span.
-    fn as_key(&self, field: &Field) -> Field {
+    pub(super) fn as_key(&self, field: &Field) -> Field {
         let is_exact = !self.asks_for_chart() || self.terms.iter().any(|term| term.extreme.is_some());
         let periods =
             field.clock.as_ref().filter(|_| field.kind == Kind::Moment).and_then(|clock| {
@@ -98,7 +97,9 @@ impl Draft<'_> {
             ([Statistic::Sum], _) if term.head.is_countable() || event.is_some() => {
                 self.measure(Quantity::Count, false, term.clone())
             }
-            ([_], _) if is_rows && self.terms.iter().any(|other| matches!(other.head, Head::Per(_))) => {
+            ([_], _)
+                if term.head.is_countable() && self.terms.iter().any(|other| matches!(other.head, Head::Per(_))) =>
+            {
                 self.measure(Quantity::Count, false, term.clone())
             }
             _ => return misfit("vouch cannot tell which column to sum up."),
@@ -149,7 +150,7 @@ impl Draft<'_> {
             .terms
             .iter()
             .any(|other| other.start != term.start && other.field() == Some(field) && other.aggregates());
-        let is_set_against = self.has_link(Link::Versus)
+        let is_set_against = self.has_link(Link::Versus) && self.more().is_none()
             || self.asks_for_chart()
             || self.has(Cue::Distribution)
             || self.has(Cue::Relation)
@@ -181,7 +182,10 @@ impl Draft<'_> {
                 .iter()
                 .any(|other| other.start < term.start && other.field().is_some_and(|field| !field.is_continuous()));
         let has_per = self.terms.iter().any(|other| matches!(other.head, Head::Per(_)));
+        let follows_more = mention.is_plural
+            && matches!(self.phrases.get(term.start.wrapping_sub(1)), Some(Phrase::Cue(Cue::More(_))));
         let is_counted = term.count
+            || follows_more
             || (term.distinct && term.extreme.is_some())
             || (word == Some(Superlative::Most)
                 && mention.is_plural
@@ -240,7 +244,7 @@ impl Draft<'_> {
     }
 
     /// "How many days" and "per day" mean dates, and not the numbers from 1 to 31.
-    fn whole_date(&self, field: &Field) -> Composed<Field> {
+    pub(super) fn whole_date(&self, field: &Field) -> Composed<Field> {
         if field.column.is_none() || !matches!(field.kind, Kind::Part(Part::Day | Part::Month)) {
             return Ok(self.as_key(field));
         }
@@ -288,8 +292,8 @@ impl Draft<'_> {
             .any(|test| test.field().is_some_and(|tested| tested.expr == field.expr));
         let is_plural = mention.is_plural || names::is_plural(&field.name) || field.kind == Kind::Thing;
         let is_counted_elsewhere = self.terms.iter().any(|other| other.count && other.field() == Some(&mention.field));
-        let is_compared = !self.question.sides.is_empty()
-            || self.cue(|cue| matches!(cue, Cue::More(_) | Cue::Anomalies).then_some(())).is_some();
+        let is_compared =
+            !self.question.sides.is_empty() || self.has_any(|cue| matches!(cue, Cue::More(_) | Cue::Anomalies));
         let is_set_against = term.is_listed()
             || self.has_link(Link::Versus) && self.question.sides.is_empty()
             || self.asks_for_chart()
@@ -343,203 +347,5 @@ impl Draft<'_> {
             self.add_key(&field, Keyed::By, term.end);
         }
         Ok(())
-    }
-
-    /// "Per" names groups, divides by a measure, or takes a total for each thing before the statistic.
-    pub(super) fn take_per(&mut self) -> Composed {
-        // "How many orders does each customer place on average?"
-        let is_averaged =
-            self.measures.iter().any(|it| it.quantity.is_count() && it.term.statistics.contains(&Statistic::Mean));
-        let is_unit = |key: &super::Key| {
-            is_averaged && self.keys.len() == 1 && key.how == Keyed::By && key.field.kind == Kind::Thing
-        };
-        let pers: Vec<Field> =
-            self.keys.iter().filter(|key| key.how == Keyed::Per || is_unit(key)).map(|key| key.field.clone()).collect();
-        let is_ranked_by = self.question.rank.is_some() && self.keys.iter().all(|key| key.how != Keyed::Subject);
-        for key in pers.into_iter().filter(|_| !is_ranked_by) {
-            let has_other_groups = self.keys.len() > 1 || !self.question.sides.is_empty();
-            let is_counted = self.measures.iter().any(|it| {
-                it.quantity.is_count() && it.term.statistics.iter().any(|it| *it != Statistic::Sum)
-                    || it.term.statistics.len() > 1
-            });
-            let unit = if is_counted { self.whole_date(&key)? } else { key.clone() };
-            let per: Vec<Option<Quantity>> =
-                self.measures.iter().map(|measured| per(measured, &unit, has_other_groups)).collect();
-            if per.iter().all(Option::is_none) {
-                continue;
-            }
-            for (measured, quantity) in self.measures.iter_mut().zip(per) {
-                if let Some(quantity) = quantity {
-                    (measured.quantity, measured.is_implied) = (quantity, false);
-                    measured.term.statistics.clear();
-                }
-            }
-            self.keys.retain(|other| other.field != key);
-        }
-        let is_left = |measured: &&Measured| {
-            measured.term.statistics.len() > 1
-                || (measured.quantity.is_count() && measured.term.statistics.iter().any(|it| *it != Statistic::Sum))
-        };
-        match self.measures.iter().find(is_left) {
-            Some(measured) => {
-                misfit(format!("Say what the {} is taken over, as in “per month”.", measured.term.statistics[0].name()))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// "Customers with more than ten orders", and "states with sales above 1,000", which means their totals.
-    pub(super) fn take_thresholds(&mut self) -> Composed {
-        let subjects: Vec<(usize, Field, bool)> = (self.terms.iter())
-            .filter_map(|term| match &term.head {
-                Head::Field(named) if !named.field.is_number() => {
-                    Some((term.end, self.whole_date(&named.field).unwrap_or_else(|_| named.field.clone()), true))
-                }
-                Head::By(field) | Head::Per(field) => Some((term.end, field.clone(), false)),
-                _ => None,
-            })
-            .collect();
-        for (place, phrase) in self.phrases.clone().into_iter().enumerate() {
-            let before = subjects.iter().rfind(|(at, ..)| *at < place);
-            match (phrase, before) {
-                (Phrase::Threshold(quantity, comparison, bound), _) => {
-                    let Some((_, key, _)) = before.or(subjects.first()) else {
-                        return misfit(format!(
-                            "Say whose {} is meant, as in “customers with …”.",
-                            quantity.name(&self.question.cases)
-                        ));
-                    };
-                    let is_met_by_none = quantity.is_count()
-                        && !matches!(
-                            comparison,
-                            vouch_query::plan::Comparison::Greater
-                                | vouch_query::plan::Comparison::AtLeast
-                                | vouch_query::plan::Comparison::Equal
-                        )
-                        || bound == 0.0 && quantity.is_count() && comparison != vouch_query::plan::Comparison::Greater;
-                    if key.is_inherited && is_met_by_none {
-                        return misfit(format!("That would leave out the {} that have none.", key.plural()));
-                    }
-                    self.question.thresholds.push(Threshold { key: key.clone(), quantity, comparison, bound });
-                }
-                (Phrase::Test(Test::Compare(field, comparison, Bound::Number(bound))), Some((at, key, true)))
-                    if field.kind == Kind::Amount
-                        && !field.is_inherited
-                        && !key.is_unique
-                        && !key.names_rows
-                        && self.tests.iter().any(|(other, _)| *other == place)
-                        && self.phrases[at + 1..place]
-                            .iter()
-                            .all(|phrase| matches!(phrase, Phrase::Link(_) | Phrase::Test(_))) =>
-                {
-                    self.tests.retain(|(other, _)| *other != place);
-                    self.question.thresholds.push(Threshold {
-                        key: key.clone(),
-                        quantity: Quantity::usual(&field),
-                        comparison,
-                        bound,
-                    });
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// Two columns of numbers set against each other. With one, the question is whole.
-    pub(super) fn take_relation(&mut self) -> Composed<bool> {
-        let is_named = self.has(Cue::Relation) || self.question.chart == Some(ChartKind::Scatter);
-        let named = |term: &Term| match &term.head {
-            Head::Field(Mention { field, .. }) | Head::By(field) | Head::Per(field) => Some(field.clone()),
-            _ => None,
-        };
-        let fields: Vec<Field> =
-            itertools::Itertools::unique_by(self.terms.iter().filter_map(named), |field| field.name.clone()).collect();
-        let continuous: Vec<&Field> = fields.iter().filter(|field| field.is_continuous()).collect();
-        let numbers: Vec<&Field> =
-            fields.iter().filter(|field| field.is_number() || (field.ty.is_number() && field.is_time())).collect();
-        let is_hinted = self.compares()
-            && !self.has(Cue::Ratio)
-            && !self.has(Cue::Difference)
-            && (!self.has(Cue::Compare) || !self.has_link(Link::And))
-            || self.has(Cue::Change(None))
-            || self.terms.iter().any(|term| matches!(&term.head, Head::By(field) if field.is_continuous()));
-        let is_summary = self.terms.iter().any(|term| {
-            term.extreme.is_some()
-                || term.which
-                || matches!(term.head, Head::Quantity(_))
-                || (term.count && term.number().is_none())
-        }) || (self.question.chart != Some(ChartKind::Scatter)
-            && self.terms.iter().any(|term| !term.statistics.is_empty())
-            && (!is_named || continuous.len() < 2));
-        let is_series =
-            fields.iter().any(|field| field.is_time()) || self.has(Cue::OverTime) || self.question.chart.is_some();
-        let (y, x) = match (&continuous[..], &numbers[..]) {
-            _ if is_summary => return Ok(false),
-            ([y, x], _)
-                if is_named
-                    || (is_hinted
-                        && !is_series
-                        && self
-                            .cue(|cue| matches!(cue, Cue::More(_)).then_some(()))
-                            .is_none_or(|()| self.question.sides.is_empty())) =>
-            {
-                (*y, *x)
-            }
-            (_, [y, x]) if is_named => (*y, *x),
-            _ => return Ok(false),
-        };
-        if x.is_inherited && y.is_inherited {
-            return misfit("Both columns belong to another table.");
-        }
-        self.question.intent = crate::question::Intent::Relation(y.clone(), x.clone());
-        self.question.presumed = None;
-        for term in self.terms.clone() {
-            // Each point is one row, so "for each model" adds nothing.
-            let key = named(&term).filter(|field| field != x && field != y && field.kind != Kind::Thing);
-            key.into_iter().for_each(|key| self.add_key(&self.as_key(&key), Keyed::By, term.start));
-        }
-        Ok(true)
-    }
-}
-
-/// "The profits of the regions" names groups only where there are no more than this.
-const MOST_GROUPS_UNASKED: u64 = 12;
-
-/// What a measure becomes "per" this key. None where the key just names groups.
-fn per(measured: &Measured, key: &Field, has_other_groups: bool) -> Option<Quantity> {
-    let outer = measured.term.statistics.first().copied().filter(|statistic| *statistic != Statistic::Sum);
-    let total = |field: &Field| Box::new(Quantity::Of(Statistic::Sum, field.clone()));
-    let is_many = key.kind == Kind::Thing
-        && (has_other_groups || key.distinct > MOST_LISTED_PER)
-        && measured.term.statistics.is_empty();
-    let is_unit = (key.kind == Kind::Thing || matches!(key.kind, Kind::Period(_))) && !key.is_unique;
-    match (&measured.quantity, outer) {
-        (Quantity::Of(statistic, field), _)
-            if key.is_measure() && (key.is_continuous() || key.kind == Kind::Amount) =>
-        {
-            let name = format!("{} per {}", field.name, names::singular(&key.name));
-            let each = Facts::derived(name, Kind::Level, field.expr.clone() / key.expr.clone(), Type::Decimal);
-            let each = Rc::new(Facts { unit: field.unit.clone(), is_inherited: field.is_inherited, ..each });
-            Some(match outer.is_none() && (field.kind == Kind::Amount || *statistic == Statistic::Sum) {
-                true => Quantity::Ratio(total(field), total(key)),
-                false => Quantity::Of(*statistic, each),
-            })
-        }
-        (count, Some(outer)) if count.is_count() || measured.term.statistics.len() == 2 => {
-            Some(Quantity::Per(outer, Box::new(count.clone()), key.clone()))
-        }
-        (Quantity::Of(Statistic::Mean | Statistic::Median, field), Some(outer))
-            if field.kind == Kind::Amount && (is_unit) =>
-        {
-            Some(Quantity::Per(outer, total(field), key.clone()))
-        }
-        (Quantity::Of(statistic, field), Some(_)) if key.is_unique && key.kind == Kind::Thing => {
-            Some(Quantity::Of(*statistic, field.clone()))
-        }
-        (Quantity::Of(Statistic::Sum, field), None) if is_many && measured.is_implied => {
-            Some(Quantity::Per(Statistic::Mean, total(field), key.clone()))
-        }
-        _ => None,
     }
 }

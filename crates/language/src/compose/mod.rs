@@ -1,16 +1,23 @@
 //! From a row of phrases to a question. Each step takes the phrases that it understands, and refuses any that would
 //! otherwise be left without effect.
 
+mod account;
+mod change;
 mod follow_up;
 mod intent;
 mod measures;
+mod per;
 mod ranking;
+mod relation;
 mod shares;
 mod sides;
 mod terms;
+mod thresholds;
 
 use vouch_evidence::ChartKind;
+use vouch_query::Direction;
 use vouch_query::names::{self, WordList};
+use vouch_query::plan::Grain;
 
 use crate::grammar::{Cue, Link, Phrase};
 use crate::question::{Field, Kind, Quantity, Question, Statistic, Test};
@@ -117,6 +124,23 @@ impl<'a> Draft<'a> {
         self.phrases.iter().find_map(|phrase| if let Phrase::Cue(cue) = phrase { read(*cue) } else { None })
     }
 
+    fn has_any(&self, is_wanted: fn(Cue) -> bool) -> bool {
+        self.cue(|cue| is_wanted(cue).then_some(())).is_some()
+    }
+
+    /// Which way "more" or "less" points.
+    fn more(&self) -> Option<Direction> {
+        self.cue(|cue| if let Cue::More(direction) = cue { Some(direction) } else { None })
+    }
+
+    fn steps(&self) -> Option<Grain> {
+        self.cue(|cue| if let Cue::Steps(grain) = cue { Some(grain) } else { None })
+    }
+
+    fn has_subject(&self) -> bool {
+        self.keys.iter().any(|key| key.how == Keyed::Subject)
+    }
+
     fn has_link(&self, link: Link) -> bool {
         self.phrases.contains(&Phrase::Link(link))
     }
@@ -133,8 +157,7 @@ impl<'a> Draft<'a> {
 
     /// An `or` or a `by` that no phrase took up has something after it that was not understood.
     fn check_links(&self) -> Composed {
-        let is_choice =
-            self.cue(|cue| matches!(cue, Cue::More(_) | Cue::Change(_) | Cue::Growth).then_some(())).is_some();
+        let is_choice = self.has_any(|cue| matches!(cue, Cue::More(_) | Cue::Change(_) | Cue::Growth));
         if self.has_link(Link::Or) && !is_choice {
             return misfit("vouch cannot tell what the “or” chooses between.");
         }
@@ -168,6 +191,7 @@ impl<'a> Draft<'a> {
         self.question.measures = itertools::Itertools::dedup(self.measures.into_iter().map(|it| it.quantity)).collect();
         self.question.groups = self.keys.into_iter().map(|key| key.field).collect();
         self.question.filters = self.tests.into_iter().map(|(_, test)| test).collect();
+        account::account_for(&self.phrases, &self.question)?;
         check(self.scope, &self.question)?;
         Ok(self.question)
     }

@@ -27,7 +27,7 @@ impl Draft<'_> {
                 && self.has_subject()
                 && self.question.sides.is_empty()
                 && self.terms.iter().any(|term| term.which),
-            self.cue(|cue| if let Cue::More(direction) = cue { Some(direction) } else { None }),
+            self.more(),
         ) {
             let extreme =
                 Extreme { is_descending: direction == Direction::Rose, places: None, word: Superlative::Most };
@@ -65,24 +65,7 @@ impl Draft<'_> {
             // "When was the first order?" asks for the date itself.
             self.keys.retain(|key| key.how != Keyed::Subject);
         }
-        let is_plural = self.terms.iter().any(|other| {
-            let is_subject = other.which
-                || other.extreme.is_some()
-                || self.keys.iter().any(|key| key.how == Keyed::Subject && key.place == other.end)
-                || other.start == term.end + 1;
-            is_subject
-                && !other.aggregates()
-                && match &other.head {
-                    Head::Field(named) => {
-                        named.is_plural
-                            && self.keys.iter().any(|key| key.how == Keyed::Subject && key.field == named.field)
-                    }
-                    Head::Rows { is_plural, .. } => {
-                        *is_plural && extreme.word != Superlative::Most || other.which && *is_plural
-                    }
-                    _ => false,
-                }
-        });
+        let is_plural = self.terms.iter().any(|other| self.is_ranked_plural(other, &term, extreme));
         let places = extreme.places.unwrap_or(if is_plural { Places::First(USUAL_TOP) } else { Places::At(1) });
         let rank = Rank {
             is_descending: extreme.is_descending,
@@ -94,8 +77,19 @@ impl Draft<'_> {
         }
     }
 
-    fn has_subject(&self) -> bool {
-        self.keys.iter().any(|key| key.how == Keyed::Subject)
+    /// "Which states" and "the cheapest cars" ask for several; "the most cars" only counts them.
+    fn is_ranked_plural(&self, term: &Term, ranked: &Term, extreme: Extreme) -> bool {
+        match &term.head {
+            _ if term.aggregates() => false,
+            Head::Field(named) => {
+                named.is_plural && self.keys.iter().any(|key| key.how == Keyed::Subject && key.field == named.field)
+            }
+            Head::Rows { is_plural: true, .. } if term.which => true,
+            Head::Rows { is_plural: true, .. } => {
+                extreme.word != Superlative::Most && (term.extreme.is_some() || term.start == ranked.end + 1)
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn take_sort(&mut self) {
@@ -357,10 +351,7 @@ impl Draft<'_> {
             to_extreme_value(&mut self.measures[0]);
             self.measures.sort_by_key(|measured| measured.term.start);
             Ok(())
-        } else if self.keys.is_empty()
-            && self.question.sides.is_empty()
-            && self.cue(|cue| matches!(cue, Cue::Steps(_)).then_some(())).is_none()
-        {
+        } else if self.keys.is_empty() && self.question.sides.is_empty() && self.steps().is_none() {
             // "The second highest price" is the second of the different prices.
             let Some(field) = first.quantity.field().filter(|_| is_value).cloned() else {
                 return misfit("Say which groups to rank, as in “which region has …”.");

@@ -7,9 +7,8 @@ use crate::question::{Kind, Quantity, Statistic, Test};
 
 impl Draft<'_> {
     pub(super) fn take_shares(&mut self) -> Composed {
-        let is_of_a_change = self
-            .cue(|cue| matches!(cue, Cue::Change(_) | Cue::Growth | Cue::Steps(_) | Cue::Difference).then_some(()))
-            .is_some();
+        let is_of_a_change =
+            self.has_any(|cue| matches!(cue, Cue::Change(_) | Cue::Growth | Cue::Steps(_) | Cue::Difference));
         let Some(at) = self.terms.iter().position(|term| term.share) else { return Ok(()) };
         let term = self.terms[at].clone();
         let is_before_cue = matches!(self.phrases.get(term.start + 1), Some(Phrase::Cue(_)));

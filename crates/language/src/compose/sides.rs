@@ -134,7 +134,7 @@ impl Draft<'_> {
                 };
             }
         }
-        let is_change = self.cue(|cue| matches!(cue, Cue::Change(_) | Cue::Growth | Cue::Why).then_some(())).is_some();
+        let is_change = self.has_any(|cue| matches!(cue, Cue::Change(_) | Cue::Growth | Cue::Why));
         sets.sort_by_key(|(place, set)| (!(is_change && set[0].is_about_time()), *place));
         for (place, set) in sets {
             let is_apart = set.len() > 1

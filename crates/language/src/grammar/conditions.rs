@@ -10,6 +10,7 @@ use super::time;
 use crate::lexicon::thesaurus::{DESTINATIONS, ORIGINS, UNITS};
 use crate::question::{self, Bound, Field, Kind, Test};
 use crate::scope::Sense;
+use crate::text::PAUSE;
 use crate::vocabulary::*;
 
 /// What stands between the last two values of a list.
@@ -35,13 +36,27 @@ impl Listed {
     }
 }
 
+/// Enough to lose to a column and a period, as two phrases.
+const DATED_BOUND: u32 = 13;
 /// A list in a question holds no more values than this.
 const MOST_LISTED: usize = 12;
 
 /// A value that names its field, or with `of` one that needs that field beside it.
 fn value<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, (Field, Vec<Value>)> {
+    // In "which countries are there" no word is a country's code, as it is in "country is are".
+    let is_stated = at.follows("is|was|=|equals")
+        || at.word().is_some_and(|word| word.text.len() == 1)
+            && at
+                .take(|_| Some(()))
+                .when(|(), end| end.word().is_none_or(|next| is_function_word(&next.text) || next.text == PAUSE))
+                .is_some();
+    let is_link = !is_stated
+        && [IDLE, BE, HAVE, WITH, RELATIVE, PLACE, AMONG, OF, AND, OR, BY, PER].iter().any(|class| at.sees(class));
     let named = at.name(|sense| match sense {
-        Sense::Value { field, values: value, needs_column } if of.map_or(!needs_column, |of| shows(of, field)) => {
+        Sense::Value { field, values: value, needs_column }
+            if !needs_column && of.is_none()
+                || of.is_some_and(|of| shows(of, field)) && !(*needs_column && is_link) =>
+        {
             Some((field.clone(), value.clone()))
         }
         _ => None,
@@ -172,7 +187,10 @@ fn bounded(at: At<'_>) -> Parses<'_, Test> {
         });
         let signs = at.choose(&[(POSITIVE, Comparison::Greater), (NEGATIVE, Comparison::Less)]);
         let relative = relative.or(signs.map(|sign| (sign, Bound::Number(0.0)))).when(|_, _| field.is_number());
-        let tests = bound(at).or(both).or(either).or(denied).maybe_past(own_name);
+        // "The high between 2000 and 2005" speaks of years.
+        let is_dated = |test: &Test| matches!(test, Test::Between(_, low, high) if field.is_measure() && [low, high].iter().all(|year| scope.covers_year(**year)));
+        let plain = bound(at).when(|test, _| !is_dated(test)).or(bound(at).when(|test, _| is_dated(test)).cost(DATED_BOUND));
+        let tests = plain.or(both).or(either).or(denied).maybe_past(own_name);
         tests.or(relative.map(|(comparison, bound)| Test::Compare(field.clone(), comparison, bound)))
     });
     let measure = |at| At::skip(at, "of|in").next(column).when(|field, _| field.is_number());
@@ -310,10 +328,12 @@ fn denied(at: At<'_>) -> Parses<'_, Test> {
         .maybe_past(|at| at.expect(LIGHT).or(at.expect(LINKING)).or(at.expect(BE)).skip(DENIED))
         .next(|at| target(at).or(presence(at).cost(1)))
         .map(Test::negated);
+    let neither = at.expect(NOT).skip(DENIED).next(simple).expect(OR).skip(DENIED).and(simple);
+    let neither = neither.when(|(a, b), _| !a.tests_same_as(b)).map(|(a, b)| Test::All(vec![a.negated(), b.negated()]));
     let not_on_field = column(at).skip(COPULA).expect("not|!=|other than|not equal to").skip(COPULA);
     let not_on_field = not_on_field.then(|field, at| values(at, Some(&field))).map(|listed| listed.test().negated());
     let except = at.expect(EXCEPT).skip(DENIED).maybe_past(|at| rows(at).skip("in|from|with|the|a")).next(target);
-    not.or(not_on_field).or(except.map(|test| Test::Except(Box::new(test))))
+    not.or(neither.cost(1)).or(not_on_field).or(except.map(|test| Test::Except(Box::new(test))))
 }
 
 pub fn test(at: At<'_>) -> Parses<'_, Test> {
@@ -322,6 +342,7 @@ pub fn test(at: At<'_>) -> Parses<'_, Test> {
     let either = first.clone().expect(OR).skip("a|an|the|in|are|is|were|was|have|has|had|with").and(one);
     // "Not A or B" denies both, and a list of values is read as one.
     let either = either.when(|(a, b), _| match a {
+        _ if at.sees(NOT) => false,
         Test::Not(_) | Test::Except(_) => false,
         Test::Is(..) => !a.tests_same_as(b),
         _ => true,

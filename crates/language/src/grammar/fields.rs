@@ -153,7 +153,13 @@ pub fn mention(at: At<'_>) -> Parses<'_, Mention> {
         ("minimum|min", Statistic::Min),
     ];
     let hint = hints.into_iter().find(|(class, _)| at.sees(class)).map(|(_, statistic)| statistic);
-    field(at).then(|field, end| {
+    // In "how many were sold" the verb measures nothing.
+    let is_passive = at.word_before().is_some_and(|word| is_in(BE, &word.text)) && at.sees(LIGHT);
+    // "What percentage of bills" counts them, where a bill is a row as well as a column.
+    let is_rows = at.follows(OF)
+        && at.is_after(SHARE)
+        && rows(at).when(|(noun, is_plural), _| *is_plural && noun != "sale").is_some();
+    field(at).cost(if is_passive || is_rows { IDLE_WORD + 1 } else { 0 }).then(|field, end| {
         let is_plural = end.word_before().is_some_and(|word| names::singular(&word.text) != word.text);
         end.yields(Mention { hint: hint.filter(|_| field.is_number() && end.place > at.place + 1), field, is_plural })
     })

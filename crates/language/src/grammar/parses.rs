@@ -6,6 +6,7 @@ use crate::lexicon::cost;
 use crate::question::Field;
 use crate::scope::{Name, Scope, Sense};
 use crate::text::{Text, Word};
+use crate::vocabulary::is_in;
 
 pub struct Input<'a> {
     pub text: &'a Text,
@@ -101,6 +102,17 @@ impl<'a> At<'a> {
     pub fn sees_close_name(self, other_than: &Field) -> bool {
         let is_other = |name: &&Name| matches!(&name.sense, Sense::Field(field) if field != other_than);
         self.input.names.iter().filter(is_other).any(|name| name.words.start == self.place && name.cost < cost::SYNONYM)
+    }
+
+    /// Is a word of this class just before, or before `the`?
+    pub fn follows(self, class: &str) -> bool {
+        let mut before = self.input.text.words[..self.place].iter().rev().filter(|word| word.text != "the");
+        before.next().is_some_and(|word| is_in(class, &word.text))
+    }
+
+    /// Is a word of this class among the two before?
+    pub fn is_after(self, class: &str) -> bool {
+        self.input.text.words[..self.place].iter().rev().take(2).any(|word| is_in(class, &word.text))
     }
 
     pub fn follows_rows(self) -> bool {

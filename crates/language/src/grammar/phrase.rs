@@ -97,6 +97,7 @@ pub enum Cue {
     Compare,
     Vary,
     More(Direction),
+    Than,
     Difference,
     Ratio,
     Relation,

@@ -151,6 +151,11 @@ impl<'a> Matcher<'a> {
         if is_time && is_participle && said.len() == 1 {
             return Some(Meaning::Dated(at));
         }
+        // "Segmented by" and "ordered" name no segment and no order.
+        let is_verb = is_participle && !column.ty.is_number() && column.event.is_none() || is_participle && is_id;
+        if is_verb && !column.name.to_lowercase().contains(last) {
+            return None;
+        }
         let is_close = is_whole
             || fit.has_head
             || (fit.said == 0 && said.len() == 1 && !column.ty.is_number() && !is_id && column.event.is_none())

@@ -216,7 +216,7 @@ pub const ROW_NOUNS: &[Entry] = &[
         "person individual respondent participant subject customer client user subscriber member applicant candidate \
          employee worker professor faculty instructor teacher developer programmer patient passenger borrower student \
          diner cardholder holder player guest visitor voter athlete member",
-        "sex gender female age income salary wage education married race ethnicity churn tenure student smoker",
+        "sex gender female age income salary wage education married race ethnicity churn tenure student smoker single credit",
     ),
     ("application loan mortgage resume account", "loan credit mortgage deny denied default interest balance call"),
     ("car vehicle automobile auto", "mpg cylinders horsepower displacement mileage"),

@@ -28,9 +28,15 @@ pub fn mend(word: &str, tables: &[&Table]) -> Option<String> {
     // Names of places and people are often a letter apart, so a value must be longer to be mended.
     let near_values =
         in_values.filter(|value| word.len() >= LEAST_FOR_A_CHANGED_LETTER && value.len().abs_diff(word.len()) <= 1);
-    nearest(word, in_names.chain(joined).chain(of_tables).flat_map(|name| [names::plural(&name), name]))
-        .or_else(|| nearest(word, vocabulary::keywords().map(str::to_owned).chain(calendar)))
-        .or_else(|| nearest(word, near_values.map(str::to_lowercase)))
+    nearest(
+        word,
+        in_names
+            .chain(joined)
+            .chain(of_tables)
+            .flat_map(|name| [names::plural(name.strip_suffix("ed").unwrap_or(&name)), name]),
+    )
+    .or_else(|| nearest(word, vocabulary::keywords().map(str::to_owned).chain(calendar)))
+    .or_else(|| nearest(word, near_values.map(str::to_lowercase)))
 }
 
 fn nearest(word: &str, known: impl Iterator<Item = String>) -> Option<String> {

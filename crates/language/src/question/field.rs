@@ -127,6 +127,14 @@ impl Facts {
         matches!(self.kind, Kind::Moment | Kind::Period(_) | Kind::Part(_))
     }
 
+    /// Can it stand in a question only to say whose rows are meant?
+    pub fn is_owner(&self) -> bool {
+        self.kind == Kind::Thing
+            || self.distinct == 1
+            || names::is_plural(&self.name)
+            || thesaurus::is_qualifier(&self.name)
+    }
+
     pub fn header(&self) -> &str {
         &self.shown[0].0
     }

@@ -30,6 +30,8 @@ pub enum Quantity {
     /// Each group's part of a count or a total.
     GroupShare(Box<Quantity>),
     Ratio(Box<Quantity>, Box<Quantity>),
+    /// A ratio that is written as a percentage.
+    Proportion(Box<Quantity>, Box<Quantity>),
     /// A statistic of a quantity that is first taken for each value of the field: the average revenue per order.
     Per(Statistic, Box<Quantity>, Field),
     Metric(Box<Metric>),
@@ -131,7 +133,7 @@ impl Quantity {
         match self {
             Self::Of(statistic, field) => vec![(*statistic, field)],
             Self::Share(inner, _) | Self::GroupShare(inner) | Self::Per(_, inner, _) => inner.statistics(),
-            Self::Ratio(a, b) => [a.statistics(), b.statistics()].concat(),
+            Self::Ratio(a, b) | Self::Proportion(a, b) => [a.statistics(), b.statistics()].concat(),
             Self::Count | Self::Distinct(_) | Self::Metric(_) => Vec::new(),
         }
     }
@@ -152,7 +154,7 @@ impl Quantity {
             Self::Share(whole, test) if **whole == Self::Count => weighted_mean(test.expr().indicator()),
             Self::Share(whole, test) => whole.expr(cases)?.only_where(&test.expr()).or_else(0) / whole.expr(cases)?,
             Self::GroupShare(whole) if whole.adds_up() => whole.expr(cases)?.share_of_total(),
-            Self::Ratio(a, b) => a.expr(cases)? / b.expr(cases)?,
+            Self::Ratio(a, b) | Self::Proportion(a, b) => a.expr(cases)? / b.expr(cases)?,
             Self::Per(Statistic::Mean, each, key) if each.adds_up() && !key.has_gaps => {
                 each.expr(cases)? / key.expr.clone().count_distinct()
             }
@@ -167,8 +169,7 @@ impl Quantity {
             Self::Of(Statistic::Variance, _) => Unit::Plain,
             Self::Of(_, field) if field.is_time() => Unit::Label,
             Self::Of(_, field) => field.unit.clone(),
-            Self::Share(..) | Self::GroupShare(_) => Unit::Share,
-            Self::Ratio(..) if self.is_margin() => Unit::Share,
+            Self::Share(..) | Self::GroupShare(_) | Self::Proportion(..) => Unit::Share,
             Self::Ratio(a, b) if a.unit() == b.unit() => Unit::Plain,
             Self::Ratio(each, _) | Self::Per(_, each, _) => each.unit(),
             Self::Metric(metric) => metric.unit.clone(),
@@ -179,7 +180,7 @@ impl Quantity {
         let is_named = |part: &Self, words: &[&str]| {
             part.field().is_some_and(|it| words.iter().any(|word| it.name.ends_with(word)))
         };
-        matches!(self, Self::Ratio(a, b) if is_named(a, &["profit"]) && is_named(b, &["sales", "revenue"]))
+        matches!(self, Self::Proportion(a, b) if is_named(a, &["profit"]) && is_named(b, &["sales", "revenue"]))
     }
 
     /// `total sales`, `number of orders`, `return rate`.
@@ -195,7 +196,8 @@ impl Quantity {
                 None => format!("share of {} where {}", whole.stuff(cases), test.clause()),
             },
             Self::GroupShare(whole) => format!("share of {}", whole.stuff(cases)),
-            Self::Ratio(..) if self.is_margin() => "profit margin".into(),
+            Self::Proportion(..) if self.is_margin() => "profit margin".into(),
+            Self::Proportion(a, b) => format!("{} as a share of {}", a.stuff(cases), b.stuff(cases)),
             Self::Ratio(a, b) => format!("ratio of {} to {}", a.name(cases), b.name(cases)),
             Self::Per(statistic, each, key) => {
                 let each = if each.is_count() { each.name(cases) } else { each.stuff(cases) };

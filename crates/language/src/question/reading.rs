@@ -82,7 +82,7 @@ impl Question {
             Quantity::Share(whole, test) if !name.starts_with("share of") => {
                 format!("{name} (the share of {} where {})", whole.stuff(&self.cases), test.clause())
             }
-            Quantity::Ratio(a, b) if !name.starts_with("ratio of") => {
+            Quantity::Proportion(a, b) => {
                 format!("{name} ({} over {})", a.name(&self.cases), b.name(&self.cases))
             }
             Quantity::Metric(metric) => format!("{name} ({})", metric.sql),

@@ -134,6 +134,18 @@ impl Scope<'_> {
         .or_else(|| self.part(Part::Month))
     }
 
+    pub fn covers_year(&self, year: f64) -> bool {
+        let year = NaiveDate::from_ymd_opt(year as i32, 1, 1)
+            .filter(|_| year.fract() == 0.0)
+            .map(|start| Period::of(Grain::Year, start));
+        self.clock.as_ref().and_then(|clock| clock.covered?.overlap(year?)).is_some()
+    }
+
+    /// Is each row one day, month or year?
+    pub fn is_series(&self) -> bool {
+        self.clock.as_ref().and_then(|clock| self.field(&clock.column)).is_some_and(|date| date.is_unique)
+    }
+
     /// The last such month that the data reaches, counted from 1.
     pub fn latest_month(&self, month: u32) -> Option<Period> {
         let last = self.clock.as_ref()?.covered?.last_day();

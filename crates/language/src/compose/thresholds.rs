@@ -1,0 +1,75 @@
+//! Bounds on a group's own figure: "customers with more than ten orders", "states with sales above 1,000".
+
+use vouch_query::plan::Comparison;
+
+use super::terms::Head;
+use super::{Composed, Draft, misfit};
+use crate::grammar::Phrase;
+use crate::question::{Bound, Field, Kind, Quantity, Test, Threshold};
+
+/// A name that a bound could be about.
+struct Owner {
+    place: usize,
+    field: Field,
+    /// It is not just "by" or "per" it.
+    is_subject: bool,
+}
+
+impl Draft<'_> {
+    pub(super) fn take_thresholds(&mut self) -> Composed {
+        let owners = self.owners();
+        for (place, phrase) in self.phrases.clone().into_iter().enumerate() {
+            let before = owners.iter().rfind(|owner| owner.place < place);
+            match (phrase, before) {
+                (Phrase::Threshold(quantity, comparison, bound), _) => {
+                    let Some(Owner { field: key, .. }) = before.or(owners.first()) else {
+                        let name = quantity.name(&self.question.cases);
+                        return misfit(format!("Say whose {name} is meant, as in “customers with …”."));
+                    };
+                    if key.is_inherited && quantity.is_count() && is_met_by_zero(comparison, bound) {
+                        return misfit(format!("That would leave out the {} that have none.", key.plural()));
+                    }
+                    self.question.thresholds.push(Threshold { key: key.clone(), quantity, comparison, bound });
+                }
+                (Phrase::Test(Test::Compare(field, comparison, Bound::Number(bound))), Some(owner))
+                    if self.bounds_total(owner, &field, place) =>
+                {
+                    self.tests.retain(|(other, _)| *other != place);
+                    let (key, quantity) = (owner.field.clone(), Quantity::usual(&field));
+                    self.question.thresholds.push(Threshold { key, quantity, comparison, bound });
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn owners(&self) -> Vec<Owner> {
+        let owners = self.terms.iter().filter_map(|term| {
+            let (field, is_subject) = match &term.head {
+                Head::Field(named) if !named.field.is_number() => (self.whole_date(&named.field).ok()?, true),
+                Head::By(field) | Head::Per(field) => (field.clone(), false),
+                _ => return None,
+            };
+            Some(Owner { place: term.end, field, is_subject })
+        });
+        owners.collect()
+    }
+
+    /// Is the test at this place said of an amount that the owner has in several rows?
+    fn bounds_total(&self, owner: &Owner, field: &Field, place: usize) -> bool {
+        let has_several_rows = owner.is_subject && !owner.field.is_unique && !owner.field.names_rows;
+        let is_next =
+            self.phrases[owner.place + 1..place].iter().all(|it| matches!(it, Phrase::Link(_) | Phrase::Test(_)));
+        let is_filter = self.tests.iter().any(|(other, _)| *other == place);
+        has_several_rows && is_next && is_filter && field.kind == Kind::Amount && !field.is_inherited
+    }
+}
+
+fn is_met_by_zero(comparison: Comparison, bound: f64) -> bool {
+    match comparison {
+        Comparison::Greater => bound < 0.0,
+        Comparison::AtLeast | Comparison::Equal => bound <= 0.0,
+        Comparison::Less | Comparison::AtMost | Comparison::NotEqual => true,
+    }
+}

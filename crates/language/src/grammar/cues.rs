@@ -1,0 +1,100 @@
+//! Rules for the words that say what sort of answer is wanted, in what order and as what chart.
+
+use vouch_evidence::ChartKind;
+use vouch_query::Direction;
+use vouch_query::plan::Grain;
+
+use super::fields::{GRAINS, column, comparative, field};
+use super::numbers::{number, whole};
+use super::parses::At;
+use super::{Cue, Phrase, Phrases, cost, one};
+use crate::question::Bins;
+use crate::vocabulary::*;
+
+pub fn cues(at: At<'_>) -> Phrases<'_> {
+    let cues = at.choose(&[
+        (LIST, Cue::List),
+        (DESCRIBE, Cue::Describe),
+        (COMPARE, Cue::Compare),
+        (VARY, Cue::Vary),
+        (MORE, Cue::More(Direction::Rose)),
+        (LESS, Cue::More(Direction::Fell)),
+        (DIFFERENCE, Cue::Difference),
+        (RATIO, Cue::Ratio),
+        (RELATION, Cue::Relation),
+        (DISTRIBUTION, Cue::Distribution),
+        (COMBINED, Cue::Combined),
+        (RUNNING, Cue::Running),
+        (CHANGE, Cue::Change(None)),
+        (RISE, Cue::Change(Some(Direction::Rose))),
+        (FALL, Cue::Change(Some(Direction::Fell))),
+        (TREND, Cue::Trend),
+        (WHY, Cue::Why),
+        (ANOMALY, Cue::Anomalies),
+        (REPORT, Cue::Report),
+        (ALPHABETICAL, Cue::Alphabetical),
+    ]);
+    let growth = at.expect(GROWTH).maybe(RATE).map(|()| Cue::Growth);
+    let steps = at.choose(&GRAINS).expect(STEP).and(|at| at.choose(&GRAINS)).keep(|(a, b)| (a == b).then_some(a));
+    let steps = steps.or(at.choose(&[
+        ("mom", Grain::Month),
+        ("yoy", Grain::Year),
+        ("qoq", Grain::Quarter),
+        ("wow", Grain::Week),
+    ]));
+    let direction = |rises| Phrase::Cue(Cue::More(if rises { Direction::Rose } else { Direction::Fell }));
+    let compared = comparative(at).then(|(field, rises), end| {
+        let is_named = column(end).when(|field, _| field.is_measure()).is_some();
+        end.yields([direction(rises)].into_iter().chain((!is_named).then(|| Phrase::mention(field))).collect())
+    });
+    let lengths = at
+        .choose(&[("longer", true), ("shorter", false)])
+        .when(|_, end| column(end).is_some())
+        .map(|rises| one(direction(rises)));
+    let more_often = at
+        .choose(&[("more often|more frequently", true), ("less often|less frequently", false)])
+        .map(|rises| one(direction(rises)));
+    let all = cues.or(growth).or(steps.map(Cue::Steps)).map(|cue| one(Phrase::Cue(cue)));
+    all.or(compared).or(lengths).or(more_often).cost(cost::KEYWORD)
+}
+
+pub fn sorts(at: At<'_>) -> Phrases<'_> {
+    let ways =
+        at.choose(&[(DESCENDING, true), (ASCENDING, false)]).maybe("order").map(|way| Phrase::Sort(None, Some(way)));
+    let sort = at.expect(SORT).map(|()| Phrase::Sort(None, None)).cost(2);
+    let by = at
+        .expect(SORT)
+        .or(at.expect("order|ordered"))
+        .expect("by")
+        .maybe("the")
+        .next(field)
+        .map(|field| Phrase::Sort(Some(field), None));
+    let ordered_by = at.expect("ordered by|order by|in order of").map(|()| Phrase::Sort(None, None)).cost(2);
+    let alphabetical = at.expect("alphabetical order").map(|()| Phrase::Cue(Cue::Alphabetical));
+    ways.or(sort).or(by).or(ordered_by).or(alphabetical).map(one).cost(cost::KEYWORD)
+}
+
+pub fn charts(at: At<'_>) -> Phrases<'_> {
+    let kinds = at.choose(&[
+        (BAR, ChartKind::Bar),
+        (STACKED, ChartKind::StackedBar),
+        (HORIZONTAL, ChartKind::HorizontalBar),
+        (LINE, ChartKind::Line),
+        (AREA, ChartKind::Area),
+        (SCATTER, ChartKind::Scatter),
+        (PIE, ChartKind::Pie),
+        (HISTOGRAM, ChartKind::Histogram),
+        (BOX, ChartKind::Box),
+        (HEAT_MAP, ChartKind::HeatMap),
+    ]);
+    let charts = kinds.maybe(CHART).map(Some).or(at.expect(CHART).map(|()| None)).map(Phrase::Chart);
+    let count =
+        whole(at).expect(BINS).or(at.expect("number of bins").next(whole)).map(|count| Bins::Count(count as u32));
+    let width = at
+        .expect(BIN_WIDTH)
+        .maybe(OF)
+        .next(number)
+        .keep(|width| (width.value > 0.0).then_some(Bins::Width(width.value)));
+    let layout = at.expect(LAYOUT).map(|()| Vec::new()).cost(1);
+    charts.or(count.or(width).map(Phrase::Bins)).map(one).or(layout).cost(cost::KEYWORD)
+}

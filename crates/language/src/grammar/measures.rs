@@ -1,0 +1,124 @@
+//! Rules for statistics, rates and ratios, and for bounds on them.
+
+use vouch_query::Unit;
+use vouch_query::plan::Comparison;
+
+use super::conditions::{is_before_a_measure, test};
+use super::fields::{column, rows};
+use super::numbers::{self, Limit, Mark, limit, number, ordinal, whole};
+use super::parses::{At, Parses};
+use super::{Phrase, Phrases, cost, one};
+use crate::question::{Field, Kind, Quantity, Statistic, Test};
+use crate::scope::Sense;
+use crate::vocabulary::*;
+
+pub fn statistic(at: At<'_>) -> Parses<'_, Statistic> {
+    let percentile = ordinal(at)
+        .or(whole(at))
+        .expect(PERCENTILE)
+        .keep(|place| (place < 100).then_some(Statistic::Percentile(place as f64)));
+    let named = at.choose(&[
+        (SUM, Statistic::Sum),
+        (MEAN, Statistic::Mean),
+        (MEDIAN, Statistic::Median),
+        (DEVIATION, Statistic::Deviation),
+        (VARIANCE, Statistic::Variance),
+        (RANGE, Statistic::Range),
+        ("first quartile|lower quartile", Statistic::Percentile(25.0)),
+        ("third quartile|upper quartile", Statistic::Percentile(75.0)),
+    ]);
+    named.or(percentile)
+}
+
+pub fn statistics(at: At<'_>) -> Phrases<'_> {
+    let count = at.expect(COUNT).map(|()| one(Phrase::Count));
+    let distinct = at.maybe(COUNT).expect(DISTINCT).or(at.expect(COUNT).maybe(DISTINCT).expect("types of|kinds of"));
+    let distinct = distinct
+        .maybe("values of|values in|values for|types of|kinds of")
+        .map(|()| if at.sees(COUNT) { vec![Phrase::Count, Phrase::Distinct] } else { one(Phrase::Distinct) });
+    let share =
+        at.expect(SHARE).maybe("of all|of all the").or(at.expect(HOW_OFTEN).maybe(BE)).map(|()| one(Phrase::Share));
+    let rate_of = at.expect("rate of").map(|()| one(Phrase::Share)).cost(3);
+    let strong =
+        statistic(at).map(|statistic| one(Phrase::Statistic(statistic))).or(count).or(distinct).or(share).or(rate_of);
+    strong.cost(cost::KEYWORD).or(at.expect(BARE_COUNT).map(|()| one(Phrase::Count)).cost(cost::WEAK_KEYWORD))
+}
+
+/// A rate, a margin or a metric.
+fn quantity(at: At<'_>) -> Parses<'_, Quantity> {
+    let scope = at.scope();
+    let event = |at| {
+        test(at)
+            .when(|test, _| matches!(test, Test::Is(..) | Test::Not(_)) && !test.is_about_time())
+            .or(column(at).keep(|field| Test::event(&field)).cost(1))
+    };
+    let rates = event(at).expect(RATE).unless_before("of|to").or(event(at).expect("rate|rates"));
+    let margin = at.maybe("profit").expect(MARGIN).keep(|()| {
+        let total = |words| Some(Box::new(Quantity::Of(Statistic::Sum, scope.measuring(words)?)));
+        Some(Quantity::Proportion(total("profit")?, total("sales revenue")?))
+    });
+    let metric =
+        at.name(|sense| if let Sense::Metric(metric) = sense { Some(Quantity::Metric(metric.clone())) } else { None });
+    rates.map(Quantity::rate).or(margin).cost(2).or(metric)
+}
+
+pub fn quantities(at: At<'_>) -> Phrases<'_> {
+    let likely = at.expect(LIKELY).skip(DENIED).next(test).map(Quantity::rate);
+    let measure = |at| column(at).when(|field, _| field.is_measure());
+    let divided =
+        measure(at).expect(DIVIDED).maybe("total").and(measure).map(|(a, b)| vec![Phrase::mention(a), Phrase::Per(b)]);
+    let total = |field: Field| Box::new(Quantity::Of(Statistic::Sum, field));
+    let proportion = at.maybe(SUM).next(measure).expect(AS_SHARE_OF).maybe(ARTICLE).maybe(SUM).and(measure);
+    let proportion =
+        proportion.when(|(a, b), _| a != b && !at.follows(MEAN)).map(|(a, b)| Quantity::Proportion(total(a), total(b)));
+    let things = column(at).keep(|field| (field.kind == Kind::Thing).then(|| Phrase::mention(field)));
+    let order_value = things
+        .or(rows(at).map(|(noun, is_plural)| Phrase::Rows { noun, is_plural }))
+        .expect("value")
+        .keep(|thing| Some(vec![thing, Phrase::mention(at.scope().measuring("value sales revenue price")?)]));
+    quantity(at)
+        .or(likely)
+        .or(proportion)
+        .map(|quantity| one(Phrase::Quantity(quantity)))
+        .or(divided)
+        .or(order_value.cost(2))
+        .cost(cost::NAMED)
+}
+
+/// `more than 10 orders`, `an average price above 50`.
+pub fn thresholds(at: At<'_>) -> Phrases<'_> {
+    let counted = |at| {
+        let things =
+            column(at).keep(|field| (!field.is_number() && !field.is_flag()).then(|| Quantity::count_of(&field)));
+        rows(at).map(|_| Quantity::Count).or(things)
+    };
+    let counts = limit(at).maybe(DISTINCT).and(counted).or(number(at)
+        .and(counted)
+        .and(numbers::trailing_comparison)
+        .map(|((number, counted), comparison)| (Limit::One(comparison, number), counted)));
+    let measured = statistic(at)
+        .maybe(OF)
+        .maybe(NUMBER_OF)
+        .and(column)
+        .keep(|(statistic, field)| field.is_number().then_some(Quantity::Of(statistic, field)));
+    let measured = measured.or(quantity(at)).or(at.expect(NUMBER_OF).next(counted)).skip(COPULA).and(limit);
+    let measured = measured
+        .when(|(quantity, _), end| !is_before_a_measure(end, quantity.field()))
+        .map(|(quantity, limit)| (limit, quantity));
+    let thresholds = counts.or(measured).keep(|(limit, quantity)| {
+        let Limit::One(comparison, number) = limit else { return None };
+        let bound = match (quantity.field(), number.mark) {
+            (Some(field), _) => number.on_scale_of(field)?,
+            (None, Mark::Percent) if quantity.unit() == Unit::Share => number.value / 100.0,
+            (None, Mark::None | Mark::Money) => number.value,
+            _ => return None,
+        };
+        Some(one(Phrase::Threshold(quantity, comparison, bound)))
+    });
+    let only = at
+        .expect("only|just")
+        .next(whole)
+        .and(counted)
+        .map(|(count, counted)| one(Phrase::Threshold(counted, Comparison::Equal, count as f64)));
+    thresholds.or(only).cost(cost::KEYWORD)
+}

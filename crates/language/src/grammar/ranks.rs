@@ -1,0 +1,79 @@
+//! Rules for superlatives: `highest`, `top 5`, `third cheapest`, `most recent`.
+
+use vouch_query::plan::Grain;
+
+use super::fields::{adjective, column, rows};
+use super::measures::statistic;
+use super::numbers::{ordinal, whole};
+use super::parses::{At, Parses};
+use super::{Extreme, Phrase, Phrases, Superlative, cost};
+use crate::question::{Field, Kind, Places};
+use crate::vocabulary::*;
+
+/// A superlative, and the field that it measures by itself, as `oldest` does.
+type Graded = (Extreme, Option<Field>);
+
+const fn extreme(is_descending: bool, word: Superlative) -> Extreme {
+    Extreme { is_descending, places: None, word }
+}
+
+const WORDS: [(&str, Extreme); 8] = [
+    (HIGHEST, extreme(true, Superlative::Highest)),
+    (LOWEST, extreme(false, Superlative::Highest)),
+    (MOST, extreme(true, Superlative::Most)),
+    (FEWEST, extreme(false, Superlative::Most)),
+    (COMMONEST, extreme(true, Superlative::Commonest)),
+    (RAREST, extreme(false, Superlative::Commonest)),
+    (BEST, extreme(true, Superlative::Best)),
+    (WORST, extreme(false, Superlative::Best)),
+];
+const ENDS: [(&str, Extreme); 2] = [(TOP, extreme(true, Superlative::Top)), (BOTTOM, extreme(false, Superlative::Top))];
+
+fn is_before_measure(at: At<'_>) -> bool {
+    at.yields(()).maybe_past(statistic).maybe(OF).next(column).when(|field, _| field.is_measure()).is_some()
+}
+
+/// `heaviest`, `least expensive`. In "the longest delay" the adjective adds no measure of its own.
+fn by_adjective(at: At<'_>) -> Parses<'_, Graded> {
+    let graded = at.choose(&WORDS).or(at.choose(&ENDS)).and(|at| adjective(at, 0));
+    let graded = graded.map(|(word, (field, rises))| (field, word.is_descending == rises));
+    let own =
+        adjective(at, 2).or(graded).when(|_, end| !is_before_measure(end)).map(|(field, rises)| (rises, Some(field)));
+    let sizes = at.choose(&[(LONGEST, true), (SHORTEST, false)]).when(|_, end| is_before_measure(end));
+    let speaks_of_growth = |end: At<'_>| end.sees(GROWTH) || at.follows(GROWTH);
+    let speeds = at.choose(&[("fastest", true), ("slowest", false)]).when(|_, end| speaks_of_growth(end));
+    own.or(sizes.or(speeds).map(|rises| (rises, None)))
+        .map(|(rises, field)| (extreme(rises, Superlative::Highest), field))
+}
+
+/// `latest order date`, `first order`.
+fn by_date(at: At<'_>) -> Parses<'_, Graded> {
+    let scope = at.scope();
+    // A year alone does not order the rows of a table that has months too.
+    let clock = scope.clock.as_ref().filter(|clock| clock.year.is_none() || clock.finest == Grain::Year);
+    let ends = at
+        .choose(&[(LATEST, true), (EARLIEST, false), ("oldest", false)])
+        .map(|is_latest| extreme(is_latest, Superlative::Highest));
+    let of_date =
+        ends.clone().when(|_, end| end.sees("and") || column(end).when(|field, _| field.clock.is_some()).is_some());
+    let of_rows =
+        ends.when(|_, end| rows(end).is_some() || column(end).when(|field, _| field.kind == Kind::Thing).is_some());
+    let of_rows = of_rows.keep(|end| Some((end, Some(scope.field(&clock?.column)?))));
+    of_date.map(|end| (end, None)).or(of_rows).cost(4)
+}
+
+fn superlative(at: At<'_>) -> Parses<'_, Graded> {
+    at.choose(&WORDS).map(|word| (word, None)).or(by_adjective(at)).or(by_date(at))
+}
+
+pub fn extremes(at: At<'_>) -> Phrases<'_> {
+    let placed = |places, (word, field): Graded| (Extreme { places: Some(places), ..word }, field);
+    let plain = superlative(at).or(at.choose(&ENDS).map(|end| (end, None)));
+    let count_last = plain.clone().and(whole).map(|(graded, count)| placed(Places::First(count), graded));
+    let count_first =
+        at.maybe(TOP).next(whole).and(superlative).map(|(count, graded)| placed(Places::First(count), graded));
+    let nth = ordinal(at).and(superlative).map(|(place, graded)| placed(Places::At(place), graded));
+    let phrases =
+        |(word, field): Graded| [Phrase::Extreme(word)].into_iter().chain(field.map(Phrase::mention)).collect();
+    plain.or(count_last).or(count_first).or(nth).map(phrases).cost(cost::KEYWORD)
+}
