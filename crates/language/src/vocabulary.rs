@@ -180,7 +180,7 @@ classes! { CONTENT_WORDS:
         classified|considered|rated|marked|labeled|labelled|called|named|represent|represents|caused|involved|involve|\
         involving|taught|teach|teaches|booked|delivered|sent|done|handled|assigned|owned|achieved|experienced|leave|\
         leaves|left by|given|gave|built by|fed|coming|originating|started|originated|identify as|serving|fall in|\
-        falls in";
+        falls in|pays|paying";
     /// Words about the data or the request, and not about the rows.
     ASIDE = "data|dataset|table|database|file|sample|survey|study|values|figure|figures|numbers|a single|\
         any single|single most|whole|entire|in general|group|groups|performing|look|looks|showing|shows|shown|\
@@ -196,7 +196,7 @@ classes! { CONTENT_WORDS:
         in the world|worldwide|in all|all together";
     /// And these after the name of a column with a few values.
     AFTER_NAME = "type|types|category|categories|status|level|levels|color|colour|colors|group|groups|method|kind|\
-        class|airport|airports|column";
+        class|airport|airports|column|area|areas|location|locations";
     TYPE_OF = "type of|types of|kind of|kinds of|level of|levels of|category of|amount of|value of|values of|name of|\
         names of|class of|method of";
     LONGEST = "longest|heaviest|hottest|warmest|tallest|deepest|widest|most expensive|priciest|oldest";

@@ -322,6 +322,15 @@ impl Draft<'_> {
                 self.question.intent = Intent::Difference
             }
             _ if self.has(Cue::Ratio) => return misfit("Name both parts of the ratio, as in “the ratio of A to B”."),
+            // "Do members spend more?" may mean in all or each, so both are given.
+            [only]
+                if has_sides
+                    && only.is_implied
+                    && self.more().is_some()
+                    && let Quantity::Of(Statistic::Sum, field) = &only.quantity =>
+            {
+                self.imply(Quantity::Of(Statistic::Mean, field.clone()));
+            }
             [_] if !has_sides
                 && self.keys.is_empty()
                 && (self.compares() || self.has(Cue::Relation) || self.has(Cue::Change(None))) =>

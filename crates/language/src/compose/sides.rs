@@ -81,6 +81,12 @@ fn whole_range(first: Test, last: Test) -> Composed<Test> {
         (Test::During(clock, first), Test::During(_, last)) => {
             Ok(Test::During(clock, Span::In(Period { start: first.period().start, end: last.period().end })))
         }
+        (Test::Is(field, first), Test::Is(_, last))
+            if field.calendar.is_empty()
+                && let Some((low, high)) = first[0].as_f64().zip(last[0].as_f64()) =>
+        {
+            Ok(Test::Between(field, low, high))
+        }
         (Test::Is(field, first), Test::Is(_, last)) => {
             let from_first = field
                 .calendar

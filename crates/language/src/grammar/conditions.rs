@@ -272,13 +272,7 @@ pub fn presence(at: At<'_>) -> Parses<'_, Test> {
 }
 
 fn flag(at: At<'_>) -> Parses<'_, Test> {
-    // An outcome with words for values is set by its own word, unless that is the column's too.
-    let is_said =
-        |field: &Field| field.event.as_ref().is_some_and(|event| names::is_yes(event) || field.absence.is_some());
-    let set = column(at).keep(|field| {
-        Test::event(&field)
-            .filter(|_| is_said(&field) && field.event.as_ref().is_some_and(|event| !field.speaks_for_itself(event)))
-    });
+    let set = column(at).when(|field, _| field.is_yes_or_no()).keep(|field| Test::event(&field));
     let unset = at.name(|sense| if let Sense::Opposite(field) = sense { Test::event(field) } else { None });
     set.or(unset.map(Test::negated))
 }

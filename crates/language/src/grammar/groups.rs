@@ -4,10 +4,10 @@ use vouch_query::plan::{Grain, Part};
 
 use super::conditions::{Joiner, listed, presence, test};
 use super::fields::{GRAINS, adjective, column, dated, field, mention, rows};
-use super::numbers::whole;
+use super::numbers::{number, whole};
 use super::parses::{At, Parses};
 use super::{Cue, Link, Phrase, Phrases, cost, one, time};
-use crate::question::{Field, Kind, Test};
+use crate::question::{self, Field, Kind, Test};
 use crate::vocabulary::*;
 
 const PERIODIC: [(&str, Grain); 5] = [
@@ -102,6 +102,17 @@ fn restates_the_rows(at: At<'_>, end: At<'_>, grain: Grain) -> bool {
     }
 }
 
+/// `between week 3 and 8`, `from step 1 to step 5`.
+fn numbered_range(at: At<'_>) -> Parses<'_, (Test, Test)> {
+    at.expect(BETWEEN).next(column).when(|field, _| field.ty.is_number() && field.clock.is_none()).then(|field, at| {
+        let numbered = |at| number(at).keep(|number| number.on_scale_of(&field));
+        let ends =
+            numbered(at).expect(UP_TO).maybe_past(|at| column(at).when(|other, _| *other == field)).and(numbered);
+        let test = |number| Test::Is(field.clone(), vec![question::number(number)]);
+        ends.when(|(first, last), _| first < last).map(|(first, last)| (test(first), test(last)))
+    })
+}
+
 /// A test, or several that are set side by side.
 pub fn conditions(at: At<'_>) -> Phrases<'_> {
     let apart = listed(at).keep(|listed| {
@@ -115,7 +126,7 @@ pub fn conditions(at: At<'_>) -> Phrases<'_> {
     });
     let having = at.choose(&[(HAVE, Link::Have), (WITH, Link::With)]).maybe("a|an|any|some").and(presence);
     let having = having.map(|(link, test)| vec![Phrase::Link(link), Phrase::Test(test)]).cost(7);
-    let ranges = time::range(at).map(|(first, last)| one(Phrase::Range(first, last)));
+    let ranges = time::range(at).or(numbered_range(at)).map(|(first, last)| one(Phrase::Range(first, last)));
     let the_rest = || [Phrase::Link(Link::Versus), Phrase::Rest];
     let rest = at.expect(VERSUS).or(at.expect("and|or")).maybe("for|in|among").expect(REST).map(|()| the_rest().into());
     let whether = at.expect(WHETHER).maybe("they|it|the").maybe_past(rows).maybe(BE).maybe(HAVE);

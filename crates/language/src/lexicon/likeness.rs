@@ -186,9 +186,8 @@ impl Spelling {
             return None;
         }
         let initials = || words.iter().filter_map(|word| word.text.chars().next());
-        if words.len() >= 3
+        if matches!(words, [_, joint, _] if joint.text == "per" || joint.text == "of")
             && self.key.chars().eq(initials())
-            && words.iter().filter(|w| w.is_function_word).count() < 2
         {
             let cost = cost::SHORT_FORM;
             return Some(Fit { cost, is_opposite: false, said: 1, of: 1, has_head: true, has_first: true });

@@ -20,6 +20,7 @@ const MOST_LOOSE_WORDS: usize = 5;
 const MOST_EXACT_WORDS: usize = 20;
 /// A column named like a word of the grammar, such as `median`, yields to that word where both make sense.
 const KEYWORD_COST: u32 = 2;
+const SORTS: names::WordList = names::WordList("type status level category class kind");
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Meaning {
@@ -156,14 +157,21 @@ impl<'a> Matcher<'a> {
         if is_verb && !column.name.to_lowercase().contains(last) {
             return None;
         }
+        // "How many days" does not count the values of `day_type`.
+        let is_sort =
+            names::words(&column.name).last().is_some_and(|end| SORTS.has(end) && *end != names::singular(last));
+        if is_sort && names::is_plural(last) && thesaurus::is_qualifier(&names::singular(last)) {
+            return None;
+        }
+        let leads_the_name = fit.has_first && !thesaurus::is_qualifier(&names::singular(last)) && !is_keyword(last);
         let is_close = is_whole
             || fit.has_head
             || (fit.said == 0 && said.len() == 1 && !column.ty.is_number() && !is_id && column.event.is_none())
             || (fit.said > 0
                 && !is_time
                 && !is_id
-                && (column.event.is_some() || !names::is_plural(last))
-                && (!column.ty.is_number() || 2 * fit.said >= fit.of));
+                && (column.event.is_some() || !names::is_plural(last) || (leads_the_name && column.ty.is_number()))
+                && (!column.ty.is_number() || 2 * fit.said >= fit.of || leads_the_name));
         match fit.is_opposite {
             _ if !is_close || (!is_whole && fit.cost > cost::HEAD_UNSAID + cost::ENDING + u32::from(fit.has_head)) => {
                 None
@@ -197,7 +205,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn fits(&self, name: &Spelling) -> Vec<(Range<usize>, Fit)> {
-        let is_acronym = (3..=MOST_LOOSE_WORDS).contains(&name.key.len());
+        let is_acronym = name.key.len() == 3;
         let touches = |word: &Said| {
             word.may_touch(name) || (is_acronym && word.text.chars().next().is_some_and(|c| name.key.contains(c)))
         };

@@ -57,6 +57,7 @@ const SYNONYMS: &[Entry] = &[
     ("colour color", "colour color"),
     ("neighbourhood neighborhood", "neighbourhood neighborhood"),
     ("grey gray", "grey gray"),
+    ("shelf shelving", "shelf shelve"),
 ];
 
 /// Several words, run together, that stand for one.
@@ -67,6 +68,9 @@ const SET_PHRASES: &[Entry] = &[
     ("squarefootage", "sqft squarefeet"),
     ("countryoforigin placeoforigin origincountry", "origin"),
     ("enginesize", "displacement"),
+    ("bodymassindex", "bmi"),
+    ("grossdomesticproduct", "gdp"),
+    ("gradepointaverage", "gpa"),
 ];
 
 /// Each short form, and the words that it may stand for. Those that drop only vowels or an ending need no entry.
@@ -334,7 +338,7 @@ pub fn is_person(words: &[String]) -> bool {
 /// Can this noun stand before a column's name only to say what the table is about, as in `engine size`?
 pub fn is_qualifier(word: &str) -> bool {
     let others = WordList(
-        "engine body household test exam company stock share game movie film menu credit card model trading teaching job air weather",
+        "engine body household test exam company stock share game movie film menu credit card model trading teaching job air weather market",
     );
     others.has(word) || ROW_NOUNS.iter().any(|(nouns, _)| WordList(nouns).has(word))
 }

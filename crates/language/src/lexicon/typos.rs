@@ -4,7 +4,7 @@ use itertools::Itertools;
 use vouch_query::{Table, calendar, names};
 
 use super::thesaurus;
-use crate::vocabulary;
+use crate::vocabulary::{self, AFTER_NAME, AFTER_NUMBER, ASIDE, LIGHT, LINKING, is_in};
 
 /// Below these lengths, a word with a letter changed, or with two slips, is too often another word.
 const LEAST_FOR_A_CHANGED_LETTER: usize = 6;
@@ -35,8 +35,15 @@ pub fn mend(word: &str, tables: &[&Table]) -> Option<String> {
             .chain(of_tables)
             .flat_map(|name| [names::plural(name.strip_suffix("ed").unwrap_or(&name)), name]),
     )
-    .or_else(|| nearest(word, vocabulary::keywords().map(str::to_owned).chain(calendar)))
+    .or_else(|| {
+        nearest(word, vocabulary::keywords().filter(|word| !is_passed_over(word)).map(str::to_owned).chain(calendar))
+    })
     .or_else(|| nearest(word, near_values.map(str::to_lowercase)))
+}
+
+/// To mend a word into one that has no effect would be to drop it.
+fn is_passed_over(word: &str) -> bool {
+    [LIGHT, LINKING, ASIDE, AFTER_NAME, AFTER_NUMBER].iter().any(|class| is_in(class, word))
 }
 
 fn nearest(word: &str, known: impl Iterator<Item = String>) -> Option<String> {

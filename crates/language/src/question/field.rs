@@ -123,6 +123,11 @@ impl Facts {
         self.event.is_some() && self.absence.is_some()
     }
 
+    /// Its own name says what is so, as `returned` does and `outcome` does not.
+    pub fn is_yes_or_no(&self) -> bool {
+        self.event.as_ref().is_some_and(names::is_yes)
+    }
+
     pub fn is_time(&self) -> bool {
         matches!(self.kind, Kind::Moment | Kind::Period(_) | Kind::Part(_))
     }
@@ -176,7 +181,7 @@ impl Facts {
         match value {
             Value::Null => format!("no recorded {}", self.name),
             _ if self.speaks_for_itself(value) => self.value_name(value),
-            _ if self.is_flag() => self.flag_label(self.event.as_ref() == Some(value)),
+            _ if self.is_flag() && self.is_yes_or_no() => self.flag_label(self.event.as_ref() == Some(value)),
             Value::Text(text)
                 if ORDINAL_ENDING
                     .split('|')

@@ -84,8 +84,8 @@ impl Scope<'_> {
             let noun = names::singular(&word.text);
             // "Flights" are the rows, though a column holds the flight's number or the sort of purchase.
             let is_rows = |field: &Field| {
-                (noun == self.table.row_noun && !field.is_measure() && !field.is_flag())
-                    || (EVENTS.has(&noun) && field.kind == Kind::Category && !field.is_flag())
+                (noun == self.table.row_noun && !field.is_measure() && !field.is_yes_or_no())
+                    || (EVENTS.has(&noun) && field.kind == Kind::Category && !field.is_yes_or_no())
             };
             let is_beaten = |name: &Name| {
                 name.words == (at..at + 1)
