@@ -21,7 +21,7 @@ classes! { FUNCTION_WORDS:
         any|some|ever|so far|as|into|also|then|about|both|here|thanks|thank|kindly|exactly|actually|respectively|out|\
         break down|broken down|broken out|break that down|break it down|break this down|be|being|to|one of|ones|\
         the one|across|over|between|within|through|he|she|such|really|again|if|whether|either|under|via|using|anyone|\
-        someone|strongly|closely|well";
+        someone|strongly|closely|well|write|prepare";
     BE = "is|are|was|were|been|do|does|did|come|comes|came|make up|makes up|made up|go|goes|went|make|makes|use|uses|\
         fall into|falls into|fall under";
     HAVE = "has|have|had|having|got|gets";

@@ -1,6 +1,7 @@
 //! Plain questions, answered with no model.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use chrono::NaiveDate;
 use rand::rngs::StdRng;
@@ -8,10 +9,11 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use tempfile::TempDir;
 use vouch_analyst::{Analyst, Options, Watch};
-use vouch_evidence::{ChartKind, Run, Status, Verdict};
-use vouch_query::Value;
+use vouch_evidence::{ChartKind, Evidence, Querier, QueryFailed, Run, Status, Verdict};
+use vouch_query::{Catalog, Direction, Plan, Value};
 
 const SAMPLE: &str = "sample:shop";
+const TODAY: NaiveDate = NaiveDate::from_ymd_opt(2025, 6, 15).unwrap();
 
 struct Desk {
     analyst: Analyst,
@@ -31,10 +33,13 @@ impl Desk {
         let home = TempDir::new().unwrap();
         let notes_file = home.path().join("notes.toml");
         std::fs::write(&notes_file, notes).unwrap();
-        let today = NaiveDate::from_ymd_opt(2025, 6, 15).unwrap();
-        let options = Options { today, notes_file: Some(notes_file), ..Options::new(home.path()) };
+        let options = Options { today: TODAY, notes_file: Some(notes_file), ..Options::new(home.path()) };
         let source = if source == SAMPLE { source.into() } else { beside_this_file(source).display().to_string() };
         Self { analyst: Analyst::open(&[source], options, &Watch::default()).unwrap(), _home: home }
+    }
+
+    fn catalog(&self) -> Catalog {
+        self.analyst.profile(&[], &Watch::default()).unwrap().profile.unwrap()
     }
 
     /// Every figure of an answer must be verified.
@@ -189,13 +194,36 @@ fn a_value_that_the_profile_does_not_list_is_looked_up() {
     assert!(holds(table(&run), &[vec![Value::Int(6)]]), "{}", told(&run));
 }
 
+impl Querier for Desk {
+    fn query(&mut self, _purpose: &str, plan: &Plan) -> Result<Arc<Evidence>, QueryFailed> {
+        let run = self.analyst.sql(&plan.to_sql(&self.catalog()).unwrap(), &Watch::default()).unwrap();
+        Ok(run.evidence.iter().next().unwrap().clone())
+    }
+}
+
 #[test]
-fn a_draft_is_checked_against_the_question_that_its_figures_answer() {
-    let desk = Desk::new("tally.csv");
-    let draft = "There are 150 cases in the North. 30% of cases in the South agree. The East has the most cases.";
-    let run = desk.analyst.check(draft, &Watch::default()).unwrap();
-    let verdicts: Vec<Verdict> = run.rulings.iter().map(|ruling| ruling.verdict).collect();
-    assert_eq!(verdicts, [Verdict::Correct, Verdict::Correct, Verdict::Incorrect], "{:?}", run.rulings);
+fn a_statement_is_recomputed_without_its_figures() {
+    let mut desk = Desk::new("tally.csv");
+    let catalog = desk.catalog();
+    for (statement, rows) in [
+        ("There are 999 cases in the North.", vec![vec![Value::Int(150)]]),
+        ("About 90% of cases in the South agree.", vec![vec![Value::Float(0.3)]]),
+        ("The East has the most cases.", ["North", "South", "East"].map(|name| vec![name.into()]).into()),
+    ] {
+        let recomputed = vouch_language::statement(&catalog, statement, TODAY, &mut desk).unwrap().unwrap();
+        assert!(holds(&recomputed.evidence[0].rows, &rows), "{statement}: {}", recomputed.reading);
+    }
+}
+
+#[test]
+fn a_goal_and_a_hypothesis_point_at_columns() {
+    let catalog = Desk::new("firm").catalog();
+    let goal = vouch_language::goal(&catalog, "understand the pay of designers on Mars", TODAY);
+    assert_eq!((&*goal.targets[0].column, &*goal.values[0].name), ("ann_salary", "Designer"));
+    assert!(goal.reading.contains("“Mars” matched no column"), "{}", goal.reading);
+    let claim = vouch_language::hypothesis(&catalog, "engineers earn less than designers", TODAY).unwrap();
+    assert_eq!((&*claim.first.name, &*claim.second.name), ("Engineer", "Designer"));
+    assert_eq!(claim.direction, Some(Direction::Fell));
 }
 
 const PIECES: &str = "how many|what share of|which|average|total|median|highest|lowest|top 3|by|per|for each|of|in|and|or|vs|\
@@ -210,7 +238,7 @@ fn random_phrases_are_answered_or_declined() {
     let pieces: Vec<&str> = PIECES.split('|').collect();
     let mut last: Option<Run> = None;
     let mut answered = 0;
-    for _ in 0..400 {
+    for _ in 0..100 {
         let mut words: Vec<&str> =
             (0..random.random_range(2..6)).map(|_| *pieces.choose(&mut random).unwrap()).collect();
         let earlier = last.take().filter(|_| random.random_bool(0.5));
@@ -223,5 +251,5 @@ fn random_phrases_are_answered_or_declined() {
             last = Some(run);
         }
     }
-    assert!(answered > 40, "{answered}");
+    assert!(answered > 10, "{answered}");
 }

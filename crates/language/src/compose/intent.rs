@@ -183,13 +183,26 @@ impl Draft<'_> {
         let has_threshold = self.phrases.iter().any(|phrase| matches!(phrase, Phrase::Threshold(..)))
             || !self.question.thresholds.is_empty();
         let rows = self.terms.iter().find(|term| matches!(term.head, Head::Rows { .. }));
-        let is_asked = self.has(Cue::List)
+        let is_requested = self.has(Cue::List)
             || self.has(Cue::Who)
             || self.terms.iter().any(|term| term.which || term.distinct)
-            || !self.tests.is_empty()
             || has_threshold
             || self.question.sort.is_some()
             || self.has_link(Link::Verb);
+        // "Orders in March" asks how many there were.
+        if !is_requested
+            && self.measures.is_empty()
+            && !self.tests.is_empty()
+            && self.tests.iter().all(|(_, test)| test.is_about_time())
+        {
+            let things =
+                self.keys.pop_if(|key| key.field.kind == Kind::Thing).map(|key| Quantity::count_of(&key.field));
+            if let Some(count) = things.or(rows.map(|_| Quantity::Count)) {
+                self.imply(count);
+                return Ok(false);
+            }
+        }
+        let is_asked = is_requested || !self.tests.is_empty();
         let asks_for_each = |measured: &Measured| matches!(&measured.term.head, Head::Field(named) if named.field.kind == Kind::Level && named.is_plural && !vouch_query::names::is_plural(&named.field.name));
         let is_of_rows = match self.measures.first() {
             Some(first) => {
