@@ -207,7 +207,7 @@ fn a_statement_is_recomputed_without_its_figures() {
     let catalog = desk.catalog();
     for (statement, rows) in [
         ("There are 999 cases in the North.", vec![vec![Value::Int(150)]]),
-        ("About 90% of cases in the South agree.", vec![vec![Value::Float(0.3)]]),
+        ("About 90% of cases in the South are marked Agree.", vec![vec![Value::Float(0.3)]]),
         ("The East has the most cases.", ["North", "South", "East"].map(|name| vec![name.into()]).into()),
     ] {
         let recomputed = vouch_language::statement(&catalog, statement, TODAY, &mut desk).unwrap().unwrap();
