@@ -26,6 +26,8 @@ const MOST_OF_IT: f64 = 0.75;
 /// A report gives the reason for a change of at least this share.
 const WORTH_A_REASON: f64 = 0.08;
 
+const SMALLEST_CHANGE: f64 = 0.01;
+
 /// A part of less than this share of all parts is not told.
 const SMALLEST_PART: f64 = 0.005;
 
@@ -256,7 +258,10 @@ pub fn why(study: &Study, subject: &Subject, querier: &mut dyn Querier) -> Resul
         details: Vec::new(),
         columns: setting::columns(subject, [&track.measure.expr, &track.clock.expr]),
     };
-    if whole.difference() == Some(0.0) {
+    // A change too small to show is chance, and so would its parts be.
+    if whole.difference() == Some(0.0)
+        || whole.is_level() && whole.growth().is_none_or(|growth| growth.abs() < SMALLEST_CHANGE)
+    {
         return Ok(account);
     }
     let splits = setting::splits(study, subject, &track.measure, SPLITS_TRIED);
