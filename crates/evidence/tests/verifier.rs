@@ -9,7 +9,7 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use vouch_evidence::verify::{self, Proposed};
-use vouch_evidence::{Evidence, Ledger, Method, Verdict, numbers, say};
+use vouch_evidence::{Change, Evidence, Ledger, Method, Verdict, numbers, say};
 use vouch_query::{Catalog, Column, Table, Type, Unit, Value, gate};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sentences");
@@ -126,6 +126,11 @@ fn single_rows() {
     run_file("single_rows");
 }
 
+#[test]
+fn unseen() {
+    run_file("unseen");
+}
+
 fn by_device(rates: [f64; 3], revenues: [f64; 3]) -> Ledger {
     let names = ["desktop", "mobile", "tablet"];
     let rows: Vec<String> = (0..3).map(|at| format!("{} | {:?} | {:?}", names[at], rates[at], revenues[at])).collect();
@@ -189,6 +194,43 @@ fn an_own_sentence_holds_no_number_but_its_cells() {
     assert_eq!(verdict(result.figure_as(1, "return_rate", "a third".into())), None);
     assert_eq!(verdict(result.figure(3, "return_rate")), None);
     assert_eq!(verdict(say!("It has {}, of 5,000.", result.figure(1, "revenue"))), None);
+}
+
+#[test]
+fn a_claim_holds_moves_or_reverses_with_its_evidence() {
+    let change = |text, now: Ledger| {
+        let replayed = verify::again(&rule(text, &shop()).unwrap(), &shop(), &now);
+        (
+            replayed.change,
+            replayed.moved.iter().map(|(was, is)| format!("{was} {}", is.shown)).collect::<Vec<_>>().join(", "),
+        )
+    };
+    let with_mobile = |rate| by_device([0.12, rate, 0.07], [1_234_500.0, 641_000.0, 95_000.0]);
+    let text = "Mobile is returned 18% of the time, against 12% on desktop.";
+    assert_eq!(change(text, with_mobile(0.182)), (Change::Holds, String::new()));
+    assert_eq!(change(text, with_mobile(0.21)), (Change::Moved, "18% 21%".into()));
+    assert_eq!(change(text, with_mobile(0.1)), (Change::Reversed, "18% 10%".into()));
+    assert_eq!(change("Desktop has the second-highest return rate.", with_mobile(0.1)).0, Change::Reversed);
+
+    let mut reordered = Evidence::clone(shop().get("E1").unwrap());
+    reordered.rows.rotate_left(1);
+    assert_eq!(change(text, vec![reordered.clone()].into()).0, Change::Holds);
+    reordered.rows.remove(0);
+    assert_eq!(change(text, vec![reordered].into()).0, Change::Unavailable);
+}
+
+#[test]
+fn a_ruling_gives_the_right_value_and_doubts_what_was_not_computed() {
+    let ruling = |text| verify::ruling(text, &["E1".into()], &shop());
+    let correction = ruling("Mobile has a 21% return rate.").correction.unwrap();
+    assert_eq!(correction.text, "The data gives 18% as the return rate for device = mobile.");
+    assert_eq!(ruling("Mobile is returned 1.5 times as often as desktop.").verdict, Verdict::Uncertain);
+}
+
+#[test]
+fn blanking_hides_figures_and_keeps_labels() {
+    let blanked = verify::blanked("In Q1 2024, orders over $50 brought $1.2M, a third of the top 5 shops' sales.");
+    assert_eq!(blanked, "In Q1 2024, orders over $50 brought $[?], [?]% of the top 5 shops' sales.");
 }
 
 proptest! {

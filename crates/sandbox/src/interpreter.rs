@@ -78,11 +78,14 @@ impl Interpreter {
     }
 
     fn has(&self, package: &str) -> bool {
-        let libraries = self.prefixes.iter().flat_map(|prefix| ["lib", "lib64", "local/lib"].map(|lib| prefix.join(lib)));
+        let libraries =
+            self.prefixes.iter().flat_map(|prefix| ["lib", "lib64", "local/lib"].map(|lib| prefix.join(lib)));
         let mut versions = libraries.filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
         versions.any(|version| {
             version.file_name().to_string_lossy().starts_with("python3")
-                && ["site-packages", "dist-packages"].iter().any(|site| version.path().join(site).join(package).is_dir())
+                && ["site-packages", "dist-packages"]
+                    .iter()
+                    .any(|site| version.path().join(site).join(package).is_dir())
         })
     }
 
@@ -95,5 +98,7 @@ impl Interpreter {
 
 pub(crate) fn on_path(command: impl AsRef<Path>) -> Option<PathBuf> {
     let folders = std::env::var_os("PATH")?;
-    std::env::split_paths(&folders).map(|folder| folder.join(&command)).find(|path| path.is_absolute() && path.is_file())
+    std::env::split_paths(&folders)
+        .map(|folder| folder.join(&command))
+        .find(|path| path.is_absolute() && path.is_file())
 }

@@ -139,7 +139,12 @@ impl Process {
         })
     }
 
-    fn watch(&mut self, time: Duration, cancelled: Cancelled, closed: &mpsc::Receiver<bool>) -> Result<ExitStatus, Error> {
+    fn watch(
+        &mut self,
+        time: Duration,
+        cancelled: Cancelled,
+        closed: &mpsc::Receiver<bool>,
+    ) -> Result<ExitStatus, Error> {
         let (started, mut pause) = (Instant::now(), WATCH_EVERY);
         loop {
             match closed.recv_timeout(pause) {
@@ -171,7 +176,8 @@ impl Process {
         } else if files > MOST_FILES {
             Some(format!("made more than {MOST_FILES} files"))
         } else {
-            (usage.written.max(bytes) > self.limits.disk).then(|| format!("wrote more than {} MiB", self.limits.disk >> 20))
+            (usage.written.max(bytes) > self.limits.disk)
+                .then(|| format!("wrote more than {} MiB", self.limits.disk >> 20))
         }
     }
 

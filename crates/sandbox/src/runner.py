@@ -1,6 +1,7 @@
 """Runs one piece of code inside the sandbox, and leaves its result in the working folder.
 
-Nothing here protects anything: the operating system does, and the caller trusts none of what this writes after the code starts.
+Nothing here protects anything. The operating system does that, and the caller trusts none of what is written once the
+code has started.
 """
 
 import ast
@@ -14,7 +15,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 # The libraries make many objects and free none.
 gc.disable()
@@ -23,6 +24,9 @@ import numpy as np  # noqa: E402
 import pandas as pd  # noqa: E402
 import pyarrow as pa  # noqa: E402
 
+# What the code makes can be of any type.
+Anything: TypeAlias = Any
+
 STEP = "<step>"
 MOST_COLUMNS = 500
 LONGEST_CELL = 2_000
@@ -30,9 +34,9 @@ LONGEST_ERROR = 600
 PICTURE_PIXELS = 1_400
 NUMBER = re.compile(r"(?<![\w.])-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?(?![\w.])%?")
 # A number handed to one of these can become a cell. One handed to any other function is a setting.
-MAKES_CELLS = set(
-    "assign DataFrame Series dict list tuple array full full_like repeat fillna replace where mask select insert append "
-    "extend update map apply float int print format from_dict from_records concat zip sum max min mean add".split()
+MAKES_CELLS = re.compile(
+    "assign|DataFrame|Series|dict|list|tuple|array|full|full_like|repeat|fillna|replace|where|mask|select|insert|append|"
+    "extend|update|map|apply|float|int|print|format|from_dict|from_records|concat|zip|sum|max|min|mean|add"
 )
 
 
@@ -55,12 +59,16 @@ def parts_with_values(node: ast.AST, known: dict[str, float]) -> list[ast.AST]:
         return [node.value]
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div):
         return [side for side in (node.left, node.right) if constant(side, known) != 100]
-    if isinstance(node, ast.Call) and getattr(node.func, "attr", getattr(node.func, "id", "")) not in MAKES_CELLS:
-        is_rounded = getattr(node.func, "id", "") in ("round", "abs")
+    if isinstance(node, ast.Call) and not MAKES_CELLS.fullmatch(name_of(node.func)):
+        is_rounded = isinstance(node.func, ast.Name) and node.func.id in ("round", "abs")
         arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
         nested = [argument for argument in arguments if isinstance(argument, ast.Call | ast.Lambda | ast.Dict)]
         return [node.func, *nested, *(node.args[:1] if is_rounded else [])]
     return list(ast.iter_child_nodes(node))
+
+
+def name_of(function: ast.AST) -> str:
+    return str(getattr(function, "attr", getattr(function, "id", "")))
 
 
 def constant(node: ast.AST, known: dict[str, float]) -> float | None:
@@ -74,8 +82,8 @@ def constant(node: ast.AST, known: dict[str, float]) -> float | None:
     if isinstance(node, ast.BinOp):
         a, b = constant(node.left, known), constant(node.right, known)
         if a is not None and b is not None:
-            results = {ast.Add: a + b, ast.Sub: a - b, ast.Mult: a * b, ast.Div: a / b if b else None}
-            return results.get(type(node.op))
+            results = {"Add": a + b, "Sub": a - b, "Mult": a * b, "Div": a / b if b else None}
+            return results.get(type(node.op).__name__)
     return None
 
 
@@ -88,12 +96,12 @@ def load(place: int) -> pd.DataFrame:
     return table.to_pandas(date_as_object=False, use_threads=False)
 
 
-def execute(tree: ast.Module, names: list[str]) -> tuple[Any, list[str]]:
-    """Gives the result and the printed lines. As in a notebook, a last expression or printed table may be the result."""
+def execute(tree: ast.Module, names: list[str]) -> tuple[Anything, list[str]]:
+    """Gives the result and the printed lines. As in a notebook, the last table shown may be the result."""
     lines: list[str] = []
-    tables: list[Any] = []
+    tables: list[Anything] = []
 
-    def record(*values: object, **options: Any) -> None:
+    def record(*values: object, **options: Anything) -> None:
         print(*values, **options)
         tables.extend(value for value in values if isinstance(value, pd.DataFrame | pd.Series))
         lines.extend(" ".join(map(str, values)).splitlines())
@@ -120,7 +128,7 @@ def is_picture(value: object) -> bool:
     return type(first).__module__.startswith(("matplotlib", "seaborn"))
 
 
-def flattened(values: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(values: dict[Anything, Anything], prefix: str = "") -> Iterator[tuple[str, Anything]]:
     for name, value in values.items():
         if isinstance(value, dict | pd.Series):
             yield from flattened(dict(value), f"{prefix}{name}_")
@@ -130,7 +138,7 @@ def flattened(values: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, A
             yield f"{prefix}{name}", value
 
 
-def as_frame(result: Any) -> pd.DataFrame:
+def as_frame(result: Anything) -> pd.DataFrame:
     if isinstance(result, pd.DataFrame):
         return result
     if isinstance(result, pd.Series):
@@ -198,11 +206,18 @@ def as_arrow(column: pd.Series) -> pa.Array:
 
 
 def type_name(kind: pa.DataType) -> str:
-    names = {"bool": "boolean", "int": "integer", "uint": "integer", "double": "decimal", "date": "date", "time": "timestamp"}
+    names = {
+        "bool": "boolean",
+        "int": "integer",
+        "uint": "integer",
+        "double": "decimal",
+        "date": "date",
+        "time": "timestamp",
+    }
     return next((name for prefix, name in names.items() if str(kind).startswith(prefix)), "text")
 
 
-def as_json(cell: Any) -> object:
+def as_json(cell: Anything) -> object:
     if isinstance(cell, float):
         return cell if math.isfinite(cell) else None
     if isinstance(cell, str):
@@ -210,7 +225,7 @@ def as_json(cell: Any) -> object:
     return cell.isoformat() if hasattr(cell, "isoformat") else cell
 
 
-def save_table(result: Any, lines: list[str], most_rows: int) -> dict[str, object]:
+def save_table(result: Anything, lines: list[str], most_rows: int) -> dict[str, object]:
     frame, keys = tidy(printed_numbers(lines) if result is None or is_picture(result) else as_frame(result))
     table = pa.table({name: as_arrow(frame[name]) for name in frame.columns})
     if table.num_rows > most_rows:
@@ -226,7 +241,7 @@ def save_table(result: Any, lines: list[str], most_rows: int) -> dict[str, objec
     }
 
 
-def save_picture(result: Any) -> bool:
+def save_picture(result: Anything) -> bool:
     figure = getattr(result, "figure", None) if is_picture(result) else None
     pyplot = sys.modules.get("matplotlib.pyplot")
     if figure is None and pyplot and pyplot.get_fignums():
@@ -267,8 +282,13 @@ def answer(code: str, inputs: list[str], most_rows: int) -> dict[str, object]:
     if not save_picture(result) and result is None and not lines:
         raise ValueError("The code gave nothing. Set result to a DataFrame, a dict or a number.")
     noise = (DeprecationWarning, FutureWarning, PendingDeprecationWarning)
-    said = [str(w.message) for w in caught if not issubclass(w.category, noise) and "non-interactive" not in str(w.message)]
-    return {"table": save_table(result, lines, most_rows), "warnings": [text[:LONGEST_ERROR] for text in dict.fromkeys(said)]}
+    said = [
+        str(w.message) for w in caught if not issubclass(w.category, noise) and "non-interactive" not in str(w.message)
+    ]
+    return {
+        "table": save_table(result, lines, most_rows),
+        "warnings": [text[:LONGEST_ERROR] for text in dict.fromkeys(said)],
+    }
 
 
 def main() -> None:

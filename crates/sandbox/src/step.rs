@@ -121,7 +121,10 @@ impl Step {
         let Ok(file) = platform::open_plain(&self.0.scratch().join(name)) else { return Ok(None) };
         let mut bytes = Vec::new();
         if file.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
-            return Err(Error::Failed(format!("The result or the picture is over {} MiB. Make it smaller.", most >> 20)));
+            return Err(Error::Failed(format!(
+                "The result or the picture is over {} MiB. Make it smaller.",
+                most >> 20
+            )));
         }
         Ok(Some(bytes))
     }

@@ -90,8 +90,13 @@ impl ArrowSink {
     }
 
     fn write_batch(&mut self) -> Result<(), ArrowError> {
-        let Some(writer) = self.writer.as_mut().filter(|_| std::mem::take(&mut self.pending) > 0) else { return Ok(()) };
-        writer.write(&RecordBatch::try_new(Arc::clone(&self.schema), self.columns.iter_mut().map(Column::take).collect())?)
+        let Some(writer) = self.writer.as_mut().filter(|_| std::mem::take(&mut self.pending) > 0) else {
+            return Ok(());
+        };
+        writer.write(&RecordBatch::try_new(
+            Arc::clone(&self.schema),
+            self.columns.iter_mut().map(Column::take).collect(),
+        )?)
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -103,7 +108,9 @@ impl ArrowSink {
 impl RowSink for ArrowSink {
     fn columns(&mut self, columns: &[(String, Type)]) -> Result<()> {
         self.columns = columns.iter().map(|(_, ty)| Column::new(*ty)).collect();
-        let field = |((name, _), cells): (&(String, Type), &mut Column)| Field::new(name, cells.take().data_type().clone(), true);
+        let field = |((name, _), cells): (&(String, Type), &mut Column)| {
+            Field::new(name, cells.take().data_type().clone(), true)
+        };
         self.schema = Arc::new(Schema::new(columns.iter().zip(&mut self.columns).map(field).collect::<Vec<_>>()));
         let file = self.file.try_clone().map_err(cannot_write)?;
         self.writer = Some(StreamWriter::try_new_buffered(file, &self.schema).map_err(cannot_write)?);
@@ -112,7 +119,8 @@ impl RowSink for ArrowSink {
 
     fn row(&mut self, row: Vec<Value>) -> Result<Flow> {
         for ((column, value), field) in self.columns.iter_mut().zip(&row).zip(self.schema.fields()) {
-            let unfit = || cannot_write(format!("{value} does not fit the type of {}; cast it in the query", field.name()));
+            let unfit =
+                || cannot_write(format!("{value} does not fit the type of {}; cast it in the query", field.name()));
             column.push(value).ok_or_else(unfit)?;
         }
         self.pending += 1;

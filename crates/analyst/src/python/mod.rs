@@ -2,6 +2,8 @@
 
 mod inputs;
 mod results;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -60,7 +62,9 @@ pub fn setup(home: &Path, watch: &Watch) -> crate::Result<PathBuf> {
     vouch_sandbox::install(&folder, &|doing| watch.working(doing), &|| watch.cancel.is_cancelled()).map_err(|error| {
         match error {
             SandboxError::Cancelled => DataError::Cancelled.into(),
-            SandboxError::Io(cause) => DataError::io(format!("cannot install Python in {}", folder.display()))(cause).into(),
+            SandboxError::Io(cause) => {
+                DataError::io(format!("cannot install Python in {}", folder.display()))(cause).into()
+            }
             SandboxError::Failed(why) => Error::Request(format!("Python was not installed: {why}")),
         }
     })
@@ -71,7 +75,11 @@ pub fn probe(options: &Options) -> Result<PathBuf, Unavailable> {
     let mut python = Python::new(options)?;
     let ran = python.step().and_then(|step| step.run("result = 1", &[], 1, python.limits.time, &|| false));
     ran.map(|_| python.interpreter.program().into()).map_err(|error| Unavailable {
-        reason: format!("{} cannot run in the sandbox: {}", python.interpreter.program().display(), error.to_string().trim_end_matches(['.', ' '])),
+        reason: format!(
+            "{} cannot run in the sandbox: {}",
+            python.interpreter.program().display(),
+            error.to_string().trim_end_matches(['.', ' '])
+        ),
         cure: "Unset VOUCH_PYTHON and run `vouch setup python`.".into(),
     })
 }
@@ -114,7 +122,13 @@ impl Python {
     }
 
     /// Runs one step on earlier evidence. The evidence that it gives is not recorded yet.
-    pub fn run(&mut self, inquiry: &mut Inquiry, purpose: &str, code: &str, ids: &[String]) -> Result<Evidence, StepError> {
+    pub fn run(
+        &mut self,
+        inquiry: &mut Inquiry,
+        purpose: &str,
+        code: &str,
+        ids: &[String],
+    ) -> Result<Evidence, StepError> {
         inquiry.watch.working(purpose);
         let (started, code) = (Instant::now(), unfenced(code));
         let ids: Vec<String> = ids.iter().map(|id| id.trim().to_uppercase()).unique().collect();
@@ -143,7 +157,8 @@ impl Python {
             let key = (code.clone(), inputs.clone());
             if !self.wholes.contains_key(&key) {
                 let earlier = inquiry.run.evidence.iter().take_while(|other| other.id != input.id);
-                let sources = inputs.iter().filter_map(|id| earlier.clone().find(|other| other.id == *id).cloned()).collect_vec();
+                let sources =
+                    inputs.iter().filter_map(|id| earlier.clone().find(|other| other.id == *id).cloned()).collect_vec();
                 self.execute(inquiry, code, &sources)?;
             }
             let gone = || StepError::Failed(format!("The whole of {} could not be computed again.", input.id));

@@ -11,18 +11,25 @@ use vouch_sandbox::Outcome;
 
 pub fn evidence(outcome: Outcome, code: String, inputs: &[Arc<Evidence>]) -> Evidence {
     let Outcome { table, printed, warnings, picture, typed_numbers, reads_inputs, .. } = outcome;
-    let types: Vec<Type> = table.types.into_iter().map(|name| serde_json::from_value(name.into()).unwrap_or_default()).collect();
-    let cell = |(json, ty): (serde_json::Value, &Type)| serde_json::from_value::<Value>(json).unwrap_or_default().with_type(*ty);
-    let rows: Vec<Vec<Value>> = table.rows.into_iter().map(|row| row.into_iter().zip(&types).map(cell).collect()).collect();
+    let types: Vec<Type> =
+        table.types.into_iter().map(|name| serde_json::from_value(name.into()).unwrap_or_default()).collect();
+    let cell = |(json, ty): (serde_json::Value, &Type)| {
+        serde_json::from_value::<Value>(json).unwrap_or_default().with_type(*ty)
+    };
+    let rows: Vec<Vec<Value>> =
+        table.rows.into_iter().map(|row| row.into_iter().zip(&types).map(cell).collect()).collect();
 
     let given = || inputs.iter().flat_map(|input| input.columns.iter().zip(&input.analysis.outputs));
     // Whatever is computed from an unsound column is unsound.
     let inherited = given().find_map(|(name, lineage)| {
-        let is_read = [format!("'{name}'"), format!("\"{name}\""), format!(".{name}")].iter().any(|spelling| code.contains(spelling));
+        let is_read = [format!("'{name}'"), format!("\"{name}\""), format!(".{name}")]
+            .iter()
+            .any(|spelling| code.contains(spelling));
         lineage.unsound.as_ref().filter(|_| is_read).map(|why| format!("it is computed from {name}, and {why}"))
     });
     let lineage = |(at, name): (usize, &String)| {
-        let namesake = given().find(|(other, _)| *other == name).map(|(_, lineage)| lineage.clone()).unwrap_or_default();
+        let namesake =
+            given().find(|(other, _)| *other == name).map(|(_, lineage)| lineage.clone()).unwrap_or_default();
         let is_measure = at >= table.keys && types[at].is_number();
         let cells = rows.iter().filter_map(|row| row[at].as_f64()).collect_vec();
         let typed = typed_cell(&cells, &typed_numbers).map(|number| format!("{number} is typed into the code"));
@@ -41,7 +48,8 @@ pub fn evidence(outcome: Outcome, code: String, inputs: &[Arc<Evidence>]) -> Evi
         literals: analyses().flat_map(|analysis| analysis.literals.clone()).collect(),
         warnings,
     };
-    let (inputs, picture) = (inputs.iter().map(|input| input.id.clone()).collect(), picture.map(|png| BASE64_STANDARD.encode(png)));
+    let (inputs, picture) =
+        (inputs.iter().map(|input| input.id.clone()).collect(), picture.map(|png| BASE64_STANDARD.encode(png)));
     Evidence {
         method: Method::Python { code, output: printed, inputs, picture },
         units: vec![Unit::Plain; types.len()],
@@ -61,9 +69,13 @@ fn typed_cell(cells: &[f64], typed: &[f64]) -> Option<f64> {
     const SMALL: f64 = 10.0;
     let is_typed = |cell: &f64| {
         let is_near = |number: f64| (cell.abs() - number.abs()).abs() <= 1e-9 * number.abs();
-        typed.iter().any(|&number| is_near(number) || (number.abs() > 1.0 && is_near(number / 100.0)) || (number.fract() != 0.0 && is_near(number * 100.0)))
+        typed.iter().any(|&number| {
+            is_near(number)
+                || (number.abs() > 1.0 && is_near(number / 100.0))
+                || (number.fract() != 0.0 && is_near(number * 100.0))
+        })
     };
-    let is_flag = |cell: &f64| [0.0, 1.0].contains(cell);
-    let is_all_typed = cells.iter().all(is_typed) && !(cells.iter().all(is_flag) && !cells.iter().map(|cell| *cell == 0.0).all_equal());
+    let is_flag = cells.contains(&0.0) && cells.contains(&1.0);
+    let is_all_typed = !is_flag && cells.iter().all(is_typed);
     cells.iter().copied().find(|cell| is_typed(cell) && (is_all_typed || cell.fract() != 0.0 || cell.abs() > SMALL))
 }

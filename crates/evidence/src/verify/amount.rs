@@ -24,6 +24,7 @@ const CURRENCY_CODES: Words = Words("usd eur gbp jpy cad aud chf inr");
 const CURRENCY_NAMES: Words = Words("dollars dollar euros euro yen rupees");
 /// After one of these, "half" is a part of a period or a list.
 const NAMES_A_HALF: Words = Words("first second latter last top bottom upper lower back the each other either");
+const PASSES: Words = Words("above exceeding exceeds exceed exceeded topped topping surpassed passed crossed cleared");
 const FOLLOWS_A_FRACTION: Words = Words("higher lower more less fewer larger smaller came come went go");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +64,10 @@ pub struct Amount {
     /// What `K` or `million` multiplied it by.
     magnitude: f64,
     is_emphatic: bool,
+    /// It follows a verb such as "exceeded", and so is a mark that was passed, by however much.
+    pub is_mark: bool,
+    /// The word after it.
+    pub unit: String,
 }
 
 impl Amount {
@@ -72,6 +77,12 @@ impl Amount {
 
     pub fn bytes(&self, tokens: &[Token]) -> Range<usize> {
         tokens[self.tokens.start].bytes.start..tokens[self.tokens.end - 1].bytes.end
+    }
+
+    /// The currency symbol that it is written with.
+    pub fn symbol<'t>(&self, tokens: &'t [Token]) -> &'t str {
+        let marks = tokens[self.tokens.clone()].iter().filter(|token| token.kind == Kind::Mark);
+        marks.map(|token| token.word.as_str()).find(|word| is_currency(word)).unwrap_or_default()
     }
 
     pub fn is_share(&self) -> bool {
@@ -152,6 +163,7 @@ pub fn amounts(tokens: &[Token], taken: &[bool]) -> Vec<Amount> {
         read_prefix(tokens, floor, &mut amount);
         read_hedge(tokens, &mut amount);
         amount.start = amount.start.max(floor);
+        amount.unit = tokens.word(amount.tokens.end).into();
         if let Some(last) = found.last_mut() {
             share_units(tokens, last, &mut amount);
         }
@@ -188,7 +200,20 @@ pub fn past_hyphen(tokens: &[Token], at: usize) -> usize {
 
 fn bare(tokens: Range<usize>, size: f64, form: Form, is_spelled: bool) -> Amount {
     let (start, hedge) = (tokens.start, Hedge::None);
-    Amount { tokens, start, size, step: 1.0, form, sign: None, hedge, is_spelled, magnitude: 1.0, is_emphatic: false }
+    Amount {
+        tokens,
+        start,
+        size,
+        step: 1.0,
+        form,
+        sign: None,
+        hedge,
+        is_spelled,
+        magnitude: 1.0,
+        is_emphatic: false,
+        is_mark: false,
+        unit: String::new(),
+    }
 }
 
 fn magnitude(word: &str, is_joined: bool) -> Option<f64> {
@@ -352,15 +377,16 @@ fn read_hedge(tokens: &[Token], amount: &mut Amount) {
             (Hedge::About, 1)
         }
         (.., "nearly" | "almost" | "approaching") => (Hedge::Nearly, 1),
-        (.., "over" | "above" | "exceeding" | "exceeds" | "exceed" | "exceeded" | "topped" | ">" | "≥") => {
-            (Hedge::Over, 1)
-        }
+        (.., "over" | ">" | "≥") => (Hedge::Over, 1),
+        (.., word) if PASSES.has(word) => (Hedge::Over, 1),
         (.., "under" | "below" | "<" | "≤") => (Hedge::Under, 1),
         _ => (Hedge::None, 0),
     };
     // "Above the 12% of desktop" compares with a figure; it does not hedge one.
     if hedge != Hedge::None && tokens.word(at) != "the" {
         (amount.hedge, amount.start) = (hedge, at - length);
+        amount.is_mark = (PASSES.has(tokens.before(at, 1)) || tokens.before(at, 1) == "below")
+            && !Words("just slightly barely narrowly").has(tokens.before(amount.start, 1));
         amount.is_emphatic = Words("well far comfortably").has(tokens.before(amount.start, 1));
     } else if tokens.word(amount.tokens.end) == "+" && tokens.is_joined(amount.tokens.end) {
         amount.hedge = Hedge::Over;

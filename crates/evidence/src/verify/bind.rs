@@ -1,15 +1,19 @@
 //! Binds each figure of a sentence to a cell.
 
 use itertools::Itertools;
+use vouch_query::names;
 
-use super::Fault;
 use super::amount::{Amount, Form, Hedge};
 use super::columns::Place;
 use super::lean::{self, LOSSES, Lean};
 use super::reading::Reading;
-use super::rows::{Context, EVERY, Rows};
-use super::text::{Around, Token, Words};
+use super::rows::{Context, EVERY, Objection, Rows};
+use super::text::{Around, GRAMMAR, Token, Words};
+use super::{Cause, Fault};
+use crate::{Sentence, say};
 
+/// Of the cells of one column that round to a figure, those of the named rows come first, and the rest add nothing.
+const MOST_CANDIDATES: usize = 32;
 const BEFORE_CHANGE: Words = Words("by of a an another further only just net was is");
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +26,8 @@ pub struct Cell {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Binding {
     Cell(Cell),
+    /// A cell whose row the sentence does not name as the data does.
+    Unnamed(Cell),
     /// The number of rows of this table.
     RowCount(usize),
     /// A bound that every row keeps, as in "all are above 5%".
@@ -30,7 +36,7 @@ pub enum Binding {
 
 impl Binding {
     pub fn cell(self) -> Option<Cell> {
-        if let Self::Cell(cell) = self { Some(cell) } else { None }
+        if let Self::Cell(cell) | Self::Unnamed(cell) = self { Some(cell) } else { None }
     }
 }
 
@@ -62,39 +68,31 @@ impl Reading<'_> {
 
     pub fn bind(&self, figure: usize, context: &Context) -> Result<Binding, Fault> {
         let amount = &self.figures[figure];
-        let mut refused: Option<(Cell, String)> = None;
-        let mut accepted: Vec<(Cell, bool)> = Vec::new();
+        let (mut accepted, mut refused) = (Vec::new(), Vec::new());
         for (place, table) in self.tables.iter().enumerate() {
             let rows = Rows::new(self, place, figure);
             for (at, measure) in table.measures.iter().enumerate() {
                 let cells = table
                     .rows()
                     .filter_map(|row| Some(Cell { place: (place, at), row, value: table.number(row, at)? }));
-                let mut cells: Vec<Cell> = cells.filter(|cell| measure.shows(amount, cell.value)).collect();
-                cells.sort_by_key(|cell| !rows.names(cell.row));
-                let Some(&first) = cells.first() else { continue };
-                let of_column = (table.unsound(at).map(|why| format!("that column cannot back a claim: {why}")))
-                    .or_else(|| {
-                        self.rival_of(figure, first.place)
-                            .map(|(table, rival)| format!("the sentence speaks of {}", self.tables[table].title(rival)))
-                    });
-                for cell in cells.into_iter().take(MOST_CANDIDATES) {
-                    let objection = of_column
-                        .clone()
-                        .or_else(|| self.wrong_sign(amount, cell))
-                        .or_else(|| rows.objection(cell.row, at, context));
-                    match objection {
-                        Some(objection) => drop(refused.get_or_insert((cell, objection))),
+                let cells =
+                    cells.filter(|cell| measure.shows(amount, cell.value)).sorted_by_key(|cell| !rows.names(cell.row));
+                let of_column = (cells.len() > 0).then(|| self.wrong_column(figure, (place, at))).flatten();
+                for cell in cells.take(MOST_CANDIDATES) {
+                    let of_sign = || self.wrong_sign(amount, cell).map(Objection::Contradicted);
+                    match of_column.clone().or_else(of_sign).or_else(|| rows.objection(cell.row, at, context)) {
+                        Some(objection) => refused.push((cell, objection)),
                         None => accepted.push((cell, rows.names_any() && rows.names(cell.row))),
                     }
                 }
             }
         }
-        let is_measured = |cell: &Cell| self.measured().contains(&cell.place);
         let spoken = self.spoken_of(self.layout.phrase(amount.start));
-        let nearness = |cell: &Cell| ((cell.value.abs() / amount.size).log10().abs() % 2.0 * 1e6) as i64;
-        let best = accepted.iter().min_by_key(|(cell, is_named)| {
-            (!is_measured(cell), !is_named, !spoken.contains(&cell.place), nearness(cell))
+        let best = accepted.iter().min_by(|a, b| {
+            let fit = |(cell, is_named): &(Cell, bool)| {
+                (!self.measured().contains(&cell.place), !is_named, !spoken.contains(&cell.place))
+            };
+            fit(a).cmp(&fit(b)).then(self.distance(amount, a.0).total_cmp(&self.distance(amount, b.0)))
         });
         if let Some((cell, _)) = best.filter(|(cell, _)| self.is_kept_by_all(amount, cell.place) != Some(false)) {
             return Ok(Binding::Cell(*cell));
@@ -102,13 +100,32 @@ impl Reading<'_> {
         if let Some(table) = self.counted_table(amount) {
             return Ok(Binding::RowCount(table));
         }
+        if let Some((cell, _)) = refused.iter().find(|(_, objection)| matches!(objection, Objection::Paraphrased)) {
+            return Ok(Binding::Unnamed(*cell));
+        }
         let expected = self.expected(figure);
-        if expected.is_some_and(|cell| {
-            self.is_kept_by_all(amount, cell.place) == Some(true) || self.is_below_level(amount, cell)
-        }) {
+        let is_bound =
+            |cell: Cell| self.is_kept_by_all(amount, cell.place).unwrap_or_else(|| self.is_past_mark(figure, cell));
+        if expected.is_some_and(is_bound) {
             return Ok(Binding::Bound);
         }
-        Err(self.unbound(amount, refused, expected))
+        Err(self.unbound(amount, refused.into_iter().next(), expected))
+    }
+
+    fn distance(&self, amount: &Amount, cell: Cell) -> f64 {
+        (cell.value.abs() / self.measure(cell.place).in_own_scale(amount).abs()).ln().abs()
+    }
+
+    fn wrong_column(&self, figure: usize, place: Place) -> Option<Objection> {
+        if let Some(why) = self.tables[place.0].unsound(place.1) {
+            return Some(Objection::Unclear(format!("that column cannot back a claim: {why}")));
+        }
+        let unit = &self.figures[figure].unit;
+        if self.measure(place).is_named(Words("id key code")) && names::is_plural(unit) && !GRAMMAR.has(unit) {
+            return Some(Objection::Contradicted("that is a name, and counts nothing".into()));
+        }
+        let (table, rival) = self.rival_of(figure, place)?;
+        Some(Objection::Contradicted(format!("the sentence speaks of {}", self.tables[table].title(rival))))
     }
 
     fn wrong_sign(&self, amount: &Amount, cell: Cell) -> Option<String> {
@@ -173,13 +190,18 @@ impl Reading<'_> {
         Some(!table.evidence.is_truncated() && table.rows().all(keeps))
     }
 
-    /// A p-value is given by a level that it is below, however far.
-    fn is_below_level(&self, amount: &Amount, cell: Cell) -> bool {
-        let is_chance = self.measure(cell.place).is_named(Words("p pvalue pval"));
-        is_chance
-            && amount.hedge == Hedge::Under
-            && cell.value <= amount.size
-            && self.tables[cell.place.0].unsound(cell.place.1).is_none()
+    /// "March exceeded 100" and "p < 0.05" hold however far past the mark the cell is.
+    fn is_past_mark(&self, figure: usize, cell: Cell) -> bool {
+        let (amount, measure, table) = (&self.figures[figure], self.measure(cell.place), self.tables[cell.place.0]);
+        let rows = Rows::new(self, cell.place.0, figure);
+        let mark = measure.in_own_scale(amount);
+        let is_past = |row| {
+            table
+                .number(row, cell.place.1)
+                .is_some_and(|cell| if amount.hedge == Hedge::Over { cell > mark } else { cell < mark })
+        };
+        (amount.is_mark || (amount.hedge == Hedge::Under && measure.is_named(Words("p pvalue pval"))))
+            && table.rows().filter(|&row| rows.names(row)).all(is_past)
     }
 
     fn counted_table(&self, amount: &Amount) -> Option<usize> {
@@ -217,8 +239,9 @@ impl Reading<'_> {
     /// The cell that the sentence should have read for a figure, where its words point at one.
     pub fn expected(&self, figure: usize) -> Option<Cell> {
         let amount = &self.figures[figure];
-        let suited: Vec<Place> = self.measured().filter(|&place| self.measure(place).suits(amount)).collect();
-        let places = if suited.is_empty() { self.measured().collect() } else { suited };
+        let sound = || self.measured().filter(|place| self.tables[place.0].unsound(place.1).is_none());
+        let suited: Vec<Place> = sound().filter(|&place| self.measure(place).suits(amount)).collect();
+        let places = if suited.is_empty() { sound().collect() } else { suited };
         let unopposed = places
             .iter()
             .filter(|&&own| places.iter().all(|&rival| rival == own || self.leaning(figure, own, rival) >= 0));
@@ -230,8 +253,7 @@ impl Reading<'_> {
                 .into_iter()
                 .filter_map(move |row| Some((is_vague, Cell { place, row, value: table.number(row, place.1)? })))
         });
-        let distance =
-            |cell: &Cell| (cell.value.abs() / self.measure(cell.place).in_own_scale(amount).abs()).ln().abs();
+        let distance = |cell: &Cell| self.distance(amount, *cell);
         cells.min_by(|a, b| a.0.cmp(&b.0).then(distance(&a.1).total_cmp(&distance(&b.1)))).map(|(_, cell)| cell)
     }
 
@@ -240,29 +262,43 @@ impl Reading<'_> {
         format!("in {}, {}", table.evidence.id, table.describe(cell.row, cell.place.1))
     }
 
-    fn unbound(&self, amount: &Amount, refused: Option<(Cell, String)>, expected: Option<Cell>) -> Fault {
+    fn unbound(&self, amount: &Amount, refused: Option<(Cell, Objection)>, expected: Option<Cell>) -> Fault {
         let shown = self.words(amount.span());
         let mut reason = match &refused {
-            Some((cell, objection)) => format!("{shown} fits one cell ({}), but {objection}", self.describe(*cell)),
-            None if self.tables.is_empty() => format!("no query gave {shown}"),
-            None => format!("{shown} matches no cell"),
+            Some((cell, Objection::Contradicted(why) | Objection::Unclear(why))) => {
+                format!("{shown} fits one cell ({}), but {why}", self.describe(*cell))
+            }
+            _ if self.tables.is_empty() => format!("no query gave {shown}"),
+            _ => format!("{shown} matches no cell"),
         };
-        let expected = expected.filter(|cell| self.tables[cell.place.0].unsound(cell.place.1).is_none());
-        if let Some(cell) = expected.filter(|cell| refused.as_ref().is_none_or(|(own, _)| own != cell)) {
-            reason += &format!("; {}", self.describe(cell));
-        }
+        let other = expected.filter(|cell| refused.as_ref().is_none_or(|(own, _)| own != cell));
+        reason.extend(other.map(|cell| format!("; {}", self.describe(cell))));
         let is_derived = matches!(amount.form, Form::Times | Form::Points)
             || self.movement_at(amount).is_some()
             || self.comparative_after(amount).is_some();
-        if refused.is_none() && (is_derived || expected.is_none()) {
-            reason += ". Compute a total, a ratio or a difference in a query, and cite that";
-        }
+        let is_computed = expected.is_some_and(|cell| {
+            let measure = self.measure(cell.place);
+            measure.suits(amount) && (!is_derived || measure.is_difference)
+        });
+        let cause = match refused {
+            Some((_, Objection::Unclear(_))) => Cause::Unclear,
+            None if !is_computed => {
+                reason += ". Compute a total, a ratio or a difference in a query, and cite that";
+                Cause::Unclear
+            }
+            _ => Cause::WrongFigure(expected.map(|cell| self.correction(amount, cell))),
+        };
         if self.tables.iter().any(|table| table.evidence.is_truncated()) {
             reason += ". Only the first rows of a long result can be cited";
         }
-        Fault { reason, is_unbound: true }
+        Fault { reason, cause }
+    }
+
+    fn correction(&self, amount: &Amount, cell: Cell) -> Sentence {
+        let table = self.tables[cell.place.0];
+        let (title, symbol) = (table.title(cell.place.1), amount.symbol(&self.tokens));
+        let shown = self.measure(cell.place).written_like(amount, symbol, cell.value);
+        let figure = table.evidence.figure_as(cell.row, title, shown);
+        say!("The data gives {} as the {}{}.", figure, names::spoken(title), table.name_of(cell.row))
     }
 }
-
-/// Of the cells of one column that round to a figure, those of the named rows come first, and the rest add nothing.
-const MOST_CANDIDATES: usize = 32;

@@ -8,7 +8,7 @@ use super::layout::neighbours;
 use super::lean::{self, Lean};
 use super::measure::{Measure, SUMMARIES};
 use super::reading::Reading;
-use super::text::{Around, Token, Words};
+use super::text::{self, Around, Token, Words};
 
 /// A measure, as the places of its table and of itself in that table.
 pub type Place = (usize, usize);
@@ -74,10 +74,23 @@ impl Reading<'_> {
         if is_of_whole || (self.tokens[at].stem == "account" && self.tokens.word(at + 1) == "for") {
             return ends(mine, "share") - ends(theirs, "share");
         }
-        let preference = self.weight(own, at) - self.weight(rival, at);
+        let (preference, concept) = (self.weight(own, at) - self.weight(rival, at), &self.concepts[at]);
+        // Any column is about the table's rows, so their name favours no rate.
+        let tables = &self.tables[own.0].evidence.analysis.tables;
+        if mine.is_rate && tables.iter().any(|name| text::stem(&name.to_lowercase()) == self.tokens[at].stem) {
+            return 0;
+        }
+        // A rate is spoken of in the words of what it is computed from.
+        let is_faint = !SUMMARIES.has(concept)
+            && (!theirs.is_called(concept) || (mine.is_rate && !theirs.is_rate && mine.weight(concept) > 0));
         // "A total of 2,000 orders" does not speak of total revenue.
         let is_idle = SUMMARIES.has(&self.concepts[at]) && !mine.shares_subject(theirs);
-        if is_idle || Words("per each").has(self.tokens.before(at, 1)) { preference.max(0) } else { preference }
+        let is_unit = self.tokens[at].word.len() <= 3 && self.figures.iter().any(|figure| figure.tokens.end == at);
+ if is_idle || is_faint || is_unit || Words("per each every").has(self.tokens.before(at, 1)) {
+            preference.max(0)
+        } else {
+            preference
+        }
     }
 
     /// Another column that the sentence plainly speaks of where it gives this figure.
@@ -145,18 +158,26 @@ impl Reading<'_> {
         let noun = amount.tokens.end + usize::from(Words("in of").has(tokens.word(amount.tokens.end)));
         let has_noun = tokens.get(noun).is_some_and(Token::is_content) && noun < ceiling;
         let is_whole_of = figure > 0 && tokens.lead_in(amount.start, Words("the its their all a")) == "of";
+        let counts_a_noun = self.measure(own).is_count && !self.measure(rival).is_count && noun == amount.tokens.end;
         if has_noun
-            && (is_whole_of
-                || (self.measure(own).is_count
-                    && self.weight(rival, noun) == 0
-                    && noun == amount.tokens.end
-                    && !self.measure(rival).is_count))
+            && ((is_whole_of && self.figures[figure - 1].size < amount.size)
+                || (counts_a_noun && self.weight(rival, noun) == 0))
         {
-            return preferences[noun].max(if is_whole_of { i32::MIN } else { 0 });
+            return preferences[noun].max(0);
         }
         let near = floor.max(phrase.start)..ceiling.min(phrase.end);
         if has_noun && preferences[noun] > 0 {
             return over(noun..near.end.max(noun + 1));
+        }
+        // "Asia gained most, adding 24 years of life": its own name, in no other figure's phrase.
+        let is_unclaimed = |at: usize| anchors.iter().all(|other| !self.layout.phrase(at).contains(&other.start));
+        if (floor..near.start).any(|at| {
+            preferences[at] > 0
+                && self.measure(own).is_called(&self.concepts[at])
+                && is_unclaimed(at)
+                && self.measure(own).is_difference
+        }) {
+            return 1;
         }
         // "The rate on mobile is higher than on desktop (12%)": the nearest words decide, then those before them.
         let mut start = near.start;

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::amount::cardinal;
 use super::measure::Measure;
 use super::text::{Around, Token, Words};
 
@@ -18,9 +19,10 @@ const FALLS: Words = Words(
 pub const LOSSES: Words = Words("loss losses lost lose loses losing deficit unprofitable red shortfall");
 
 const MORE: Words = Words(
-    "higher greater larger bigger longer heavier older busier pricier dearer costlier taller hotter warmer wider",
+    "higher greater larger bigger longer heavier older busier pricier dearer costlier taller thicker fatter richer steeper hotter warmer wider",
 );
-const LESS: Words = Words("lower smaller fewer shorter lighter younger quieter cheaper colder cooler narrower rarer");
+const LESS: Words =
+    Words("lower smaller fewer shorter lighter younger quieter cheaper colder cooler narrower rarer thinner slimmer");
 const OUTDOES: Words = Words(
     "above exceeds exceed exceeded exceeding outnumber outnumbers outnumbered outsells outsell outsold outspend outspends outspent outweighs dwarfs outstrips outearn outearns",
 );
@@ -30,11 +32,11 @@ const BEATS: Words = Words(
 const TRAILS: Words =
     Words("behind trails trail trailed trailing lags lag lagged lagging underperforms underperformed");
 const HIGHEST: Words = Words(
-    "highest greatest longest heaviest oldest priciest dearest costliest tallest hottest warmest widest peak peaked \
+    "highest greatest longest heaviest oldest priciest dearest costliest tallest fattest richest hottest warmest widest peak peaked \
      peaks peaking maximum",
 );
 const LOWEST: Words = Words(
-    "lowest fewest shortest lightest youngest cheapest coldest coolest narrowest trough bottomed bottoms minimum",
+    "lowest fewest shortest lightest youngest cheapest coldest coolest narrowest thinnest slimmest trough bottomed bottoms minimum",
 );
 const LARGEST: Words = Words("largest biggest busiest steepest sharpest");
 const SMALLEST: Words = Words("smallest quietest rarest");
@@ -112,6 +114,13 @@ fn of_quality(word: &str) -> Lean {
 
 /// A word that compares, and whether what it compares with follows it without a "than".
 pub fn comparative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
+    // "4 or more" is a bound.
+    if Words("or and").has(tokens.before(at, 1))
+        && (at.saturating_sub(4)..at).any(|at| cardinal(tokens, at).is_some())
+        && (tokens.before(at, 1) == "or" || !tokens.get(at + 1).is_some_and(Token::is_content))
+    {
+        return None;
+    }
     Some(match tokens.word(at) {
         "more" => (of_quality(tokens.word(at + 1)), false),
         "less" => (of_quality(tokens.word(at + 1)).flipped(), false),

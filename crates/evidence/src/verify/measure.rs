@@ -7,7 +7,7 @@ use super::amount::{Amount, Form};
 use super::method::Source;
 use super::period::{Field, Period};
 use super::text::{self, Around, GRAMMAR, Token, Words};
-use crate::Evidence;
+use crate::{Evidence, numbers};
 
 /// No percentage that a person writes is larger.
 const LARGEST_PERCENTAGE: f64 = 1_000.0;
@@ -23,6 +23,17 @@ const CHANGES: Words =
 const SIGNED: Words = Words("profit margin net income balance earnings corr correlation r rho");
 /// A positive number in such a column is a fall.
 const FALLS: Words = Words("drop decline decrease reduction loss losses lost fall shortfall deficit saving savings");
+/// A unit in a column's name, a larger one in a sentence, and how many of the first make the second.
+const CONVERSIONS: [(&str, &str, f64); 8] = [
+    ("g grams", "kg kilos kilograms", 1e3),
+    ("kg", "tonnes", 1e3),
+    ("mm", "cm centimetres centimeters", 10.0),
+    ("metres meters", "km kilometres kilometers", 1e3),
+    ("ms milliseconds", "seconds", 1e3),
+    ("sec secs seconds", "minutes", 60.0),
+    ("mins minutes", "hours", 60.0),
+    ("days", "weeks", 7.0),
+];
 /// The ways of summarising a column, as [`concept`] gives them.
 pub const SUMMARIES: Words = Words("averag total median max min count share");
 
@@ -69,6 +80,7 @@ pub fn concept(token: &Token) -> String {
         "qti" | "qty" | "unit" => "quantiti",
         "sale" | "turnov" => "revenu",
         "amt" => "amount",
+        "corr" | "r" | "rho" => "correl",
         "std" | "stddev" | "sd" | "stdev" => "deviat",
         "prev" | "prior" | "earlier" => "previous",
         "diff" | "gap" | "delta" => "differ",
@@ -137,6 +149,9 @@ impl Measure {
         if is_count && (sources.is_empty() || name.iter().all(|word| COUNTS.has(word))) {
             evidence.analysis.tables.iter().for_each(|table| cue(table, NAMED));
         }
+        if computes(Words("corr")) {
+            cue("corr", NAMED);
+        }
         if is_rate && computes(Words("over")) && !computes(Words("lag")) {
             cue("share", IMPLIED);
         }
@@ -153,7 +168,9 @@ impl Measure {
             is_rate,
             is_count,
             is_change,
-            is_difference: is_change || is_contrast || named(Words("gap diff difference minus vs excess")),
+            is_difference: is_change
+                || is_contrast
+                || named(Words("gap diff difference minus vs excess ratio times multiple")),
             is_signed: is_change || named(SIGNED) || numbers().any(|number| number < 0.0),
             is_fall: named(FALLS),
             is_unwelcome: [title.as_str()].iter().chain(&sources).find_map(|name| roles::more_is_better(name))
@@ -169,6 +186,18 @@ impl Measure {
         let is_short_for = |cue: &str| (3..=4).contains(&cue.len()) && !SUMMARIES.has(cue) && concept.starts_with(cue);
         let matching = self.cues.iter().filter(|(cue, _)| cue == concept || is_short_for(cue));
         matching.map(|(_, weight)| *weight).max().unwrap_or(0)
+    }
+
+    /// Is the word in the column's own name, and not only in its formula?
+    pub fn is_called(&self, concept: &str) -> bool {
+        self.weight(concept) == NAMED
+    }
+
+    /// What a cell is divided by to give it in the unit that follows a figure: grams as `kg`.
+    fn conversion(&self, unit: &str) -> f64 {
+        let converts =
+            |(own, said, _): &(&'static str, &'static str, f64)| self.is_named(Words(own)) && Words(said).has(unit);
+        CONVERSIONS.into_iter().find(converts).map_or(1.0, |(.., by)| by)
     }
 
     /// Do both summarise the same thing, as a total and an average of revenue do?
@@ -188,7 +217,7 @@ impl Measure {
             Form::Percent | Form::Fraction => self.is_rate,
             Form::Points => self.is_rate || !self.is_count,
             _ if self.is_count => amount.is_whole(),
-            Form::Times => self.scale == Scale::Fraction,
+            Form::Times => self.is_difference,
             Form::Money => !self.is_rate,
             Form::Plain => !self.is_rate || amount.size <= 1.0 || self.scale == Scale::Hundredths,
         }
@@ -212,7 +241,10 @@ impl Measure {
                 amount.fits(1.0 + if self.scale == Scale::Hundredths { cell / 100.0 } else { cell })
             }
             Form::Money if self.is_count => false,
-            Form::Times | Form::Money | Form::Plain => amount.fits(size) || amount.fits(size * self.magnitude),
+            Form::Times | Form::Money | Form::Plain => {
+                amount.fits(size / self.conversion(&amount.unit))
+                    || (self.magnitude > 1.0 && amount.fits(size * self.magnitude))
+            }
         }
     }
 
@@ -224,5 +256,18 @@ impl Measure {
             (Form::Fraction, Scale::Hundredths) => size * 100.0,
             _ => size,
         }
+    }
+
+    /// A cell, written in the form of the amount that stood for it.
+    pub fn written_like(&self, amount: &Amount, symbol: &str, cell: f64) -> String {
+        let unit = match (amount.form, self.scale) {
+            (Form::Points, Scale::Fraction) => Unit::Points,
+            (Form::Percent | Form::Fraction, Scale::Fraction) => Unit::Share,
+            (Form::Percent | Form::Fraction, Scale::Hundredths | Scale::Either) => Unit::Percent,
+            (Form::Money, _) if !self.is_count => Unit::Currency(symbol.into()),
+            (Form::Times, _) if !self.is_count => Unit::Times,
+            _ => Unit::Plain,
+        };
+        numbers::in_prose(cell, &unit)
     }
 }

@@ -5,6 +5,7 @@
 //! of the row and the column that its words speak of, and last the words of direction are held against the table
 //! ([`ranks`], [`comparisons`], [`trends`]).
 
+mod again;
 mod amount;
 mod bind;
 mod columns;
@@ -27,8 +28,9 @@ mod trends;
 use serde::{Deserialize, Serialize};
 use vouch_query::Value;
 
+pub use again::again;
 pub use own::sentence;
-pub use prose::{claim, prose, unbound_figures};
+pub use prose::{blanked, claim, prose, ruling, unbound_figures};
 pub use text::sentences;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -105,13 +107,22 @@ pub struct Proposed {
 #[derive(Clone, Debug)]
 struct Fault {
     reason: String,
-    /// A figure fits no cell, which other evidence could mend.
-    is_unbound: bool,
+    cause: Cause,
+}
+
+#[derive(Clone, Debug)]
+enum Cause {
+    /// The evidence has another value for a figure, which the sentence gives where it is known.
+    WrongFigure(Option<crate::Sentence>),
+    /// The evidence says otherwise of an order, a direction or a label.
+    WrongWords,
+    /// The evidence does not hold what a figure speaks of.
+    Unclear,
 }
 
 impl Fault {
     fn new(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), is_unbound: false }
+        Self { reason: reason.into(), cause: Cause::WrongWords }
     }
 }
 

@@ -65,7 +65,7 @@ fn check(figure: &Figure, evidence: &Evidence) -> Result<(), String> {
 }
 
 /// Does a cell in this unit round to the words?
-pub fn is_shown_as(value: &Value, unit: &Unit, shown: &str) -> bool {
+fn is_shown_as(value: &Value, unit: &Unit, shown: &str) -> bool {
     let Some(number) = value.as_f64() else { return true };
     if shown == numbers::cell_in_prose(value, unit) || shown == numbers::in_prose(number.abs(), unit) {
         return true;

@@ -5,16 +5,18 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::amount::Hedge;
 use super::bind::{Binding, Cell};
 use super::reading::{MODALS, Reading};
 use super::rows::Context;
 use super::table::Table;
 use super::text::{Around, Words, sentences};
-use super::{Claim, Fault, Figure, Proposed, Rejected, Verdict};
-use crate::{Evidence, Ledger, Statement};
+use super::{Cause, Claim, Fault, Figure, Proposed, Rejected, Verdict};
+use crate::{Evidence, Ledger, Ruling, Statement};
 
 /// The work on a sentence grows faster than its length, and no sentence that is worth reading is longer.
 const LONGEST_SENTENCE: usize = 1_500;
+const BLANK: &str = "[?]";
 const GUESSES: Words = Words("because due caused causes probably perhaps possibly suggests suggesting explains");
 
 /// The tables of a ledger, each read when it is first cited.
@@ -54,7 +56,7 @@ impl<'a> Tables<'a> {
                 .find(|claim| {
                     !claim.figures.is_empty()
                         && likely.iter().all(|table| table.evidence.id != claim.figures[0].evidence)
-                        && fault.is_unbound
+                        && !matches!(fault.cause, Cause::WrongWords)
                 })
                 .ok_or(fault)
         })
@@ -103,6 +105,48 @@ pub fn prose(text: &str, claims: &[Proposed], ledger: &Ledger) -> Result<Stateme
     if rejected.is_empty() { Ok(Statement { text: text.into(), claims: verified }) } else { Err(rejected) }
 }
 
+/// Rules on a sentence of someone else's. It is incorrect only where the evidence says otherwise, and uncertain where
+/// the evidence is about something else.
+pub fn ruling(text: &str, evidence: &[String], ledger: &Ledger) -> Ruling {
+    let tables = Tables::new(ledger);
+    let verified =
+        tables.cited(&evidence.iter().collect_vec()).and_then(|cited| verify(text, &cited, &mut Context::new()));
+    let (verdict, reason, figures, right) = match verified {
+        Ok(claim) => (claim.verdict, claim.reason, claim.figures, None),
+        Err(Fault { reason, cause: Cause::WrongFigure(right) }) => {
+            (Verdict::Incorrect, Some(reason), Vec::new(), right)
+        }
+        Err(Fault { reason, cause: Cause::WrongWords }) => (Verdict::Incorrect, Some(reason), Vec::new(), None),
+        Err(Fault { cause: Cause::Unclear, .. }) => {
+            (Verdict::Uncertain, Some("The query for it does not give all of its figures.".into()), Vec::new(), None)
+        }
+    };
+    let correction = right.and_then(|sentence| Statement::verify(&[sentence], ledger).ok());
+    Ruling { text: text.into(), verdict, reason, figures, correction }
+}
+
+/// A sentence with `[?]` for the digits of each figure. A bound that picks rows, as in "orders over $50", is kept.
+pub fn blanked(sentence: &str) -> String {
+    if sentence.len() > LONGEST_SENTENCE {
+        return BLANK.into();
+    }
+    let reading = Reading::new(sentence, &[]);
+    let (tokens, mut text) = (&reading.tokens[..], sentence.to_owned());
+    for figure in reading.figures.iter().rev() {
+        let follows_noun =
+            figure.start.checked_sub(1).map(|at| &tokens[at]).is_some_and(|noun| {
+                (noun.is_content() && !noun.word.ends_with("ed")) || Words("of with").has(&noun.word)
+            });
+        let has_another =
+            reading.figures.iter().any(|other| matches!(other.hedge, Hedge::None | Hedge::About | Hedge::Nearly));
+        if !(matches!(figure.hedge, Hedge::Over | Hedge::Under) && follows_noun && has_another) {
+            let unit = if figure.is_share() { "%" } else { "" };
+            text.replace_range(figure.bytes(tokens), &format!("{}{BLANK}{unit}", figure.symbol(tokens)));
+        }
+    }
+    text
+}
+
 /// Where a text gives numbers that are no labels, in bytes. A name, a date or a query's threshold is a label.
 pub fn unbound_figures(text: &str, ledger: &Ledger) -> Vec<Range<usize>> {
     let tables = Tables::new(ledger);
@@ -135,7 +179,8 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
 
     let figures = reading.figures.iter().zip(&bindings).filter_map(|(amount, binding)| {
         let (table, cell) = match *binding {
-            Binding::Cell(Cell { place: (table, measure), row, .. }) => {
+            Binding::Cell(Cell { place: (table, measure), row, .. })
+            | Binding::Unnamed(Cell { place: (table, measure), row, .. }) => {
                 (table, Some((row, tables[table].title(measure))))
             }
             Binding::RowCount(table) => (table, None),
@@ -155,10 +200,15 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
     });
     let is_backed = !bindings.is_empty()
         || ((checked > 0 || (quotes_result && !is_guess)) && !reading.tokens.holds(reading.all(), GUESSES));
-    let reason = (!is_backed).then(|| "No query can confirm it.".to_owned());
+    let unnamed =
+        bindings.iter().find_map(|binding| if let Binding::Unnamed(cell) = binding { Some(cell) } else { None });
+    let doubt = unnamed.map(|cell| {
+        format!("The figure is{}, which the sentence does not name.", tables[cell.place.0].name_of(cell.row))
+    });
+    let reason = doubt.or((!is_backed).then(|| "It states nothing that a query confirms.".to_owned()));
     Ok(Claim {
         text: text.into(),
-        verdict: if is_backed { Verdict::Correct } else { Verdict::Uncertain },
+        verdict: if reason.is_none() { Verdict::Correct } else { Verdict::Uncertain },
         reason,
         figures,
     })

@@ -106,7 +106,9 @@ impl<'a> Reading<'a> {
             let is_plain = ANALYSTS_WORDS.has(&token.word) || ANALYSTS_WORDS.has(token.word.trim_end_matches('s'));
             let is_inflected =
                 ["ed", "ly"].iter().any(|end| token.word.ends_with(end)) && (at == 0 || !token.is_capitalised);
-            let is_placed = token.is_capitalised
+            // Any word may open a sentence, so the first is a name only as its subject.
+            let is_placed = (token.is_capitalised
+                && (at > 0 || !Words("and of in on for per , -").has(tokens.word(1))))
                 || Words("on in for among from than by").has(tokens.lead_in(at, Words("the")))
                 || Words("'s at (").has(tokens.word(at + 1)) && !token.word.ends_with('s')
                 || (tokens.get(at + 1).is_some_and(Token::is_content)
@@ -190,8 +192,7 @@ impl<'a> Reading<'a> {
         });
         let is_in_span = (Words("to and - through").has(tokens.word(at + 1)) && is_year(at + 2))
             || (Words("to and - through").has(tokens.before(at, 1)) && at >= 2 && is_year(at - 2));
-        tokens[at].kind == Kind::Word
-            || Words("in during since throughout year until fiscal calendar early late mid").has(tokens.before(at, 1))
+        tokens[at].kind == Kind::Word || (at == 0 && !is_cell && Words("in was saw").has(tokens.word(1))) || Words("in during since throughout year until fiscal calendar early late mid").has(tokens.before(at, 1))
             || (!is_cell && (is_in_span || tokens.word(at + 1) == "'s" || tokens.before(at, 1) == "for"))
     }
 
@@ -224,7 +225,12 @@ impl<'a> Reading<'a> {
                 self.taken[at..end].fill(true);
             }
             for (table, index, dimension) in self.dimensions() {
-                let is_numbered = dimension.keys.iter().any(|key| matches!(key, Key::Number(_)));
+                let number_of = |key: &Key| match key {
+                    Key::Number(number) => Some(*number),
+                    Key::Name { tokens, .. } => ordinal(tokens, 0).map(|(place, _)| place as f64),
+                    _ => None,
+                };
+                let is_numbered = dimension.keys.iter().any(|key| number_of(key).is_some());
                 // "First class led, against 24% in third."
                 let follows_one = !self.mentions_of(table, index).is_empty()
                     && Words("in for and than").has(self.tokens.before(at, 1))
@@ -234,7 +240,7 @@ impl<'a> Reading<'a> {
                         .filter_map(|at| ordinal(&self.tokens, at))
                         .any(|(_, end)| self.is_beside_name(end..end, dimension));
                 if is_numbered && (self.is_beside_name(at..end, dimension) || follows_one || leads_one) {
-                    let keys = keys_where(dimension, |key| matches!(key, Key::Number(own) if *own == place as f64));
+                    let keys = keys_where(dimension, |key| number_of(key) == Some(place as f64));
                     self.mentions.push(Mention { tokens: at..end, table, dimension: index, keys });
                     self.taken[at..end].fill(true);
                 }
@@ -304,7 +310,12 @@ impl<'a> Reading<'a> {
         let is_ranked =
             tokens.word(end).ends_with("est") || Words("most least best worst leading top").has(tokens.word(end));
         let picks = PICKS.has(before) || (POINTS_AT.has(before) && (is_ranked || amount.is_spelled));
-        let longest = self.tables.iter().map(|table| table.evidence.row_count).max().unwrap_or(u64::MAX);
+        let longest = self
+            .tables
+            .iter()
+            .map(|table| table.evidence.row_count.max(table.measures.len() as u64))
+            .max()
+            .unwrap_or(u64::MAX);
         let is_few = amount.form == Form::Plain && amount.is_whole() && amount.size <= longest as f64;
         let is_named = self.dimensions().any(|(table, at, dimension)| {
             let is_listed = amount.is_spelled && self.mentions_of(table, at).len() as f64 == amount.size;

@@ -3,6 +3,9 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
+use vouch_query::gate::Filter;
+use vouch_query::names::{is_no, is_yes};
+
 use super::layout::{Attachment, BASELINES, BEFORE_NAME, runs};
 use super::lean;
 use super::names::{Mention, NEGATIONS};
@@ -21,6 +24,17 @@ const SPREADS: Words = Words("range ranges ranged ranging vary varies varied var
 
 /// The keys that earlier sentences of the same text named, as evidence id, dimension and key.
 pub type Context = HashSet<(String, usize, usize)>;
+
+/// Why a figure may not be a cell that rounds to it.
+#[derive(Clone)]
+pub enum Objection {
+    /// The sentence gives the figure to another row or column.
+    Contradicted(String),
+    /// The sentence leaves it open whether it means this cell.
+    Unclear(String),
+    /// The row goes by a code or a range, which the sentence may well have put in words of its own.
+    Paraphrased,
+}
 
 /// What a sentence says of one figure's place along one dimension.
 struct Choice {
@@ -146,7 +160,7 @@ impl<'r, 'a> Rows<'r, 'a> {
             .any(|mention| mention.table == self.place && self.phrase().contains(&mention.tokens.start));
         let is_contrast = is_start
             || (is_ahead && dimension.keys.len() == 2)
-            || (is_borrowed && is_timed && has_own_time())
+            || (is_borrowed && is_timed && (has_own_time() || self.is_another_time()))
             || (is_borrowed && !holds_still && !has_own_name && tokens.holds(self.phrase(), CONTRASTS));
         Some(Choice { dimension: at, keys, is_all, is_span: start.is_some() && !is_change, is_contrast })
     }
@@ -161,7 +175,7 @@ impl<'r, 'a> Rows<'r, 'a> {
     }
 
     /// Says why the figure cannot be this cell, if it cannot.
-    pub fn objection(&self, row: usize, measure: usize, context: &Context) -> Option<String> {
+    pub fn objection(&self, row: usize, measure: usize, context: &Context) -> Option<Objection> {
         let (reading, table) = (self.reading, self.table);
         let amount = &reading.figures[self.figure];
         let shows = |row: usize, amount| {
@@ -181,21 +195,42 @@ impl<'r, 'a> Rows<'r, 'a> {
                 |key: &usize| table.rows().any(|other| dimension.of_row[other] == *key && shows(other, amount));
             if dimension.holds(row, &choice.keys) && (!choice.is_all || choice.keys.iter().all(has_it)) {
                 fixed.extend((!choice.is_span).then_some(dimension));
-            } else if !(choice.is_contrast && has_partner) {
-                return Some("it is another row's".into());
+            } else if !(choice.is_contrast && (has_partner || (dimension.field.is_some() && self.is_another_time()))) {
+                return Some(Objection::Contradicted("it is another row's".into()));
             } else if let Some(word) = reading.stranger(self.phrase()).filter(|_| dimension.keys.len() > 2) {
-                return Some(format!("the evidence has no row for \"{word}\""));
+                return Some(Objection::Unclear(format!("the evidence has no row for \"{word}\"")));
             }
         }
         if let Some(objection) = self.of_other_evidence(measure).or_else(|| self.unknown_name(measure)) {
-            return Some(objection);
+            return Some(Objection::Unclear(objection));
         }
         let is_peer = |other: &usize| fixed.iter().all(|dimension| dimension.of_row[*other] == dimension.of_row[row]);
         let peers: Vec<usize> =
             table.rows().filter(is_peer).filter(|&other| other == row || !table.is_total(other)).collect();
         let is_named = peers.iter().all(|&other| shows(other, amount))
             || self.is_implied(row, measure, &peers, has_partner, context);
-        (!is_named).then(|| "the sentence does not name that row; use the words that the result has".into())
+        let is_coded = |dimension: &Dimension| {
+            let is_word = |key: &Key| matches!(key, Key::Name { text, .. } if text.len() > 3 && !text.contains(|c: char| c.is_ascii_digit()));
+            // The "yes" of a flag has the column's own name.
+ dimension.field.is_none() && !matches!(dimension.key(row), Some(Key::Flag(true))) && (dimension.keys.len() == 2 || !dimension.keys.iter().any(is_word))
+        };
+        let mut open = table.keys().filter(|(_, d)| peers.iter().any(|&other| d.of_row[other] != d.of_row[row]));
+        let may_be_paraphrased = open.all(|(_, dimension)| is_coded(dimension))
+            && table.source.kept_end(table.evidence).is_none()
+            && !reading.tokens.holds(self.phrase(), Words("overall altogether all total"));
+        (!is_named).then(|| match may_be_paraphrased {
+            true => Objection::Paraphrased,
+            false => {
+                Objection::Unclear("the sentence does not name that row; use the words that the result has".into())
+            }
+        })
+    }
+
+    /// "After a dip in 2023, it rose to 5", "5 the year before".
+    fn is_another_time(&self) -> bool {
+        let reading = self.reading;
+        let clause = reading.layout.clause(reading.figures[self.figure].start);
+        reading.tokens.holds(clause, Words("after before then next following later previous prior earlier"))
     }
 
     /// Is a row that is not named made plain in another way: as the highest, the latest, or one end of a range?
@@ -223,6 +258,7 @@ impl<'r, 'a> Rows<'r, 'a> {
         let moves = clause.clone().any(|at| lean::movement(tokens.word(at)).is_some());
         table.is_total(row)
             || goes_without_saying
+            || (is_timed && self.names_any() && self.is_another_time())
             || clause.clone().any(|at| {
                 lean::superlative(tokens, at).is_some()
                     && reading.figure_of_rank(at).is_none_or(|own| own == self.figure || is_in_run)
@@ -269,7 +305,14 @@ impl<'r, 'a> Rows<'r, 'a> {
             }
         }
         let lineage = table.evidence.analysis.outputs.get(table.measures[measure].column);
-        let filters = lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| !filter.negated);
+        // One column of a pivot: another column is narrowed to another value.
+        let all = || table.evidence.analysis.outputs.iter().flat_map(|lineage| &lineage.filters);
+        let is_pivot = |own: &&Filter| {
+            !own.negated
+                && !own.values.iter().any(|value| is_yes(value) || is_no(value))
+                && all().any(|other| other.column == own.column && other.values != own.values)
+        };
+        let filters = lineage.iter().flat_map(|lineage| &lineage.filters).filter(is_pivot);
         let is_in_text =
             |value: &str| text::tokens(value).iter().any(|part| tokens.iter().any(|token| token.stem == part.stem));
         let own = filters
