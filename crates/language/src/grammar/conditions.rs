@@ -118,7 +118,12 @@ pub fn listed(at: At<'_>) -> Parses<'_, Listed> {
                 && (is_stated || !field.is_number() || (!field.is_continuous() && is_likely(listed)))
         })
     });
-    let before_field = at.fields_ahead().then(|field, _| {
+    let may_start_value = at.name(|sense| matches!(sense, Sense::Value { .. }).then_some(())).is_some()
+        || number(at).is_some()
+        || ordinal(at).is_some()
+        || at.sees(YES)
+        || at.sees(NO);
+    let before_field = at.yields(()).when(|(), _| may_start_value).next(At::fields_ahead).then(|field, _| {
         let listed = values(at, Some(&field)).maybe("of").past(|at| column(at).when(|other, _| *other == field));
         let is_count = |listed: &Listed| is_likely(listed) && !listed.values.iter().flatten().any(time::is_year);
         let is_ordinal = ordinal(at).is_some();

@@ -26,6 +26,8 @@ fn named_field(at: At<'_>) -> Parses<'_, Field> {
 
 /// A column with no more values than this may be called a type, a level or a status.
 const FEW_KINDS: u64 = 40;
+/// So many words at most stand before a name: "square feet of".
+const MOST_QUALIFIERS: usize = 3;
 
 /// A column, with any words around it that add nothing: `product category`, `education level`, `weight in grams`.
 pub fn column(at: At<'_>) -> Parses<'_, Field> {
@@ -34,6 +36,9 @@ pub fn column(at: At<'_>) -> Parses<'_, Field> {
 }
 
 fn qualified(at: At<'_>) -> Parses<'_, Field> {
+    if !at.nears_field(MOST_QUALIFIERS) || at.word().is_some_and(|word| is_function_word(&word.text)) {
+        return at.yields_each([]);
+    }
     // Words that say what the table is about, and that name nothing in it.
     let about = |at| {
         let is_about = |word: &Word| thesaurus::is_qualifier(&word.text) || At::scope(at).is_named_after(&word.text);

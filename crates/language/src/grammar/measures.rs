@@ -52,7 +52,9 @@ fn quantity(at: At<'_>) -> Parses<'_, Quantity> {
             .when(|test, _| matches!(test, Test::Is(..) | Test::Not(_)) && !test.is_about_time())
             .or(column(at).keep(|field| Test::event(&field)).cost(1))
     };
-    let rates = event(at).expect(RATE).unless_before("of|to").or(event(at).expect("rate|rates"));
+    let events = at.yields(()).when(|(), _| at.has_ahead(RATE)).next(event);
+    // In "the ratio of A to B" the word starts a phrase of its own.
+    let rates = events.expect(RATE).when(|_, end| !(end.follows("ratio") && end.sees("of|to")));
     let margin = at.maybe("profit").expect(MARGIN).keep(|()| {
         let total = |words| Some(Box::new(Quantity::Of(Statistic::Sum, scope.measuring(words)?)));
         Some(Quantity::Proportion(total("profit")?, total("sales revenue")?))

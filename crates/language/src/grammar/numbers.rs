@@ -70,6 +70,12 @@ pub fn number(at: At<'_>) -> Parses<'_, Number> {
 
 /// A unit of up to three words.
 pub fn unit(at: At<'_>) -> Parses<'_, usize> {
+    if at
+        .word()
+        .is_none_or(|word| word.text.len() > 1 && is_function_word(&word.text) && !is_in("min|second", &word.text))
+    {
+        return at.yields_each([]);
+    }
     let one = |at| At::take(at, |word| word.number.is_none().then_some(()));
     let ends = one(at).or(one(at).next(one)).or(one(at).next(one).next(one));
     ends.then(|(), end| {

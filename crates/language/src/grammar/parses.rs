@@ -115,6 +115,17 @@ impl<'a> At<'a> {
         self.input.text.words[..self.place].iter().rev().take(2).any(|word| is_in(class, &word.text))
     }
 
+    /// Does a word of this class come anywhere further on? A costly rule asks this first.
+    pub fn has_ahead(self, class: &str) -> bool {
+        self.input.text.words.iter().skip(self.place + 1).any(|word| is_in(class, &word.text))
+    }
+
+    /// Does a field's name start within so many words from here?
+    pub fn nears_field(self, words: usize) -> bool {
+        let is_near = |name: &Name| (self.place + 1..=self.place + words).contains(&name.words.start);
+        self.input.names.iter().any(|name| is_near(name) && matches!(name.sense, Sense::Field(_)))
+    }
+
     pub fn follows_rows(self) -> bool {
         self.input.names.iter().any(|name| name.words.end == self.place && matches!(name.sense, Sense::Rows(_)))
     }
