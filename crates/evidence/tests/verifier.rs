@@ -127,6 +127,11 @@ fn single_rows() {
 }
 
 #[test]
+fn varied() {
+    run_file("varied");
+}
+
+#[test]
 fn unseen() {
     run_file("unseen");
 }

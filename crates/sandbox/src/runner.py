@@ -5,6 +5,7 @@ code has started.
 """
 
 import ast
+import contextlib
 import errno
 import gc
 import json
@@ -291,7 +292,16 @@ def answer(code: str, inputs: list[str], most_rows: int) -> dict[str, object]:
     }
 
 
+def spare_thread_pools() -> None:
+    """scikit-learn looks in /proc for thread pools to limit. A step cannot read there, and each pool has one thread."""
+    with contextlib.suppress(ImportError):
+        import threadpoolctl
+
+        threadpoolctl.ThreadpoolController._load_libraries = lambda _: None
+
+
 def main() -> None:
+    spare_thread_pools()
     gc.freeze()
     gc.enable()
     folder = os.getcwd()

@@ -124,6 +124,11 @@ impl Reading<'_> {
         if self.measure(place).is_named(Words("id key code")) && names::is_plural(unit) && !GRAMMAR.has(unit) {
             return Some(Objection::Contradicted("that is a name, and counts nothing".into()));
         }
+        let has_rate = self.tables[place.0].measures.iter().any(|measure| measure.is_rate);
+        let is_no_rate = self.figures[figure].form == Form::Percent && has_rate && !self.measure(place).is_rate;
+        if is_no_rate && self.concepts.iter().all(|concept| !self.measure(place).is_called(concept)) {
+            return Some(Objection::Contradicted("that is no percentage".into()));
+        }
         let (table, rival) = self.rival_of(figure, place)?;
         Some(Objection::Contradicted(format!("the sentence speaks of {}", self.tables[table].title(rival))))
     }

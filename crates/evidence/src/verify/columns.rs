@@ -86,7 +86,7 @@ impl Reading<'_> {
         // "A total of 2,000 orders" does not speak of total revenue.
         let is_idle = SUMMARIES.has(&self.concepts[at]) && !mine.shares_subject(theirs);
         let is_unit = self.tokens[at].word.len() <= 3 && self.figures.iter().any(|figure| figure.tokens.end == at);
- if is_idle || is_faint || is_unit || Words("per each every").has(self.tokens.before(at, 1)) {
+        if is_idle || is_faint || is_unit || Words("per each every").has(self.tokens.before(at, 1)) {
             preference.max(0)
         } else {
             preference

@@ -100,7 +100,13 @@ impl Reading<'_> {
         let narrowed = after.iter().copied().filter(|place| shown(clause.clone()).contains(place)).collect();
         let on = (comparison.object.start..comparison.object.end)
             .find(|&at| Words("on in for by").has(self.tokens.word(at)));
-        let is_level = |place: &Place| !self.measure(*place).is_named(Words("gap diff difference"));
+        // "Tickets wait longer" is not about the number of tickets.
+        let is_of_quality =
+            Words("longer shorter faster slower older younger heavier lighter cheaper").has(self.tokens.word(at));
+        let is_level = |place: &Place| {
+            let measure = self.measure(*place);
+            !(measure.is_named(Words("gap diff difference")) || (is_of_quality && measure.is_count))
+        };
         let choices = [
             narrowed,
             after,
@@ -269,7 +275,9 @@ impl Reading<'_> {
         let order = order(&measure.formula).or_else(|| order(&title)).filter(|_| !has("abs"))?;
         let is_ratio = !has("-") && (has("/") || measure.is_named(Words("ratio times")));
         let side = cell.value.partial_cmp(&if is_ratio { 1.0 } else { 0.0 })?;
-        let side = if order == Ordering::Greater { side } else { side.reverse() };
+        // `1 - a / b` grows as `a` shrinks.
+        let is_shortfall = (measure.formula.word(0), measure.formula.word(1)) == ("1", "-");
+        let side = if (order == Ordering::Greater) != is_shortfall { side } else { side.reverse() };
         let word = self.words(comparison.at..comparison.at + 1);
         let fault = || Fault::new(format!("\"{word}\" is the wrong way round: {}", self.describe(cell)));
         Some(if comparison.lean.side(measure)? == side { Ok(()) } else { Err(fault()) })

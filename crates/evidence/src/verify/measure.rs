@@ -149,6 +149,9 @@ impl Measure {
         if is_count && (sources.is_empty() || name.iter().all(|word| COUNTS.has(word))) {
             evidence.analysis.tables.iter().for_each(|table| cue(table, NAMED));
         }
+        if computes(Words("quantile percentile")) {
+            cue("percentile", NAMED);
+        }
         if computes(Words("corr")) {
             cue("corr", NAMED);
         }
@@ -173,8 +176,8 @@ impl Measure {
                 || named(Words("gap diff difference minus vs excess ratio times multiple")),
             is_signed: is_change || named(SIGNED) || numbers().any(|number| number < 0.0),
             is_fall: named(FALLS),
-            is_unwelcome: [title.as_str()].iter().chain(&sources).find_map(|name| roles::more_is_better(name))
-                == Some(false),
+            is_unwelcome: named(Words("attrition churn"))
+                || [title.as_str()].iter().chain(&sources).find_map(|name| roles::more_is_better(name)) == Some(false),
             cues,
             name,
             formula,

@@ -117,12 +117,14 @@ fn is_telling(tokens: &[Token], span: Range<usize>, is_start: bool, name: &[&Tok
     };
     let words = &tokens[span.clone()];
     // A column made for one value, such as `device_mobile`, goes by that value.
-    let is_made = name.iter().all(|part| !part.is_capitalised) && name.len() <= 3 && words.last().zip(name.last()).is_some_and(|(a, b)| a.stem == b.stem) && name.first().is_some_and(|first| table.source.has_stem(&first.stem));
+    let is_made = name.iter().all(|part| !part.is_capitalised)
+        && name.len() <= 3
+        && words.last().zip(name.last()).is_some_and(|(a, b)| a.stem == b.stem)
+        && name.first().is_some_and(|first| table.source.has_stem(&first.stem));
     let is_short = name.len() <= 2;
-    (words
-        .iter()
-        .any(|token| token.is_content() && !is_schema(token) && (token.is_capitalised || is_made || (is_start && is_short)))
-        || words.iter().filter(|token| token.kind == Kind::Number).count() > 1)
+    (words.iter().any(|token| {
+        token.is_content() && !is_schema(token) && (token.is_capitalised || is_made || (is_start && is_short))
+    }) || words.iter().filter(|token| token.kind == Kind::Number).count() > 1)
         && !is_another_name(span.end)
         && !(span.start > 1 && is_another_name(span.start - 1))
         && !(span.start == 1 && !is_start && is_another_name(0))

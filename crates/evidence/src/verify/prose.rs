@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::amount::Hedge;
 use super::bind::{Binding, Cell};
-use super::reading::{MODALS, Reading};
+use super::reading::Reading;
 use super::rows::Context;
 use super::table::Table;
 use super::text::{Around, Words, sentences};
@@ -173,7 +173,7 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
     if let Some(fault) = &reading.fault {
         return Err(fault.clone());
     }
-    let is_guess = bindings.is_empty() && reading.tokens.holds(reading.all(), MODALS);
+    let is_guess = bindings.is_empty() && reading.has_modal(reading.all());
     let cells: Vec<Option<Cell>> = bindings.iter().map(|binding| binding.cell()).collect();
     let checked = if is_guess { 0 } else { reading.check_directions(&cells)? };
 

@@ -45,7 +45,7 @@ impl Reading<'_> {
             self.figures.iter().position(|figure| {
                 let is_next = figure.start > phrase.end
                     && (phrase.end..figure.start)
-                        .all(|at| Words(", ( : — - at with a an just only").has(tokens.word(at)));
+                        .all(|at| Words(", ( : — - at in with a an just only").has(tokens.word(at)));
                 let own = self.layout.phrase(figure.start);
                 is_next
                     || (own.start == phrase.end

@@ -13,7 +13,7 @@ use super::period::{self, Field, Period};
 use super::table::{Dimension, Key, Table};
 use super::text::{self, Around, Kind, Token, Words};
 
-pub const MODALS: Words = Words("should could would might may will can must if consider");
+const MODALS: Words = Words("should could would might may will can must if consider");
 const PICKS: Words = Words("top bottom first last next past latest final previous prior best worst largest biggest");
 const POINTS_AT: Words = Words("the these those other remaining its their");
 const TIME_UNITS: Words = Words("year quarter month week day hour");
@@ -24,7 +24,8 @@ const ANALYSTS_WORDS: Words = Words(
      percent term contrast comparison general fact turn line peak highest lowest most least top best worst largest \
      smallest together combined roughly nearly almost around approximately more less fewer half annual monthly daily \
      weekly previous prior next last first second third earlier later end start whole same remaining customer unit \
-     volume gross net range growth gap difference based looking taken according put exactly single distinct unique",
+     volume gross net range growth gap difference based looking taken according put exactly single distinct unique \
+     pay price cost weight income size age score demand performance",
 );
 
 pub struct Reading<'a> {
@@ -79,6 +80,11 @@ impl<'a> Reading<'a> {
 
     pub fn all(&self) -> Range<usize> {
         0..self.tokens.len()
+    }
+
+    /// Do the words advise or guess, and so state nothing? The month of May does neither.
+    pub fn has_modal(&self, words: Range<usize>) -> bool {
+        self.tokens[words].iter().any(|token| MODALS.has(&token.word) && !(token.word == "may" && token.is_capitalised))
     }
 
     pub fn mentions_of(&self, table: usize, dimension: usize) -> Vec<&Mention> {
@@ -138,7 +144,7 @@ impl<'a> Reading<'a> {
             }
             let is_baseline = Words("from on over than versus vs against with since to before after until")
                 .has(self.tokens.before(span.start, 1));
-            let is_excused = self.tokens.holds(self.all(), MODALS) || (is_baseline && self.has_changes());
+            let is_excused = self.has_modal(self.all()) || (is_baseline && self.has_changes());
             let is_outside = !covered.is_empty() && !covered.contains(&true);
             let is_partly_told = period.get(Field::Year).is_some()
                 && found.iter().all(|m| self.tables[m.table].dimensions[m.dimension].field != Some(Field::Year));
@@ -192,7 +198,9 @@ impl<'a> Reading<'a> {
         });
         let is_in_span = (Words("to and - through").has(tokens.word(at + 1)) && is_year(at + 2))
             || (Words("to and - through").has(tokens.before(at, 1)) && at >= 2 && is_year(at - 2));
-        tokens[at].kind == Kind::Word || (at == 0 && !is_cell && Words("in was saw").has(tokens.word(1))) || Words("in during since throughout year until fiscal calendar early late mid").has(tokens.before(at, 1))
+        tokens[at].kind == Kind::Word
+            || (at == 0 && !is_cell && Words("in was saw").has(tokens.word(1)))
+            || Words("in during since throughout year until fiscal calendar early late mid").has(tokens.before(at, 1))
             || (!is_cell && (is_in_span || tokens.word(at + 1) == "'s" || tokens.before(at, 1) == "for"))
     }
 
@@ -326,7 +334,7 @@ impl<'a> Reading<'a> {
                     && dimension.keys.len() as u64 != self.tables[table].evidence.row_count)
         });
         let is_horizon = noun.is_some_and(|noun| TIME_UNITS.has(&noun.stem))
-            && (tokens.holds(self.all(), MODALS) || before == "next")
+            && (self.has_modal(self.all()) || before == "next")
             && amount.is_spelled;
         if (picks && (is_constant || is_few)) || is_named || is_horizon {
             return true;

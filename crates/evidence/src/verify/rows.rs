@@ -212,7 +212,9 @@ impl<'r, 'a> Rows<'r, 'a> {
         let is_coded = |dimension: &Dimension| {
             let is_word = |key: &Key| matches!(key, Key::Name { text, .. } if text.len() > 3 && !text.contains(|c: char| c.is_ascii_digit()));
             // The "yes" of a flag has the column's own name.
- dimension.field.is_none() && !matches!(dimension.key(row), Some(Key::Flag(true))) && (dimension.keys.len() == 2 || !dimension.keys.iter().any(is_word))
+            dimension.field.is_none()
+                && !matches!(dimension.key(row), Some(Key::Flag(true)))
+                && (dimension.keys.len() == 2 || !dimension.keys.iter().any(is_word))
         };
         let mut open = table.keys().filter(|(_, d)| peers.iter().any(|&other| d.of_row[other] != d.of_row[row]));
         let may_be_paraphrased = open.all(|(_, dimension)| is_coded(dimension))

@@ -257,8 +257,8 @@ fn keys_of(cells: &[&Value], is_number: bool, title: &str) -> (Vec<Key>, Vec<usi
                     "F" | "f" if is_sex => "female",
                     "M" | "m" if is_sex => "male",
                     _ if text.len() > LONGEST_NAME => "",
- // A regression's term, such as `C(device)[T.mobile]`, goes by its level.
- _ => text.split_once("[T.").map_or(text.as_str(), |(_, level)| level),
+                    // A regression's term, such as `C(device)[T.mobile]`, goes by its level.
+                    _ => text.split_once("[T.").map_or(text.as_str(), |(_, level)| level),
                 };
                 Key::Name { tokens: text::tokens(said), text: text.clone() }
             }

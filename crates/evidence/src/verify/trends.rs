@@ -8,7 +8,7 @@ use super::Fault;
 use super::bind::Cell;
 use super::columns::Place;
 use super::lean;
-use super::reading::{MODALS, Reading};
+use super::reading::Reading;
 use super::table::Key;
 use super::text::{Around, Words};
 
@@ -29,7 +29,7 @@ impl Reading<'_> {
                 || Words("short into within below under behind").has(tokens.word(at + 1))
                 || tokens.before(at, 1) == "to";
             let is_name = self.mentions.iter().any(|mention| mention.tokens.contains(&at));
-            (!is_idle && !is_name && !lean::is_denied(tokens, at) && !tokens.holds(self.layout.clause(at), MODALS))
+            (!is_idle && !is_name && !lean::is_denied(tokens, at) && !self.has_modal(self.layout.clause(at)))
                 .then_some((at, sign))
         });
         let verbs: Vec<(usize, f64)> = verbs.collect();
