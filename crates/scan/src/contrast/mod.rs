@@ -33,6 +33,7 @@ const LEAST_EFFECT: f64 = 0.03;
 
 /// A group named `unknown` or `none` gives a reader less to act on.
 const BLANK_WORTH: f64 = 0.7;
+/// A difference by sex, ethnicity or the like is one that a reader must know of.
 const SENSITIVE_WORTH: f64 = 1.15;
 /// That dearer goods bring in more on each line only repeats the price list.
 const PRICE_LIST_WORTH: f64 = 0.45;
@@ -133,11 +134,8 @@ impl Study {
         let having = |order: Order| searched.iter().filter(|it| self.dimensions[it.dimension].order != order).count();
         let [groups, scales] = [Order::Numeric, Order::None]
             .map(|unlike| if has_pattern { Bar::Further(searched.len()) } else { Bar::Strict(having(unlike)) });
-        // A reader would ask about these before seeing the data, so they do not pay for the search of the others.
-        let is_expected = |it: &Breakdown| has_pattern && self.dimensions[it.dimension].is_named(hints::SENSITIVE);
-        let groups_bar = |it: &Breakdown| if is_expected(it) { Bar::Further(searched.len().min(2)) } else { groups };
         let mut found: Vec<Contrast> =
-            searched.iter().filter_map(|it| it.best_contrast(self, groups_bar(it), scales)).collect();
+            searched.iter().filter_map(|it| it.best_contrast(self, groups, scales)).collect();
         // Where a coarser grouping says nearly as much, it is the better finding.
         let is_outdone = |contrast: &Contrast| {
             let (own, by) = (&breakdowns[contrast.group.dimension], contrast.parts(self).1);
