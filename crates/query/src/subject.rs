@@ -214,7 +214,8 @@ fn without(name: &str, left_out: &[&str]) -> Vec<String> {
 }
 
 fn is_whole_within(column: &Column, least: f64, most: f64) -> bool {
-    let within = |value: &Value| value.as_f64().is_some_and(|number| (least..=most).contains(&number) && number.fract() == 0.0);
+    let within =
+        |value: &Value| value.as_f64().is_some_and(|number| (least..=most).contains(&number) && number.fract() == 0.0);
     column.ty.is_number() && column.stats.as_ref().is_some_and(|stats| within(&stats.min) && within(&stats.max))
 }
 

@@ -38,7 +38,9 @@ impl Scratch {
     /// `vouch` with these arguments, and none of the developer's own models, keys or servers.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_vouch"));
-        command.env_clear().envs(["PATH", "VOUCH_PYTHON"].map(|name| (name, std::env::var_os(name).unwrap_or_default())));
+        command
+            .env_clear()
+            .envs(["PATH", "VOUCH_PYTHON"].map(|name| (name, std::env::var_os(name).unwrap_or_default())));
         command.env("VOUCH_HOME", self.home()).env("HOME", self.folder());
         command.args(arguments).current_dir(self.folder()).stdin(Stdio::null());
         command
