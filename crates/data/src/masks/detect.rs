@@ -1,5 +1,7 @@
 //! Decides which columns are masked, from their values and their names.
 
+use std::net::IpAddr;
+
 use itertools::Itertools;
 use vouch_query::gate::mask_by_name;
 use vouch_query::names::{WordList, words};
@@ -20,9 +22,14 @@ const FEWEST_CARDS: usize = 3;
 /// Titles and product names now and then read like an address, so it takes one value in this many.
 const VALUES_PER_ADDRESS: usize = 50;
 
+/// These also stand for other things, so the values must be addresses.
+const IP: WordList = WordList("ip ipv");
+
 pub(super) fn names_an_id(name: &str) -> bool {
-    const IDS: WordList =
-        WordList("id sku code isbn ean upc gtin imei serial part invoice order tracking ticket ref reference");
+    const IDS: WordList = WordList(
+        "id sku code isbn ean upc gtin imei serial part invoice order tracking ticket ref reference \
+         version build release firmware",
+    );
     const NUMBER: WordList = WordList("number num no nbr");
     words(name).iter().rev().find(|word| !NUMBER.has(word)).is_some_and(|word| IDS.has(word))
         && mask_by_name(name).is_none()
@@ -62,6 +69,7 @@ pub(super) fn mask_of(column: &FrameColumn) -> Option<Mask> {
     if let Some(mask) = named.filter(|_| column.ty != Type::Other) {
         let by_name_alone = !is_number
             && !is_few
+            && !IP.has_any(&words(name))
             && (matches!(mask, Mask::Email | Mask::Address) || (mask == Mask::Secret && is_plainly_secret(name)));
         let fits = |value: &str| bears_out(mask, value, is_number, name) || (by_name_alone && is_any_value(value));
         if most(&fits) && (!is_number || mask == Mask::Secret || has_even_length(&values)) {
@@ -131,6 +139,8 @@ fn bears_out(mask: Mask, value: &str, is_number: bool, name: &str) -> bool {
     match mask {
         Mask::Email => value.contains('@') && value.split(' ').count() <= 4,
         Mask::Phone => (7..=20).contains(&digits) && letters <= 6 && !is_moment(),
+        Mask::Address if value.parse::<IpAddr>().is_ok() => true,
+        Mask::Address if IP.has_any(&words(name)) => false,
         Mask::Address => digits > 0 && letters >= 4 && value.contains(' ') && value.len() <= LONGEST_VALUE,
         Mask::NationalId => (6..=18).contains(&digits) && letters <= digits + 2 || (value.len() == 10 && digits == 4),
         Mask::Card => (12..=19).contains(&digits) && letters == 0,

@@ -1,6 +1,7 @@
 //! Recognises private values inside text.
 
 use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -35,6 +36,8 @@ struct Glance {
     digits: usize,
     letters: usize,
     spaces: usize,
+    points: usize,
+    colons: usize,
     has_at: bool,
     /// It has `:` or `=`.
     assigns: bool,
@@ -51,7 +54,9 @@ impl Glance {
                 b'0'..=b'9' => (glance.digits, word_has_digit) = (glance.digits + 1, true),
                 b'a'..=b'z' | b'A'..=b'Z' => glance.letters += 1,
                 b'@' => glance.has_at = true,
-                b':' | b'=' => glance.assigns = true,
+                b'.' => glance.points += 1,
+                b':' => (glance.colons, glance.assigns) = (glance.colons + 1, true),
+                b'=' => glance.assigns = true,
                 b' ' => {
                     glance.spaces += 1;
                     glance.digit_then_space |= word_has_digit;
@@ -83,7 +88,7 @@ macro_rules! labelled {
 }
 
 /// Where two overlap, the earlier in this list wins.
-static PATTERNS: [Pattern; 16] = [
+static PATTERNS: [Pattern; 18] = [
     Pattern {
         mask: Mask::Secret,
         from: Care::AmongIds,
@@ -240,6 +245,20 @@ static PATTERNS: [Pattern; 16] = [
                 (?:(?-i:[A-Z])[^\s,;]+,?\x20){1,3}\d{1,4}\b",
         confirm: alone,
     },
+    Pattern {
+        mask: Mask::Address,
+        from: Care::Plain,
+        may_match: |glance| glance.points >= 3 && glance.digits >= 5,
+        expression: r"\b\d{1,3}(?:\.\d{1,3}){3,}\b",
+        confirm: is_ipv4,
+    },
+    Pattern {
+        mask: Mask::Address,
+        from: Care::Plain,
+        may_match: |glance| glance.colons >= 3,
+        expression: r"\b[23f][0-9a-f]{3}:(?:[0-9a-f]{0,4}:){2,6}[0-9a-f]{1,4}\b",
+        confirm: |text, found, _| text[found.clone()].parse::<Ipv6Addr>().is_ok().then_some(found.len()),
+    },
 ];
 
 /// The private parts of a text, in order and apart.
@@ -330,6 +349,20 @@ fn is_assigned_secret(text: &str, found: Range<usize>, _: Care) -> Option<usize>
     let is_word = value.chars().all(char::is_alphabetic) && before.ends_with(b": ");
     let after_secret = before.len() >= 8 && before[before.len() - 8..].eq_ignore_ascii_case(b"secret: ");
     (!is_word || !(after_secret || TOPICS.has(&value.to_lowercase()))).then_some(found.len())
+}
+
+/// Tells an address from a version, such as `1.2.3.4` or `Chrome/120.0.1.50`, and from a network.
+fn is_ipv4(text: &str, found: Range<usize>, _: Care) -> Option<usize> {
+    /// Nearly every address has a part as large as this, and few versions do.
+    const LARGE_PART: u8 = 32;
+    const VERSIONS: WordList = WordList("version ver v build release firmware section");
+    let address = text[found.clone()].parse::<Ipv4Addr>().ok()?;
+    let before = text[..found.start].trim_end_matches([' ', ':', '=', '"', '\'']);
+    let word = before.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
+    let is_of_a_product = before.strip_suffix('/').is_some_and(|name| name.ends_with(char::is_alphabetic));
+    let is_host = !address.is_loopback() && address.octets()[3] != 0;
+    let is_version = is_of_a_product || VERSIONS.has(&word) || address.octets().iter().all(|part| *part < LARGE_PART);
+    (is_host && !is_version).then_some(found.len())
 }
 
 /// Tells "12 Oak Drive" from "4 Wheel Drive" and "2 miles down the road".

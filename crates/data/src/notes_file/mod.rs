@@ -12,6 +12,7 @@ use toml::Spanned;
 use vouch_query::{Cardinality, Catalog, Example, Join, JoinOrigin, Mask, Metric, Role, Table, Unit, gate, names};
 
 use self::format::{Columns, Contents, JoinNotes, MetricNotes, Name, TableNotes};
+use crate::sources::years;
 use crate::typing::{self, DecimalMark};
 use crate::wording::listed;
 use crate::{Error, Result};
@@ -119,6 +120,7 @@ impl NotesFile {
                 places.push((at, self.column_of(&catalog.tables[at], name.get_ref(), name.span())?));
             }
         }
+        places.extend(places.iter().flat_map(|place| years::copies(&catalog.tables, *place)).collect_vec());
         let mask = |(table, column): (usize, usize)| {
             let column = &mut catalog.tables[table].columns[column];
             column.mask = Some(Mask::Requested);

@@ -15,6 +15,30 @@ fn year(column: &Column) -> Option<i64> {
     column.name.parse().ok().filter(|year| YEARS.contains(year) && column.ty.is_number())
 }
 
+pub(super) fn stacked_name(wide: &str) -> String {
+    format!("{wide}_by_year")
+}
+
+/// The places of a table and of a column in it that hold the values of the column at `place`, in the other shape.
+pub(crate) fn copies(tables: &[Table], (table, column): (usize, usize)) -> Vec<(usize, usize)> {
+    // A stacked table comes straight after its wide one, and ends in the year and the value.
+    let is_pair = |wide: usize| {
+        let follows = |next: &Table| next.name.starts_with(&stacked_name(&tables[wide].name));
+        has_years_as_columns(&tables[wide]) && tables.get(wide + 1).is_some_and(follows)
+    };
+    let holds_figures = |table: usize, column: usize| match is_pair(table) {
+        true => year(&tables[table].columns[column]).is_some(),
+        false => column + 1 == tables[table].columns.len(),
+    };
+    let other = if is_pair(table) { Some(table + 1) } else { table.checked_sub(1).filter(|wide| is_pair(*wide)) };
+    let Some(other) = other else { return Vec::new() };
+    let is_copy = |at: &usize| match holds_figures(table, column) {
+        true => holds_figures(other, *at),
+        false => tables[other].columns[*at].name == tables[table].columns[column].name,
+    };
+    (0..tables[other].columns.len()).filter(is_copy).map(|at| (other, at)).collect()
+}
+
 pub(super) fn has_years_as_columns(table: &Table) -> bool {
     table.columns.iter().filter_map(year).count() >= FEWEST_YEARS
 }

@@ -86,3 +86,21 @@ fn a_file_beside_the_data_can_only_add_masks() {
     assert_eq!((people.columns[1].mask, &people.meaning), (Some(Mask::Requested), &None));
     assert_noted(&database, "used only its masks");
 }
+
+#[test]
+fn a_mask_holds_in_both_shapes_of_a_table_of_years() {
+    let mut folder = Folder::with("pay.csv", "name,team,2021,2022,2023\nAda,A,1,2,3\nBob,B,4,5,6\n");
+    folder.options.notes_file = Some(folder.path("notes.toml"));
+    for (mask, expected) in [
+        ("pay.name", "name name"),
+        ("pay_by_year.name", "name name"),
+        ("pay.2022", "2022 value"),
+        ("value", "2021 2022 2023 value"),
+    ] {
+        folder.write("notes.toml", format!("masks = ['{mask}']"));
+        let catalog = folder.open("pay.csv").catalog();
+        let columns = catalog.tables.iter().flat_map(|table| &table.columns);
+        let masked: Vec<&str> = columns.filter(|it| it.mask.is_some()).map(|it| it.name.as_str()).collect();
+        assert_eq!(masked.join(" "), expected, "{mask}");
+    }
+}

@@ -119,7 +119,7 @@ fn is_masked(flow: &Flow) -> String {
     let contents = match source.and_then(|source| source.column.mask).or(flow.mask) {
         Some(Mask::Email) => "e-mail addresses",
         Some(Mask::Phone) => "phone numbers",
-        Some(Mask::Address) => "street addresses",
+        Some(Mask::Address) => "street or IP addresses",
         Some(Mask::NationalId) => "identity numbers",
         Some(Mask::Card) => "card numbers",
         Some(Mask::BankAccount) => "bank accounts",

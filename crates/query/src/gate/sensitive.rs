@@ -21,7 +21,7 @@ const NAMES: [(Mask, &str); 7] = [
     (Mask::Card, "cardnumber cardno cardnum creditcard debitcard ccnumber ccnum pan"),
     (Mask::BankAccount, "iban bankaccount bankacct accountnumber routingnumber sortcode"),
     (Mask::Phone, "phone phones telephone tel mobile cellphone cell fax msisdn whatsapp telefon telefono phonenumber"),
-    (Mask::Address, "address addr street streetaddress adresse strasse direccion"),
+    (Mask::Address, "address addr street streetaddress adresse strasse direccion ip ipv ipaddress ipaddr"),
 ];
 
 /// Words that may follow one of the names and leave its meaning as it is: `phone_number`, but not `phone_type`.
@@ -31,7 +31,7 @@ const SAME_THING: WordList = WordList(
 );
 
 /// Words before `address` or `token` that make it something else.
-const OTHER_THING: WordList = WordList("ip mac web url memory wallet contract num n has is total avg per wall page");
+const OTHER_THING: WordList = WordList("mac web url memory wallet contract num n has is total avg per wall page");
 
 /// What a column of this name is likely to hold. Its values must still bear that out.
 pub fn mask_by_name(name: &str) -> Option<Mask> {

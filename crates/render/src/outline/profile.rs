@@ -129,7 +129,7 @@ fn masked(mask: Mask) -> &'static str {
     match mask {
         Mask::Email => "e-mail addresses",
         Mask::Phone => "phone numbers",
-        Mask::Address => "street addresses",
+        Mask::Address => "street or IP addresses",
         Mask::NationalId => "identity numbers",
         Mask::Card => "card numbers",
         Mask::BankAccount => "bank accounts",
