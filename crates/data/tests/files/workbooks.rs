@@ -126,3 +126,18 @@ fn a_workbook_that_is_cut_off_is_refused_and_one_that_is_text_is_read() {
     assert_has(&Folder::with("t.xlsx", &book[..book.len() / 2]).refusal("t.xlsx"), "cut off");
     assert_eq!(rows(&Folder::with("t.xls", "k\tn\nA\t1\n").open("t.xls"), "FROM t"), "A|1");
 }
+
+/// `old.xls` was written with xlwt. It has a title, a merged label, dates, a row of totals and a hidden sheet.
+#[test]
+fn reads_the_old_binary_format() {
+    let database = Folder::with("old.xls", include_bytes!("old.xls")).open("old.xls");
+    assert_eq!(
+        rows(
+            &database,
+            "SELECT string_agg(concat_ws(' ', town, picked, kilos, lot), ', ' ORDER BY picked) FROM Harvest"
+        ),
+        "Köln 2024-01-31 1.5 007, Köln 2024-02-01 2.0 008, Graz 2024-02-29 4.25 009"
+    );
+    assert_noted(&database, "left out 1 row of totals");
+    assert_noted(&database, "sheet Scratch: skipped, because it is hidden");
+}
