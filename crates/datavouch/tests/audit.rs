@@ -26,6 +26,8 @@ fn the_log_is_listed_newest_first_and_can_be_filtered() {
     assert_eq!(logged(&scratch, &["--risk", "medium"]), [refused, medium]);
     assert_eq!(logged(&scratch, &["--refused"]), [refused]);
     assert_eq!(logged(&scratch, &["--run", run["id"].as_str().unwrap()]), [low]);
+    assert_eq!(logged(&scratch, &["--run", &run["id"].as_str().unwrap()[..17]]), [low]);
+    assert_eq!(logged(&scratch, &["--run", "last"]), [medium]);
     assert_eq!(logged(&scratch, &["--user", "clerk"]), [medium]);
     assert_eq!(logged(&scratch, &["--table", "pets", "--limit", "1"]), [medium]);
     assert_eq!(logged(&scratch, &["--search", "MAX", "--since", "2001-01-01"]), [low]);

@@ -41,6 +41,11 @@ pub fn document(run: &Run, stem: &str) -> Document {
     Document { text: text.join("\n\n") + "\n", files: writer.files }
 }
 
+/// Any table of text.
+pub fn table(headers: &[&str], rows: &[Vec<String>]) -> String {
+    grid(&Table::of_text(headers, rows))
+}
+
 fn heading(run: &Run) -> String {
     let period = run.report.iter().flat_map(|report| &report.period).map(|period| escaped(&clean(period)));
     let head = [format!("# {}", escaped(&outline::title(run))), aside(&outline::byline(run))];

@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(value_name = "SOURCE... QUESTION")]
     words: Vec<String>,
     /// Follow up on the last answer, or on RUN. The sources may be left out
-    #[arg(short, long = "continue", value_name = "RUN", num_args = 0..=1, default_missing_value = LAST)]
+    #[arg(short = 'c', long = "continue", value_name = "RUN", num_args = 0..=1, default_missing_value = LAST)]
     follows: Option<String>,
     #[command(flatten)]
     to: Destination,
@@ -34,12 +34,19 @@ pub fn run(Args { mut words, mut follows, to }: Args, context: &Context) -> Exit
     let Some(question) = words.pop().filter(|_| follows.is_some() || !words.is_empty()) else {
         wrong_usage(&format!("give the data, and then the question in quotes\n\nUsage: {USAGE}"));
     };
+    let is_bare_word = |word: &String| word.chars().all(char::is_alphabetic) && !Path::new(word).exists();
+    if !question.contains(' ') && words.iter().skip(1).any(is_bare_word) {
+        wrong_usage(&format!("put the question in quotes\n\nUsage: {USAGE}"));
+    }
     let earlier = follows.map(|name| earlier_run(&context.store()?, &name)).transpose()?;
     let analyst = match &earlier {
         Some(earlier) => context.reopen(earlier, &words)?,
         None => context.open(&words)?,
     };
-    let run = context.watching(|watch| analyst.ask(&question, earlier.as_ref(), watch))?;
+    let mut run = context.watching(|watch| analyst.ask(&question, earlier.as_ref(), watch))?;
+    if let Some(earlier) = earlier.filter(|_| to.file.is_none()) {
+        output::drop_notes(&mut run, &earlier.notes, context);
+    }
     output::deliver(&run, Some(&analyst), to.file.as_deref(), context)
 }
 

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use chrono::{Local, NaiveDate};
+use vouch_analyst::LAST;
 use vouch_analyst::audit::{self, Entry, Outcome, Risk};
 use vouch_render::text::clean;
 
@@ -52,7 +53,10 @@ impl Args {
         };
         self.risk.is_none_or(|risk| entry.risk >= risk)
             && (!self.refused || entry.result.outcome == Outcome::Refused)
-            && self.run.as_ref().is_none_or(|run| entry.run.as_ref().is_some_and(|own| own.ends_with(run)))
+            && self
+                .run
+                .as_ref()
+                .is_none_or(|run| entry.run.as_ref().is_some_and(|own| own.starts_with(run) || own.ends_with(run)))
             && self.user.as_ref().is_none_or(|user| entry.user == *user)
             && self.table.as_ref().is_none_or(|table| entry.tables.iter().any(|own| own.eq_ignore_ascii_case(table)))
             && self.search.as_ref().is_none_or(mentions)
@@ -61,7 +65,10 @@ impl Args {
     }
 }
 
-pub fn run(args: Args, context: &Context) -> Exit {
+pub fn run(mut args: Args, context: &Context) -> Exit {
+    if args.run.as_deref() == Some(LAST) {
+        args.run = Some(context.store()?.load(LAST)?.id);
+    }
     let is_export = matches!(context.format, Format::Json | Format::Csv);
     let limit = args.limit.unwrap_or(if is_export { usize::MAX } else { SHOWN });
     let mut all = audit::entries(&context.options.home)?.peekable();

@@ -24,6 +24,10 @@ pub struct Args {
 }
 
 pub fn run(Args { sources, draft, to }: Args, context: &Context) -> Exit {
+    let place = |path: &Path| path.canonicalize().ok();
+    if to.file.as_deref().and_then(place).is_some_and(|file| Some(file) == place(draft.as_ref())) {
+        return Err(format!("{draft} is the draft, which vouch never changes. Choose another name.").into());
+    }
     let text = read_draft(&draft).map_err(|cause| format!("cannot read the draft {draft}: {cause}"))?;
     context.analyse(&sources, to.file.as_deref(), |analyst, watch| analyst.check(&text, watch))
 }

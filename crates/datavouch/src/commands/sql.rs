@@ -1,15 +1,8 @@
 //! `vouch sql`
 
-use std::io::{self, BufWriter};
-use std::process::ExitCode;
-
-use vouch_render::csv;
-
 use super::Destination;
 use crate::Exit;
-use crate::cli::Format;
 use crate::context::Context;
-use crate::output::CsvSink;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,12 +15,5 @@ pub struct Args {
 }
 
 pub fn run(Args { sources, query, to }: Args, context: &Context) -> Exit {
-    if context.format != Format::Csv || to.file.is_some() {
-        return context.analyse(&sources, to.file.as_deref(), |analyst, watch| analyst.sql(&query, watch));
-    }
-    let analyst = context.open(&sources)?;
-    let mut sink = CsvSink(csv::Writer::new(BufWriter::new(io::stdout().lock())));
-    context.watching(|watch| analyst.stream(&query, &mut sink, watch))?;
-    sink.0.finish()?;
-    Ok(ExitCode::SUCCESS)
+    context.analyse(&sources, to.file.as_deref(), |analyst, watch| analyst.sql(&query, watch))
 }

@@ -51,10 +51,12 @@ pub fn save(run: &Run, analyst: Option<&Analyst>, path: &Path, context: &Context
 /// Is this an existing file that the run read, by its name or as part of a folder or a glob?
 fn is_source(path: &Path, run: &Run) -> bool {
     let Ok(path) = path.canonicalize() else { return false };
-    let is_data = matches!(ending(&path).as_str(), "csv" | "json");
-    run.sources.iter().any(|source| match Path::new(source).canonicalize() {
-        Ok(source) => source == path || (is_data && path.starts_with(source)),
-        Err(_) => glob::Pattern::new(source).is_ok_and(|pattern| pattern.matches_path(&path)),
+    // Each name is resolved by itself, as a pattern may hold `..` and a folder may hold links.
+    let is_it = |file: PathBuf| file.canonicalize().is_ok_and(|file| file == path);
+    let is_data = |file: &PathBuf| matches!(ending(file).as_str(), "csv" | "json");
+    run.sources.iter().any(|source| match fs::read_dir(source) {
+        Ok(folder) => folder.flatten().map(|entry| entry.path()).filter(is_data).any(is_it),
+        Err(_) => is_it(source.into()) || glob::glob(source).is_ok_and(|files| files.flatten().any(is_it)),
     })
 }
 

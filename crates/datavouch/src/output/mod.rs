@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 use vouch_analyst::{Analyst, DataError, Flow, RowSink};
-use vouch_evidence::{Change, Run, Status};
+use vouch_evidence::{Change, Evidence, Run, Status};
 use vouch_query::{Type, Value};
 use vouch_render::{csv, markdown, text};
 
@@ -37,10 +37,22 @@ pub fn deliver(run: &Run, analyst: Option<&Analyst>, file: Option<&Path>, contex
         Format::Text => print(&text::run(run, &context.terminal))?,
         Format::Markdown => print(&markdown::run(run))?,
         Format::Csv if !done => eprint!("{}", text::run(run, &text::Terminal { colour: false, ..context.terminal })),
-        Format::Csv => write_csv(run, analyst, BufWriter::new(io::stdout().lock()), context)?,
+        Format::Csv => {
+            // A table has no room for them, and without them a misleading result would pass for a sound one.
+            for warning in result(run).iter().flat_map(|table| &table.analysis.warnings) {
+                eprintln!("vouch: {}", text::clean(warning));
+            }
+            write_csv(run, analyst, BufWriter::new(io::stdout().lock()), context)?;
+        }
     }
     let unchanged = run.replayed.iter().all(|claim| claim.change == Change::Holds);
     Ok(if done && unchanged { ExitCode::SUCCESS } else { NOT_DONE.into() })
+}
+
+/// Spares a reader of a follow-up the notes that stand just above it. Other formats are kept whole.
+pub fn drop_notes(run: &mut Run, shown: &[String], context: &Context) {
+    let warnings = result(run).map(|table| table.analysis.warnings.clone()).unwrap_or_default();
+    run.notes.retain(|note| context.format != Format::Text || !shown.contains(note) || warnings.contains(note));
 }
 
 /// Prints text that ends with a line break.
@@ -59,7 +71,8 @@ pub fn print_json(value: &impl Serialize) -> io::Result<()> {
 pub fn print_listing(records: &impl Serialize, headers: &[&str], rows: &[Vec<String>], context: &Context) -> Exit {
     match context.format {
         Format::Json => print_json(records)?,
-        Format::Text | Format::Markdown => print(&text::table(headers, rows, &context.terminal))?,
+        Format::Text => print(&text::table(headers, rows, &context.terminal))?,
+        Format::Markdown => print(&markdown::table(headers, rows))?,
         Format::Csv => {
             let mut writer = csv::Writer::new(io::stdout().lock());
             writer.header(&headers.iter().map(|name| (*name).to_owned()).collect::<Vec<_>>())?;
@@ -72,21 +85,21 @@ pub fn print_listing(records: &impl Serialize, headers: &[&str], rows: &[Vec<Str
     Ok(ExitCode::SUCCESS)
 }
 
+fn result(run: &Run) -> Option<&Evidence> {
+    Some(run.evidence.get(run.answer.as_ref()?.table.as_ref()?)?)
+}
+
 /// Writes the whole result table. The rows that a run does not keep come from its sources again.
 fn write_csv(run: &Run, analyst: Option<&Analyst>, out: impl Write, context: &Context) -> Result<(), Failure> {
-    let Some(table) = run.answer.as_ref().and_then(|answer| run.evidence.get(answer.table.as_ref()?)) else {
+    let Some(table) = result(run).filter(|table| table.is_truncated()) else {
         return Ok(csv::run(run, out)?);
     };
+    let analyst = match analyst {
+        Some(open) => open,
+        None => &context.reopen(run, &[])?,
+    };
     let mut sink = CsvSink(csv::Writer::new(out));
-    if table.is_truncated() {
-        let reopened = if analyst.is_none() { Some(context.reopen(run, &[])?) } else { None };
-        if let Some(analyst) = analyst.or(reopened.as_ref()) {
-            context.watching(|watch| analyst.stream_evidence(run, table, &mut sink, watch))?;
-        }
-    } else {
-        sink.0.header(&table.columns)?;
-        table.rows.iter().try_for_each(|row| sink.0.row(row))?;
-    }
+    context.watching(|watch| analyst.stream_evidence(run, table, &mut sink, watch))?;
     Ok(sink.0.finish()?)
 }
 

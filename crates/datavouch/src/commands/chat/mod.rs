@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor};
 use vouch_analyst::{Analyst, Explore, Watch};
-use vouch_evidence::{Method, Run};
+use vouch_evidence::{Command, Method, Run};
 use vouch_render::text;
 
 use self::completion::Vocabulary;
@@ -42,10 +42,12 @@ struct Chat<'a> {
     last: Option<Run>,
     /// What the next question may follow up.
     thread: Option<Run>,
+    /// The notes of the last run, which a question need not show again.
+    notes: Vec<String>,
 }
 
 pub fn run(args: Args, context: &Context) -> Exit {
-    let mut chat = Chat { analyst: context.open(&args.sources)?, context, last: None, thread: None };
+    let mut chat = Chat { analyst: context.open(&args.sources)?, context, last: None, thread: None, notes: Vec::new() };
     let words = context.watching(|watch| chat.analyst.vocabulary(watch))?;
     let config = Config::builder().completion_type(CompletionType::List).max_history_size(HISTORY_LINES)?;
     let mut editor = Editor::with_config(config.build())?;
@@ -87,7 +89,10 @@ impl Chat<'_> {
             ("/sql", None) => output::print(&queries(self.last()?))?,
             ("/trail", _) => output::print(&text::trail(self.last()?, &self.context.terminal))?,
             ("/save", name) => {
-                let path = output::writable(name.ok_or("name the file, as in /save result.csv")?)?;
+                let name = name.ok_or("name the file, as in /save result.csv")?.trim_matches(['"', '\'']);
+                // No shell has read this line.
+                let in_home = name.strip_prefix("~/").zip(std::env::home_dir());
+                let path = in_home.map_or(output::writable(name)?, |(rest, home)| home.join(rest));
                 output::save(self.last()?, Some(&self.analyst), &path, self.context)?;
                 output::print(&format!("Wrote {}", text::clean(&path.display().to_string())))?;
             }
@@ -101,7 +106,9 @@ impl Chat<'_> {
             }
             ("/report", about) => self.show(|chat, watch| chat.analyst.report(about, watch))?,
             ("/new", _) => self.thread = None,
-            ("/help", _) => output::print(&COMMANDS.map(|(name, does)| format!("  {name:<9} {does}")).join("\n"))?,
+            ("/help", _) | ("help" | "?", None) => {
+                output::print(&COMMANDS.map(|(name, does)| format!("  {name:<9} {does}")).join("\n"))?
+            }
             _ if first.starts_with('/') => return Err(format!("there is no command {first}. /help lists them.").into()),
             _ => self.show(|chat, watch| chat.analyst.ask(line, chat.thread.as_ref(), watch))?,
         }
@@ -110,7 +117,12 @@ impl Chat<'_> {
 
     fn show(&mut self, work: impl FnOnce(&Self, &Watch) -> vouch_analyst::Result<Run>) -> Result<(), Failure> {
         let run = self.context.watching(|watch| work(self, watch))?;
-        output::deliver(&run, Some(&self.analyst), None, self.context)?;
+        let mut shown = run.clone();
+        if run.command == Command::Ask {
+            output::drop_notes(&mut shown, &self.notes, self.context);
+        }
+        output::deliver(&shown, Some(&self.analyst), None, self.context)?;
+        self.notes.clone_from(&run.notes);
         if is_worth_following(run.command, run.status) {
             self.thread = Some(run.clone());
         }
