@@ -1,14 +1,16 @@
 //! Gathers a report.
 
+use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use vouch_evidence::{
-    Command, Finding, KeyNumber, Kind, Recommendation, Report, Run, Section, Sentence, Statement, Status, verify,
+    Command, Finding, KeyNumber, Kind, Piece, Recommendation, Report, Run, Sentence, Statement, Status, say, verify,
 };
 use vouch_query::calendar::Period;
 use vouch_query::plan::Grain;
 use vouch_query::{Expr, Subject, names};
-use vouch_scan::analysis::{self, KeyNumbers};
+use vouch_scan::analysis::{self, KeyNumbers, Passage};
 use vouch_scan::{Focus, Study};
 
 use crate::analysis::{Unanswerable, focus, section, sort_out};
@@ -47,25 +49,28 @@ pub(crate) fn gather(inquiry: &mut Inquiry, subject: Option<&Subject>) -> Result
     };
     let mut period = numbers.period.clone();
     find(inquiry, &studies, &subject, numbers.within.clone())?;
-    if inquiry.run.findings.is_empty() && numbers.within.is_some() {
+    let is_widened = inquiry.run.findings.is_empty() && numbers.within.is_some();
+    if is_widened {
         find(inquiry, &studies, &subject, None)?;
-        let is_wider = !inquiry.run.findings.is_empty();
-        period
-            .iter_mut()
-            .filter(|_| is_wider)
-            .for_each(|period| *period += " The findings cover all the data, as this period alone shows none.");
     }
+    if let Some(period) = period.as_mut().filter(|_| is_widened && !inquiry.run.findings.is_empty()) {
+        *period += " The findings cover all the data, as this period alone shows none.";
+    }
+    let findings_are_wider = is_widened || (period.is_some() && numbers.within.is_none());
     // A report stands without findings.
     inquiry.run.notes.extend(inquiry.run.message.take());
 
     let trend = sort_out(analysis::trend_in_brief(study, &leading_up_to(&subject), inquiry))?.ok();
-    let trend = trend.map(|passage| section(inquiry, passage)).transpose()?;
     let outliers = sort_out(analysis::outliers(study, &subject, inquiry))?.ok().flatten();
     let outliers = outliers.map(|passage| section(inquiry, passage)).transpose()?;
-    tell_once(&mut inquiry.run.findings, trend.as_ref(), outliers.as_ref());
+    // The section lists these rows already. Bunching has a test, and repeats name who made them.
+    let lists_outliers = |it: &Finding| it.kind == Kind::Anomaly && it.test.is_none() && it.values.is_empty();
+    inquiry.run.findings.retain(|finding| outliers.is_none() || !lists_outliers(finding));
+    let trend = trend.map(|passage| told_once(passage, &mut inquiry.run.findings));
+    let trend = trend.map(|passage| section(inquiry, passage)).transpose()?;
     let report = Report {
-        title: title(&subject),
-        summary: summary(inquiry, study, &subject, &numbers)?,
+        title: title(&subject, &inquiry.run.sources),
+        summary: summary(inquiry, study, &subject, &numbers, findings_are_wider)?,
         key_numbers: key_numbers(inquiry, &numbers)?,
         period,
         recommendations: recommendations(&inquiry.run.findings),
@@ -113,21 +118,40 @@ fn leading_up_to(subject: &Subject) -> Subject {
     Subject { period: subject.period.map(context), ..subject.clone() }
 }
 
-fn title(subject: &Subject) -> String {
-    let name = subject.measure.as_ref().map_or_else(|| names::spoken(&subject.table), |measure| measure.name.clone());
-    let name = format!("{name} report {}", subject.scope);
+fn title(subject: &Subject, sources: &[String]) -> String {
+    let table = &subject.table;
+    let name = match &subject.measure {
+        Some(measure) => format!("{} report", measure.name),
+        None if table.chars().all(char::is_alphabetic) => format!("{} report", names::spoken(table)),
+        // Any other name is known best as its file spells it.
+        None => {
+            let letters = |name: &str| name.replace(|c: char| !c.is_alphanumeric(), "");
+            let mut stems = sources.iter().filter_map(|source| Path::new(source).file_stem()?.to_str());
+            let stem = stems.find(|stem| letters(stem) == letters(table) && !stem.contains(['*', '?']));
+            format!("report on {}", stem.unwrap_or(table))
+        }
+    };
+    let name = format!("{name} {}", subject.scope);
     let period = subject.period.map(|period| format!(": {}", period.name())).unwrap_or_default();
     format!("{}{period}", Sentence::from(name.trim_end()).capitalised())
 }
 
 /// The main measure, then what moved it or else the first finding.
-fn summary(inquiry: &mut Inquiry, study: &Study, subject: &Subject, numbers: &KeyNumbers) -> Result<Statement> {
+fn summary(
+    inquiry: &mut Inquiry,
+    study: &Study,
+    subject: &Subject,
+    numbers: &KeyNumbers,
+    findings_are_wider: bool,
+) -> Result<Statement> {
     let reason = sort_out(analysis::main_reason(study, subject, inquiry))?.ok().flatten();
     let first = inquiry.run.findings.first().filter(|_| reason.is_none());
     let mut summary =
         Statement::verify(&Vec::from_iter([numbers.summary.clone()].into_iter().chain(reason)), &inquiry.run.evidence)?;
     if let Some(finding) = first {
-        summary.text = format!("{} {}", summary.text, finding.headline);
+        // Straight after one period's figures, it would be taken for that period's.
+        let bridge = if findings_are_wider { "Over all periods, one finding stands out. " } else { "" };
+        summary.text = format!("{} {bridge}{}", summary.text, finding.headline);
         summary.claims.extend(finding.claims.iter().filter(|claim| finding.headline.contains(claim.text())).cloned());
     }
     Ok(summary)
@@ -148,13 +172,21 @@ fn recommendations(findings: &[Finding]) -> Vec<Recommendation> {
     actions.take(MOST_RECOMMENDATIONS).map(recommend).collect()
 }
 
-/// Leaves to the report's own sections what a finding would show again.
-fn tell_once(findings: &mut Vec<Finding>, trend: Option<&Section>, outliers: Option<&Section>) {
-    // Bunching has a test, and repeats name who made them.
-    let lists_outliers = |it: &Finding| it.kind == Kind::Anomaly && it.test.is_none() && it.values.is_empty();
-    findings.retain(|finding| outliers.is_none() || !lists_outliers(finding));
-    let drawn = trend.and_then(|trend| trend.chart.as_ref()).map(|chart| &chart.evidence);
-    for finding in findings {
-        finding.chart.take_if(|chart| Some(&chart.evidence) == drawn);
+/// Where a finding is about the same series, the trend keeps the chart and the finding keeps the figures.
+fn told_once(mut trend: Passage, findings: &mut [Finding]) -> Passage {
+    let drawn = trend.chart.as_ref().map(|chart| chart.evidence.clone());
+    for (finding, number) in findings.iter_mut().zip(1..) {
+        let Some(chart) = finding.chart.take_if(|chart| Some(&chart.evidence) == drawn.as_ref()) else { continue };
+        let in_headline = finding.claims.iter().filter(|claim| finding.headline.contains(claim.text()));
+        let told = in_headline.flat_map(|claim| claim.figures()).map(|figure| figure.shown.as_str()).collect_vec();
+        let repeats = |sentence: &Sentence| {
+            let figures = sentence.0.iter().filter(|piece| matches!(piece, Piece::Figure { .. })).collect_vec();
+            !figures.is_empty() && figures.iter().all(|figure| told.contains(&figure.text()))
+        };
+        if let Some(first) = trend.sentences.iter().position(repeats) {
+            trend.sentences[first] = say!("{}, as finding {} shows.", chart.title, number.to_string());
+            trend.sentences.retain(|sentence| !repeats(sentence));
+        }
     }
+    trend
 }

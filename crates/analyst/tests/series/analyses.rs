@@ -41,6 +41,7 @@ fn the_parts_of_a_fall_add_up_to_it_by_group_and_by_cause() {
     assert_says(&answer.text, &["Revenue fell", "By region, West"]);
     assert_eq!(answer.chart.as_ref().unwrap().kind, ChartKind::Waterfall);
     assert_near(sum(evidence(&run, &answer.table), "part of the change"), fall);
+    assert_near(evidence(&run, &answer.table).number(0, &answer.chart.as_ref().unwrap().y[1]).unwrap(), fall);
     let causes = evidence(&run, &answer.sections[0].table);
     assert_near(["from volume", "from mix", "from rate"].iter().map(|part| sum(causes, part)).sum(), fall);
 }

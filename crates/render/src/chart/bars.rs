@@ -130,7 +130,7 @@ pub fn histogram(canvas: &mut Canvas, data: &Data) {
     }
 }
 
-/// Each part starts where the one before it ended, and the last bar is their sum.
+/// Each part starts where the one before it ended, and a last bar shows their total.
 pub fn waterfall(canvas: &mut Canvas, parts: &Data) {
     let mut data = Data { axis: Axis::Names, ..parts.clone() };
     let mut ends = vec![(0.0, 0.0); data.keys.len()];
@@ -140,9 +140,11 @@ pub fn waterfall(canvas: &mut Canvas, parts: &Data) {
         sum = end.1;
     }
     let total = data.keys.len();
-    data.keys.push(Key { label: "Total".into(), highlighted: true, ..Key::default() });
-    data.series[0].values.push((total, sum));
-    ends.push((0.0, sum));
+    if let Some(value) = parts.total {
+        data.keys.push(Key { label: "Total".into(), highlighted: true, ..Key::default() });
+        data.series[0].values.push((total, value));
+        ends.push((0.0, value));
+    }
 
     let signed = |value: f64| format!("{}{}", if value > 0.0 { "+" } else { "" }, data.brief(value));
     let widest = type_size::widest(data.values().map(signed));

@@ -21,6 +21,8 @@ pub struct Data {
     pub y_title: String,
     /// How the values are written in full.
     pub format: Format,
+    /// What the parts of a waterfall add up to.
+    pub total: Option<f64>,
 }
 
 /// What the keys are.
@@ -68,11 +70,21 @@ pub fn is_among(value: &Value, spelled: &[String]) -> bool {
     !spelled.is_empty() && (spelled.contains(&value.to_string()) || day().is_some_and(|day| spelled.contains(&day)))
 }
 
+/// The column that gives the last bar of a waterfall. It holds the same value in every row.
+pub fn total_column(chart: &Chart) -> Option<&String> {
+    chart.y.get(1).filter(|_| chart.kind == ChartKind::Waterfall)
+}
+
+/// The columns that give a mark for each row.
+pub fn drawn(chart: &Chart) -> &[String] {
+    if total_column(chart).is_some() { &chart.y[..1] } else { &chart.y }
+}
+
 impl Data {
     /// One for each panel of the chart: measures in different units cannot share an axis.
     pub fn panels(chart: &Chart, evidence: &Evidence) -> Result<Vec<Self>, Error> {
         let find = |name: &String| evidence.column(name).ok_or_else(|| Error::NoColumn(name.clone()));
-        let measures: Vec<usize> = chart.y.iter().map(find).collect::<Result<_, _>>()?;
+        let measures: Vec<usize> = drawn(chart).iter().map(find).collect::<Result<_, _>>()?;
         let split = chart.series.as_ref().map(find).transpose()?;
         // One box needs no key.
         let x = if chart.kind == ChartKind::Box && chart.x.is_empty() { None } else { Some(find(&chart.x)?) };
@@ -149,7 +161,8 @@ impl Data {
         if format.unit == Unit::Label {
             format.unit = evidence.unit(&evidence.columns[measures[0]]).clone();
         }
-        Self { axis, keys, series, x_title: x.map(title).unwrap_or_default(), y_title, format }
+        let total = total_column(chart).and_then(|name| drawable(evidence.rows.first()?.get(evidence.column(name)?)?));
+        Self { axis, keys, series, x_title: x.map(title).unwrap_or_default(), y_title, format, total }
     }
 
     pub fn values(&self) -> impl Iterator<Item = f64> + Clone {
@@ -198,7 +211,7 @@ impl Data {
         } else {
             self.x_title.to_lowercase()
         };
-        if self.y_title.is_empty() || key.is_empty() {
+        if self.y_title.is_empty() || key.is_empty() || self.y_title.ends_with(&format!(" per {key}")) {
             self.y_title.clone()
         } else {
             format!("{} by {key}", self.y_title)

@@ -223,7 +223,7 @@ pub fn parts(run: &Run, room: Room) -> Vec<Part<'_>> {
 fn opening(run: &Run) -> Vec<Block<'_>> {
     let message = Prose::plain(run.message.as_deref().unwrap_or_default());
     let reading = run.reading.iter().map(|reading| match run.command {
-        Command::Ask => Block::Aside(format!("Read as: {}", clean(reading))),
+        Command::Ask | Command::Report => Block::Aside(format!("Read as: {}", clean(reading))),
         _ => Block::Aside(clean(reading)),
     });
     let own = run.hypotheses.iter().filter(|hypothesis| Some(&hypothesis.statement) == run.question.as_ref());
@@ -265,6 +265,7 @@ fn result<'a>(run: &'a Run, table: Option<&String>, chart: Option<&'a Chart>, ro
         table.and_then(|id| run.evidence.get(id)).map(|found| Table::head(found, room.table_rows, precision));
     if let (Some(table), Some(chart)) = (&mut table, chart) {
         table.mark_partial(chart);
+        table.drop_total(chart);
     }
     Block::Result { chart: charted(run, chart), table }
 }

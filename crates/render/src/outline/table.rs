@@ -5,7 +5,7 @@ use vouch_evidence::{Chart, ChartKind, Evidence, numbers};
 
 use super::Charted;
 use crate::cells::{self, Format, Precision};
-use crate::chart::data::{Data, Key};
+use crate::chart::data::{self, Data, Key};
 use crate::chart::is_among;
 use crate::plain::{clean, counted, titled};
 
@@ -88,7 +88,7 @@ impl<'a> Table<'a> {
     pub fn charted(chart: &Chart, evidence: &'a Evidence) -> Self {
         let mut table = Self::head(evidence, evidence.rows.len(), Precision::Readable);
         table.mark_partial(chart);
-        let names = [&chart.x].into_iter().chain(&chart.series).chain(&chart.y);
+        let names = [&chart.x].into_iter().chain(&chart.series).chain(data::drawn(chart));
         let drawn: Vec<usize> = names.filter_map(|name| evidence.column(name)).collect();
         table.columns = drawn.iter().map(|at| table.columns[*at].clone()).collect();
         table.rows.iter_mut().for_each(|row| row.cells = drawn.iter().map(|at| row.cells[*at].clone()).collect());
@@ -118,6 +118,15 @@ impl<'a> Table<'a> {
             )),
             evidence: None,
         })
+    }
+
+    /// Leaves out a waterfall's total where it is the last column, as it would only repeat in every row.
+    pub fn drop_total(&mut self, chart: &Chart) {
+        let last = self.evidence.filter(|it| it.id == chart.evidence).and_then(|it| it.columns.last());
+        if last.is_some() && last == data::total_column(chart) {
+            self.columns.pop();
+            self.rows.iter_mut().for_each(|row| row.cells.truncate(self.columns.len()));
+        }
     }
 
     /// Marks the periods that the table's chart knows to be partial.

@@ -70,7 +70,7 @@ pub fn beside_rows((chart, evidence): Charted, table: &Table) -> Option<Bars> {
             | ChartKind::HeatMap
             | ChartKind::Histogram
     );
-    let [measure] = &chart.y[..] else { return None };
+    let [measure] = crate::chart::data::drawn(chart) else { return None };
     let bar = |place| {
         let mut keys = [&chart.x].into_iter().chain(&chart.series);
         (

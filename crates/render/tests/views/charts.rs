@@ -84,3 +84,13 @@ fn a_spec_that_does_not_fit_its_evidence_is_an_error() {
     assert!(error("weight").contains("weight"));
     assert!(error("key").contains("no numbers"));
 }
+
+#[test]
+fn a_waterfall_takes_its_total_from_a_cell() {
+    let (mut chart, mut evidence) = gallery::waterfall();
+    evidence.rows.iter_mut().for_each(|row| row[2] = (-17_777).into());
+    assert!(chart::svg(&chart, &evidence).unwrap().contains("-17,777"));
+    assert!(!vouch_render::markdown::run(&answered(&chart, &evidence)).contains("Whole"));
+    chart.y.pop();
+    assert!(!chart::svg(&chart, &evidence).unwrap().contains("Total"));
+}

@@ -177,6 +177,15 @@ pub fn charts() -> Vec<(Chart, Evidence)> {
         ),
         case(HeatMap, "A grid of two keys", &[plain("stall"), plain("fruit"), ("margin", Unit::Share)], by_stall(9)),
         case(HeatMap, "A grid over time", &series(), by_month_and_fruit(30, 6)),
-        case(Waterfall, "The parts of a change", &[plain("fruit"), money()], by_fruit(|at| noise(at + 5) * 5e4 - 3e4)),
+        waterfall(),
     ]
+}
+
+pub fn waterfall() -> (Chart, Evidence) {
+    let parts = [-24_000, -9_500, -1_200, 300, 4_100, 12_700];
+    let rows = FRUIT.into_iter().zip(parts).map(|(fruit, part)| vec![fruit.into(), part.into(), (-17_600).into()]);
+    let columns = [("fruit", Unit::Plain), ("part", Unit::Count), ("whole", Unit::Count)];
+    with(case(ChartKind::Waterfall, "The parts of a change", &columns, rows), |chart| {
+        (chart.y, chart.series) = (vec!["part".into(), "whole".into()], None);
+    })
 }

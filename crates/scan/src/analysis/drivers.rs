@@ -2,6 +2,7 @@
 
 use vouch_evidence::{Querier, QueryFailed};
 
+use super::stock;
 use crate::series::contrast::{Breakdown, Contrast};
 use crate::series::track::{Split, Track};
 
@@ -44,9 +45,9 @@ pub fn scored(
     splits: &[Split],
     querier: &mut dyn Querier,
 ) -> Result<Vec<(f64, Breakdown)>, QueryFailed> {
-    let mut scored = Vec::new();
+    let (mut scored, (track, pair)) = (Vec::new(), &stock::by_groups(track, &whole.pair));
     for by in splits {
-        let breakdown = track.breakdown(&whole.pair, by, querier)?;
+        let breakdown = track.breakdown(pair, by, querier)?;
         if breakdown.groups.evidence.rows.len() > 1 {
             scored.push((breakdown.each().map(|group| surprise(track, whole, &group)).fold(0.0, f64::max), breakdown));
         }

@@ -7,13 +7,13 @@ use vouch_query::roles::hints;
 use vouch_query::{Expr, Measure, Subject, Unit, names};
 
 use super::setting::{self, Comparison};
-use super::{Failure, Result};
+use super::{Failure, Result, sparse, stock};
 use crate::Study;
 use crate::series::contrast::LARGEST_PERCENTAGE;
 use crate::series::track::{
-    Stretch, cell, counted, is_total, pivot, relative_change, summed_up, unit_of_difference, with_article,
+    Stretch, cell, counted, is_total, pivot, relative_change, unit_of_difference, with_article,
 };
-use crate::study::Cluster;
+use crate::study::{self, Cluster};
 use crate::words::capitalised;
 
 /// One row of them fills a page's width.
@@ -21,6 +21,13 @@ const MOST: usize = 6;
 
 /// Things that hold several rows, and whose number and average value are worth knowing.
 const BASKETS: WordList = WordList("order invoice transaction basket cart booking receipt session visit ticket");
+
+/// Among more measures than this of about one importance, the choice of any would be arbitrary.
+const MOST_ALIKE: usize = 4;
+const ALIKE: f64 = 0.02;
+
+/// A relative change below this is no news.
+const LEVEL: f64 = 0.000_5;
 
 const ROWS: &str = "rows in the period";
 
@@ -55,22 +62,28 @@ fn entities(study: &Study) -> impl Iterator<Item = (String, &Cluster)> {
 
 fn measures(study: &Study, subject: &Subject) -> Vec<Measure> {
     let main = setting::measure(study, subject);
+    let own = setting::known(study, &main);
     let is_counted = study.count_importance > 0.0;
     let mut counts = Vec::new();
     for (noun, cluster) in entities(study).filter(|_| is_counted) {
         let count = cluster.expr.clone().count_distinct();
         counts.push(Measure { name: names::plural(&noun), expr: count.clone(), unit: Unit::Count });
-        if BASKETS.has(&noun) && is_total(&main.expr) && setting::known(study, &main).is_some() {
+        if BASKETS.has(&noun) && is_total(&main.expr) && own.is_some() {
             let expr = main.expr.clone() / count;
             counts.push(Measure { name: format!("{} per {noun}", main.name), expr, unit: main.unit.clone() });
         }
     }
     if is_counted && !entities(study).any(|(noun, _)| BASKETS.has(&noun)) {
-        counts.insert(0, Measure { name: study.nouns(), ..counted(study) });
+        let is_stock = own.is_some_and(|own| stock::is_stock(study, own));
+        let expr = if is_stock { stock::at_a_moment(study, study.count()) } else { study.count() };
+        counts.insert(0, Measure { name: study.nouns(), expr, ..counted(study) });
     }
-    let own = setting::known(study, &main).map(|it| it.id);
-    let mut targets =
-        study.targets().iter().filter(|it| Some(it.id) != own && !it.is_mix()).map(|it| summed_up(study, it));
+    let others = study.targets().iter().filter(|it| own.is_none_or(|own| own.id != it.id) && !it.is_mix());
+    let stands_out = |it: &&study::Measure| {
+        let alike = study.measures.iter().filter(|other| (other.importance - it.importance).abs() < ALIKE);
+        !study.has_clear_target() || alike.count() <= MOST_ALIKE
+    };
+    let mut targets = others.filter(stands_out).map(|it| stock::summed_up(study, it));
     let first = std::iter::once(main).chain(targets.next()).chain(counts);
     let mut measures: Vec<Measure> = Vec::new();
     for measure in first.chain(targets) {
@@ -92,11 +105,17 @@ fn change(evidence: &Evidence, measure: &Measure, earlier: &Stretch) -> Option<S
     let is_rate = matches!(measure.unit, Unit::Share | Unit::Percent);
     let is_clear = evidence.number(0, &relative).is_some_and(|change| (-1.0..LARGEST_PERCENTAGE).contains(&change));
     let column = if is_rate || !is_clear { &difference } else { &relative };
+    let was = || evidence.figure(0, &value_in(measure, earlier));
     Some(match evidence.number(0, column)? {
-        0.0 => say!("level with {}", &earlier.label),
+        0.0 => say!("level with {} ({})", &earlier.label, was()),
+        size if *column == relative && size.abs() < LEVEL => say!("about level with {} ({})", &earlier.label, was()),
         size if size > 0.0 => say!("up {} on {}", evidence.magnitude(0, column), &earlier.label),
         _ => say!("down {} on {}", evidence.magnitude(0, column), &earlier.label),
     })
+}
+
+fn value_in(measure: &Measure, stretch: &Stretch) -> String {
+    format!("{}: {}", stretch.label, measure.name)
 }
 
 fn columns(measure: &Measure, earlier: &Stretch) -> [String; 2] {
@@ -111,10 +130,12 @@ pub fn key_numbers(study: &Study, subject: &Subject, querier: &mut dyn Querier) 
         Some(_) => Some(setting::track(study, subject, querier)?.clock),
         None => setting::clock(study, querier)?,
     };
+    let mut doubt = None;
     let comparison = match (&clock, subject.period) {
         (Some(clock), Some(period)) => Some(Comparison::of(clock, period, subject.against)?),
         (Some(clock), None) => {
-            let whole = Comparison::usual_periods(clock, subject.grain).whole;
+            let (whole, set_aside) = sparse::telling_periods(study, clock, subject.grain);
+            doubt = set_aside.map(|period| sparse::doubt(clock, period));
             whole.len().checked_sub(1).map(|last| Comparison::at(clock, &whole, last)).transpose()?
         }
         (None, _) => None,
@@ -126,16 +147,16 @@ pub fn key_numbers(study: &Study, subject: &Subject, querier: &mut dyn Querier) 
             comparison.before.into_iter().chain(comparison.year_before).map(|span| Stretch::of(clock, span)).collect();
         let values = measures.iter().map(|it| (it.name.clone(), it.expr.clone())).chain([(ROWS.into(), study.count())]);
         plan = pivot(&subject.rows(), clock, &earlier.iter().chain([&later]).collect_vec(), None, values.collect());
-        let name = |measure: &Measure, stretch: &Stretch| format!("{}: {}", stretch.label, measure.name);
         for (measure, stretch) in measures.iter().cartesian_product(earlier.iter().chain([&later])) {
-            plan = plan.output(name(measure, stretch), cell(&measure.name, stretch), Unit::Plain);
+            plan = plan.output(value_in(measure, stretch), cell(&measure.name, stretch), Unit::Plain);
         }
         plan = plan.output(ROWS, cell(ROWS, &later), Unit::Count).then().output(ROWS, Expr::field(ROWS), Unit::Count);
         for measure in &measures {
-            let value = Expr::field(name(measure, &later));
+            let value = Expr::field(value_in(measure, &later));
             plan = plan.output(&measure.name, value.clone(), measure.unit.clone());
             for before in &earlier {
-                let ([difference, relative], was) = (columns(measure, before), Expr::field(name(measure, before)));
+                let ([difference, relative], was) = (columns(measure, before), Expr::field(value_in(measure, before)));
+                plan = plan.output(value_in(measure, before), was.clone(), measure.unit.clone());
                 plan = plan.output(difference, value.clone() - was.clone(), unit_of_difference(&measure.unit));
                 plan = plan.output(relative, relative_change(was, value.clone()), Unit::Share);
             }
@@ -171,11 +192,13 @@ pub fn key_numbers(study: &Study, subject: &Subject, querier: &mut dyn Querier) 
         let labels =
             earlier.iter().filter(|it| change(&evidence, main, it).is_some()).map(|it| &it.label).join(" and ");
         let against = if labels.is_empty() { String::new() } else { format!(", compared with {labels}") };
-        match (subject.period, comparison.is_some_and(|it| it.is_partial)) {
+        let covered = match (subject.period, comparison.is_some_and(|it| it.is_partial)) {
             (Some(_), true) => format!("{}{against}. The data covers no more of the period.", capitalised(&now.label)),
             (Some(_), false) => format!("{}{against}.", capitalised(&now.label)),
             (None, _) => format!("{} The key numbers are for {}{against}.", clock.coverage(), now.label),
-        }
+        };
+        let caveat = stock::caveat(clock, main, now.spans[0]).map(|caveat| caveat.to_string());
+        [covered].into_iter().chain(doubt).chain(caveat).join(" ")
     });
     let within = clock.zip(now).filter(|_| subject.period.is_some()).map(|(clock, now)| clock.holds(now.spans[0]));
     Ok(KeyNumbers { numbers, summary: summary.capitalised(), period, within })

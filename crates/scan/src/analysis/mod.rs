@@ -6,6 +6,8 @@ mod drivers;
 mod key_numbers;
 mod parts;
 mod setting;
+mod sparse;
+mod stock;
 mod trend;
 mod why;
 

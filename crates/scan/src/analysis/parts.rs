@@ -15,6 +15,7 @@ pub const MIX: &str = "from mix";
 pub const RATE: &str = "from rate";
 pub const PART: &str = "part of the change";
 pub const SHARE: &str = "share of the change";
+pub const WHOLE: &str = "sum of the parts";
 pub const OTHERS: &str = "all others";
 
 /// More groups than this make a waterfall hard to read.
@@ -83,7 +84,7 @@ fn mix_and_rate(track: &Track, pair: &Pair, by: &Split, base: Expr) -> Plan {
         .output(RATE, (w0 + w1) / 2 * (r1 - r0), Unit::Plain)
 }
 
-/// One row for each group with its [`PART`] and its [`SHARE`], those that did most to move the whole first.
+/// One row for each group with its [`PART`], its [`SHARE`] and any [`WHOLE`], those that did most to move it first.
 pub fn by_group(track: &Track, pair: &Pair, by: &Split, rose: bool) -> Plan {
     let (unit, of_part) = (&track.measure.unit, unit_of_difference(&track.measure.unit));
     let (plan, part) =
@@ -105,7 +106,11 @@ pub fn by_group(track: &Track, pair: &Pair, by: &Split, rose: bool) -> Plan {
                 (plan, later - earlier)
             }
         };
-    let mut plan = plan.output(PART, part.clone(), of_part).output(SHARE, part.share_of_total(), Unit::Share);
+    let mut plan =
+        (plan.output(PART, part.clone(), of_part.clone())).output(SHARE, part.clone().share_of_total(), Unit::Share);
+    if track.has_parts() || base(track).is_some() {
+        plan = plan.output(WHOLE, part.grand_total(), of_part);
+    }
     if matches!(by.expr, Expr::Case(..)) {
         plan = plan.ascending(field(&by.name).equals(OTHERS).choose(1, 0));
     }

@@ -6,9 +6,10 @@ use vouch_query::calendar::Period;
 use vouch_query::plan::Grain;
 use vouch_query::{Expr, Measure, Subject, Unit, names, roles};
 
+use super::stock::{is_stock, summed_up, total_of};
 use super::{Failure, Result};
 use crate::series::clock::{Clock, Periods, Span};
-use crate::series::track::{Pair, Split, Track, counted, summed_up};
+use crate::series::track::{Pair, Split, Track, counted};
 use crate::study::{self, Dimension, Nature, Study};
 
 /// An amount of this importance is what people mean by the table's figures, even beside an outcome.
@@ -25,7 +26,8 @@ const MOST_GROUPS: usize = 60;
 
 /// The study's own view of a measure, if it has one.
 pub fn known<'a>(study: &'a Study, measure: &Measure) -> Option<&'a study::Measure> {
-    let columns = measure.expr.source_columns();
+    let total = study.times.first().and_then(|time| total_of(&time.expr, measure));
+    let columns = total.unwrap_or(&measure.expr).source_columns();
     let reads_the_same = |it: &&study::Measure| {
         columns.iter().all(|at| it.sources.contains(at)) && it.sources.iter().all(|at| columns.contains(at))
     };
@@ -37,17 +39,19 @@ pub fn measure(study: &Study, subject: &Subject) -> Measure {
     let Some(named) = &subject.measure else {
         let mut targets = study.targets().iter().filter(|it| it.is_flag() || !it.is_binary);
         let leads = |it: &study::Measure| it.nature == Nature::Level && it.importance >= 1.0;
-        let least = if targets.clone().any(leads) { BESIDE_A_LEVEL } else { MAIN_AMOUNT };
-        let amounts = targets.clone().filter(|it| it.nature == Nature::Amount && it.importance >= least);
+        let has_leading_level = targets.clone().any(leads);
+        let is_main = |it: &study::Measure| match has_leading_level {
+            true => it.importance >= BESIDE_A_LEVEL,
+            false => it.importance >= MAIN_AMOUNT || matches!(it.unit, Unit::Currency(_)),
+        };
+        let amounts = targets.clone().filter(|it| it.nature == Nature::Amount && is_main(it));
         // Sales come before profit, which can be negative and so has no shares or growth rates.
         let amount = amounts.min_by_key(|it| it.values.iter().filter(|value| **value < 0.0).count() * 20 > study.rows);
         let main = amount.or_else(|| targets.next().filter(|_| study.count_importance < MAIN_COUNT));
         return main.map_or_else(|| counted(study), |main| summed_up(study, main));
     };
     match known(study, named) {
-        Some(stock) if stock.nature == Nature::Stock && named.expr == stock.expr.clone().sum() => {
-            summed_up(study, stock)
-        }
+        Some(stock) if named.expr == stock.expr.clone().sum() && is_stock(study, stock) => summed_up(study, stock),
         _ if named.name == study.nouns() => Measure { name: counted(study).name, ..named.clone() },
         _ => named.clone(),
     }

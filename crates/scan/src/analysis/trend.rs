@@ -7,7 +7,7 @@ use vouch_query::plan::{Function, Grain};
 use vouch_query::{Subject, Unit};
 
 use super::setting::{self, Comparison};
-use super::{Account, Failure, Passage, Result, drivers};
+use super::{Account, Failure, Passage, Result, drivers, sparse, stock};
 use crate::Study;
 use crate::series::clock::Span;
 use crate::series::contrast::{Breakdown, Contrast};
@@ -56,8 +56,11 @@ fn tracks(study: &Study, subject: &Subject, querier: &mut dyn Querier) -> Result
     let fitting = clock.fitting_grain(span);
     let is_long = span.length() >= SHOWN_IN_MONTHS && clock.finest() == Some(Grain::Day);
     let shown = subject.grain.or(if is_long { fitting.max(Some(Grain::Month)) } else { fitting });
-    let [fitted, shown] =
-        [fitting, shown].map(|grain| Track { periods: clock.periods_in(span, grain), ..track.clone() });
+    let [fitted, shown] = [fitting, shown].map(|grain| {
+        let mut periods = clock.periods_in(span, grain);
+        sparse::set_aside(study, clock, &mut periods);
+        Track { periods, ..track.clone() }
+    });
     Ok((fitted, shown))
 }
 
@@ -83,7 +86,7 @@ fn ends(track: &Track, querier: &mut dyn Querier) -> Result<Option<(Contrast, Op
     let is_told = contrast.number(GROWTH).is_some() && contrast.number(&contrast.pair.earlier.label) > Some(0.0);
     let is_rate = matches!(track.measure.unit, Unit::Share | Unit::Percent);
     let growth =
-        (is_told && !is_rate).then(|| say!("That is a {} of {} a year.", contrast.noun(), contrast.size(GROWTH)));
+        (is_told && !is_rate).then(|| say!("The {} comes to {} a year.", contrast.noun(), contrast.size(GROWTH)));
     Ok(contrast.difference().map(|_| (contrast, growth)))
 }
 
@@ -176,10 +179,15 @@ fn against_earlier(
     Ok(Some((if is_seasonal { year } else { first }.clone(), sentences)))
 }
 
-fn partial(track: &Track) -> Option<Sentence> {
-    let names: Vec<String> = track.periods.partial.iter().map(|&period| track.clock.name(period)).collect();
-    let verb = if names.len() > 1 { "are" } else { "is" };
-    (!names.is_empty()).then(|| say!("{} {} only partly covered.", Sentence::list(names), verb).capitalised())
+/// What a reader must know to read the figures rightly.
+fn caveats(Track { clock, periods, measure, .. }: &Track) -> impl Iterator<Item = Sentence> {
+    let (thin, partial): (Vec<Span>, Vec<Span>) =
+        periods.partial.iter().partition(|&&period| clock.is_whole(period, periods.within));
+    let verb = if partial.len() > 1 { "are" } else { "is" };
+    let names = Sentence::list(partial.iter().map(|&period| clock.name(period)));
+    let partial = (!partial.is_empty()).then(|| say!("{} {} only partly covered.", names, verb).capitalised());
+    let thin = thin.first().map(|&period| sparse::doubt(clock, period).into());
+    [partial, thin, stock::caveat(clock, measure, periods.within)].into_iter().flatten()
 }
 
 fn groups(breakdown: &Breakdown, whole: &Contrast, is_named: bool) -> Passage {
@@ -207,7 +215,7 @@ pub fn trend_in_brief(study: &Study, subject: &Subject, querier: &mut dyn Querie
         return Err(Failure::Unanswerable("The data covers too few periods to show a trend.".into()));
     }
     let Course { mut sentences, title, highlight, .. } = course(&track, querier)?;
-    sentences.extend(partial(&track));
+    sentences.extend(caveats(&track));
     let chart = track.chart(&*track.series(None, querier)?, None, title, highlight);
     Ok(Passage {
         title: capitalised(&format!("{} over time", track.measure.name)),
@@ -259,7 +267,7 @@ pub fn trend(study: &Study, subject: &Subject, querier: &mut dyn Querier) -> Res
         let sentences = std::iter::once(told.headline).chain(told.explanation).collect();
         details.push(Passage { title: "Season".into(), sentences, table: None, chart: Some(told.chart) });
     }
-    sentences.extend(partial(&shown));
+    sentences.extend(caveats(&shown));
 
     let title =
         named.first().map_or(title, |by| format!("{} by {} and {}", track.subject(), shown.periods.noun(), by.name));

@@ -4,9 +4,9 @@ use vouch_evidence::{Chart, ChartKind, Evidence, Querier, Sentence, say};
 use vouch_query::plan::Grain;
 use vouch_query::{Direction, Subject, names};
 
-use super::parts::{self, MIX, OTHERS, PART, RATE, SHARE, VOLUME};
+use super::parts::{self, MIX, OTHERS, PART, RATE, SHARE, VOLUME, WHOLE};
 use super::setting::{self, Comparison};
-use super::{Account, Failure, Passage, Result, drivers};
+use super::{Account, Failure, Passage, Result, drivers, stock};
 use crate::Study;
 use crate::series::clock::Span;
 use crate::series::contrast::{Breakdown, Contrast, SHARE_OF_DIFFERENCE};
@@ -145,7 +145,7 @@ fn adds_up(evidence: &Evidence, column: &str, whole: &Contrast) -> bool {
 
 /// The parts by group, with a waterfall where they add up.
 fn by_group(track: &Track, whole: &Contrast, best: &Breakdown, querier: &mut dyn Querier) -> Result<Passage> {
-    let (by, pair) = (parts::shortened(best, track.has_parts()), &whole.pair);
+    let (by, (track, pair)) = (parts::shortened(best, track.has_parts()), &stock::by_groups(track, &whole.pair));
     let question = format!("How much of the change in {} comes from each {}?", track.subject(), by.name);
     let evidence = querier.query(&question, &parts::by_group(track, pair, &by, whole.rose()))?;
     let is_whole = adds_up(&evidence, PART, whole);
@@ -187,6 +187,11 @@ fn by_group(track: &Track, whole: &Contrast, best: &Breakdown, querier: &mut dyn
     let title =
         format!("Change in {} by {}, {} against {}", track.subject(), by.name, pair.later.label, pair.earlier.label);
     let chart = Chart {
+        y: [PART]
+            .into_iter()
+            .chain(evidence.column(WHOLE).filter(|_| is_whole).map(|_| WHOLE))
+            .map(Into::into)
+            .collect(),
         highlight: with.iter().take(1).map(|&row| evidence.rows[row][0].to_string()).collect(),
         ..Chart::new(kind, &evidence.id, title, &by.name, PART)
     };
@@ -239,6 +244,7 @@ fn opening(track: &Track, whole: &Contrast, comparison: Comparison, presumed: Op
     if comparison.is_partial {
         sentences.push(say!("The data stops before the period ends, so the same days of each are compared."));
     }
+    sentences.extend(stock::caveat(&track.clock, &track.measure, comparison.period));
     sentences
 }
 
