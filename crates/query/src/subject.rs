@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::calendar::Period;
+use crate::names::WordList;
 use crate::plan::{Function, Grain};
 use crate::{Catalog, Column, ColumnRef, Expr, Join, Plan, Role, Table, Unit, Value, names};
 
@@ -105,41 +106,14 @@ pub struct Timeline {
 }
 
 /// A date with one of these words says when a row began, which is the time that people mean.
-const BEGINNINGS: [&str; 12] = [
-    "order",
-    "created",
-    "opened",
-    "start",
-    "started",
-    "purchase",
-    "purchased",
-    "invoice",
-    "transaction",
-    "sale",
-    "placed",
-    "arrival",
-];
+const BEGINNINGS: WordList =
+    WordList("order created opened start started purchase purchased invoice transaction sale sold placed arrival");
 
 /// A date with one of these words is a later step, or a fact about someone, and is the last choice.
-const ASIDES: [&str; 17] = [
-    "birth",
-    "born",
-    "dob",
-    "updated",
-    "modified",
-    "closed",
-    "end",
-    "ended",
-    "due",
-    "ship",
-    "shipped",
-    "delivered",
-    "expiration",
-    "expiry",
-    "expires",
-    "processed",
-    "resolved",
-];
+const ASIDES: WordList = WordList(
+    "birth born dob built founded founding updated modified closed end ended due ship shipped delivered expiration \
+     expiry expires processed resolved",
+);
 
 impl Timeline {
     /// Every timeline of a table and its parents, the most natural first.
@@ -166,18 +140,18 @@ impl Timeline {
         let singles = table.columns.iter().filter_map(move |column| {
             let at = ColumnRef::new(&table.name, &column.name);
             let words = names::words(&column.name);
-            let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+            let has = |list: WordList| list.has_any(&words);
             let (rank, expr, finest) = if column.role == Role::Constant || calendar.contains(&at) {
                 return None;
             } else if column.ty.is_moment() {
-                let rank = if has(&ASIDES) { 5 } else { u8::from(!has(&BEGINNINGS)) + 1 };
+                let rank = if has(ASIDES) { 5 } else { u8::from(!has(BEGINNINGS)) + 1 };
                 (rank, at.expr(), Some(Grain::Day))
             } else if is_year(column) {
-                (if has(&ASIDES) { 6 } else { 4 }, first_day([at.expr()]), Some(Grain::Year))
+                (if has(ASIDES) { 6 } else { 4 }, first_day([at.expr()]), Some(Grain::Year))
             } else if column.ty.is_number() && column.role == Role::Time {
                 (7, at.expr(), None)
             } else {
-                return None;
+                (3, quarter_start(column, &at)?, Some(Grain::Quarter))
             };
             Some((rank, Self { expr, columns: vec![at], finest }))
         });
@@ -207,6 +181,22 @@ impl Timeline {
 /// The first day of a year, or of a year and a month.
 fn first_day(parts: impl IntoIterator<Item = Expr>) -> Expr {
     Expr::Call(Function::MakeDate, parts.into_iter().chain(std::iter::repeat(1.into())).take(3).collect())
+}
+
+/// The first day of each quarter, where all labels are written alike: `2024-Q1`, `Q1 2024`.
+fn quarter_start(column: &Column, at: &ColumnRef) -> Option<Expr> {
+    let places = |label: &Value| {
+        let label = label.as_str().filter(|label| label.len() <= "2024 Q1".len())?;
+        let quarter = label.find(['Q', 'q']).filter(|&q| label[q + 1..].starts_with(['1', '2', '3', '4']))?;
+        let year = if quarter == 0 { label.len().checked_sub(4).filter(|year| *year >= 2)? } else { 0 };
+        let is_year = label.get(year..year + 4)?.parse().is_ok_and(|year: u16| (1000..=2200).contains(&year));
+        is_year.then_some((year as u8 + 1, quarter as u8 + 2))
+    };
+    let stats = column.stats.as_ref().filter(|stats| stats.common.len() as u64 == stats.distinct)?;
+    let (year, quarter) = places(&stats.min)?;
+    let digits = |start, length| at.expr().call(Function::Digits { start, length });
+    let are_alike = stats.common.iter().all(|(label, _)| places(label) == Some((year, quarter)));
+    are_alike.then(|| first_day([digits(year, 4), digits(quarter, 1) * 3 - 2]))
 }
 
 fn without(name: &str, left_out: &[&str]) -> Vec<String> {

@@ -9,10 +9,10 @@ use crate::study::VariableId;
 use crate::{Lead, Study};
 
 /// A lead worth less than this share of the best is not worth the reader's time.
-const LEAST_SHARE_OF_BEST: f64 = 0.12;
+const LEAST_SHARE_OF_BEST: f64 = 0.08;
 /// What is left of a lead's worth after one that says the same, one with the same explainer, and so on.
 const SAME_PAIR: f64 = 0.1;
-const SAME_EXPLAINER: f64 = 0.55;
+const SAME_EXPLAINER: f64 = 0.6;
 const SAME_TARGET: f64 = 0.92;
 const SAME_GUESSED_TARGET: f64 = 0.75;
 const SAME_TABLE: f64 = 0.9;
@@ -146,8 +146,10 @@ fn novelty(
     };
     let mut overlap = |a: VariableId| earlier.iter().map(|&b| overlap_of(a, b)).fold(0.0, f64::max);
     let overlaps: Vec<f64> = own.iter().map(|&id| overlap(id)).collect();
-    let is_swapped =
-        lead.target.is_some_and(|id| earlier.contains(&id)) && shown.target.is_some_and(|id| own.contains(&id));
+    let is_among = |target: Option<VariableId>, others: &[VariableId]| {
+        target.is_some_and(|id| others.iter().any(|&other| study.variable(other).family == study.variable(id).family))
+    };
+    let is_swapped = is_among(lead.target, &earlier) && is_among(shown.target, &own);
     let same_explainer = match () {
         () if is_swapped && lead.kind != Kind::Reversal => return SAME_PAIR,
         () if shown.kind == Kind::Concentration && is_temporal(lead.kind) => 0.0,
@@ -159,6 +161,10 @@ fn novelty(
                 true => 0.6,
                 false => 0.1,
             }
+        }
+        // How a group has moved does not say where it stands.
+        () if is_temporal(lead.kind) != is_temporal(shown.kind) && own.len() + earlier.len() > 2 => {
+            0.5 * overlaps.iter().copied().fold(0.0, f64::max)
         }
         () => overlaps.iter().copied().fold(0.0, f64::max),
     };

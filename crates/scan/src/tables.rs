@@ -26,7 +26,14 @@ pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table>
     for (table, _) in best {
         // A parent with no dates of its own only describes its children, and is studied through them.
         let is_parent = facts.iter().any(|fact| catalog.parents(&fact.name, &[]).contains_key(table.name.as_str()));
-        if facts.len() < MOST_TABLES && !(is_parent && table.with_role(Role::Time).next().is_none()) {
+        // A table that only links two others has nothing of its own to tell.
+        let is_link = table.columns.iter().all(|column| {
+            catalog.joins.iter().any(|join| join.child == table.name && join.on.iter().any(|on| on.0 == column.name))
+        });
+        if facts.len() < MOST_TABLES
+            && (facts.is_empty() || !is_link)
+            && !(is_parent && table.with_role(Role::Time).next().is_none())
+        {
             facts.push(table);
         }
     }

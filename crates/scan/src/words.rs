@@ -37,6 +37,12 @@ const POSSESSIONS: WordList = WordList(
      dependents children security backup protection promotion tenure",
 );
 
+/// Flags that can stand before a noun: `remote employees`. Participles can too.
+const ADJECTIVES: WordList =
+    WordList("remote local urban rural single private public native active new online late overdue premium foreign");
+/// Flags that say what kind of person a row is.
+const KINDS_OF_PERSON: WordList = WordList("student smoker owner homeowner citizen member veteran immigrant parent");
+
 /// Some rows of a study, and the others.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Phrase {
@@ -70,6 +76,27 @@ impl Phrase {
 /// Does a category's value only say that there is none?
 pub(crate) fn is_blank(label: &str) -> bool {
     names::words(label).first().is_none_or(|word| WordList("no not none unknown other na n null missing").has(word))
+}
+
+pub(crate) fn is_adjective(name: &str) -> bool {
+    ADJECTIVES.has(name) || (name.len() > 5 && name.ends_with("ed") && !name.ends_with("eed") && !name.contains(' '))
+}
+
+pub(crate) fn is_possession(name: &str) -> bool {
+    name.rsplit(' ').next().is_some_and(|last| POSSESSIONS.has(last))
+}
+
+/// People of one sex, and the others. They may be children, unless the data says `women`.
+fn people_of(sex: &str) -> Option<(&'static str, &'static str)> {
+    match sex.to_lowercase().as_str() {
+        "f" | "female" => Some(("females", "males")),
+        "m" | "male" => Some(("males", "females")),
+        "woman" | "women" => Some(("women", "men")),
+        "man" | "men" => Some(("men", "women")),
+        "girl" => Some(("girls", "boys")),
+        "boy" => Some(("boys", "girls")),
+        _ => None,
+    }
 }
 
 /// A name for a column of a result.
@@ -107,12 +134,22 @@ impl Study {
             && (last_word != "state" || by.levels.len() > 8)
             && !is_range
             && !is_flag
-            && labels.iter().all(|label| self::is_telling(label));
+            && labels.iter().chain(&other).all(|label| self::is_telling(label) && !is_blank(label));
+        let has_noun = !["row", "case"].contains(&self.table.row_noun.as_str());
         let is_adjunct = levels.len() == 1
             && SORTS.has(last_word)
             && label.split(' ').count() <= 2
-            && !["row", "case"].contains(&self.table.row_noun.as_str())
+            && has_noun
+            && self.table.row_noun != "person"
             && !label.to_lowercase().contains(&self.table.row_noun);
+        let (flag, is_yes) = (by.name.trim_start_matches("is "), is_flag && names::is_yes(&by.levels[first].value));
+        let is_person = PERSON.has(&self.table.row_noun);
+        let sexes = match other {
+            _ if self.table.row_noun != "person" => None,
+            Some(other) if WordList("sex gender").has(&by.name) => people_of(other).and(people_of(&label)),
+            _ if is_yes => people_of(flag),
+            _ => None,
+        };
         let (subject, inside, outside) = match () {
             () if is_range && matches!(by.levels[first].value, Value::Date(_)) => {
                 placed(label.clone(), "at other times")
@@ -134,7 +171,7 @@ impl Study {
                     "for the rest",
                 )
             }
-            () if is_range && by.name == "age" && by.unit == Unit::Plain && PERSON.has(&self.table.row_noun) => {
+            () if is_range && by.name == "age" && by.unit == Unit::Plain && is_person => {
                 having(format!("aged {label}"), "for the rest")
             }
             () if is_range
@@ -144,7 +181,14 @@ impl Study {
             {
                 placed(format!("where {clause}"), if first == 0 { "above that" } else { "below that" })
             }
-            () if is_flag && (by.name.starts_with("has ") || POSSESSIONS.has(last_word)) => {
+            () if let Some((own, others)) = sexes => (own.into(), format!("for {own}"), format!("for {others}")),
+            () if is_yes && is_person && KINDS_OF_PERSON.has(flag) => {
+                (names::plural(flag), format!("for {}", names::plural(flag)), "for the rest".into())
+            }
+            () if is_yes && is_adjective(flag) && has_noun => {
+                (format!("{flag} {nouns}"), format!("for {flag} {nouns}"), "for the rest".into())
+            }
+            () if is_flag && (by.name.starts_with("has ") || is_possession(&by.name)) => {
                 let [with, without] =
                     if names::is_yes(&by.levels[first].value) { ["with", "without"] } else { ["without", "with"] };
                 having(format!("{with} {}", by.name.trim_start_matches("has ")), &format!("for those {without}"))
@@ -189,7 +233,8 @@ impl Study {
     /// The same with a verb that agrees with it: `Average sales rise`.
     pub fn says(&self, measure: &Measure, verb: &str) -> String {
         let is_plural = names::is_plural(measure.label.split(" per ").next().unwrap_or_default())
-            && !measure.label.contains(" of ");
+            && !measure.label.contains(" of ")
+            && !measure.is_flag();
         let verb = match verb {
             "is" if is_plural => "are",
             _ if is_plural => verb.trim_end_matches('s'),

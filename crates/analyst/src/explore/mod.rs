@@ -26,6 +26,9 @@ const MOST_FAULTS: usize = 3;
 /// A fault in the data ranks among the findings from this score, by which the scan says that it changes a conclusion.
 const GRAVE_FAULT: f64 = 0.5;
 
+/// The share of a category with less prominence than this leads only for want of any measure.
+const LEAST_PROMINENCE: f64 = 0.25;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Explore {
     pub goal: Option<String>,
@@ -169,13 +172,18 @@ fn search(inquiry: &mut Inquiry, study: &Study) -> Result<Vec<Lead>> {
 
 /// Which measure was taken as the main one, unless the user said.
 fn main_target(study: &Study) -> Option<String> {
-    let (main, others) = study
-        .targets()
-        .split_first()
-        .filter(|(main, _)| study.focus.targets.is_empty() && !(main.is_flag() && main.more_is_better.is_none()))?;
+    let (main, others) = study.targets().split_first().filter(|(main, _)| {
+        study.focus.targets.is_empty() && (!main.is_flag() || study.prominence > LEAST_PROMINENCE)
+    })?;
     let name =
         |it: &vouch_scan::study::Measure| if it.is_flag() { format!("the {}", it.label) } else { it.name.clone() };
-    let close = others.iter().take_while(|other| other.importance > 0.85).take(3).map(name).collect_vec();
+    let close = others
+        .iter()
+        .take_while(|other| other.importance > 0.85)
+        .filter(|other| other.id != main.id)
+        .take(3)
+        .map(name)
+        .collect_vec();
     let beside = if close.is_empty() {
         String::new()
     } else {

@@ -11,7 +11,7 @@ use vouch_query::{Catalog, Type, Value};
 
 use crate::audit::{Log, Outcome, Risk};
 use crate::engine::Link;
-use crate::{Database, Error, Limits, Result, RowSink};
+use crate::{Database, Error, Limits, Result, RowSink, typing};
 use sinks::{Kept, Masking};
 
 /// Who a query is run for, for the audit log.
@@ -123,7 +123,7 @@ impl<'a> Connection<'a> {
         let ran = self.reveal(sql, &query, limits).and_then(|(revealed, warnings)| {
             Ok((self.link.rows(revealed.as_ref().unwrap_or(&query.checked).sql(), limits, &mut masking)?, warnings))
         });
-        match ran.map_err(|error| self.hide_in_error(error, &query)) {
+        match ran.map_err(|error| self.with_cause(self.hide_in_error(error, &query), &query)) {
             Ok((row_count, warnings)) => {
                 self.log.end(begun, Outcome::Done, masking.summary(row_count))?;
                 Ok(Finished { query, row_count, warnings })
@@ -145,6 +145,21 @@ impl<'a> Connection<'a> {
         }
         let (shown, typed) = self.shown(sql, &checked, &catalog)?;
         Ok(Admitted { catalog, checked, shown, typed })
+    }
+
+    /// A query often fails because one untidy cell made a column text, which the notes say.
+    fn with_cause(&self, error: Error, query: &Admitted) -> Error {
+        let Error::Query(message) = error else { return error };
+        let used = &query.checked.analysis().columns;
+        let is_about_query = |note: &String| used.iter().any(|at| note.contains(&typing::kept_as_text(&at.column)));
+        let cause = self.database.notes().into_iter().find(is_about_query).filter(|_| message.contains("VARCHAR"));
+        Error::Query(match cause {
+            Some(cause) => {
+                let first_line = message.lines().next().unwrap_or_default();
+                format!("{first_line}\n{cause} Mend that value, or use TRY_CAST.")
+            }
+            None => message,
+        })
     }
 
     fn hide_in_error(&self, error: Error, query: &Admitted) -> Error {

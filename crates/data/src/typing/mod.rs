@@ -16,7 +16,7 @@ mod survey;
 pub(crate) use convert::{Tally, convert};
 pub(crate) use decide::{Conventions, Reading, decide};
 pub(crate) use form::{Cell, Shape};
-pub(crate) use notes::{Outcome, describe};
+pub(crate) use notes::{Outcome, describe, kept_as_text};
 pub(crate) use number::{DecimalMark, is_unit, unit};
 pub(crate) use survey::{Heading, Survey};
 

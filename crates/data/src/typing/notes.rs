@@ -91,7 +91,7 @@ impl Outcome<'_> {
         let name = &self.heading.name;
         let Some((cell, place)) = &fit.misfit else {
             let units = fit.units.iter().map(|unit| if unit.is_empty() { "bare numbers" } else { unit }).join(" and ");
-            return Some(format!("kept \"{name}\" as text, because it mixes {units}"));
+            return Some(format!("{}, because it mixes {units}", kept_as_text(name)));
         };
         let fits_rival = form.rival().is_some_and(|rival| rival.read(Cell::Text(cell)).is_some());
         let cause = match form {
@@ -110,6 +110,11 @@ impl Outcome<'_> {
         };
         // The column may turn out to be masked, and no mask would know its digits here.
         let shown = if cell.contains(char::is_numeric) { "a value".into() } else { excerpt(cell) };
-        Some(format!("kept \"{name}\" as text, because {shown} ({place}) {cause}"))
+        Some(format!("{}, because {shown} ({place}) {cause}", kept_as_text(name)))
     }
+}
+
+/// How the note on such a column starts.
+pub(crate) fn kept_as_text(column: &str) -> String {
+    format!("kept \"{column}\" as text")
 }

@@ -105,6 +105,7 @@ fn plans() -> Vec<(Plan, Vec<Value>)> {
                 Expr::Call(Function::MakeDate, vec![2024.into(), column("id"), 1.into()]),
                 Expr::Call(Function::Modulo, vec![units.clone(), 2.into()]),
                 units.clone().call(Function::ToText),
+                column("sent").call(Function::ToText).call(Function::Digits { start: 6, length: 2 }),
                 units.clone().call(Function::ToNumber),
                 column("sent").call(Function::ToDate),
                 item.clone().call(Function::Lower).or_else("none"),

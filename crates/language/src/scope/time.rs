@@ -52,6 +52,9 @@ impl Scope<'_> {
             clock.covered = clock.covered.map(|days| clock.whole_periods(days));
             return Some(clock);
         }
+        if column.ty == Type::Text {
+            return Some(clock);
+        }
         let start = |year: &Value| NaiveDate::from_ymd_opt(year.as_f64()? as i32, 1, 1);
         let years = start(&stats.min).zip(start(&stats.max));
         clock.covered = years.map(|(first, last)| Period { start: first, end: Grain::Year.add(last, 1) });

@@ -21,7 +21,7 @@ const fn good(noun: &'static str, forms: &'static str) -> Event {
 }
 
 /// Where a status holds several of these, the first is the one that people track.
-const EVENTS: [Event; 57] = [
+const EVENTS: [Event; 58] = [
     bad("churn", "churn churned"),
     bad("attrition", "attrition attrited left quit resigned terminated"),
     bad("exit", "exited"),
@@ -63,6 +63,7 @@ const EVENTS: [Event; 57] = [
     bad("cancellation", "cancelled canceled cancel cancellation"),
     bad("loss", "lost"),
     bad("bad", "bad"),
+    bad("positivity", "positive"),
     good("on-time", "ontime"),
     good("completion", "completed complete"),
     good("success", "success successful succeeded"),
@@ -73,7 +74,7 @@ const EVENTS: [Event; 57] = [
     good("subscription", "subscribed"),
     good("renewal", "renewed"),
     good("retention", "retained"),
-    good("response", "responded response"),
+    good("response", "responded respond response"),
     good("callback", "callback"),
     good("click", "clicked click"),
     good("hire", "hired"),

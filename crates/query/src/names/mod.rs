@@ -32,6 +32,9 @@ pub fn terms(name: &str) -> Vec<String> {
 }
 
 fn split(word: &str) -> Vec<&str> {
+    if word == "weekend" {
+        return vec![word];
+    }
     let halves = (2..word.len().saturating_sub(1)).filter_map(|at| word.split_at_checked(at));
     let mut known = halves.filter(|(a, b)| {
         (PARTS_OF_COMPOUNDS.has(a) && PARTS_OF_COMPOUNDS.has(b))
@@ -81,6 +84,7 @@ fn unit_at_end(name: &str, terms: &[String]) -> Option<(usize, Unit)> {
     let [.., before, last] = terms else { return None };
     let follows_in = before == "in" && terms.len() > 2;
     let unit = match last.as_str() {
+        _ if terms.iter().rev().skip(1).take(2).any(|term| term == "per") && UNIT_SYMBOLS.has(last) => return None,
         _ if before == "per" => return None,
         "usd" | "dollars" => Unit::Currency("$".into()),
         "eur" | "euros" => Unit::Currency("€".into()),
@@ -132,7 +136,8 @@ pub fn singular(noun: &str) -> String {
 /// Judged by the ending of its last word.
 pub fn is_plural(noun: &str) -> bool {
     let word = noun.rsplit(' ').next().unwrap_or(noun);
-    let has_ending = word.len() > 3 && word.ends_with('s') && !["ss", "us", "is"].iter().any(|end| word.ends_with(end));
+    let has_ending =
+        word.len() > 3 && word.ends_with('s') && !["ss", "us", "is", "gas"].iter().any(|end| word.ends_with(end));
     has_ending || IRREGULAR.iter().any(|(_, many)| word == *many)
 }
 
@@ -172,6 +177,8 @@ mod tests {
             ("wait time in minutes", "wait time"),
             ("night_minutes", "night minutes"),
             ("cost_per_km", "cost per km"),
+            ("rent_per_sq_ft", "rent per sq ft"),
+            ("is_weekend", "is weekend"),
             ("größe", "größe"),
             ("#", "#"),
         ] {

@@ -18,7 +18,7 @@ impl WordList {
 }
 
 /// Only those with one likely meaning. One with several is listed with the word that settles it.
-pub(super) const ABBREVIATIONS: [(&str, &str); 66] = [
+pub(super) const ABBREVIATIONS: [(&str, &str); 69] = [
     ("acct", "account"),
     ("addr", "address"),
     ("adj", "adjusted"),
@@ -53,6 +53,7 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 66] = [
     ("eve", "evening"),
     ("flr", "floor"),
     ("freq", "frequency"),
+    ("grad rate", "graduation rate"),
     ("hrs", "hours"),
     ("hwy", "highway"),
     ("inq", "inquiries"),
@@ -75,12 +76,14 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 66] = [
     ("percap", "per capita"),
     ("pmt", "payment"),
     ("pop", "population"),
+    ("prc", "price"),
     ("precip", "precipitation"),
     ("qty", "quantity"),
     ("sched", "scheduled"),
     ("secs", "seconds"),
     ("sqft", "square feet"),
     ("temp", "temperature"),
+    ("total pr", "total price"),
     ("txn", "transaction"),
     ("util", "utilisation"),
     ("yr", "year"),
@@ -94,15 +97,15 @@ pub(super) const ACRONYMS: WordList = WordList(
 
 /// A word that is two of these, run together, is split.
 pub(super) const PARTS_OF_COMPOUNDS: WordList = WordList(
-    "total avg mean max min high low net gross unit list sale sales order ship start end birth hire due open close log \
-     all per pop pct num no of id date year month week price cost amount qty quantity count rate bill gas elec temp cloud cover \
-     wind speed customer product item store user account invoice employee name type code status class job size value \
-     revenue profit tax fee score group country city zip postal payment",
+    "total avg mean max min high low net gross unit list sale sales order ship start end birth hire due open close \
+     log all per pop pct num no of id date year month week price cost amount qty quantity count rate bill gas elec \
+     temp cloud cover wind speed customer product item store user account invoice employee name type code status \
+     class job size value revenue profit tax fee score group country city zip postal payment tot prc number",
 );
 
 /// These are split from the end of any longer word.
 pub(super) const ENDINGS_OF_COMPOUNDS: WordList =
-    WordList("price cost income index sales amount score revenue consumption poverty density weight");
+    WordList("price cost income index sales amount score revenue consumption poverty density weight year");
 
 pub(super) const UNIT_SYMBOLS: WordList = WordList("kg mg lb lbs oz mm cm km ft ml ms mph kph kwh mwh kb mb gb");
 

@@ -82,6 +82,11 @@ pub enum Function {
     Lower,
     ToText,
     ToNumber,
+    /// The number that some characters of a text spell. Places count from 1.
+    Digits {
+        start: u8,
+        length: u8,
+    },
     ToDate,
     /// The date of a year, a month and a day.
     MakeDate,

@@ -326,6 +326,7 @@ impl Writer<'_> {
             (Function::Modulo, [x, by]) => format!("CAST({x} AS BIGINT) % {by}"),
             (Function::ToText, _) => format!("CAST({all} AS VARCHAR)"),
             (Function::ToNumber, _) => self.float(&all),
+            (Function::Digits { start, length }, _) => format!("CAST(substr({all}, {start}, {length}) AS INTEGER)"),
             (Function::ToDate, _) => format!("CAST({all} AS DATE)"),
             (Function::MakeDate, _) => {
                 let whole = each.iter().map(|part| format!("CAST({part} AS INTEGER)")).join(", ");

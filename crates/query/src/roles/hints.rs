@@ -3,7 +3,7 @@
 use crate::names::WordList;
 
 /// At the end of a name, these make a number a label.
-pub const ID: WordList = WordList("id key code no number ref reference uuid guid sku pk fk rownames idx");
+pub const ID: WordList = WordList("id key code no number ref reference uuid guid sku pk fk rownames idx nr");
 pub const PLACE_CODE: WordList = WordList("zip zipcode postal postcode fips");
 pub const COORDINATE: WordList = WordList("latitude longitude long");
 
@@ -18,17 +18,56 @@ pub const ENTITY: WordList = WordList(
 pub const GROUPING: WordList = WordList(
     "region district zone area store shop branch site team group type category class segment channel cluster cohort \
      department division ward route line plant machine batch block plot treatment diet arm variant version season \
-     gender sex race status state country vendor supplier warehouse carrier agent operator shift method source",
+     gender sex race status state country vendor supplier warehouse carrier agent operator shift method source \
+     precinct",
+);
+
+/// Two values of one of these are two groups.
+pub const CODED: WordList = WordList("sex gender type group");
+
+/// The same as [`GROUPING`], unless the values look like a count: `school` is also years of schooling.
+pub const NUMBERED: WordList = WordList(
+    "school hospital clinic center centre firm company sector industry village county farm hotel restaurant campus \
+     pair district municipality precinct",
+);
+
+/// A flag with one of these in its name describes a row or its setting, and is no result.
+pub const TRAITS: WordList = WordList(
+    "sex gender female male married single divorced widowed employed retired citizen native immigrant urban rural \
+     city metro owner homeowner student senior minority white black hispanic asian nonwhite union religion degree \
+     college veteran self head partner parent child children kids dependents member smoker weekday weekend holiday \
+     workday work spring summer fall autumn winter north south east west private public new treated treatment treat \
+     control promo promotion display featured discount law policy limit post after before workingday working afam",
+);
+
+/// A row that has two of these is a person.
+pub const PERSONAL: [WordList; 4] = [
+    WordList("sex gender female male"),
+    WordList("married marital"),
+    WordList("race ethnicity minority"),
+    WordList("education educ degree occupation employed"),
+];
+
+/// What a statistician adds to a table, and nobody asks about.
+pub const APPARATUS: WordList = WordList("train fold se stderr residual fitted");
+
+/// Things that tables list. A table whose name ends in one has a row for each.
+pub const LISTED: WordList = WordList(
+    "house home car school college hospital firm airline store shop job movie film book game player song breach crash \
+     accident incident birth death arrest trip ride call visit review email county country city",
 );
 
 /// Rows are often one of these, when a column describes one.
 pub const PERSON: WordList =
-    WordList("customer passenger employee patient student applicant respondent member subscriber borrower");
+    WordList("customer passenger employee patient student applicant respondent member subscriber borrower person");
 
 /// A flag with one of these as its whole name records what someone did, which is usually the point of the table.
 pub const ACTIONS: WordList = WordList(
     "call called buy visit visited reply replied opened ordered applied enrolled donated voted attended booked \
-     installed signup upgraded switched recommend shared liked",
+     installed signup upgraded switched recommend shared liked switch switches respond smoke smokes drink use uses \
+     adopt adopted participate participation participated chose chosen released graduate graduated sold resolved \
+     recovered cured improved repeat renew upgrade donate attend apply order open install registered redeemed \
+     referred vaccinated convicted",
 );
 
 /// A difference by one of these matters even when it is small, or is explained by something else.
@@ -40,7 +79,7 @@ pub const PROSE: WordList =
 pub const STATUS: WordList = WordList("status state result outcome stage decision disposition class label target");
 
 /// Names that data sets give to whatever is to be predicted.
-pub const TARGET: WordList = WordList("target label outcome result response y class choice vote diagnosis");
+pub const TARGET: WordList = WordList("target label outcome result response y class choice vote diagnosis decision");
 
 pub const WEIGHT: WordList = WordList("frequency n count counts cases weight");
 
@@ -51,29 +90,46 @@ pub const AVERAGED: WordList = WordList(
 );
 
 /// What a business is judged by.
-pub const EARNINGS: WordList = WordList("profit revenue sales turnover earnings margin gmv mrr arr ebitda bookings");
+pub const EARNINGS: WordList = WordList(
+    "profit revenue sales turnover earnings margin gmv mrr arr ebitda bookings profits takings receipts billings gdp \
+     gnp revenues",
+);
 
 pub const MONEY: WordList = WordList(
-    "amount cost costs spend spending spent expense expenses fee fees charge charges bill payment payments freight tax \
-     tip tips commission refund refunds subtotal paid budget donation invest investment premium fare loss losses actual actuals quota",
+    "amount cost costs spend spending spent expense expenses fee fees charge charges bill payment payments freight \
+     tax tip tips commission refund refunds subtotal paid budget donation invest investment premium fare loss losses \
+     actual actuals quota expenditure expenditures expend payout gift balance",
 );
 
 /// Money that is compared by its mean.
-pub const PRICE: WordList = WordList("price salary wage wages pay compensation rent income close value worth");
+pub const PRICE: WordList =
+    WordList("price salary wage wages pay compensation rent income close value worth salaries prices valuation");
 
 pub const COUNTED: WordList = WordList("total quantity count number units volume sum n sold population");
+
+/// How much there is at one moment, which never adds up across time.
+pub const STOCKS: WordList = WordList("population headcount inventory mrr arr backlog outstanding licenses licences");
+
+/// Beside one of these, the name is that of a change in a stock, and changes do add up over time.
+pub const MOVEMENTS: WordList =
+    WordList("new added lost churn churned expansion contraction change delta growth movement gained sold");
 
 /// Counts of things that someone wants more of, or fewer.
 pub const RESULTS: WordList = WordList(
     "claims conversions signups orders purchases leads clicks defects errors failures incidents accidents complaints \
      deaths fatalities injuries crimes cases returns cancellations downloads rentals rides riders passengers visitors \
-     wins goals points calories yield output production consumption usage demand emissions",
+     wins goals points calories yield output production consumption usage demand emissions visits trips births killed \
+     casualties injured admissions arrests arrivals attendance traffic calls tickets subscribers users views sessions \
+     transactions shipments deliveries customers guests articles publications citations patents absences skips \
+     strikes exports imports employment kwh energy throughput likes votes seats generation subscriptions",
 );
 
 /// Measures of how well something went.
 pub const PERFORMANCE: WordList = WordList(
     "delay duration latency wait downtime satisfaction rating score evaluation nps csat expectancy quality efficiency \
-     accuracy performance unemployment unemployed poverty mortality mpg mileage growth ctr roi roas",
+     accuracy performance unemployment unemployed poverty mortality mpg mileage growth ctr roi roas scores \
+     achievement math maths reading read gpa grade graduation occupancy utilization productivity \
+     happiness wellbeing engagement retention uptime turnaround crime pollution inflation fertility strength stay los",
 );
 
 /// The time taken by one of these is a measure of performance.
@@ -85,7 +141,9 @@ pub const SERVICE: WordList = WordList(
 /// Measures that describe a row, and that nobody sets out to change.
 pub const DESCRIPTIVE: WordList = WordList(
     "age tenure years height length width depth distance size area temperature population weight mass speed discount \
-     education experience limit capacity income bytes milliseconds",
+     education experience limit capacity income bytes milliseconds educ schooling school exper seniority children \
+     kids dependents family household rooms bedrooms bathrooms beds baths floors stories doors cylinders humidity hum \
+     wind precipitation pressure latitude longitude altitude elevation density inc cpi enrollment enrolment",
 );
 
 /// A measure with one of these is an input or a yardstick for another.
@@ -97,7 +155,7 @@ pub const SECONDARY: WordList = WordList(
 pub const UNWANTED: WordList = WordList(
     "cost costs expense expenses delay duration latency wait downtime loss losses defects errors failures incidents \
      accidents complaints deaths fatalities injuries crimes claims returns refunds cancellations unemployment \
-     unemployed poverty mortality emissions",
+     unemployed poverty mortality emissions killed casualties crime pollution absences",
 );
 
 pub const WANTED: WordList = WordList(

@@ -8,7 +8,7 @@ mod row_noun;
 
 pub use numbers::time_part;
 pub use order::{calendar_names, natural_order};
-pub use prominence::{main_measure, more_is_better, prominence};
+pub use prominence::{GENERIC_FLAG, main_measure, more_is_better, prominence};
 
 use crate::names::{self, Event, is_no, is_yes};
 use crate::{Cells, Column, Frame, Mask, Role, Stats, Table, Type, Unit, Value};
@@ -86,7 +86,9 @@ impl Seen<'_> {
     }
 
     fn is_flag(&self) -> bool {
-        matches!(&self.values()[..], [a, b] if (is_yes(a) && is_no(b)) || (is_no(a) && is_yes(b)))
+        // A `sex` of 0 or 1 is a code, and says neither yes nor no.
+        let is_code = self.column.ty.is_number() && hints::CODED.has(self.last_term());
+        !is_code && matches!(&self.values()[..], [a, b] if (is_yes(a) && is_no(b)) || (is_no(a) && is_yes(b)))
     }
 
     fn is_outcome(&self) -> bool {
@@ -102,7 +104,9 @@ impl Seen<'_> {
             return is_named || is_target;
         }
         let is_status = hints::STATUS.has(self.last_term()) && values.len() <= 10;
-        let events = values.iter().filter(|value| Event::named(&value.to_string()).is_some()).count();
+        // An event's word inside a longer label, as in `admit after surgery`, is part of a name.
+        let is_event = |label: &String| names::words(label).len() <= 2 && Event::named(label).is_some();
+        let events = values.iter().map(Value::to_string).filter(is_event).count();
         let has_none = values.iter().any(is_no) && !self.column.ty.is_number();
         match values.len() {
             2 if self.column.ty == Type::Text => {
@@ -200,7 +204,14 @@ fn mark_weight(table: &mut Table) {
         )
     };
     let groups = table.columns.iter().filter(|column| is_category(column) && column.role != Role::Identifier).count();
-    let mut others = table.columns.iter_mut().filter(|column| !is_category(column));
+    // A table of frequencies may also be cut by a number, such as age in steps of five.
+    let has_frequency = table.columns.iter().any(|column| names::terms(&column.name) == ["frequency"]);
+    let is_cut = |column: &Column| {
+        let is_few =
+            column.stats.as_ref().is_some_and(|stats| stats.distinct <= FEW_IDS && 4 * stats.distinct < stats.rows);
+        has_frequency && column.role == Role::Level && is_few && names::terms(&column.name) != ["frequency"]
+    };
+    let mut others = table.columns.iter_mut().filter(|column| !is_category(column) && !is_cut(column));
     if let (Some(column), None) = (others.next(), others.next()) {
         let is_named = matches!(&names::terms(&column.name)[..], [only] if hints::WEIGHT.has(only) && only != "weight");
         let least = column.stats.as_ref().and_then(|stats| stats.min.as_f64());

@@ -71,7 +71,11 @@ impl Seen<'_> {
         }
         // `lead time` is a measure. A bare `time` is one too, unless its values come round again like periods.
         let is_index = match self.last_term() {
-            "time" | "t" => self.terms.len() == 1 && (self.present() >= 8 * self.stats.distinct || self.is_dense()),
+            "time" | "t" => {
+                self.terms.len() == 1
+                    && ((self.present() >= 8 * self.stats.distinct && self.is_even())
+                        || (self.is_dense() && self.is_unique()))
+            }
             last => {
                 PERIOD.has(last)
                     || matches!(&self.terms[..], [first, next, ..] if first != "time" && PERIOD.has(first) && WordList("of number no id").has(next))
@@ -79,6 +83,15 @@ impl Seen<'_> {
         };
         let is_decimal_year = least >= 1800.0 && most <= 2200.0;
         (is_period && ((is_whole && is_index) || is_decimal_year)).then_some(Role::Time)
+    }
+
+    fn most_rows(&self) -> u64 {
+        self.stats.common.first().map_or(0, |(_, rows)| *rows)
+    }
+
+    /// Its values have about as many rows each, as codes do and the values of a measure do not.
+    fn is_even(&self) -> bool {
+        self.most_rows() * self.stats.distinct <= 2 * self.present()
     }
 
     /// Every whole number from its least to its most is there.
@@ -93,6 +106,9 @@ impl Seen<'_> {
         let is_id = is_id || self.terms.first().is_some_and(|first| first == "id" || first == "unnamed");
         let is_id =
             is_id || (last.ends_with("id") && !NOT_IDS.has(last) && (last.len() > 4 || self.stats.distinct > 10));
+        let is_id = is_id
+            || (self.stats.distinct > 10
+                && ["num", "code"].iter().any(|end| last.len() > end.len() && last.ends_with(end)));
         let counts_from_one = (0.0..=1.0).contains(&self.range().0) && self.is_dense();
         if PLACE_CODE.has_any(&self.terms) || self.is_code_of_a_group() {
             Some(Role::Category)
@@ -107,15 +123,16 @@ impl Seen<'_> {
             && (last == "index" || !is_measure(&self.terms))
         {
             Some(Role::Identifier)
+        } else if self.terms.len() == 1 && NUMBERED.has(last) && (self.is_even() || self.range().1 > 30.0) {
+            Some(if self.stats.distinct <= 4 * FEW_IDS { Role::Category } else { self.id_role() })
         } else if is_measure(&self.terms) {
             None
         } else if GROUPING.has(last) && self.stats.distinct <= 4 * FEW_IDS && !self.is_unique() {
             Some(Role::Category)
         } else {
             // Numbered things have a few rows each, where the values of a count thin out towards its top.
-            let most_rows = self.stats.common.first().map_or(0, |(_, rows)| *rows);
             let is_numbered =
-                counts_from_one && self.stats.distinct > FEW_IDS && most_rows <= 40 && self.terms.len() == 1;
+                counts_from_one && self.stats.distinct > FEW_IDS && self.most_rows() <= 40 && self.terms.len() == 1;
             is_numbered.then_some(Role::Entity)
         }
     }

@@ -4,35 +4,59 @@ use super::hints::*;
 use crate::names::{self, Event, WordList};
 use crate::{Column, Role, Table, Unit};
 
+const HABITS: WordList = WordList("smoke smokes drink");
+
+/// The prominence of a number and of a flag whose names say nothing, and of what only describes a row.
+const GENERIC: f64 = 0.35;
+pub const GENERIC_FLAG: f64 = 0.2;
+const TRAIT: f64 = 0.14;
+
 /// From 0 to 1: an outcome first, then money or a measure of performance, and the rest far behind. It is zero for a
 /// column that measures nothing.
 pub fn prominence(table: &Table, column: &Column) -> f64 {
     let terms = names::terms(&column.name);
-    let names_the_table = || {
-        let of_table: Vec<String> = names::terms(&table.name).iter().map(|word| names::singular(word)).collect();
-        let is_named = |term: &String| {
-            let term = names::singular(term);
-            of_table.iter().any(|word| *word == term || (term.len() > 4 && word.ends_with(&term)))
-        };
-        terms.iter().all(is_named)
-    };
+    let only = if let [only] = &terms[..] { only.as_str() } else { "" };
+    let is_response = TARGET.has(only) && !["class", "label"].contains(&only);
     let by_name = match column.role {
+        _ if APPARATUS.has(only) => return 0.0,
         Role::Outcome => 1.0,
-        Role::Category if column.event.is_some() && matches!(&terms[..], [only] if ACTIONS.has(only)) => 0.75,
-        Role::Category if column.event.is_some() => {
-            if is_rare(column) {
-                0.3
-            } else {
-                0.2
-            }
-        }
+        Role::Category if column.event.is_some() => of_flag(column, &terms),
+        Role::Category | Role::OrderedCategory if is_response && only != "y" => return 0.9,
+        Role::OrderedCategory if PERFORMANCE.has_any(&terms) && !terms.contains(&"grade".into()) => return 0.5,
         Role::Amount | Role::Level if COORDINATE.has_any(&terms) => return 0.0,
-        Role::Amount | Role::Level => of_measure(&terms, &column.unit),
+        Role::Amount | Role::Level => of_measure(&roots(&terms), &column.unit),
         _ => return 0.0,
     };
-    let is_target = matches!(&terms[..], [only] if TARGET.has(only) && only != "y") || names_the_table();
-    let by_name = if is_target { f64::max(by_name, 0.9) } else { by_name };
+    // Beside `x`, a `y` is a place.
+    let is_response = TARGET.has(only) && (only != "y" || table.columns.iter().all(|it| it.name != "x"));
+    let by_name = match () {
+        () if is_response => by_name.max(0.9),
+        () if names_the_table(table, &terms) => by_name.max(if by_name < GENERIC_FLAG { 0.4 } else { 0.9 }),
+        () => by_name,
+    };
     if SECONDARY.has_any(&terms) && terms != ["target"] { by_name * 0.55 } else { by_name }
+}
+
+/// `price` in `house_prices`, and `smoke` in `smoking`.
+fn names_the_table(table: &Table, terms: &[String]) -> bool {
+    let stem = |word: &str| names::singular(word).trim_end_matches("ing").trim_end_matches('e').to_owned();
+    let of_table: Vec<String> = names::terms(&table.name).iter().map(|word| stem(word)).collect();
+    let is_named =
+        |term: String| of_table.iter().any(|word| *word == term || (term.len() > 3 && word.ends_with(&term)));
+    !terms.is_empty() && terms.iter().map(|term| stem(term)).all(is_named)
+}
+
+fn of_flag(flag: &Column, terms: &[String]) -> f64 {
+    // `age75` and `type2` are cut from another column.
+    let is_cut = flag.name.contains(|c: char| c.is_ascii_digit());
+    match terms {
+        // A habit is as often a cause as a result.
+        [only] if HABITS.has(only) => 0.4,
+        [only] if ACTIONS.has(only) => 0.75,
+        _ if is_cut || TRAITS.has_any(terms) => TRAIT,
+        _ if is_rare(flag) => 0.3,
+        _ => GENERIC_FLAG,
+    }
 }
 
 /// Something that seldom happens is more often a result than a trait.
@@ -43,17 +67,33 @@ fn is_rare(flag: &Column) -> bool {
     })
 }
 
+/// The words without what statisticians attach to them: `score4`, `lwage`, `ncases`.
+fn roots(terms: &[String]) -> Vec<String> {
+    let root = |term: &String| {
+        let term = term.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_known =
+            |rest: &&str| rest.len() > 3 && [EARNINGS, PRICE, RESULTS, DESCRIPTIVE].iter().any(|list| list.has(rest));
+        term.strip_prefix(['l', 'n', 't']).filter(is_known).unwrap_or(term).to_owned()
+    };
+    terms.iter().map(root).collect()
+}
+
 fn of_measure(terms: &[String], unit: &Unit) -> f64 {
     let has = |word: &str| terms.iter().any(|term| term == word);
     let is_rate_of_event = has("rate") && Event::named(&terms.join(" ")).is_some();
     let is_time_taken = terms.len() > 1 && WordList("time days hours minutes seconds ms").has_any(terms);
+    // The price of something else, such as fuel, is a condition and no result.
+    let is_input_price =
+        has("price") && WordList("unit fuel petrol gas oil start opening ship shipping").has_any(terms);
     match () {
         () if has("profit") => 0.85,
         () if WordList("length height width depth").has_any(terms) && !has("stay") => 0.25,
+        () if terms == ["duration"] || terms == ["margin"] || terms == ["quality"] => 0.55,
         () if EARNINGS.has_any(terms) || is_rate_of_event => 0.8,
         () if PERFORMANCE.has_any(terms) || (is_time_taken && SERVICE.has_any(terms)) => 0.68,
-        () if has("income") && !has("net") => 0.36,
-        () if has("value") || has("tax") || (has("unit") && has("price")) => 0.45,
+        () if has("income") && !has("net") => 0.3,
+        () if has("tax") => GENERIC,
+        () if has("value") || is_input_price => 0.45,
         () if MONEY.has_any(terms) || PRICE.has_any(terms) || terms == ["total"] => {
             if has("total") {
                 0.73
@@ -61,16 +101,13 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
                 0.7
             }
         }
-        () if RESULTS.has_any(terms)
-            || matches!(terms, [only] if Event::named(only).is_some())
-            || matches!(unit, Unit::Currency(_)) =>
-        {
-            0.6
-        }
-        () if is_time_taken || has("mass") || has("weight") => 0.4,
-        () if DESCRIPTIVE.has_any(terms) => 0.25,
+        () if RESULTS.has_any(terms) || matches!(unit, Unit::Currency(_)) => 0.6,
+        () if matches!(terms, [only] if Event::named(only).is_some()) => 0.5,
+        () if is_time_taken || has("mass") || has("weight") || has("rate") => 0.42,
+        () if has("age") || has("education") || matches!(terms, [only] if TRAITS.has(only)) => TRAIT,
+        () if DESCRIPTIVE.has_any(terms) => 0.19,
         () if matches!(terms, [only] if COUNTED.has(only) || AVERAGED.has(only)) => 0.55,
-        () => 0.35,
+        () => GENERIC,
     }
 }
 

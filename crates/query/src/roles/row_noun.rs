@@ -1,12 +1,15 @@
 //! What one row of a table is.
 
-use super::hints::{ENTITY, ID, MONEY, NO_ROW_NOUN, PERSON, PRICE};
+use super::hints::{ENTITY, ID, LISTED, MONEY, NO_ROW_NOUN, PERSON, PERSONAL, PRICE};
 use crate::names::{self, WordList};
 use crate::plan::Grain;
 use crate::{Column, Role, Table};
 
 /// Documents whose rows are called lines.
 const WITH_LINES: WordList = WordList("order invoice receipt basket");
+
+/// A longer word in a name is several.
+const LONGEST_NOUN: usize = 12;
 
 pub(super) fn of(table: &Table) -> String {
     if table.with_role(Role::Weight).next().is_some() {
@@ -23,8 +26,16 @@ pub(super) fn of(table: &Table) -> String {
         table.with_role(Role::Entity).any(|it| it.name.len() > noun.len() && thing_named_by(it).as_ref() == Some(noun))
     };
     let by_name = from_table_name(table).filter(|noun| !has_repeated_id(noun));
+    let is_known = |noun: &String| ENTITY.has(noun) || LISTED.has(noun) || PERSON.has(noun);
+    let is_personal = is_personal(table);
+    let by_name = by_name.filter(|noun| is_known(noun) || !is_personal || table.with_role(Role::Time).next().is_some());
     let noun = by_id.or(lines).or_else(|| period(table)).or(by_name).or_else(|| person(table, &repeated));
-    noun.unwrap_or_else(|| "row".into())
+    noun.unwrap_or_else(|| if is_personal && repeated.is_empty() { "person" } else { "row" }.into())
+}
+
+fn is_personal(table: &Table) -> bool {
+    let has = |words: &&WordList| table.columns.iter().any(|column| words.has_any(&names::terms(&column.name)));
+    PERSONAL.iter().filter(has).count() >= 2 && table.with_role(Role::Time).next().is_none()
 }
 
 /// `order` for `order_id`, and for `order` itself.
@@ -44,9 +55,16 @@ fn thing_named_by(column: &Column) -> Option<String> {
 
 /// The last plural in the name, unless it is what the table measures: `q1_orders`, but not `house_prices`.
 fn from_table_name(table: &Table) -> Option<String> {
-    let terms = names::terms(table.name.rsplit('.').next()?);
+    let terms = names::terms(table.name.rsplit('.').next()?.trim_end_matches(|c: char| c.is_ascii_digit()));
     let plural = terms.iter().rev().find(|term| is_plural_noun(term))?;
     let noun = names::singular(plural);
+    // Words that are run together: `londonhouses`.
+    let mut endings = (2..noun.len()).filter_map(|at| noun.get(at..)).filter(|_| noun.len() > 7);
+    let noun = match endings.find(|end| end.len() > 3 && [LISTED, ENTITY, PRICE].iter().any(|list| list.has(end))) {
+        Some(end) => end.to_owned(),
+        None if noun.len() > LONGEST_NOUN => return None,
+        None => noun,
+    };
     let is_measured = table.columns.iter().any(|column| {
         let name = names::singular(&names::spoken(&column.name));
         let is_part = name == noun || (name.len() > 3 && (noun.starts_with(&name) || noun.ends_with(&name)));

@@ -10,9 +10,11 @@ use super::setting::{self, Comparison};
 use super::{Failure, Result, sparse, stock};
 use crate::Study;
 use crate::series::contrast::LARGEST_PERCENTAGE;
+use crate::series::track::summed_up;
 use crate::series::track::{
     Stretch, cell, counted, is_total, pivot, relative_change, unit_of_difference, with_article,
 };
+use crate::study::Nature;
 use crate::study::{self, Cluster};
 use crate::words::capitalised;
 
@@ -74,7 +76,7 @@ fn measures(study: &Study, subject: &Subject) -> Vec<Measure> {
         }
     }
     if is_counted && !entities(study).any(|(noun, _)| BASKETS.has(&noun)) {
-        let is_stock = own.is_some_and(|own| stock::is_stock(study, own));
+        let is_stock = own.is_some_and(|own| own.nature == Nature::Stock);
         let expr = if is_stock { stock::at_a_moment(study, study.count()) } else { study.count() };
         counts.insert(0, Measure { name: study.nouns(), expr, ..counted(study) });
     }
@@ -83,7 +85,7 @@ fn measures(study: &Study, subject: &Subject) -> Vec<Measure> {
         let alike = study.measures.iter().filter(|other| (other.importance - it.importance).abs() < ALIKE);
         !study.has_clear_target() || alike.count() <= MOST_ALIKE
     };
-    let mut targets = others.filter(stands_out).map(|it| stock::summed_up(study, it));
+    let mut targets = others.filter(stands_out).map(|it| summed_up(study, it));
     let first = std::iter::once(main).chain(targets.next()).chain(counts);
     let mut measures: Vec<Measure> = Vec::new();
     for measure in first.chain(targets) {

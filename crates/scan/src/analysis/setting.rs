@@ -6,9 +6,10 @@ use vouch_query::calendar::Period;
 use vouch_query::plan::Grain;
 use vouch_query::{Expr, Measure, Subject, Unit, names, roles};
 
-use super::stock::{is_stock, summed_up, total_of};
+use super::stock::total_of;
 use super::{Failure, Result};
 use crate::series::clock::{Clock, Periods, Span};
+use crate::series::track::summed_up;
 use crate::series::track::{Pair, Split, Track, counted};
 use crate::study::{self, Dimension, Nature, Study};
 
@@ -51,7 +52,9 @@ pub fn measure(study: &Study, subject: &Subject) -> Measure {
         return main.map_or_else(|| counted(study), |main| summed_up(study, main));
     };
     match known(study, named) {
-        Some(stock) if named.expr == stock.expr.clone().sum() && is_stock(study, stock) => summed_up(study, stock),
+        Some(stock) if named.expr == stock.expr.clone().sum() && stock.nature == Nature::Stock => {
+            summed_up(study, stock)
+        }
         _ if named.name == study.nouns() => Measure { name: counted(study).name, ..named.clone() },
         _ => named.clone(),
     }

@@ -218,7 +218,7 @@ impl Outliers {
         });
         let title = capitalised(&format!("{nouns} far from their peers in {in_what}"));
         let is_named = identifier(study).is_some() && listing.rows.len() > 1;
-        let chart = self.checks.first().filter(|_| is_named);
+        let chart = failed.first().filter(|_| is_named);
         let chart =
             chart.map(|check| Chart::new(ChartKind::Bar, &listing.id, title, &listing.columns[0], check.name()));
         Ok(Some(Told { headline, furthest, shared: shared.collect(), share, chart, listing }))

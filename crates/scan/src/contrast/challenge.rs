@@ -15,6 +15,8 @@ const HOLDS: f64 = 0.55;
 const LEAST_OVERLAP: f64 = 0.12;
 /// The bar for a gap that turns round. The gap itself has already cleared the bar for the whole search.
 const FLIP_P: f64 = 0.01;
+/// A column that goes with an outcome this closely records it, and would explain any driver away.
+const RECORDS_THE_OUTCOME: f64 = 0.75;
 /// With fewer rows than this, bins of a rival hold too few to compare, so two numbers are compared by their ranks.
 const FEW_ROWS: usize = 400;
 
@@ -150,7 +152,13 @@ impl Study {
             let is_coarse = 5.0 * other.levels.len() as f64 <= independent
                 && other.levels.len() <= 300
                 && study.panel != Some(rival.dimension);
-            is_real && is_coarse && !is_result && !study.follows_from(other, target) && !study.by_definition(other, by)
+            let is_record = target.is_flag() && rival.strength > RECORDS_THE_OUTCOME;
+            is_real
+                && is_coarse
+                && !is_result
+                && !is_record
+                && !study.follows_from(other, target)
+                && !study.by_definition(other, by)
         };
         let worth = |it: &Breakdown| it.strength * (0.9 + 0.1 * study.dimensions[it.dimension].interest);
         let strongest = breakdowns.iter().filter(is_rival).sorted_by(|a, b| worth(b).total_cmp(&worth(a)));

@@ -103,10 +103,14 @@ impl Study {
                     .sum(),
             );
             let mut found: Vec<Vec<Contrast>> =
-                breakdowns.par_iter().map(|all| self.contrasts_among(all, false)).collect();
+                breakdowns.par_iter().map(|all| self.contrasts_among(all, None)).collect();
             let has_pattern = found.iter().any(|found| !found.is_empty());
             for (found, all) in found.iter_mut().zip(&breakdowns).take(self.main_targets()).filter(|_| has_pattern) {
-                *found = self.contrasts_among(all, true);
+                *found = self.contrasts_among(all, Some(1));
+                // As in Benjamini and Hochberg's rule, each driver that is found lowers the bar for the next.
+                if found.len() > 1 {
+                    *found = self.contrasts_among(all, Some(found.len()));
+                }
             }
             let mut found = found.concat();
             found.sort_by(|a, b| b.promise(self).total_cmp(&a.promise(self)));
@@ -128,12 +132,13 @@ impl Study {
         self.targets().iter().take(MOST_MAIN_TARGETS).filter(|target| target.importance >= 0.85).count()
     }
 
-    /// One target's contrasts. `has_pattern` says that the table is already known not to be noise.
-    fn contrasts_among(&self, breakdowns: &[Breakdown], has_pattern: bool) -> Vec<Contrast> {
+    /// One target's contrasts. `known` counts its drivers so far, once the table is known not to be noise.
+    fn contrasts_among(&self, breakdowns: &[Breakdown], known: Option<usize>) -> Vec<Contrast> {
         let searched: Vec<&Breakdown> = breakdowns.iter().filter(|it| it.is_searched(self)).collect();
         let having = |order: Order| searched.iter().filter(|it| self.dimensions[it.dimension].order != order).count();
-        let [groups, scales] = [Order::Numeric, Order::None]
-            .map(|unlike| if has_pattern { Bar::Further(searched.len()) } else { Bar::Strict(having(unlike)) });
+        let [groups, scales] = [Order::Numeric, Order::None].map(|unlike| {
+            known.map_or(Bar::Strict(having(unlike)), |known| Bar::Further(searched.len().div_ceil(known)))
+        });
         let mut found: Vec<Contrast> =
             searched.iter().filter_map(|it| it.best_contrast(self, groups, scales)).collect();
         // Where a coarser grouping says nearly as much, it is the better finding.

@@ -17,6 +17,10 @@ const HIDDEN_WORTH: f64 = 0.8;
 /// Only a column this strong can hide another's effect.
 const STRONG_RIVAL: f64 = 0.4;
 const LEAST_HIDDEN_EFFECT: f64 = 0.2;
+/// A sure difference in what the rival leaves over can still be a sliver of the whole.
+const LEAST_OVERALL_EFFECT: f64 = 0.06;
+/// A plain gap this many times smaller than the true one is no gap at all.
+const MOST_OVERTURNED: f64 = 3.0;
 const MOST_CHARTED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -190,8 +194,7 @@ impl Reversal {
             _ if count == 2 => vec![vec![1]],
             _ => (0..count).filter(|_| count <= MOST_CHARTED).map(|level| vec![level]).collect(),
         };
-        let rival =
-            study.rivals(target, all, by).next().filter(|it| it.strength >= STRONG_RIVAL && it.tallies.len() <= 30)?;
+        let rival = study.rivals(target, all, by).next().filter(|it| it.tallies.len() <= 30)?;
         let tried = groups.len();
         study.tried(tried);
         let tested = groups.into_iter().filter_map(|levels| {
@@ -200,7 +203,14 @@ impl Reversal {
         });
         let (within, group) = tested.max_by(|a, b| a.0.effect.abs().total_cmp(&b.0.effect.abs()))?;
         let test = bar.test(study, Kind::Reversal, target, "Stratified rank test", within.p, tried)?;
-        let is_hidden = within.effect.abs() >= LEAST_HIDDEN_EFFECT;
+        // A plain gap that is too small to count is still what a reader would see first.
+        if count == 2 && within.kept < 0.0 && within.kept > -MOST_OVERTURNED {
+            let reversal = Self { target: breakdown.target, group, rival: rival.dimension, turn: Turn::Flips };
+            return Some(reversal.lead(study, FLIP_WORTH, within.effect, test));
+        }
+        let is_hidden = rival.strength >= STRONG_RIVAL
+            && within.effect.abs() >= LEAST_HIDDEN_EFFECT
+            && within.effect.abs() * (1.0 - rival.strength.powi(2)).sqrt() >= LEAST_OVERALL_EFFECT;
         let reversal = Self {
             target: breakdown.target,
             group,

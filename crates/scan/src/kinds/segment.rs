@@ -20,6 +20,10 @@ impl Pattern for Segment {
             let drill =
                 contrast.drill.as_ref().filter(|drill| drill.needs_both && contrast.challenge.standing() > 0.0)?;
             let ((target, by), other) = (contrast.parts(study), &study.dimensions[drill.part.dimension]);
+            // That two categories together fix a third is a rule of the table's design.
+            if target.is_mix() && drill.effect > 0.7 {
+                return None;
+            }
             let test =
                 Test::pass(study, Kind::Segment, Some(target), "Test of interaction", drill.p, drill.comparisons)?;
             let groups = [contrast.group.clone(), drill.part.clone()];

@@ -12,7 +12,7 @@ use vouch_query::{Expr, Plan, Unit};
 use crate::{Lead, Pattern, Study, Writeup};
 
 /// The score of a fault that changes a conclusion, and the most that any other can have.
-const DECISIVE: f64 = 0.7;
+const DECISIVE: f64 = 0.52;
 const ASIDE: f64 = 0.45;
 
 const AFFECTED: &str = "affected";

@@ -223,7 +223,9 @@ impl Clock {
             // Years and indexes may step by more than one, so only those that occur are periods.
             _ => self.moments().into_iter().filter(|moment| moment.overlap(within).is_some()).collect(),
         };
-        let (whole, partial) = all.into_iter().partition(|&period| self.is_whole(period, within));
+        let (whole, mut partial): (_, Vec<Span>) = all.into_iter().partition(|&period| self.is_whole(period, within));
+        // The first week can start in a month in which no row falls.
+        partial.retain(|&period| self.finest() != Some(Grain::Week) || !self.is_idle(period));
         let unit = Grain::ALL.into_iter().map(Grain::name).find(|unit| *unit == self.unit());
         Periods { grain, within, whole, partial, noun: grain.map(Grain::name).or(unit).unwrap_or("period") }
     }

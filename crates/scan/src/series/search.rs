@@ -45,6 +45,12 @@ const SUDDEN: f64 = 0.7;
 /// In this last share of the time, a status may only show that the newest rows are still open.
 const UNSETTLED: f64 = 0.25;
 
+/// A shape with this little chance stands, however loosely it fits.
+const SURE: f64 = 1e-4;
+
+/// A spike in a series with no known noise must be this many times the size of any other.
+const BEYOND_THE_NEXT: f64 = 1.5;
+
 /// A fit that passed its test.
 struct Found {
     points: Points,
@@ -134,7 +140,12 @@ impl Search<'_> {
         let (points, is_seasonal) = season::without_season(&self.grid.periods, source.points(&self.grid));
         study.tried(points.points.len());
         let mut found = Vec::new();
-        if let Some(mut fit) = Fit::best_apart_from_season(&points, is_seasonal) {
+        let best = Fit::best_apart_from_season(&points, is_seasonal);
+        // Where no simple shape describes a series, its peaks and troughs still may.
+        let is_plain = best.as_ref().is_some_and(|fit| fit.is_close() || fit.corrected() < SURE);
+        let swings =
+            (self.grid.is_regular() && !is_plain).then(|| Fit::among(&points, trend::swings(&points))).flatten();
+        if let Some(mut fit) = swings.filter(Fit::is_close).or(best) {
             let otherwise = self.test_otherwise(target, &points, &fit).unwrap_or(1.0);
             fit = fit.or_persistent(&points);
             // A close fit has had three tests.
@@ -182,6 +193,13 @@ impl Search<'_> {
         self.study.tried(fit.best.comparisons);
         let window = days.periods.span(places.clone());
         if known.iter().any(|known| known.overlap(window).is_some()) {
+            return None;
+        }
+        // A long tail gives many such days, and the largest of them is no event.
+        let next = fit.further_window(&points).filter(|_| points.chance().is_none());
+        if next.is_some_and(|(_, next)| {
+            next.line.explained * BEYOND_THE_NEXT.powi(2) > fit.line.explained && next.line.slope * fit.line.slope > 0.0
+        }) {
             return None;
         }
         let found = Found::new(self.study, source.target(), points, fit, 4)?;
@@ -284,7 +302,10 @@ impl Search<'_> {
         // Days with no rows at all are a gap in the data.
         let is_gap = matches!(movement.event, Event::Spike(window) if grid.clock.is_idle(window));
         let is_unsettled = source.is_status() && movement.event.highlight().is_some_and(is_late);
-        if is_gap || is_unsettled {
+        // Many rows in a long run of years is only how the years are spread, as those of birth or of building are.
+        let is_hump = matches!((source, &fit.best.shape), (Source::Rows, Shape::Window(years)) if years.len() > 4)
+            && grid.periods.grain == Some(Grain::Year);
+        if is_gap || is_unsettled || is_hump {
             return None;
         }
         if !is_daily {

@@ -65,9 +65,7 @@ pub fn summed_up(study: &Study, measure: &study::Measure) -> Measure {
     let weighted = study.weight.clone().map_or(measure.expr.clone(), |weight| measure.expr.clone() * weight);
     let expr = match (&measure.nature, study.times.first()) {
         (Nature::Amount, _) => weighted.sum(),
-        (Nature::Stock, Some(time)) if study.panel.is_some() || study.is_series => {
-            weighted.sum() / time.expr.clone().count_distinct()
-        }
+        (Nature::Stock, Some(time)) => weighted.sum() / time.expr.clone().count_distinct(),
         _ => return averaged(study, measure),
     };
     let name = if measure.name == "total" { format!("{} total", study.table.row_noun) } else { measure.name.clone() };

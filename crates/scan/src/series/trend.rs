@@ -20,6 +20,9 @@ const TURN: f64 = 0.3;
 /// More legs than this cannot be told in a sentence.
 const MOST_LEGS: usize = 3;
 
+/// A series with more turns than this, its ends included, only wobbles.
+const MOST_TURNS: usize = 7;
+
 /// Fewer periods than this can be joined up by a few legs whatever they hold.
 const FEWEST_FOR_SWINGS: usize = 9;
 
@@ -38,7 +41,7 @@ pub fn swings(points: &Points) -> Option<Candidate> {
     let around = |at: usize| running[(at + reach + 1).min(count)].minus(running[at.saturating_sub(reach)]).mean();
     let smooth: Vec<f64> = (0..count).map(around).collect();
     let turns = turning_points(&smooth);
-    if !(3..=MOST_LEGS + 2).contains(&turns.len()) {
+    if !(3..=MOST_TURNS).contains(&turns.len()) {
         return None;
     }
     let height = |at: usize| {

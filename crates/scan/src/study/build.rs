@@ -6,13 +6,13 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_query::names::{self, WordList};
 use vouch_query::plan::{Grain, Part};
-use vouch_query::{Catalog, Expr, Frame, MISSING, Role, Table};
+use vouch_query::{Catalog, ColumnRef, Expr, Frame, MISSING, Role, Table, roles};
 
 use super::columns::{Reader, Reading};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate};
 use super::levels::coded_numbers;
 use super::likeness::neighbours;
-use super::{ABSENT, Cluster, Dimension, Focus, Nature, Order, Scale, Study, VariableId, derived, rows, time};
+use super::{ABSENT, Cluster, Dimension, Focus, Order, Scale, Study, VariableId, derived, rows, time};
 
 const MOST_CLUSTERS: usize = 6;
 /// Enough pairs of rows to measure a likeness of a few hundredths, which matters in large clusters.
@@ -21,10 +21,6 @@ const PAIRS_COMPARED: usize = 8_000;
 const GAPS_IN_A_PANEL: f64 = 0.4;
 /// How much the other splits are worth when the user has named some.
 const BESIDE_NAMED_GROUPS: f64 = 0.6;
-
-const STOCKS: WordList = WordList(
-    "population inventory stock balance listings headcount employees subscribers assets capital count mrr arr members followers backlog outstanding debt",
-);
 
 impl Study {
     /// Understands the table that `frame` was read from. None when the catalog lacks it, or a filter cannot be
@@ -48,7 +44,18 @@ impl Study {
         let (mut times, mut moments) = (Vec::new(), Vec::new());
         if let Some((reading, mut axis, distinct)) = axis {
             let is_year = |it: &Reading| it.dimension.as_ref().is_some_and(|it| it.part == Some(Part::Year));
-            readings.retain(|it| !(is_year(it) && axis.sources.contains(&it.variable.sources[0])));
+            // A weekday's number names no day, and the dates do.
+            let has_days = axis.scale == Scale::Calendar(Grain::Day);
+            let is_numbered_day = |at: &ColumnRef| {
+                let column = catalog.column(at).filter(|column| column.role == Role::TimePart);
+                has_days && matches!(column.and_then(roles::time_part), Some(Part::Weekday | Part::DayOfYear))
+            };
+            readings.retain(|it| {
+                let source = &it.variable.sources[0];
+                let is_axis = axis.sources.contains(source)
+                    && (is_year(it) || reader.catalog.column(source).is_some_and(|it| !it.ty.is_number()));
+                !is_axis && !is_numbered_day(source)
+            });
             readings.extend(time::calendar_parts(&reader, &axis, &distinct, &readings));
             axis.variable.id = VariableId(readings.len());
             readings.push(reading);
@@ -154,10 +161,10 @@ impl Study {
         moments.iter().filter(|&&moment| moment != MISSING).for_each(|&moment| rows_at[moment as usize] += 1);
         let is_balanced =
             rows_at[0] > 1 && rows_at.iter().filter(|&&rows| rows == rows_at[0]).count() * 10 >= 9 * rows_at.len();
-        if self.is_series || self.panel.is_some() || is_balanced {
+        let is_regular =
+            self.is_series || self.panel.is_some() || is_balanced || self.is_crossed(&moments, distinct.len());
+        if is_regular {
             self.count_importance = 0.0;
-            let stocks = self.measures.iter_mut().filter(|it| it.nature == Nature::Amount && it.is_named(STOCKS));
-            stocks.for_each(|measure| measure.nature = Nature::Stock);
         }
         if let Some(member) = self.panel.map(|at| &self.dimensions[at]) {
             self.clusters.retain(|cluster| cluster.variable != member.id);
@@ -165,12 +172,26 @@ impl Study {
             self.clusters.extend(Cluster::new(member.id, member.expr.clone(), true, codes, member.levels.len()));
         }
         // Rows of one day share its weather and its events.
-        if axis.scale == Scale::Calendar(Grain::Day) {
-            let days: Vec<f64> = axis.values.iter().map(|seconds| (seconds / SECONDS_IN_A_DAY).floor()).collect();
-            let (codes, days) = coded_numbers(&days);
-            let day = axis.expr.clone().period(Grain::Day);
+        let day = match axis.scale {
+            Scale::Calendar(Grain::Day) => Some((SECONDS_IN_A_DAY, axis.expr.clone().period(Grain::Day))),
+            Scale::Index if axis.is_named(WordList("day")) => Some((1.0, axis.expr.clone())),
+            _ => None,
+        };
+        if let Some((length, day)) = day {
+            let (codes, days) = coded_numbers(&axis.values.iter().map(|it| (it / length).floor()).collect_vec());
             self.clusters.extend(Cluster::new(axis.id, day, false, codes, days.len()).filter(|it| it.count >= 30));
         }
+        self.mark_stocks(is_regular);
+    }
+
+    /// Is there one row for each moment and each pair of two categories, as in sales by week, store and product?
+    fn is_crossed(&self, moments: &[u32], count: usize) -> bool {
+        let categories = self.categories().map(|(_, by)| by).take(MOST_CLUSTERS + 2).collect_vec();
+        categories.iter().array_combinations().any(|[a, b]| {
+            let cells = a.levels.len() * b.levels.len() * count;
+            (self.rows..=(self.rows as f64 / GAPS_IN_A_PANEL) as usize).contains(&cells)
+                && itertools::izip!(&a.codes, &b.codes, moments).all_unique()
+        })
     }
 
     /// In a series, each row with the next.

@@ -105,11 +105,13 @@ pub(super) struct Reader<'a> {
     pub targets: &'a [ColumnRef],
     /// Words that start every column's name, and so say nothing: `tx ` in `tx amount`.
     prefix: String,
+    /// The importance of a flag whose name says nothing.
+    open_flag: f64,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(catalog: &'a Catalog, table: &'a Table, frame: &'a Frame, targets: &'a [ColumnRef]) -> Self {
-        Self { catalog, table, frame, targets, prefix: shared_prefix(table) }
+        Self { catalog, table, frame, targets, prefix: shared_prefix(table), open_flag: open_flag(table) }
     }
 
     pub fn read(&self, cells: &FrameColumn) -> Option<Reading> {
@@ -159,11 +161,7 @@ impl<'a> Reader<'a> {
     fn importance(&self, at: &ColumnRef, column: &Column) -> f64 {
         // A parent's measure is repeated on each child, so it describes the child and is never a result.
         let own = if at.table == self.table.name { roles::prominence(self.table, column) } else { 0.0 };
-        // The only flag in a table is as likely to be its point as any measure.
-        let is_lone_flag = own > 0.0
-            && column.event.is_some()
-            && self.table.columns.iter().filter(|it| it.event.is_some()).count() == 1;
-        let own = if is_lone_flag { own.max(0.35) } else { own };
+        let own = if column.event.is_some() && own >= roles::GENERIC_FLAG { own.max(self.open_flag) } else { own };
         if self.targets.contains(at) {
             own.max(0.5)
         } else if column.name.len() <= 2 {
@@ -182,14 +180,18 @@ impl<'a> Reader<'a> {
             reading.measuring(at.expr(), nature, column.unit.clone(), self.importance(at, column), values);
         let is_aside = at.table != self.table.name
             || hints::COORDINATE.has_any(&terms)
+            || hints::APPARATUS.has(&terms.join(" "))
             || (terms.len() > 1 && hints::SECONDARY.has_any(&terms));
-        reading.dimension.as_mut()?.interest = if is_aside {
-            0.6
-        } else if column.name.len() <= 2 {
-            0.85
-        } else {
-            NUMBER_AS_SPLIT
-        };
+        reading.dimension.as_mut()?.interest =
+            if at.table != self.table.name && hints::DESCRIPTIVE.has_any(&terms) && terms != ["age"] {
+                0.35
+            } else if is_aside {
+                0.6
+            } else if column.name.len() <= 2 {
+                0.85
+            } else {
+                NUMBER_AS_SPLIT
+            };
         Some(reading)
     }
 
@@ -221,6 +223,7 @@ impl<'a> Reader<'a> {
                 .last()
                 .is_some_and(|last| hints::ID.has(last) || hints::PLACE_CODE.has(last));
             let interest = match (is_entity, is_id || column.ty.is_number()) {
+                _ if hints::APPARATUS.has(&names::spoken(&column.name)) => 0.2,
                 (true, true) => 0.35,
                 (true, false) => 0.55,
                 (false, _) => {
@@ -250,7 +253,7 @@ impl<'a> Reader<'a> {
     fn add_rates(&self, reading: &mut Reading, at: &ColumnRef, column: &Column) {
         let Some(dimension) = reading.dimension.as_ref().filter(|it| it.part.is_none()) else { return };
         let levels: Vec<(Value, usize)> = dimension.levels.iter().map(|it| (it.value.clone(), it.rows)).collect();
-        let importance = self.importance(at, column);
+        let (importance, is_ranked) = (self.importance(at, column), dimension.order == Order::Ranked);
         let mut add = |level: usize, importance: f64| {
             let event = &levels[level].0;
             let more_is_better =
@@ -262,7 +265,8 @@ impl<'a> Reader<'a> {
                     format!("share of {} {event}", reading.variable.name)
                 }
                 None if !names::is_yes(event) => format!("{} share", crate::words::unnumbered(&event.to_string())),
-                _ => names::rate_name(&column.name, event),
+                None => flag_name(column, event),
+                Some(_) => names::rate_name(&column.name, event),
             };
             reading.with_rate(&[level], label, more_is_better, importance);
         };
@@ -284,6 +288,10 @@ impl<'a> Reader<'a> {
             _ if at.table == self.table.name && (levels.len() <= 6 || self.targets.contains(at)) => {
                 let mut largest: Vec<usize> = (0..levels.len()).collect();
                 largest.sort_by_key(|&level| usize::MAX - levels[level].1);
+                // Of a scale, the ends tell the most.
+                if is_ranked {
+                    largest = vec![levels.len() - 1, 0];
+                }
                 let shown = if levels.len() == 2 { 1 } else { 4 };
                 let is_measure = |it: &Column| matches!(it.role, Role::Amount | Role::Level | Role::Time);
                 let least = if self.table.columns.iter().any(is_measure) {
@@ -292,11 +300,38 @@ impl<'a> Reader<'a> {
                     CATEGORY_AMONG_CATEGORIES
                 };
                 // The larger groups come first, and the simpler columns.
+                let least =
+                    if is_ranked || !hints::TRAITS.has_any(&names::terms(&column.name)) { least } else { 0.7 * least };
                 let worth = |place: usize| importance.max(least) * 0.99_f64.powi((place + levels.len() - 2) as i32);
                 largest.into_iter().take(shown).enumerate().for_each(|(place, level)| add(level, worth(place)));
             }
             _ => {}
         }
+    }
+}
+
+/// What the share of rows with a plain flag is called: `switch rate`, `share released`, `share with insurance`.
+fn flag_name(column: &Column, event: &Value) -> String {
+    let name = names::rate_name(&column.name, event);
+    match name.strip_suffix(" share") {
+        Some(word) if crate::words::is_adjective(word) => format!("share {word}"),
+        Some(word) if hints::ACTIONS.has(word) => format!("{word} rate"),
+        Some(thing) if crate::words::is_possession(thing) => format!("share with {thing}"),
+        _ => name,
+    }
+}
+
+/// Where no name says what a table is about, one of a few flags is likelier to be its point than any number. Many flags
+/// are a list of features.
+fn open_flag(table: &Table) -> f64 {
+    let prominences = table.columns.iter().map(|column| (column.event.is_some(), roles::prominence(table, column)));
+    let open: Vec<(bool, f64)> = prominences.filter(|(_, it)| *it >= roles::GENERIC_FLAG).collect();
+    let has_named = open.iter().any(|(_, prominence)| *prominence >= 0.55);
+    match (open.iter().filter(|(is_flag, _)| *is_flag).count(), has_named) {
+        (1, false) => 0.44,
+        (2..=4, false) => 0.32,
+        (1, true) => 0.35,
+        _ => 0.0,
     }
 }
 

@@ -65,6 +65,10 @@ pub(crate) fn evaluate(expr: &Expr, frame: &Frame) -> Option<Vec<f64>> {
             (Function::Floor, [x]) => map(x, &f64::floor),
             (Function::Abs, [x]) => map(x, &f64::abs),
             (Function::ToNumber, [x]) => of(x),
+            (Function::Digits { start, length }, [text]) => {
+                let places = usize::from(*start) - 1..usize::from(start + length) - 1;
+                of_labels(text, frame, |label| label.as_str()?.get(places.clone())?.parse().ok())
+            }
             (Function::ToDate, [x]) => map(x, &|x| (x / SECONDS_IN_A_DAY).floor() * SECONDS_IN_A_DAY),
             (Function::DaysBetween, [start, end]) => zip(start, end, &|start, end| (end - start) / SECONDS_IN_A_DAY),
             (Function::MakeDate, [year, month, day]) => {
@@ -80,8 +84,12 @@ pub(crate) fn evaluate(expr: &Expr, frame: &Frame) -> Option<Vec<f64>> {
     }
 }
 
-/// Tests each label once. None unless `expr` is a column of labels, as it is or in lower case.
 fn by_label(expr: &Expr, frame: &Frame, test: impl Fn(&Value) -> bool) -> Option<Vec<f64>> {
+    of_labels(expr, frame, |label| Some(test(label).into()))
+}
+
+/// Reads each label once. None unless `expr` is a column of labels, as it is or in lower case.
+fn of_labels(expr: &Expr, frame: &Frame, read: impl Fn(&Value) -> Option<f64>) -> Option<Vec<f64>> {
     let (at, is_lower) = match expr {
         Expr::Column(at) => (at, false),
         Expr::Call(Function::Lower, arguments) => match &arguments[..] {
@@ -93,8 +101,8 @@ fn by_label(expr: &Expr, frame: &Frame, test: impl Fn(&Value) -> bool) -> Option
     let Cells::Labels { codes, labels } = &frame.columns.iter().find(|column| column.source == *at)?.cells else {
         return None;
     };
-    let passes = |label: &Value| if is_lower { test(&label.to_string().to_lowercase().into()) } else { test(label) };
-    let results: Vec<f64> = labels.iter().map(|label| passes(label).into()).collect();
+    let read = |label: &Value| if is_lower { read(&label.to_string().to_lowercase().into()) } else { read(label) };
+    let results: Vec<f64> = labels.iter().map(|label| read(label).unwrap_or(f64::NAN)).collect();
     Some(codes.iter().map(|&code| results.get(code as usize).copied().unwrap_or(f64::NAN)).collect())
 }
 

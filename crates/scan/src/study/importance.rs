@@ -10,8 +10,8 @@ const COUNT: f64 = 0.5;
 /// What is left to the other measures when a table has an outcome, or the user has named a target.
 const BESIDE_AN_OUTCOME: f64 = 0.7;
 const BESIDE_A_GOAL: f64 = 0.45;
-/// This power puts the lesser measures far behind the main one.
-const SHARPNESS: f64 = 1.6;
+/// This power puts the lesser measures further behind the main one.
+const SHARPNESS: f64 = 1.25;
 /// A main measure with less prominence than this is a guess.
 const CLEAR: f64 = 0.52;
 /// Any measure is worth this much, as it may hold the only pattern in the table.

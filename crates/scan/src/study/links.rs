@@ -18,6 +18,9 @@ const MOST_PAIRED: usize = 45;
 /// One column determines another from this likeness up. It leaves room for a few stray rows.
 const DETERMINES: f64 = 0.95;
 
+/// A flag is a cut in a number when this share of pairs across its two sides are in order. Rounding spoils a few.
+const CUT: f64 = 0.985;
+
 /// Words too general to make two names akin.
 const COMMON: WordList =
     WordList("total average number of per in to from is has the id count amount rate time date percent type");
@@ -74,7 +77,7 @@ impl Study {
     fn weight_of(&self, id: VariableId) -> f64 {
         let importance = self.measure_of(id).map_or(0.0, |measure| measure.importance);
         let is_time = self.times.iter().any(|axis| axis.id == id);
-        let brevity = 0.001 / self.variable(id).name.split(' ').count() as f64;
+        let brevity = 0.001 / self.variable(id).name.len().max(1) as f64;
         importance + self.dimension_of(id).map_or(0.0, |it| it.interest * 0.1) + f64::from(is_time) * 2.0 + brevity
     }
 
@@ -187,12 +190,19 @@ impl Study {
         let are_both = |test: &dyn Fn(&Measure) -> bool| r > 0.0 && test(a) && test(b);
         // In a table of few measures, one that follows another closely is the finding.
         let near_copy = if self.measures.iter().filter(|it| !it.is_flag()).count() >= 4 { 0.93 } else { 0.99 };
+        // Two close measures on one scale are one thing measured twice, as a gross and a net time are.
+        let is_on_one_scale = || {
+            let sums = Moments::of(a.values[..rows].iter().copied().zip(b.values[..rows].iter().copied()));
+            let is_near = |x: f64, y: f64| (0.85..1.18).contains(&(x / y));
+            is_near(sums.mean_x, sums.mean_y) && is_near(sums.xx.sqrt(), sums.yy.sqrt())
+        };
         match () {
             // Two dates can follow another column closely without being computed from it.
             () if is_duration(a) != is_duration(b) => (r > 0.93 && is_span(a) && is_span(b)).then_some(Link::Copy),
             () if is_exact
                 || (are_alike && r.abs() > near_copy)
                 || (are_akin && r > 0.85)
+                || (r > 0.9 && !is_money(a) && !is_money(b) && is_on_one_scale())
                 || (is_same_thing && r > 0.6 && a.importance > 0.5) =>
             {
                 Some(Link::Copy)
@@ -211,7 +221,9 @@ impl Study {
         let pairs = neighbours(member.codes.iter().map(|&code| code.into()), member.levels.len(), ROWS_COMPARED);
         let changes = pairs.iter().map(|&(x, y)| (a.scores[x] - a.scores[y], b.scores[x] - b.scores[y]));
         let is_size = |it: &Measure| {
-            matches!(it.nature, Nature::Amount | Nature::Stock) && Encoded::Scores(&it.scores).likeness(&pairs) > 0.8
+            matches!(it.nature, Nature::Amount | Nature::Stock)
+                && it.is_a_size()
+                && Encoded::Scores(&it.scores).likeness(&pairs) > 0.8
         };
         (is_size(a) || is_size(b)) && Moments::of(changes).correlation() * r.signum() < 0.55
     }
@@ -246,18 +258,20 @@ impl Study {
         let (Some(flag), Some(number)) = (self.measure_of(flag.id).filter(|it| it.is_flag()), number.measure) else {
             return false;
         };
-        let rows =
-            flag.values.iter().zip(&number.values).take(4 * ROWS_COMPARED).filter(|(a, b)| !a.is_nan() && !b.is_nan());
-        let (mut counts, mut lows, mut highs) = ([0; 2], [f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
-        for (&side, &value) in rows {
-            let side = side as usize;
-            (counts[side], lows[side], highs[side]) = (counts[side] + 1, lows[side].min(value), highs[side].max(value));
+        let has_two_sides = self.dimension_of(flag.id).is_some_and(|it| it.levels.len() == 2);
+        let rows = flag.values.iter().zip(&number.values).take(4 * ROWS_COMPARED).filter(|(a, _)| !a.is_nan());
+        let [no, yes] =
+            [0.0, 1.0].map(|side| stats::sorted(rows.clone().filter(|row| *row.0 == side).map(|row| *row.1)));
+        if no.len().min(yes.len()) < 5 {
+            return false;
         }
         // A refund amount is zero wherever nothing was refunded.
-        let is_void = (0..2).any(|side| lows[side] == highs[side] && lows[side] == 0.0 && counts[side] >= 100);
-        let is_cut = highs[0] < lows[1] || highs[1] < lows[0];
-        counts.iter().all(|&rows| rows >= 5)
-            && (is_void || (is_cut && flag.importance > 0.19 && counts[0] + counts[1] >= 50))
+        let is_void = [&no, &yes].iter().any(|side| side.len() >= 100 && side[0] == 0.0 && side[side.len() - 1] == 0.0);
+        let pairs_in_order: usize = yes.iter().map(|value| no.partition_point(|other| other < value)).sum();
+        let in_order = pairs_in_order as f64 / (no.len() * yes.len()) as f64;
+        let pairs_reversed: usize = no.iter().map(|value| yes.partition_point(|other| other < value)).sum();
+        let is_cut = in_order.max(pairs_reversed as f64 / (no.len() * yes.len()) as f64) > CUT;
+        is_void || (is_cut && (flag.importance > 0.19 || has_two_sides) && no.len() + yes.len() >= 50)
     }
 
     /// Pairs of a measure and each one that it is computed from.

@@ -10,6 +10,7 @@ mod levels;
 mod likeness;
 mod links;
 mod rows;
+mod stocks;
 mod time;
 mod variable;
 

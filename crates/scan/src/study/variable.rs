@@ -176,6 +176,13 @@ impl Measure {
         self.is_flag() && self.more_is_better.is_none() && self.importance < 1.0
     }
 
+    /// Does it run over orders of magnitude, as the sizes of firms and towns do?
+    pub(crate) fn is_a_size(&self) -> bool {
+        let first = crate::stats::sorted(self.values.iter().copied().take(300));
+        let [least, small, large] = [0.0, 0.1, 0.9].map(|share| crate::stats::quantile(&first, share));
+        !self.is_binary && least >= 0.0 && small > 0.0 && large > 6.0 * small
+    }
+
     /// Does its total over any rows mean something?
     pub fn adds_up(&self) -> bool {
         matches!(self.nature, Nature::Flag { .. } | Nature::Amount)

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
+use vouch_query::roles::hints;
 use vouch_query::{Unit, names};
 
 use super::MANY_GROUPS;
@@ -50,7 +51,7 @@ impl Pattern for LargestGroup {
         }
 
         let headline = say!(
-            "One {}, {}, has {} of all {}.",
+            "The most common {} is {}, with {} of all {}.",
             &by.name,
             &phrase.label,
             sides.figure(Inside, Cell::ShareOfCount),
@@ -96,8 +97,11 @@ impl LargestGroup {
             && !names::is_yes(&by.levels[level].value)
             && !by.levels[level].label.contains('.');
         // How the rows divide by a parent's attribute shows in no one table, so any clear leader is news.
-        let leads_across_a_join =
-            study.is_from_parent(by) && is_named && first > next && share * rows.len() as f64 >= 1.3;
+        let leads_across_a_join = study.is_from_parent(by)
+            && is_named
+            && !by.is_named(hints::STATUS)
+            && first > next
+            && share * rows.len() as f64 >= 1.3;
         let is_outcome = study.measure_of(by.id).is_some_and(|it| it.more_is_better.is_some());
         let is_default = share > DEFAULT_SHARE || words::is_blank(&by.levels[level].label) || is_outcome;
         let variety = match by.order {
@@ -105,7 +109,12 @@ impl LargestGroup {
             _ if rows.len() >= MANY_GROUPS => 2.0,
             _ => 1.0,
         };
-        let effect = WORTH * variety * study.count_importance.powi(2) * (share - next / all).sqrt();
+        let is_main = study.has_clear_target() && study.targets().first().is_some_and(|main| main.id == by.id);
+        let effect = if is_main { 5.0 } else { 1.0 }
+            * WORTH
+            * variety
+            * study.count_importance.powi(2)
+            * (share - next / all).sqrt();
         let lead = Lead::new(
             Kind::Concentration,
             study.count_importance * by.interest.max(0.8),

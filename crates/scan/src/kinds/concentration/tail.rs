@@ -12,6 +12,7 @@ use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
 const TAILS: [(f64, f64); 3] = [(0.001, 0.4), (0.01, 0.3), (0.1, 0.6)];
 /// Customers and products are something to act on, so less is asked of them.
 const ENTITY_TAIL: (f64, f64) = (0.1, 0.42);
+const FEW_VALUES: usize = 8;
 const LEAST_UNITS: usize = 5;
 const PARTIES: WordList = WordList(
     "customer client account user member buyer donor product sku item supplier vendor seller merchant patient",
@@ -40,6 +41,10 @@ impl Pattern for Tail {
                     .of(target)
             };
             let rows = stats::sorted(target.values.iter().copied());
+            // A small count has no long tail, however many rows have none.
+            if study.dimension_of(target.id).is_some_and(|it| !it.is_binned && it.levels.len() <= FEW_VALUES) {
+                continue;
+            }
             leads.extend(TAILS.iter().find_map(|&bar| tail(&rows, bar)).map(|found| lead(None, found)));
             // A sample holds only some of each entity's rows.
             let entities = study.clusters.iter().enumerate().filter(|(_, it)| {
