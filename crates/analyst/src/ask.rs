@@ -38,6 +38,10 @@ fn answer(inquiry: &mut Inquiry, earlier: Option<&Run>, last: Option<&Question>)
     match reader.read_searching(&text, &mut Searcher(inquiry))? {
         Ok(understood) if !leans_on_model => answer_plainly(inquiry, &catalog, understood),
         Err(declined) if options.model.is_none() => {
+            // A follow-up that fails can be tried again in other words.
+            if let Some(last) = last.filter(|_| reader.is_fragment(&text)) {
+                remember(inquiry, last);
+            }
             decline(inquiry, &catalog, declined);
             Ok(())
         }
@@ -51,7 +55,7 @@ fn answer_plainly(
     Understood { question, reading }: Understood,
 ) -> Result<()> {
     inquiry.run.reading = Some(reading);
-    inquiry.run.context.extend(serde_json::to_value(&question).map(|stored| (QUESTION.to_owned(), stored)));
+    remember(inquiry, &question);
     let analysed = match question.analysis() {
         Some((Analysis::Report, subject)) => return report::gather(inquiry, Some(&subject)),
         Some((Analysis::Trend, subject)) => analysis::trend(inquiry, &subject)?,
@@ -66,6 +70,10 @@ fn answer_plainly(
         }
     }
     Ok(())
+}
+
+fn remember(inquiry: &mut Inquiry, question: &Question) {
+    inquiry.run.context.extend(serde_json::to_value(question).map(|stored| (QUESTION.to_owned(), stored)));
 }
 
 fn look_up(inquiry: &mut Inquiry, catalog: &Catalog, question: &Question) -> Result<()> {

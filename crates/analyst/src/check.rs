@@ -1,7 +1,7 @@
 //! Rules on the claims in someone else's text.
 
 use itertools::Itertools;
-use vouch_evidence::{Command, Ledger, Ruling, Run, Statement, Verdict, verify};
+use vouch_evidence::{Command, Evidence, Ledger, Ruling, Run, Statement, Verdict, verify};
 
 use crate::inquiry::Inquiry;
 use crate::{Analyst, Error, Result, Watch, agent};
@@ -25,13 +25,11 @@ impl Analyst {
         }
         self.inquire(Command::Check, None, watch, |inquiry| {
             let draft = inquiry.connection.mask_text(draft);
-            let mut year = None;
+            let mut context = Context::default();
             for sentence in verify::sentences(&draft) {
                 inquiry.watch.cancel.check()?;
-                let own_year = year_in(sentence);
-                let ruling = without_model(inquiry, sentence, year.filter(|_| own_year.is_none()))?;
+                let ruling = without_model(inquiry, sentence, &mut context)?;
                 inquiry.run.rulings.push(ruling);
-                year = own_year.or(year);
             }
             if self.options.model.is_some() {
                 with_model(inquiry)?;
@@ -62,60 +60,95 @@ fn uncertain(text: &str, reason: impl Into<String>) -> Ruling {
     Ruling { text: text.into(), verdict: Verdict::Uncertain, reason, figures: Vec::new(), correction: None }
 }
 
-/// `year` is the one that the draft was last speaking of.
-fn without_model(inquiry: &mut Inquiry, sentence: &str, year: Option<&str>) -> Result<Ruling> {
-    let whole = in_context(inquiry, sentence, year)?;
+/// What the draft was last speaking of, which a sentence may leave unsaid.
+#[derive(Default)]
+struct Context<'a> {
+    year: Option<&'a str>,
+    measure: Option<String>,
+}
+
+fn without_model<'a>(inquiry: &mut Inquiry, sentence: &'a str, context: &mut Context<'a>) -> Result<Ruling> {
+    let year = context.year;
+    let whole = in_context(inquiry, sentence, context)?;
     let parts =
         JOINTS.iter().find_map(|joint| sentence.split_once(joint).filter(|(a, b)| has_figure(a) && has_figure(b)));
-    let Some((first, rest)) = parts.filter(|_| whole.verdict == Verdict::Uncertain) else { return Ok(whole) };
-    let head = in_context(inquiry, first, year)?;
+    let Some((first, rest)) = parts.filter(|_| whole.verdict != Verdict::Correct) else { return Ok(whole) };
+    let context = &mut Context { year, measure: None };
+    let head = in_context(inquiry, first, context)?;
     let text = sentence.to_owned();
     if head.verdict != Verdict::Correct {
-        return Ok(if head.verdict == Verdict::Incorrect { Ruling { text, ..head } } else { whole });
+        let is_settled = head.verdict == Verdict::Incorrect && whole.verdict == Verdict::Uncertain;
+        return Ok(if is_settled { Ruling { text, ..head } } else { whole });
     }
     // The rest may lean on the first part for its subject, so it cannot be called wrong on its own.
-    let mut tail = in_context(inquiry, rest, year_in(first).or(year).filter(|_| year_in(rest).is_none()))?;
-    if tail.verdict != Verdict::Correct {
-        return Ok(Ruling {
+    let mut tail = in_context(inquiry, rest, context)?;
+    Ok(match (tail.verdict, whole.verdict) {
+        (Verdict::Correct, _) => {
+            tail.figures.iter_mut().for_each(|figure| figure.start += sentence.len() - rest.len());
+            Ruling { text, figures: [head.figures, tail.figures].concat(), ..tail }
+        }
+        (_, Verdict::Incorrect) => whole,
+        _ => Ruling {
             figures: head.figures,
             ..uncertain(sentence, format!("It is right as far as \"{first}\". The rest could not be confirmed."))
-        });
-    }
-    tail.figures.iter_mut().for_each(|figure| figure.start += sentence.len() - rest.len());
-    Ok(Ruling { text, figures: [head.figures, tail.figures].concat(), ..tail })
+        },
+    })
 }
 
-/// A sentence that is wrong for all time may be right for the year that the draft is about.
-fn in_context(inquiry: &mut Inquiry, sentence: &str, year: Option<&str>) -> Result<Ruling> {
-    let plain = recompute(inquiry, sentence, sentence)?;
-    let Some(year) = year.filter(|_| plain.verdict == Verdict::Incorrect) else { return Ok(plain) };
-    let dated = recompute(inquiry, sentence, &format!("{} in {year}", sentence.trim_end_matches('.')))?;
-    let reason = Some(format!("Read as speaking of {year}, like the text before it."));
-    Ok(if dated.verdict == Verdict::Correct { Ruling { reason, ..dated } } else { plain })
+/// A sentence may be right for the year or the measure that the draft is about. Such a guess never makes it wrong.
+fn in_context<'a>(inquiry: &mut Inquiry, sentence: &'a str, context: &mut Context<'a>) -> Result<Ruling> {
+    let own_year = year_in(sentence);
+    let (plain, measure) = recompute(inquiry, sentence, sentence)?;
+    let unsaid = match plain.verdict {
+        Verdict::Incorrect if own_year.is_none() => context.year.map(str::to_owned),
+        Verdict::Uncertain if measure.is_none() && has_figure(sentence) => context.measure.clone(),
+        _ => None,
+    };
+    *context = Context { year: own_year.or(context.year), measure: measure.or(context.measure.take()) };
+    let Some(unsaid) = unsaid else { return Ok(plain) };
+    let (guessed, _) = recompute(inquiry, sentence, &format!("{} in {unsaid}", sentence.trim_end_matches('.')))?;
+    let reason = Some(format!("Read as speaking of {unsaid}, like the text before it."));
+    Ok(if guessed.verdict == Verdict::Correct { Ruling { reason, ..guessed } } else { plain })
 }
 
-/// Computes what `wording` speaks of, and holds the sentence against that.
-fn recompute(inquiry: &mut Inquiry, sentence: &str, wording: &str) -> Result<Ruling> {
+/// Computes what `wording` speaks of, and holds the sentence against that. It also gives the measure's name.
+fn recompute(inquiry: &mut Inquiry, sentence: &str, wording: &str) -> Result<(Ruling, Option<String>)> {
     let wording = wording.replace(['*', '`'], "");
-    let catalog =
-        inquiry.profile(&vouch_language::tables_following(&inquiry.analyst.database.catalog(), &wording, None))?;
+    let catalog = inquiry.profile(&vouch_language::relevant_tables(&inquiry.analyst.database.catalog(), &wording))?;
     let recomputed = match vouch_language::statement(&catalog, &wording, inquiry.analyst.options.today, inquiry)? {
         Ok(recomputed) => recomputed,
-        Err(_) if !has_figure(sentence) => return Ok(uncertain(sentence, "It has no figure to recompute.")),
-        Err(declined) => return Ok(uncertain(sentence, declined.message)),
+        Err(_) if !has_figure(sentence) => return Ok((uncertain(sentence, "It has no figure to recompute."), None)),
+        Err(declined) => return Ok((uncertain(sentence, declined.message), None)),
     };
-    let (ids, ledger) =
-        (recomputed.evidence.iter().map(|evidence| evidence.id.clone()).collect_vec(), &inquiry.run.evidence);
-    let ruling = verify::ruling(sentence, &ids, ledger);
-    if ruling.verdict != Verdict::Incorrect {
-        return Ok(ruling);
+    let ledger = &inquiry.run.evidence;
+    let rule = |text: &str| verify::ruling(text, std::slice::from_ref(&recomputed.evidence.id), ledger);
+    let mut ruling = rule(sentence);
+    // Where the true figure in its place would be verified, only the figure is at fault.
+    let is_only_the_figure = ruling.verdict == Verdict::Uncertain
+        && ruling.figures.is_empty()
+        && with_true_figure(sentence, &recomputed.evidence).is_some_and(|it| rule(&it).verdict == Verdict::Correct);
+    if ruling.verdict == Verdict::Incorrect && verify::unbound_figures(sentence, ledger).len() > recomputed.figures {
+        // The number at fault may be one that the query was never meant to give, as in "over the two-year period".
+        ruling = uncertain(sentence, "The query for it does not give all of its figures.");
+    } else if is_only_the_figure || ruling.verdict == Verdict::Incorrect {
+        let answer = Statement::verify(&recomputed.answer, ledger).ok().filter(|answer| !answer.text.is_empty());
+        ruling.verdict = Verdict::Incorrect;
+        ruling.reason = Some(format!("Read as: {}", recomputed.reading));
+        ruling.correction = answer.or(ruling.correction);
     }
-    let answer = Statement::verify(&recomputed.answer, ledger).ok().filter(|answer| !answer.text.is_empty());
-    Ok(Ruling {
-        reason: Some(format!("Read as: {}", recomputed.reading)),
-        correction: answer.or(ruling.correction.clone()),
-        ..ruling
-    })
+    Ok((ruling, recomputed.measure))
+}
+
+/// A sentence that has one share, with that of a result of one cell in its place.
+fn with_true_figure(sentence: &str, evidence: &Evidence) -> Option<String> {
+    let ([span], [column], [_]) =
+        (&verify::unbound_figures(sentence, &Ledger::default())[..], &evidence.columns[..], &evidence.rows[..])
+    else {
+        return None;
+    };
+    let figure = evidence.figure(0, column).to_string();
+    (figure.ends_with('%') && sentence[span.clone()].ends_with('%'))
+        .then(|| format!("{}{figure}{}", &sentence[..span.start], &sentence[span.end..]))
 }
 
 /// The model writes a query for each open sentence without seeing its figures, and the verifier rules.

@@ -127,3 +127,22 @@ fn check_reads_a_sentence_in_the_year_of_its_draft() {
     assert_eq!(verdict("Sales in the West were $4,500."), Verdict::Incorrect);
     assert!(analyst.check(" \n", &Watch::default()).is_err());
 }
+
+#[test]
+fn check_reads_past_the_flourishes_of_prose() {
+    let folder = TempDir::new().unwrap();
+    let analyst = open(folder.path(), "orders.csv", ORDERS);
+    let last = |draft| analyst.check(draft, &Watch::default()).unwrap().rulings.pop().unwrap().verdict;
+    for (draft, verdict) in [
+        ("Notably, the business generated an impressive $12,000 in sales.", Verdict::Correct),
+        ("By contrast, the South lagged behind, contributing only $2,800 in sales.", Verdict::Incorrect),
+        ("We made $12,000 in sales and $2,900 in profit.", Verdict::Incorrect),
+        ("The West makes up 48% of sales.", Verdict::Incorrect),
+        ("Sales in the West were $7,200. The East followed at $3,000.", Verdict::Correct),
+        ("Sales in the West were $7,200. The East followed at $540.", Verdict::Uncertain),
+        ("Sales in the East were $3,000 and profit for Books was $670.", Verdict::Correct),
+    ] {
+        assert_eq!(last(draft), verdict, "{draft}");
+    }
+    assert_ne!(last("Over the two-year period, the store generated $12,000 in sales."), Verdict::Incorrect);
+}

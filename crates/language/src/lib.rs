@@ -11,6 +11,7 @@
 //! | `compose` | phrases | a typed [`Question`] |
 //! | `answer` | a question | plans, sentences and a chart |
 //!
+//! `statement` and `goal` put other texts through the same stages: a draft's sentence, a goal, a hypothesis.
 //! Each reader takes a catalog in which the tables that [`relevant_tables`] names are profiled.
 
 mod answer;

@@ -49,6 +49,12 @@ struct Attempt {
     stray: Vec<usize>,
 }
 
+impl Attempt {
+    fn declined(status: Status, message: impl Into<String>) -> Self {
+        Self { cost: 0, outcome: Err(Declined::new(status, message)), stray: Vec::new() }
+    }
+}
+
 impl<'a> Reader<'a> {
     pub fn new(catalog: &'a Catalog, today: NaiveDate) -> Self {
         Self { catalog, today, earlier: None, adjust: |phrases| phrases }
@@ -144,17 +150,9 @@ impl<'a> Reader<'a> {
             && first.1.outcome.is_ok()
         {
             let message = format!("That could be asked of {} or of {}. Name the table.", first.0.name, second.0.name);
-            return Attempt {
-                cost: 0,
-                outcome: Err(Declined::new(Status::NeedsClarification, message)),
-                stray: Vec::new(),
-            };
+            return Attempt::declined(Status::NeedsClarification, message);
         }
-        let nothing = || Attempt {
-            cost: 0,
-            outcome: Err(Declined::new(Status::NeedsModel, "No table fits the question.")),
-            stray: Vec::new(),
-        };
+        let nothing = || Attempt::declined(Status::NeedsModel, "No table fits the question.");
         attempts.into_iter().next().map_or_else(nothing, |(_, attempt)| attempt)
     }
 
@@ -162,6 +160,13 @@ impl<'a> Reader<'a> {
         let scope = Scope::new(self.catalog, table, self.today);
         let input = Input { text, names: scope.names(text, matches), scope: &scope };
         match input.phrasings() {
+            Ok(_) if let Some(things) = input.tested_as_sets() => {
+                let (why, things) = ("vouch tests one row at a time", things.plural());
+                Attempt::declined(
+                    Status::NeedsModel,
+                    format!("{why}, so it cannot tell which {things} have both, only one or none."),
+                )
+            }
             Ok(covers) => Attempt { cost: covers[0].cost, outcome: self.choose(&input, &covers), stray: Vec::new() },
             Err(stuck) => {
                 let is_named = |at: &usize| {

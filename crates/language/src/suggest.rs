@@ -122,7 +122,7 @@ fn candidates(scope: &Scope, is_named: &dyn Fn(&Field) -> bool) -> Vec<String> {
         rate.as_ref().zip(group(1)).map(|(rate, group)| format!("Which {group} has the highest {rate}?")),
         has_trend.then(|| format!("What is the trend in the {followed}?")),
         group(1).map(|group| format!("How many {} are there for each {group}?", cases.plural())),
-        things.map(|things| format!("Show the top 10 {} by {followed}", things.plural().trim_end_matches(" names"))),
+        things.map(|things| format!("Show the top 10 {} by {followed}", things.plural())),
         measures
             .iter()
             .find(|field| field.is_continuous())

@@ -46,6 +46,25 @@ impl Text {
         &self.raw[self.words[words.start].span.start..self.words[words.end - 1].span.end]
     }
 
+    /// How many words the longest wording of a class has that starts at this place.
+    pub fn length_from(&self, start: usize, class: &str) -> Option<usize> {
+        self.longest(class, |_| Some(start))
+    }
+
+    /// The same for one that ends just before it.
+    pub fn length_to(&self, end: usize, class: &str) -> Option<usize> {
+        self.longest(class, |length| end.checked_sub(length))
+    }
+
+    fn longest(&self, class: &str, start: impl Fn(usize) -> Option<usize>) -> Option<usize> {
+        let length = |wording: &str| {
+            let length = wording.split(' ').count();
+            let words = self.words.get(start(length)?..)?.iter().take(length);
+            words.map(|word| word.text.as_str()).eq(wording.split(' ')).then_some(length)
+        };
+        class.split('|').filter_map(length).max()
+    }
+
     /// The text with these words spelled another way.
     pub fn replacing(&self, words: Range<usize>, with: &str) -> String {
         let (start, end) = (self.words[words.start].span.start, self.words[words.end - 1].span.end);

@@ -21,7 +21,7 @@ classes! { FUNCTION_WORDS:
         any|some|ever|so far|as|into|also|then|about|both|here|thanks|thank|kindly|exactly|actually|respectively|out|\
         break down|broken down|broken out|break that down|break it down|break this down|be|being|to|one of|ones|\
         the one|across|over|between|within|through|he|she|such|really|again|if|whether|either|under|via|using|anyone|\
-        someone|strongly|closely|well|write|prepare";
+        someone|strongly|closely|well|write|prepare|am";
     BE = "is|are|was|were|been|do|does|did|come|comes|came|make up|makes up|made up|go|goes|went|make|makes|use|uses|\
         fall into|falls into|fall under";
     HAVE = "has|have|had|having|got|gets";
@@ -93,7 +93,7 @@ classes! { FUNCTION_WORDS:
         get|reach|reached|that|which|strictly";
     NOT = "not|non|never|no|without|neither|zero";
     EXCEPT = "excluding|exclude|except|except for|other than|outside|outside of|not counting|not including|apart from|\
-        besides|ignoring|ignore|leaving out|leave out|but not";
+        besides|ignoring|ignore|leaving out|but not";
     /// Between a negation and what it denies.
     DENIED = "a|an|the|any|in|from|on|at|of|be|been|have|has|having|get|those|made";
     BETWEEN = "between|from";
@@ -111,11 +111,11 @@ classes! { FUNCTION_WORDS:
     WITH_AND_WITHOUT = "with and without|with or without|with vs without|with versus without";
     COMPARE = "compare|compares|compared|comparing|comparison|contrast";
     VARY = "vary|varies|varied|differ|differs|differed|different|depend|depends|behave";
-    DIFFERENCE = "difference|differences|gap|how much more|how much less|how much higher|how much lower|how many more|\
-        how many fewer";
+    DIFFERENCE = "difference|differences|gap|how much more|how much less|how much higher|how much lower";
     RATIO = "ratio";
     RELATION = "correlation|correlations|correlation coefficient|correlate|correlated|correlates|relationship|relation|\
-        relate|relates|related|associated|association|pearson correlation";
+        relate|relates|related|associated|association|pearson correlation|corr|link between|linked to|\
+        connection between";
     DISTRIBUTION = "distribution|distributions|distributed|breakdown|spread|split between|mix";
     COMBINED = "combined|together";
     RUNNING = "cumulative|running total|running sum";
@@ -129,15 +129,17 @@ classes! { FUNCTION_WORDS:
     WHY = "why|what caused|what drove|what explains|explain|what is behind|what is driving|reason for|reasons for";
     ANOMALY = "abnormal|anomaly|anomalies|anomalous|unusual|outlier|outliers|suspicious|strange|weird|irregular";
     EXISTS = "are there any|is there any|were there any|was there any|is there a|do we have any|do any|did any";
-    LIST = "list|show|display";
-    SORT = "sort|sorted|sorting|rank|ranked|ranking|arrange|arranged";
+    LIST = "list|show";
+    SORT = "sort|sorted|sorting|arrange|arranged";
+    RANK = "rank|ranked|ranking|rankings";
     DESCENDING = "descending|desc|high to low|highest to lowest|largest to smallest|highest first|largest first|\
         most to least|top to bottom";
     ASCENDING = "ascending|asc|low to high|lowest to highest|smallest to largest|lowest first|smallest first";
     ALPHABETICAL = "alphabetical|alphabetically";
     ALL = "all";
     THEM = "of them|of those|of these|among them|among those|for them";
-    INSTEAD = "instead|rather|now|same|what about|how about|switch to|only|just";
+    INSTEAD = "instead|rather|now|same|what about|how about|switch to";
+    ONLY = "only|just";
 
     THIS = "this|current|the current";
     LAST = "last|past|previous|prior|trailing";
@@ -170,6 +172,14 @@ classes! { CONTENT_WORDS:
         surveyed|sampled|studied|tracked|logged|collected|appear|appears|occur|occurs|occurred|happen|happened|exist|\
         exists|seen|cover|covers|contain|contains|include|includes|span|spans|place|submitted|issued|written|\
         took place";
+    /// Manners, which change no answer.
+    CHAT = "curious|wondering|wonder|i interested in|am interested in|quick question|do you know|any idea|\
+        if possible|for me|cheers|pls|plz|whats|figure out|look up|pull up|check|love|help me";
+    /// These are manners only at the start, as `hi` and `ok` may be values.
+    GREETING = "hi|hello|hey|ok|okay|so|good morning|good afternoon|great|sorry";
+    /// They say that one row is meant, and not a group's average.
+    ONCE = "ever|on record|recorded|observed|measured|reached";
+    DISPLAY = "display";
     /// Verbs that only lead on to a value: "live in", "paid by". Alone, one would be a test of its own.
     LINKING = "located|based|situated|live|lives|living|lived|reside|work|works|working|worked|employed|belong|\
         belongs|belonging|found|present|active in|available in|available at|generated|generates|bring|brings|brought|\
@@ -180,7 +190,7 @@ classes! { CONTENT_WORDS:
         classified|considered|rated|marked|labeled|labelled|called|named|represent|represents|caused|involved|involve|\
         involving|taught|teach|teaches|booked|delivered|sent|done|handled|assigned|owned|achieved|experienced|leave|\
         leaves|left by|given|gave|built by|fed|coming|originating|started|originated|identify as|serving|fall in|\
-        falls in|pays|paying";
+        falls in|pays|paying|driven|drove";
     /// Words about the data or the request, and not about the rows.
     ASIDE = "data|dataset|table|database|file|sample|survey|study|values|figure|figures|numbers|a single|\
         any single|single most|whole|entire|in general|group|groups|performing|look|looks|showing|shows|shown|\
@@ -190,13 +200,14 @@ classes! { CONTENT_WORDS:
     /// After the name of a column of numbers, these add nothing to it.
     AFTER_NUMBER = "amount|amounts|value|values|level|levels|score|scores|rating|ratings|figure|figures|content|\
         reading|readings|concentration|speed|size|column|paid|received|earned|given|charged|traveled|travelled|spent|\
-        scored|made|used|usage|generated|left|consumed|achieved|filed|sold|ordered|purchased|bought";
+        scored|made|used|usage|generated|left|consumed|achieved|filed|sold|ordered|purchased|bought|driven|flown|covered|\
+        worked";
     NAME = "name|names|code|codes";
     WHOLE_TABLE = "in the table|in this table|in the data set|in this data set|of all time|all time|to date|\
         in the world|worldwide|in all|all together";
     /// And these after the name of a column with a few values.
     AFTER_NAME = "type|types|category|categories|status|level|levels|color|colour|colors|group|groups|method|kind|\
-        class|airport|airports|column|area|areas|location|locations";
+        class|airport|airports|column|area|areas|location|locations|band|bands|bracket|brackets|tier|tiers";
     TYPE_OF = "type of|types of|kind of|kinds of|level of|levels of|category of|amount of|value of|values of|name of|\
         names of|class of|method of";
     LONGEST = "longest|heaviest|hottest|warmest|tallest|deepest|widest|most expensive|priciest|oldest";
@@ -209,8 +220,10 @@ classes! { CONTENT_WORDS:
     KNOWN = "known|recorded|non missing";
     LOSS = "unprofitable|at a loss|made a loss|make a loss|lost money|lose money|loses money|losing money|loss making";
     REPORT = "report";
+    NONZERO = "nonzero|non zero";
+    SELLING = "sold|sell|sells|bought|buy|purchased|ordered";
     AGED = "aged|age|the age of";
-    YEARS_OLD = "years old|year old|year olds|years of age|years|year";
+    YEARS_OLD = "years old|year old|year olds|years of age";
     MONEY = "dollars|dollar|usd|euros|euro|eur";
 
     DAY = "day|days|date|dates";

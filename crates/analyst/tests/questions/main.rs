@@ -87,6 +87,7 @@ fn answers_agree_with_independent_sql_or_are_declined() {
                     true
                 }
                 "=" => holds(table(&run), table(&desk.analyst.sql(rest, &Watch::default()).unwrap())),
+                "^" => table(&run).first().is_some_and(|row| row[0].to_string() == rest),
                 "~" => run.status == Status::Done && told(&run).contains(rest),
                 _ => {
                     let (status, words) = rest.split_once(' ').unwrap_or((rest, ""));
@@ -211,7 +212,7 @@ fn a_statement_is_recomputed_without_its_figures() {
         ("The East has the most cases.", ["North", "South", "East"].map(|name| vec![name.into()]).into()),
     ] {
         let recomputed = vouch_language::statement(&catalog, statement, TODAY, &mut desk).unwrap().unwrap();
-        assert!(holds(&recomputed.evidence[0].rows, &rows), "{statement}: {}", recomputed.reading);
+        assert!(holds(&recomputed.evidence.rows, &rows), "{statement}: {}", recomputed.reading);
     }
 }
 

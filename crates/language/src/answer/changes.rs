@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use vouch_evidence::{Evidence, Sentence, say};
 use vouch_query::calendar::Period;
-use vouch_query::plan::{Function, Order, Window};
+use vouch_query::plan::{Function, Grain, Order, Window};
 use vouch_query::{Expr, Plan, Unit};
 
 use super::grouped::Grouped;
@@ -144,11 +144,13 @@ impl Answering<'_> {
         let before = |expr: &Expr| {
             expr.clone().over(Window::Lag(1), partition.clone(), vec![Order { by: time.clone(), descending: false }])
         };
+        // Years are numbers in a result, and other periods dates.
+        let is_year = grain == Grain::Year;
         let start = |period: Period| {
-            if period_is_year(grain) { Expr::from(chrono::Datelike::year(&period.start)) } else { period.start.into() }
+            if is_year { Expr::from(chrono::Datelike::year(&period.start)) } else { period.start.into() }
         };
         // A change is taken only between two whole periods that follow each other.
-        let mut is_fair = vec![match period_is_year(grain) {
+        let mut is_fair = vec![match is_year {
             true if clock.year.is_some() => before(&time).present(),
             true => (time.clone() - before(&time)).equals(1),
             false => before(&time).days_until(time.clone()).below(1.5 * grain.days()),
@@ -204,9 +206,4 @@ impl Answering<'_> {
             [self.by_group(&series, &table, &[], name, &series.measures[0])].into_iter().chain(caveat).collect();
         Ok(drafted)
     }
-}
-
-/// Years are numbers in a result, and other periods dates.
-fn period_is_year(grain: vouch_query::plan::Grain) -> bool {
-    grain == vouch_query::plan::Grain::Year
 }

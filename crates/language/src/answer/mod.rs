@@ -17,6 +17,9 @@ use crate::Declined;
 use crate::question::{Intent, Kind, Quantity, Question, Test};
 pub use coverage::is_partial;
 
+pub const TWO_QUESTIONS: &str = "That is two questions in one. Ask them one at a time.";
+pub const NO_GROUPS: &str = "Say which groups to rank, as in “which region has …”.";
+
 /// An answer in vouch's own words, before the verifier has read it.
 #[derive(Clone, Debug)]
 pub struct Drafted {
@@ -155,16 +158,14 @@ pub fn can_plan(question: &Question) -> Result<(), &'static str> {
         Intent::Summary | Intent::Values if question.measures.is_empty() => {
             Err("The question names nothing to measure.")
         }
-        Intent::Summary if question.rank.is_some() && groups <= question.ranked_within => {
-            Err("Say which groups to rank, as in “which region has …”.")
-        }
+        Intent::Summary if question.rank.is_some() && groups <= question.ranked_within => Err(NO_GROUPS),
         Intent::Difference | Intent::Ratio | Intent::Change(_) if !is_single || question.sides.len() != 2 => {
             Err("vouch compares one measure for two sides at a time.")
         }
         Intent::Difference | Intent::Ratio | Intent::Change(_)
             if question.rank.is_some() && (question.groups.is_empty() || question.ranked_within > 0) =>
         {
-            Err("Say which groups to rank, as in “which region has …”.")
+            Err(NO_GROUPS)
         }
         Intent::Steps(_)
             if !is_single || !question.groups.last().is_some_and(|key| matches!(key.kind, Kind::Period(_))) =>
@@ -182,9 +183,7 @@ pub fn can_plan(question: &Question) -> Result<(), &'static str> {
         Intent::Distribution(field, _) if question.cases.weight.is_some() || field.is_inherited => {
             Err("vouch cannot count those values once for each case.")
         }
-        Intent::Distribution(..) | Intent::Relation(..) if question.rank.is_some() => {
-            Err("That is two questions in one. Ask them one at a time.")
-        }
+        Intent::Distribution(..) | Intent::Relation(..) if question.rank.is_some() => Err(TWO_QUESTIONS),
         Intent::Rows { .. } if !question.sides.is_empty() || !question.groups.is_empty() => {
             Err("A list of rows has no groups.")
         }

@@ -10,7 +10,7 @@ use vouch_query::{Expr, Unit};
 use super::grouped::Grouped;
 use super::summary::MOST_NAMED;
 use super::{Answered, Answering, capitalised};
-use crate::question::{Field, Places, list};
+use crate::question::{Field, Kind, Places};
 
 impl Answering<'_> {
     pub(super) fn rows(&mut self, fields: &[Field], by: Option<&Field>) -> Answered {
@@ -35,8 +35,12 @@ impl Answering<'_> {
         };
         let table = Arc::clone(&drafted.table);
         let is_whole_row = fields.len() > MOST_NAMED + 1;
-        let others: Vec<&(&Field, String)> =
-            columns.iter().filter(|it| !is_whole_row && Some(*it) != by.as_ref()).collect();
+        // A whole row is too much for a sentence, which names it by its date or its id.
+        let names_it = |field: &Field| {
+            field.is_unique && matches!(field.kind, Kind::Moment | Kind::Thing) && question.rank.is_some()
+        };
+        let others = columns.iter().filter(|it| (!is_whole_row || names_it(it.0)) && Some(*it) != by.as_ref());
+        let others: Vec<&(&Field, String)> = others.take(if is_whole_row { 1 } else { usize::MAX }).collect();
         let cell = |(field, column): &(&Field, String), row: usize| match table.number(row, column) {
             Some(_) if field.is_number() => say!("{} {}", &field.name, table.figure(row, column)),
             _ => field.label(table.value(row, column)).into(),
@@ -62,6 +66,7 @@ impl Answering<'_> {
                 let holder = match holders {
                     2.. => say!(", shared by {} {}", table.row_count_figure(), &things),
                     _ if others.is_empty() => Sentence::default(),
+                    _ if others[0].0.is_number() => say!(", with {}", described(0)),
                     _ => say!(", for {}", described(0)),
                 };
                 let among = if scope.is_empty() { scope } else { format!(" among {things}{scope}") };
@@ -79,7 +84,7 @@ impl Answering<'_> {
         if let (Some((_, x)), Some((field, y))) =
             (label, by.filter(|(field, _)| field.is_number() && table.rows.len() > 1))
         {
-            let title = capitalised(&list([field.name.clone()]));
+            let title = capitalised(&field.name);
             drafted.chart = Some(Chart::new(question.chart.unwrap_or(ChartKind::Bar), &table.id, title, x, &y))
                 .filter(|_| question.rank.is_some());
         }

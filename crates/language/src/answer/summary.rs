@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use vouch_evidence::{Evidence, Sentence, say};
+use vouch_evidence::{Evidence, Sentence, numbers, say};
 use vouch_query::plan::{Order, Window};
-use vouch_query::{Expr, Plan, Unit};
+use vouch_query::{Direction, Expr, Plan, Unit};
 
 use super::grouped::Grouped;
 use super::{Answered, Answering, Drafted};
@@ -229,6 +229,16 @@ impl Answering<'_> {
             .minmax_by(|a, b| number(a).unwrap_or(0.0).total_cmp(&number(b).unwrap_or(0.0)));
         match ends.into_option() {
             _ if all.is_empty() => say!("No {} have a value for the {}.", self.question.cases.plural(), name),
+            Some((low, high))
+                if let Some(direction) = self.question.presumed.filter(|_| self.question.intent == Intent::Summary)
+                    && all.len() == 2
+                    && number(low) != number(high) =>
+            {
+                let (word, first, second) =
+                    if direction == Direction::Rose { ("higher", *high, *low) } else { ("lower", *low, *high) };
+                let [a, b] = told_apart(table, column, [first, second]);
+                say!("{} {} {} {} ({}) than {} ({}).", subject, verb, word, place(first), a, place(second), b)
+            }
             _ if all.len() <= MOST_NAMED => say!("{} {} {}.", subject, verb, Sentence::list(all.into_iter().map(at))),
             Some((low, high)) if table.is_truncated() || number(low) == number(high) => {
                 say!("{} {} {}; the table has the rest.", subject, verb, at(*high))
@@ -297,11 +307,18 @@ impl Answering<'_> {
                 place.replace("highest", "most").replace("lowest", "fewest"),
                 question.scope(true)
             ),
+            None if matches!(
+                (place, name.split(' ').next()),
+                ("lowest", Some("earliest")) | ("highest", Some("latest"))
+            ) =>
+            {
+                format!("{name}{}", question.scope(false))
+            }
             None => format!("{place} {name}{}", question.scope(false)),
         };
         let named =
             |evidence: &Evidence, row| say!("{} ({})", ranked.label(evidence, row), evidence.figure(row, column));
-        let (word, rows) = (if rank.is_descending { "highest" } else { "lowest" }, table.rows.len());
+        let (word, rows) = (rank.word(), table.rows.len());
         let (had, has) =
             if question.span().is_some() || ranked.keys[0].field.is_time() { ("had", "had") } else { ("have", "has") };
         let sentence = match rank.places {
@@ -343,7 +360,21 @@ impl Answering<'_> {
                 say!("{} {} the {} ({}){}.", ranked.label(&table, 0), has, title(word), table.figure(0, column), next)
             }
         };
-        drafted.sentences = [sentence].into_iter().chain(caveat).collect();
+        // "The wind on the hottest day" asks for the second measure.
+        let others = question.measures.iter().zip(&grouped.measures).skip(1);
+        let others =
+            others.filter(|(_, column)| rows == 1 && !table.value(0, column).is_null()).map(|(measure, column)| {
+                let name = measure.name(&question.cases);
+                say!(
+                    "{}{} for {} {} {}.",
+                    article(&name),
+                    &name,
+                    ranked.label(&table, 0),
+                    self.verb(&name),
+                    table.figure(0, column)
+                )
+            });
+        drafted.sentences = [sentence].into_iter().chain(others).chain(caveat).collect();
         Ok(drafted)
     }
 
@@ -413,6 +444,16 @@ impl Answering<'_> {
         drafted.chart = kept.chart(&table, self.question.chart.or(Some(vouch_evidence::ChartKind::Bar)), name);
         Ok(drafted)
     }
+}
+
+/// The figures of two rows, with a decimal where two shares would look the same.
+fn told_apart(table: &Evidence, column: &str, rows: [usize; 2]) -> [Sentence; 2] {
+    let [a, b] = rows.map(|row| table.figure(row, column));
+    if a.to_string() != b.to_string() || *table.unit(column) != Unit::Share {
+        return [a, b];
+    }
+    let percent = |row| numbers::grouped(table.number(row, column).unwrap_or(0.0) * 100.0, 1);
+    rows.map(|row| table.figure_as(row, column, format!("{}%", percent(row))))
 }
 
 /// "Total sales" needs no article, and "return rate" does.

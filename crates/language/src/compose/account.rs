@@ -108,6 +108,9 @@ pub fn account_for(phrases: &[Phrase], question: &Question) -> Composed {
     let is_drawn = matches!(question.intent, Intent::Relation(..) | Intent::Distribution(..));
     let is_listed = matches!(question.intent, Intent::Rows { .. });
     let is_paired = !question.sides.is_empty() || question.measures.len() > 1;
+    // "How many rooms does the cheapest house have?"
+    let asks_for_a_cell = question.rank.is_some()
+        && phrases.windows(2).any(|pair| matches!(pair, [Phrase::Count, Phrase::Field(it)] if it.field.is_number()));
     for phrase in phrases {
         let left_out = match phrase {
             // A plural or a thing may only say whose rows are meant: "the sales of customers in Texas".
@@ -131,7 +134,7 @@ pub fn account_for(phrases: &[Phrase], question: &Question) -> Composed {
             Phrase::Share if !matches!(question.intent, Intent::Change(_) | Intent::Steps(_) | Intent::Trend) => {
                 (!used.has_share).then(|| "the percentage".into())
             }
-            Phrase::Count if is_listed => Some("the count".into()),
+            Phrase::Count if is_listed && !asks_for_a_cell => Some("the count".into()),
             Phrase::Cue(Cue::Than) => (!is_paired).then(|| "than".into()),
             _ => None,
         };

@@ -1,10 +1,12 @@
 //! Questions about time: trends, changes and their reasons, and the analyses that go with them.
 
+use std::cmp::Ordering;
+
 use vouch_query::Direction;
 use vouch_query::calendar::Period;
 use vouch_query::plan::Grain;
 
-use super::{Composed, Draft, Keyed, misfit};
+use super::{Composed, Draft, Keyed, NO_CAUSE, TWO_QUESTIONS, misfit};
 use crate::grammar::{Cue, Phrase};
 use crate::question::{Gauge, Intent, Kind, Span, Test};
 
@@ -16,7 +18,7 @@ impl Draft<'_> {
             .tests
             .iter()
             .any(|(_, test)| matches!(test, Test::During(_, Span::In(period)) if period.grain().is_some()));
-        let has_two_periods = self.question.sides.first().is_some_and(Test::is_about_time);
+        let has_two_periods = self.question.sides.first().is_some_and(Test::is_about_time) || self.has_two_stages();
         let is_open_change = self.speaks_of_change()
             && !has_two_periods
             && self.question.rank.is_none()
@@ -27,9 +29,7 @@ impl Draft<'_> {
         let intent = match () {
             () if self.has(Cue::Why) && self.speaks_of_change() => Intent::Why,
             () if self.has(Cue::Why) => {
-                return misfit(
-                    "vouch explains a change over time, as in “why did it fall in March?”, and no other cause.",
-                );
+                return misfit(NO_CAUSE);
             }
             () if self.has(Cue::Anomalies) => Intent::Anomalies,
             () if self.has(Cue::Report)
@@ -72,15 +72,23 @@ impl Draft<'_> {
             return Ok(false);
         }
         if self.question.rank.is_some() || !self.question.thresholds.is_empty() || self.measures.len() > 1 {
-            return misfit("That is two questions in one. Ask them one at a time.");
+            return misfit(TWO_QUESTIONS);
         }
         self.question.intent = intent;
         Ok(true)
     }
 
+    /// In a table with no dates, two values of a column such as `month` or `week` stand for two periods.
+    fn has_two_stages(&self) -> bool {
+        self.scope.clock.is_none()
+            && !self.has(Cue::OverTime)
+            && matches!(&self.question.sides[..], [a, b] if stage(a).and(stage(b)).is_some())
+    }
+
     pub(super) fn take_change(&mut self) -> Composed<bool> {
         let steps = self.steps();
         let is_timed = steps.is_some()
+            || self.has_two_stages()
             || self.keys.iter().any(|key| matches!(key.field.kind, Kind::Period(_)))
             || self.tests.iter().map(|(_, test)| test).chain(&self.question.sides).any(Test::is_about_time);
         if !self.speaks_of_change() || (!is_timed && self.question.rank.is_none()) {
@@ -90,13 +98,20 @@ impl Draft<'_> {
             let quantity = self.spoken_measure().unwrap_or_else(|| self.scope.main_quantity());
             self.imply(quantity);
         }
-        let Some(clock) = self.scope.clock.clone() else {
-            return misfit("No column holds dates, so vouch cannot tell a change.");
-        };
-        let gauge = if self.has(Cue::Growth) || steps.is_some() { Gauge::Percent } else { Gauge::Amount };
+        let is_largest_move = self.question.rank.is_some() && self.question.presumed.is_some();
+        let is_relative = self.has(Cue::Growth) || (steps.is_some() && !is_largest_move);
+        let gauge = if is_relative { Gauge::Percent } else { Gauge::Amount };
         if let Some(rank) = self.question.rank.as_mut().filter(|_| self.question.presumed == Some(Direction::Fell)) {
             rank.is_descending = !rank.is_descending;
         }
+        if self.has_two_stages() {
+            self.question.sides.sort_by(|a, b| stage(a).partial_cmp(&stage(b)).unwrap_or(Ordering::Equal));
+            self.question.intent = Intent::Change(gauge);
+            return Ok(true);
+        }
+        let Some(clock) = self.scope.clock.clone() else {
+            return misfit("No column holds dates, so vouch cannot tell a change.");
+        };
         let during = self
             .tests
             .iter()
@@ -147,6 +162,14 @@ impl Draft<'_> {
         self.question.intent = Intent::Change(gauge);
         Ok(true)
     }
+}
+
+/// Where the one value that a test picks stands among the months, or among numbers.
+fn stage(test: &Test) -> Option<f64> {
+    let Test::Is(field, values) = test else { return None };
+    let [value] = &values[..] else { return None };
+    let in_calendar = field.calendar.iter().position(|other| other == value).map(|place| place as f64);
+    in_calendar.or(value.as_f64()).filter(|_| !field.is_flag())
 }
 
 /// The last two whole years, or else months, of these days.

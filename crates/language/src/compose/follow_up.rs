@@ -1,7 +1,7 @@
 //! Changes an earlier question by a few words: "by month instead", "only for Germany", "as a pie chart".
 
 use super::terms::Head;
-use super::{Composed, Draft, Keyed, check, misfit};
+use super::{Composed, Draft, Keyed, NO_CAUSE, NO_SIDES, check, misfit};
 use crate::grammar::{Cue, Link, Phrase};
 use crate::question::{Field, Intent, Kind, Places, Quantity, Question, Rank, Statistic, Test};
 use crate::scope::Scope;
@@ -9,7 +9,7 @@ use crate::scope::Scope;
 /// Do these phrases lean on an earlier question?
 pub fn is_fragment(phrases: &[Phrase]) -> bool {
     let is_marked = phrases.first() == Some(&Phrase::Link(Link::And))
-        || phrases.iter().any(|phrase| matches!(phrase, Phrase::Cue(Cue::Instead | Cue::Them)));
+        || phrases.iter().any(|phrase| matches!(phrase, Phrase::Cue(Cue::Instead | Cue::Only | Cue::Them)));
     let stands_alone = phrases.iter().any(|phrase| {
         matches!(
             phrase,
@@ -38,6 +38,7 @@ pub fn follow_up(scope: &Scope, phrases: Vec<Phrase>, earlier: &Question) -> Com
     }
     draft.amend_rank(&mut question)?;
     draft.amend_measures(&mut question, is_group_share)?;
+    draft.lift_filters(&mut question);
     draft.amend_groups(&mut question, is_added)?;
     draft.amend_filters(&mut question);
     draft.amend_intent(&mut question)?;
@@ -90,12 +91,20 @@ impl Draft<'_> {
         {
             self.measure(Quantity::Count, true, Default::default());
         }
+        // "And orders?" counts them, unless they can take the place of what was ranked.
+        if self.measures.is_empty()
+            && self.tests.is_empty()
+            && question.rank.is_none()
+            && !self.has(Cue::Anomalies)
+            && let Some(key) = self.keys.pop_if(|key| key.how == Keyed::Subject && key.field.kind == Kind::Thing)
+        {
+            self.measure(Quantity::count_of(&key.field), true, Default::default());
+        }
         self.take_per()?;
         self.take_thresholds()?;
         question.thresholds.append(&mut self.question.thresholds);
-        let kept = question.measures.first().and_then(|first| {
-            if let Quantity::Of(statistic, field) = first { Some((*statistic, field.kind)) } else { None }
-        });
+        let kept =
+            if let Some(Quantity::Of(statistic, _)) = question.measures.first() { Some(*statistic) } else { None };
         if !self.measures.is_empty() {
             if !matches!(
                 question.intent,
@@ -111,7 +120,7 @@ impl Draft<'_> {
             }
             // "And profit?" after an average keeps the average.
             let measures = self.measures.iter().map(|measured| match (measured.quantity.field(), kept) {
-                (Some(field), Some((statistic, _))) if measured.is_implied && statistic != Statistic::Sum => {
+                (Some(field), Some(statistic)) if measured.is_implied && statistic != Statistic::Sum => {
                     Quantity::Of(statistic, field.clone())
                 }
                 _ => measured.quantity.clone(),
@@ -135,6 +144,18 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// "What about all countries?" takes back a filter on the country.
+    fn lift_filters(&mut self, question: &mut Question) {
+        if !self.has(Cue::All) {
+            return;
+        }
+        self.keys.retain(|key| {
+            let count = question.filters.len();
+            question.filters.retain(|test| test.field() != Some(&key.field));
+            question.filters.len() == count || key.how != Keyed::Subject
+        });
+    }
+
     /// New groups replace the old, unless they are added with "and". A period replaces only a period.
     fn amend_groups(&mut self, question: &mut Question, is_added: bool) -> Composed {
         self.take_sort();
@@ -152,7 +173,8 @@ impl Draft<'_> {
         if keys.is_empty() {
             return Ok(());
         }
-        let is_instead = self.has(Cue::Instead) || self.keys.iter().any(|key| key.how == Keyed::Subject);
+        let is_instead =
+            self.has(Cue::Instead) || self.has(Cue::Only) || self.keys.iter().any(|key| key.how == Keyed::Subject);
         let is_like = |old: &Field| keys.iter().any(|new| new.is_time() == old.is_time());
         let has_like = question.groups.iter().any(is_like);
         let is_analysis = matches!(question.intent, Intent::Trend | Intent::Steps(_));
@@ -245,9 +267,7 @@ impl Draft<'_> {
                     && question.intent != Intent::Trend
                     && !self.speaks_of_change() =>
             {
-                return misfit(
-                    "vouch explains a change over time, as in “why did it fall in March?”, and no other cause.",
-                );
+                return misfit(NO_CAUSE);
             }
             Some(intent) => {
                 (question.intent, question.rank, question.presumed) = (intent, None, self.question.presumed)
@@ -258,7 +278,7 @@ impl Draft<'_> {
             None => {}
         }
         if self.has(Cue::Compare) && question.sides.is_empty() {
-            return misfit("vouch cannot tell what to compare. Name both sides, as in “A vs B”.");
+            return misfit(NO_SIDES);
         }
         Ok(())
     }

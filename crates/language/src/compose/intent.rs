@@ -6,7 +6,7 @@ use vouch_evidence::ChartKind;
 use vouch_query::Type;
 
 use super::terms::{Head, Term};
-use super::{Composed, Draft, Keyed, Measured, misfit};
+use super::{Composed, Draft, Keyed, Measured, NO_SIDES, TWO_QUESTIONS, misfit};
 use crate::grammar::{Cue, Link, Phrase};
 use crate::question::{Facts, Field, Intent, Kind, Quantity, Statistic, Test};
 
@@ -38,11 +38,7 @@ impl Draft<'_> {
     }
 
     fn refuse_cues(&self, cues: &[Cue]) -> Composed {
-        if cues.iter().any(|cue| self.has(*cue)) {
-            misfit("That is two questions in one. Ask them one at a time.")
-        } else {
-            Ok(())
-        }
+        if cues.iter().any(|cue| self.has(*cue)) { misfit(TWO_QUESTIONS) } else { Ok(()) }
     }
 
     pub(super) fn imply(&mut self, quantity: Quantity) {
@@ -319,7 +315,7 @@ impl Draft<'_> {
                         "vouch takes the ratio of two totals or two averages, and not the average of a ratio.",
                     );
                 }
-                let ratio = Quantity::Ratio(Box::new(a.quantity.clone()), Box::new(b.quantity.clone()));
+                let ratio = Quantity::Ratio(Box::new(like(a, b)), Box::new(like(b, a)));
                 self.measures.truncate(1);
                 self.measures[0].quantity = ratio;
             }
@@ -349,7 +345,7 @@ impl Draft<'_> {
                 && (self.compares() || self.has(Cue::Relation) || self.has(Cue::Change(None))) =>
             {
                 if self.has_link(Link::Versus) {
-                    return misfit("vouch cannot tell what to compare. Name both sides, as in “A vs B”.");
+                    return misfit(NO_SIDES);
                 }
                 self.take_lone_side()?;
                 if self.has(Cue::Difference) {
@@ -366,18 +362,30 @@ impl Draft<'_> {
                     )
                 }) =>
             {
-                return misfit("vouch cannot tell what to compare. Name both sides, as in “A vs B”.");
+                return misfit(NO_SIDES);
             }
             [_] if !has_sides
                 && self.keys.iter().any(|key| key.how == Keyed::Subject)
                 && self.more().is_some()
                 && !self.tests.is_empty() =>
             {
-                return misfit("vouch cannot tell what to compare. Name both sides, as in “A vs B”.");
+                return misfit(NO_SIDES);
             }
             _ => {}
         }
         Ok(())
+    }
+}
+
+/// One part of a ratio, with the statistic of the other where it has none of its own. A total over a mean says nothing.
+fn like(part: &Measured, other: &Measured) -> Quantity {
+    match (&part.quantity, &other.quantity) {
+        (Quantity::Of(_, field), Quantity::Of(statistic, _))
+            if part.is_implied && (!other.is_implied || *statistic == Statistic::Mean) =>
+        {
+            Quantity::Of(*statistic, field.clone())
+        }
+        (own, _) => own.clone(),
     }
 }
 

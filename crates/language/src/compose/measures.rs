@@ -88,6 +88,7 @@ impl Draft<'_> {
         match (&term.statistics[..], event) {
             // "Cylinder count" names that column.
             _ if term.count && !is_rows && follows_number && is_measured => {}
+            _ if term.count && !is_rows => self.measure(self.count_after(term), false, term.clone()),
             _ if term.count || (term.distinct && is_rows) => self.measure(Quantity::Count, false, term.clone()),
             ([], _) if !term.distinct => {}
             ([Statistic::Mean], Some(event)) if !is_rows => {
@@ -107,10 +108,19 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// "How many new customers" counts customers, though its words name a flag of the rows.
+    pub(super) fn count_after(&self, term: &Term) -> Quantity {
+        let tests = self.phrases.iter().skip(term.start + 1).skip_while(|it| **it == Phrase::Link(Link::Of));
+        let mut tests = tests.map_while(|it| if let Phrase::Test(test) = it { Some(test) } else { None });
+        tests.find_map(|test| self.scope.flagged(test.field()?)).map_or(Quantity::Count, |it| Quantity::count_of(&it))
+    }
+
     fn take_number(&mut self, mention: &Mention, term: &Term) -> Composed {
         let field = &mention.field;
         let is_commonest = term.extreme.is_some_and(|extreme| extreme.word == Superlative::Commonest);
-        if term.which && !field.is_continuous() || is_commonest || (term.distinct && !term.count) {
+        let names_groups = !field.is_continuous()
+            || (field.kind == Kind::Level && field.ty == Type::Integer && self.is_measured_elsewhere(term));
+        if term.which && names_groups || is_commonest || (term.distinct && !term.count) {
             self.add_key(field, Keyed::Subject, term.start);
         } else if term.distinct {
             self.measure(Quantity::Distinct(field.clone()), false, term.clone());
@@ -223,9 +233,7 @@ impl Draft<'_> {
                 self.measure(Quantity::Of(statistic, field.clone()), false, term.clone());
             }
             [] if term.which || term.extreme.is_some() || term.distinct => {
-                let field = self.as_key(field);
-                self.within_month(&field, term.start);
-                self.add_key(&field, Keyed::Subject, term.end);
+                self.add_subject(&self.as_key(field), term);
             }
             [] => self.take_bare_name(mention, term)?,
             _ => return misfit(format!("“{}” holds no numbers to sum up.", field.name)),
@@ -234,13 +242,14 @@ impl Draft<'_> {
     }
 
     /// "Which day" asks for a date, where the day of the month is a column of its own.
-    fn within_month(&mut self, field: &Field, place: usize) {
+    fn add_subject(&mut self, field: &Field, term: &Term) {
         if field.kind == Kind::Part(Part::Day) && field.column.is_some() {
             let years = self.scope.period(Grain::Year).filter(|year| year.distinct > 1);
             for larger in years.into_iter().chain(self.scope.part(Part::Month)) {
-                self.add_key(&larger, Keyed::Subject, place);
+                self.add_key(&larger, Keyed::Subject, term.start);
             }
         }
+        self.add_key(field, Keyed::Subject, term.end);
     }
 
     /// "How many days" and "per day" mean dates, and not the numbers from 1 to 31.
@@ -314,7 +323,7 @@ impl Draft<'_> {
                     .get(term.end + 1)
                     .is_some_and(|next| matches!(next, Phrase::Link(Link::With | Link::Relative))))
         {
-            self.add_key(&field, Keyed::Subject, term.end);
+            self.add_subject(&field, term);
         } else if term.link == Some(Link::With) || term.link == Some(Link::Have) {
             return misfit(format!("Say which {} is meant.", field.name));
         } else if is_tested
@@ -331,7 +340,7 @@ impl Draft<'_> {
         {
             self.add_key(&field, Keyed::By, term.end);
         } else if self.terms.iter().any(|other| other.extreme.is_some() && other.aggregates()) {
-            self.add_key(&field, Keyed::Subject, term.end);
+            self.add_subject(&field, term);
         } else if !is_plural && !matches!(term.link, Some(Link::Of | Link::Place | Link::Among)) {
             return misfit(format!("vouch cannot tell what “{}” is to do here.", field.name));
         } else if !is_plural && self.tests.is_empty() {

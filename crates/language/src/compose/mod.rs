@@ -14,11 +14,13 @@ mod sides;
 mod terms;
 mod thresholds;
 
+use itertools::Itertools;
 use vouch_evidence::ChartKind;
 use vouch_query::Direction;
 use vouch_query::names::{self, WordList};
 use vouch_query::plan::Grain;
 
+use crate::answer::{NO_GROUPS, TWO_QUESTIONS};
 use crate::grammar::{Cue, Link, Phrase};
 use crate::question::{Field, Kind, Quantity, Question, Statistic, Test};
 use crate::scope::Scope;
@@ -34,6 +36,9 @@ pub enum Trouble {
     /// The words can mean two things, and the user must say which.
     Unclear(String),
 }
+
+const NO_SIDES: &str = "vouch cannot tell what to compare. Name both sides, as in “A vs B”.";
+const NO_CAUSE: &str = "vouch explains a change over time, as in “why did it fall in March?”, and no other cause.";
 
 type Composed<T = ()> = Result<T, Trouble>;
 
@@ -158,6 +163,17 @@ impl<'a> Draft<'a> {
     /// An `or` or a `by` that no phrase took up has something after it that was not understood.
     fn check_links(&self) -> Composed {
         let is_choice = self.has_any(|cue| matches!(cue, Cue::More(_) | Cue::Change(_) | Cue::Growth));
+        let is_bound = |three: &[Phrase]| {
+            matches!(three, [Phrase::Test(_), Phrase::Link(Link::Or | Link::And), Phrase::Cue(Cue::More(_))])
+        };
+        if self.phrases.windows(3).any(is_bound) {
+            return misfit("vouch cannot tell which values are higher or lower than that. Name each of them.");
+        }
+        // "The lowest price, and when?"
+        let last_links = self.links_before(self.phrases.len());
+        if last_links.windows(2).any(|pair| pair == [Link::Relative, Link::And]) {
+            return misfit(TWO_QUESTIONS);
+        }
         if self.has_link(Link::Or) && !is_choice {
             return misfit("vouch cannot tell what the “or” chooses between.");
         }
@@ -188,10 +204,11 @@ impl<'a> Draft<'a> {
     }
 
     fn finish(mut self) -> Composed<Question> {
-        self.question.measures = itertools::Itertools::dedup(self.measures.into_iter().map(|it| it.quantity)).collect();
+        self.question.measures = self.measures.into_iter().map(|it| it.quantity).dedup().collect();
         self.question.groups = self.keys.into_iter().map(|key| key.field).collect();
         self.question.filters = self.tests.into_iter().map(|(_, test)| test).collect();
         account::account_for(&self.phrases, &self.question)?;
+
         check(self.scope, &self.question)?;
         Ok(self.question)
     }
@@ -239,6 +256,17 @@ fn check(scope: &Scope, question: &Question) -> Composed {
                 statistic.name()
             ));
         }
+    }
+    let is_ruled_out = |measure: &Quantity| matches!(measure, Quantity::Share(_, part) if question.filters.iter().any(|whole| whole.excludes(part)));
+    if question.measures.iter().any(is_ruled_out) {
+        return misfit("No row can be in both that part and that whole.");
+    }
+    let required = question.filters.iter().flat_map(|test| match test {
+        Test::All(tests) => &tests[..],
+        other => std::slice::from_ref(other),
+    });
+    if required.array_combinations().any(|[a, b]| a.excludes(b)) {
+        return misfit("No row can pass all of those tests.");
     }
     if question.groups.len() > MOST_GROUPS {
         return misfit("That is more groups than one table can show.");

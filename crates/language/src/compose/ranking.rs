@@ -4,12 +4,13 @@ use vouch_query::names::WordList;
 use vouch_query::{Direction, roles};
 
 use super::terms::{Head, Term};
-use super::{Composed, Draft, Keyed, Measured, misfit};
+use super::{Composed, Draft, Keyed, Measured, NO_GROUPS, Trouble, misfit};
 use crate::grammar::{Cue, Extreme, Link, Phrase, Superlative};
 use crate::question::{Field, Intent, Kind, Places, Quantity, Rank, Sort, Statistic};
 
 /// "The top customers", with no number, are so many.
 const USUAL_TOP: u64 = 10;
+const RANKED_AND_SUMMED: &str = "vouch cannot both rank and then sum up the ranked in one question.";
 /// Things that are as large as their amount.
 const DEALS: WordList = WordList("order invoice sale purchase transaction payment deal customer account");
 
@@ -66,6 +67,17 @@ impl Draft<'_> {
             self.keys.retain(|key| key.how != Keyed::Subject);
         }
         let is_plural = self.terms.iter().any(|other| self.is_ranked_plural(other, &term, extreme));
+        let is_of_many_rows = |other: &Term| {
+            matches!(other.head, Head::Rows { .. }) && !other.which && self.is_ranked_plural(other, &term, extreme)
+        };
+        if self.measures[0].is_implied
+            && self.measures[0].quantity.field().is_some()
+            && extreme.places.is_none()
+            && self.terms.iter().any(|other| other.which && other.field().is_some())
+            && self.terms.iter().any(is_of_many_rows)
+        {
+            return Err(Trouble::Unclear("That could mean the average or the single most extreme. Say which.".into()));
+        }
         let places = extreme.places.unwrap_or(if is_plural { Places::First(USUAL_TOP) } else { Places::At(1) });
         let rank = Rank {
             is_descending: extreme.is_descending,
@@ -126,10 +138,19 @@ impl Draft<'_> {
     /// "The minimum and maximum price", or the groups at both ends, which is all of them in order.
     fn take_both_ends(&mut self, ranked: &[Term]) -> Composed {
         let is_plain = ranked.iter().all(|term| term.extreme.is_some_and(|extreme| extreme.places.is_none()));
-        if is_plain && self.has_subject() && self.measures.iter().all(|it| it.quantity == self.measures[0].quantity) {
+        // "The most sales and the fewest returns" are the ends of two rankings.
+        let last = &ranked[ranked.len() - 1];
+        let is_said_after = self.phrases[last.end + 1..].iter().any(|phrase| matches!(phrase, Phrase::Test(_)));
+        let is_of_one = ranked.iter().all(|term| term.head == last.head || term.head == Head::None)
+            || (last.head == Head::None && !is_said_after);
+        if is_plain
+            && is_of_one
+            && self.has_subject()
+            && self.measures.iter().all(|it| it.quantity == self.measures[0].quantity)
+        {
             self.question.sort = Some(Sort { is_by_key: false, is_descending: true });
             return self.measure_ranked_by(
-                &ranked[ranked.len() - 1],
+                last,
                 ranked[0].extreme.unwrap_or(Extreme { is_descending: true, places: None, word: Superlative::Most }),
             );
         }
@@ -159,14 +180,14 @@ impl Draft<'_> {
             (.., Superlative::Commonest) if !self.measures.iter().any(|it| it.quantity.is_count()) => {
                 match event.filter(|_| term.head == Head::None) {
                     Some(event) => implied(Quantity::rate(self.tests.remove(event).1)),
-                    None => implied(self.counted_thing()),
+                    None => implied(self.counted_thing(term)),
                 }
             }
             (.., Superlative::Most) if matches!(term.head, Head::Rows { .. }) => implied(Quantity::Count),
             _ if !self.measures.is_empty() => self.measures.remove(0),
             _ if is_of_change => implied(self.scope.main_quantity()),
             (.., Superlative::Most) if term.head == Head::None || term.extreme.is_none() => {
-                implied(self.counted_thing())
+                implied(self.counted_thing(term))
             }
             (.., Superlative::Highest | Superlative::Best) if term.head == Head::None && event.is_some() => {
                 implied(Quantity::rate(self.tests.remove(event.unwrap_or(0)).1))
@@ -187,17 +208,21 @@ impl Draft<'_> {
         let is_summed_after =
             first.term.start < term.start && !first.term.statistics.is_empty() && term.link == Some(Link::Of);
         if is_summed_after && extreme.places.is_some() {
-            return misfit("vouch cannot both rank and then sum up the ranked in one question.");
+            return misfit(RANKED_AND_SUMMED);
         }
         self.measures.insert(0, first);
         Ok(())
     }
 
     /// What is counted when no word says: a thing that the question speaks of, or else the rows.
-    fn counted_thing(&self) -> Quantity {
+    fn counted_thing(&self, term: &Term) -> Quantity {
         let is_spoken_of =
             |field: &&Field| field.kind == Kind::Thing && self.keys.iter().all(|key| key.field != **field);
-        self.terms.iter().filter_map(Term::field).find(is_spoken_of).map_or(Quantity::Count, Quantity::count_of)
+        self.terms
+            .iter()
+            .filter_map(Term::field)
+            .find(is_spoken_of)
+            .map_or_else(|| self.count_after(term), Quantity::count_of)
     }
 
     /// The field that single rows are ranked by, where the question asks for rows.
@@ -246,11 +271,15 @@ impl Draft<'_> {
     }
 
     fn rank_rows(&mut self, by: Field, rank: Rank) -> Composed {
-        if self.measures[1..].iter().any(|measured| !measured.is_implied)
+        // "How many rooms does the cheapest house have?" sums nothing up.
+        let is_cell = |it: &Measured| {
+            it.is_implied || (it.term.count && it.term.statistics.is_empty() && it.quantity.field().is_some())
+        };
+        if !self.measures[1..].iter().all(is_cell)
             || !self.question.sides.is_empty()
             || self.question.cases.weight.is_some()
         {
-            return misfit("vouch cannot both rank and then sum up the ranked in one question.");
+            return misfit(RANKED_AND_SUMMED);
         }
         let asked = self.measures[1..].iter().filter_map(|measured| measured.quantity.field().cloned());
         let subjects = self.keys.iter().filter(|key| key.how == Keyed::Subject).map(|key| key.field.clone());
@@ -322,7 +351,13 @@ impl Draft<'_> {
             {
                 return misfit("vouch cannot both rank and then count the ranked in one question.");
             }
-            if is_value && first.quantity.field().is_some_and(|field| field.is_time()) {
+            // "The highest price ever, and in which city" is one row's price, and not a city's average.
+            let is_once = self.has(Cue::Once)
+                || (self.terms.iter().any(|other| other.which && other.start > term.end && other.start > 0)
+                    && self.has_link(Link::And));
+            if is_value
+                && first.quantity.field().is_some_and(|field| field.is_time() || (is_once && field.kind == Kind::Level))
+            {
                 to_extreme_value(&mut self.measures[0]);
             }
             self.rank_subjects(rank)
@@ -337,7 +372,7 @@ impl Draft<'_> {
                     && it.quantity.field() != first.quantity.field()
                     && !self.measures[0].term.is_listed()
             }) {
-                return misfit("vouch cannot both rank and then sum up the ranked in one question.");
+                return misfit(RANKED_AND_SUMMED);
             }
             let field = first.quantity.field().cloned();
             self.measures.retain(|it| {
@@ -354,7 +389,7 @@ impl Draft<'_> {
         } else if self.keys.is_empty() && self.question.sides.is_empty() && self.steps().is_none() {
             // "The second highest price" is the second of the different prices.
             let Some(field) = first.quantity.field().filter(|_| is_value).cloned() else {
-                return misfit("Say which groups to rank, as in “which region has …”.");
+                return misfit(NO_GROUPS);
             };
             self.measures[0].quantity = Quantity::Of(Statistic::Max, field.clone());
             self.add_key(&field, Keyed::Subject, 0);

@@ -65,6 +65,7 @@ impl Draft<'_> {
             || (self.more().is_some() && !self.question.sides.is_empty());
         let is_by_measure =
             self.terms.iter().any(|term| matches!(&term.head, Head::By(field) if field.is_continuous()));
-        (self.compares() || self.has(Cue::Change(None)) || is_by_measure) && !is_of_totals
+        let moves_with = self.speaks_of_change() && self.has_link(Link::With);
+        (self.compares() || self.has(Cue::Change(None)) || moves_with || is_by_measure) && !is_of_totals
     }
 }

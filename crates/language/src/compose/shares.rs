@@ -50,7 +50,7 @@ impl Draft<'_> {
                 });
                 Quantity::Count
             }
-            Head::Field(named) => Quantity::count_of(&named.field),
+            Head::Field(named) => Quantity::count_of(&self.whole_date(&named.field)?),
             Head::None
                 if self
                     .terms
@@ -59,7 +59,7 @@ impl Draft<'_> {
             {
                 let before = self.terms.iter().position(|other| other.end + 1 == term.start).unwrap_or(at);
                 let field = self.terms[before].number().cloned().filter(|field| field.kind == Kind::Amount);
-                let is_share = self.phrases.len() > term.start && field.is_some() && (is_grouped || !parts.is_empty());
+                let is_share = is_grouped || !parts.is_empty();
                 match field {
                     Some(field) if is_share && !crate::lexicon::thesaurus::IN_PERCENT_OF_ANOTHER.has(&field.name) => {
                         self.terms[before].head = Head::None;
@@ -68,7 +68,8 @@ impl Draft<'_> {
                     _ => return misfit("vouch cannot tell what that is a percentage of."),
                 }
             }
-            Head::None | Head::Rows { .. } => Quantity::Count,
+            Head::None => self.count_after(&term),
+            Head::Rows { .. } => Quantity::Count,
             _ => return misfit("vouch cannot tell what that is a share of."),
         };
         if term.statistics.iter().any(|statistic| *statistic != Statistic::Sum) {

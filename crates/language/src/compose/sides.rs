@@ -4,7 +4,7 @@ use vouch_query::calendar::Period;
 use vouch_query::plan::Part;
 
 use super::terms::Head;
-use super::{Composed, Draft, Keyed, misfit};
+use super::{Composed, Draft, Keyed, NO_SIDES, misfit};
 use crate::grammar::{Cue, Link, Phrase};
 use crate::question::{Kind, Span, Test};
 use crate::scope::Scope;
@@ -174,7 +174,7 @@ impl Draft<'_> {
     pub(super) fn take_lone_side(&mut self) -> Composed {
         let untimed: Vec<usize> = (0..self.tests.len()).filter(|at| !self.tests[*at].1.is_about_time()).collect();
         let (([at], _) | ([], [at])) = (&untimed[..], &(0..self.tests.len()).collect::<Vec<_>>()[..]) else {
-            return misfit("vouch cannot tell what to compare. Name both sides, as in “A vs B”.");
+            return misfit(NO_SIDES);
         };
         let (_, test) = self.tests.remove(*at);
         if matches!(test, Test::During(..)) {

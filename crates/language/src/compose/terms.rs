@@ -136,7 +136,7 @@ fn ends(open: &Term, phrase: &Phrase, next: Option<&Phrase>, is_past_a_test: boo
     !open.is_empty()
         && match phrase {
             Phrase::Link(Link::And | Link::Pause | Link::Versus) => !is_past_a_test || counts,
-            Phrase::Link(Link::Of) => counts && is_past_a_test,
+            Phrase::Link(Link::Of) => (counts || open.extreme.is_some()) && is_past_a_test,
             Phrase::Link(Link::By) | Phrase::By(_) | Phrase::Threshold(..) | Phrase::Which | Phrase::Sort(..) => true,
             Phrase::Link(_) => counts || (open.extreme.is_some() && is_past_a_test),
             Phrase::Per(_) => {
@@ -196,7 +196,10 @@ fn share_out(mut terms: Vec<Term>) -> Vec<Term> {
         let term = terms[at].clone();
         let before = at.checked_sub(1).map(|before| terms[before].clone()).unwrap_or_default();
         let is_next_to = at > 0 && before.end + 1 == term.start;
-        let bare_number = terms.iter().position(|other| other.number().is_some() && other.statistics.is_empty());
+        let is_summable =
+            |field: &Field| field.is_number() || (field.clock.is_some() && term.statistics == [Statistic::Range]);
+        let bare_number =
+            terms.iter().position(|other| other.field().is_some_and(is_summable) && other.statistics.is_empty());
         if term.is_empty()
             && term.is_listed()
             && term.start <= before.end + 3

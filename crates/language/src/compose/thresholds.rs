@@ -4,7 +4,7 @@ use vouch_query::plan::Comparison;
 
 use super::terms::Head;
 use super::{Composed, Draft, misfit};
-use crate::grammar::Phrase;
+use crate::grammar::{Link, Phrase};
 use crate::question::{Bound, Field, Kind, Quantity, Test, Threshold};
 
 /// A name that a bound could be about.
@@ -61,6 +61,9 @@ impl Draft<'_> {
         let has_several_rows = owner.is_subject && !owner.field.is_unique && !owner.field.names_rows;
         let is_next =
             self.phrases[owner.place + 1..place].iter().all(|it| matches!(it, Phrase::Link(_) | Phrase::Test(_)));
+        // "Which state has the most sales but a negative profit?"
+        let is_next = is_next
+            || (self.links_before(place).contains(&Link::And) && self.question.rank.is_some() && self.tests.len() == 1);
         let is_filter = self.tests.iter().any(|(other, _)| *other == place);
         has_several_rows && is_next && is_filter && field.kind == Kind::Amount && !field.is_inherited
     }

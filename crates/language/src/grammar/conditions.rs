@@ -1,13 +1,14 @@
 //! Rules for the tests that pick out rows.
 
 use vouch_query::plan::Comparison;
-use vouch_query::{Type, Unit, Value, names};
+use vouch_query::{Type, Value, names};
 
-use super::fields::{column, comparative, field, rows};
-use super::numbers::{self, Limit, Mark, Number, comparison, limit, number, ordinal, trailing_comparison};
+use super::bounds::{bounded, is_before_a_measure};
+use super::fields::{FEW_KINDS, column, rows};
+use super::numbers::{number, ordinal};
 use super::parses::{At, Parses};
 use super::time;
-use crate::lexicon::thesaurus::{DESTINATIONS, ORIGINS, UNITS};
+use crate::lexicon::thesaurus::{DESTINATIONS, ORIGINS};
 use crate::question::{self, Bound, Field, Kind, Test};
 use crate::scope::Sense;
 use crate::text::PAUSE;
@@ -36,8 +37,6 @@ impl Listed {
     }
 }
 
-/// Enough to lose to a column and a period, as two phrases.
-const DATED_BOUND: u32 = 13;
 /// A list in a question holds no more values than this.
 const MOST_LISTED: usize = 12;
 
@@ -71,7 +70,10 @@ fn value<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, (Field, Vec<Value>)> 
     let named = named.or(in_unit.expect("month|months|year|years").cost(1));
     let Some(field) = of else { return named };
     let answers = at.choose(&[(YES, &field.event), (NO, &field.absence)]).keep(|value| value.clone());
-    let numbers = number(at).keep(|number| number.on_scale_of(field)).or(ordinal(at).map(|place| place as f64).cost(1));
+    let numbers = number(at).keep(|number| number.on_scale_of(field)).or(ordinal(at)
+        .when(|_, _| !matches!(field.kind, Kind::Amount | Kind::Thing) && !field.is_continuous())
+        .map(|place| place as f64)
+        .cost(1));
     let numbers = numbers.when(|_, _| field.ty.is_number() && field.clock.is_none()).map(question::number);
     named.or(answers.or(numbers).map(|value| (field.clone(), vec![value])))
 }
@@ -109,8 +111,11 @@ pub fn listed(at: At<'_>) -> Parses<'_, Listed> {
         let is_year = |listed: &Listed| {
             at.scope().clock.is_some() && listed.values.iter().flatten().any(time::is_year) && field.is_measure()
         };
+        // In "store 7 sales" the number is the store's.
+        let is_numbered = field.kind == Kind::Thing && !at.follows_plural() && number(at).is_some();
         listed.when(|listed, end| {
             let is_counted = field.ty.is_number()
+                && !is_numbered
                 && (is_before_a_measure(end, None)
                     || (field.kind == Kind::Thing && (rows(end).is_some() || column(end).is_some())));
             !is_year(listed)
@@ -131,7 +136,9 @@ pub fn listed(at: At<'_>) -> Parses<'_, Listed> {
             .when(|listed, _| !field.ty.is_number() || is_ordinal || (field.is_number() && is_count(listed)))
             .cost(u32::from(field.is_number()) * 2)
     });
-    values(at, None).or(after_field).or(before_field).or(directed(at))
+    let aged = at.expect("aged|ages").next(|at| values(at, None));
+    let aged = aged.when(|listed, _| names::words(&listed.field.name).iter().any(|word| word == "age"));
+    values(at, None).or(aged).or(after_field).or(before_field).or(directed(at))
 }
 
 /// `to Boston` means the destination, whichever column holds that value.
@@ -153,117 +160,6 @@ fn directed(at: At<'_>) -> Parses<'_, Listed> {
             _ => None,
         }
     })
-}
-
-fn limited(field: &Field, limit: Limit) -> Option<Test> {
-    let on_scale = |number: Number| number.on_scale_of(field);
-    Some(match limit {
-        _ if !field.ty.is_number() || field.is_flag() || field.kind == Kind::Thing => return None,
-        Limit::One(comparison, number) => Test::Compare(field.clone(), comparison, Bound::Number(on_scale(number)?)),
-        Limit::Between(low, high) => {
-            let low = if low.mark == Mark::None { Number { mark: high.mark, ..low } } else { low };
-            Test::Between(field.clone(), on_scale(low)?, on_scale(high)?)
-        }
-    })
-}
-
-/// Would a number here belong to the column that follows it, as in "above 2 carats"?
-pub fn is_before_a_measure(at: At<'_>, other_than: Option<&Field>) -> bool {
-    !column(at).when(|field, _| field.is_number() && Some(field) != other_than).is_empty()
-}
-
-/// `price above 100 and below 200`, `more than 3 rooms`, `older than 30`, `under $5`.
-fn bounded(at: At<'_>) -> Parses<'_, Test> {
-    let scope = at.scope();
-    let after_field = field(at).skip(COPULA).then(|field, at| {
-        let bound =
-            |at| limit(at).keep(|limit| limited(&field, limit)).when(|_, end| !is_before_a_measure(end, Some(&field)));
-        let both = bound(at).expect("and|but").maybe(BE).and(bound);
-        let both = both.keep(|(low, high)| (!low.excludes(&high)).then(|| Test::All(vec![low, high])));
-        let either = bound(at).expect(OR).and(bound).map(|(low, high)| Test::Any(vec![low, high]));
-        let own_name = |at| column(at).when(|other, _| *other == field);
-        let denied = at.expect("not").next(bound).map(Test::negated);
-        let middles = [(MEAN, Bound::Mean), (MEDIAN, Bound::Median)];
-        // "Weight over year" is no comparison.
-        let is_over = at.sees("over");
-        let relative = comparison(at).skip("the|its|their|overall").and(|at| {
-            let others = column(at).when(|other, _| other.is_number() && *other != field && !is_over).map(Bound::Field);
-            at.choose(&middles).maybe_past(own_name).or(others)
-        });
-        let signs = at.choose(&[(POSITIVE, Comparison::Greater), (NEGATIVE, Comparison::Less)]);
-        let relative = relative.or(signs.map(|sign| (sign, Bound::Number(0.0)))).when(|_, _| field.is_number());
-        // "The high between 2000 and 2005" speaks of years.
-        let is_dated = |test: &Test| matches!(test, Test::Between(_, low, high) if field.is_measure() && [low, high].iter().all(|year| scope.covers_year(**year)));
-        let plain = bound(at).when(|test, _| !is_dated(test)).or(bound(at).when(|test, _| is_dated(test)).cost(DATED_BOUND));
-        let tests = plain.or(both).or(either).or(denied).maybe_past(own_name);
-        tests.or(relative.map(|(comparison, bound)| Test::Compare(field.clone(), comparison, bound)))
-    });
-    let measure = |at| At::skip(at, "of|in").next(column).when(|field, _| field.is_number());
-    let before_field = limit(at).and(measure).keep(|(limit, field)| limited(&field, limit));
-    let around_field = number(at).and(measure).and(trailing_comparison);
-    let around_field =
-        around_field.keep(|((number, field), comparison)| limited(&field, Limit::One(comparison, number)));
-    let signs = [(POSITIVE, Comparison::Greater), (NEGATIVE, Comparison::Less)];
-    let middles = [(MEAN, Bound::Mean), (MEDIAN, Bound::Median)];
-    let leading = at
-        .choose(&signs)
-        .map(|sign| (sign, Bound::Number(0.0)))
-        .or(comparison(at).maybe("the").and(|at| at.choose(&middles)));
-    let leading = leading
-        .and(column)
-        .keep(|((comparison, bound), field)| field.is_number().then_some(Test::Compare(field, comparison, bound)));
-    let by_adjective = comparative(at).expect("than").and(number).keep(|((field, rises), number)| {
-        limited(&field, Limit::One(if rises { Comparison::Greater } else { Comparison::Less }, number))
-    });
-    let loss = at
-        .expect(LOSS)
-        .keep(|()| Some(Test::Compare(scope.measuring("profit")?, Comparison::Less, Bound::Number(0.0))));
-    after_field.or(before_field).or(around_field).or(leading).or(by_adjective.cost(1)).or(loss).or(unnamed(at))
-}
-
-/// A bound whose column goes unsaid: an age, a price, or the one column in that unit.
-fn unnamed(at: At<'_>) -> Parses<'_, Test> {
-    let scope = at.scope();
-    let exact = |at| number(at).map(|number| Limit::One(Comparison::Equal, number));
-    let aged = at.expect("aged").next(|at| limit(at).or(exact(at)));
-    let of_age = comparison(at).expect(AGED).and(number).map(|(comparison, number)| Limit::One(comparison, number));
-    let ages = aged.or(of_age).or(limit(at).or(exact(at)).expect("years old|year old|year olds|years of age"));
-    let ages = ages.keep(|limit| limited(&scope.measuring("age")?, limit));
-    let others = limit(at).when(|_, end| !is_before_a_measure(end, None) && rows(end).is_empty()).keep(|limit| {
-        let (Limit::One(_, number) | Limit::Between(_, number)) = limit;
-        let only = |test: &dyn Fn(&Field) -> bool| {
-            itertools::Itertools::exactly_one(
-                scope.fields().into_iter().filter(|field| field.is_measure() && test(field)),
-            )
-            .ok()
-        };
-        let age = || {
-            scope
-                .measuring("age")
-                .filter(|age| age.range.is_some_and(|(least, most)| (least..=most).contains(&number.value)))
-        };
-        let field = match number.mark {
-            Mark::Money => scope.measuring("price").or_else(|| only(&|field| matches!(field.unit, Unit::Currency(_)))),
-            Mark::None => age(),
-            Mark::Unit(unit) => {
-                only(&|field| numbers::is_in_unit(field, unit) == Some(true)).or_else(|| match UNITS[unit] {
-                    "year yr" => age(),
-                    "mile mi" => scope.measuring("distance"),
-                    _ => None,
-                })
-            }
-            Mark::Percent => None,
-        };
-        limited(&field?, limit)
-    });
-    // "Parties of four".
-    let sizes = at
-        .expect(OF)
-        .when(|(), _| at.follows_rows())
-        .next(|at| limit(at).or(exact(at)))
-        .when(|_, end| !is_before_a_measure(end, None));
-    let sizes = sizes.keep(|limit| limited(&scope.measuring("size").filter(|size| !size.is_continuous())?, limit));
-    ages.or(others.or(sizes).cost(6))
 }
 
 /// The rows that have some of a thing: a flag that is set, a count above zero, or any value but `none`.
@@ -289,12 +185,18 @@ fn missing(at: At<'_>) -> Parses<'_, Test> {
         .skip("a|an|the|their|value|values|data|for|in|of|are|there")
         .and(column)
         .maybe("value|values");
-    let after = column(at)
-        .skip(COPULA)
-        .maybe("values|value")
-        .skip(COPULA)
-        .and(|at| at.choose(&states[..2]).or(at.expect("not").expect(MISSING).map(|()| false)));
-    let tests = before.or(after.map(|(field, is_missing)| (is_missing, field))).cost(1);
+    let after = column(at).skip(COPULA).maybe("values|value").skip(COPULA).and(|at| {
+        at.choose(&states[..2])
+            .when(|is_missing, _| *is_missing || at.follows(COPULA))
+            .or(at.expect("not").expect(MISSING).map(|()| false))
+    });
+    // With no value that says none, "no composer" can only be a gap.
+    let none = at.expect("no|without|without a|without an").next(column);
+    let none = none.when(|field, _| {
+        field.ty == Type::Text && field.has_gaps && field.absence.is_none() && field.distinct > FEW_KINDS
+    });
+    let tests =
+        before.or(none.map(|field| (true, field))).or(after.map(|(field, is_missing)| (is_missing, field))).cost(1);
     tests.map(|(is_missing, field)| if is_missing { Test::Missing(field) } else { Test::Missing(field).negated() })
 }
 
@@ -319,6 +221,11 @@ fn simple(at: At<'_>) -> Parses<'_, Test> {
     any_of.or(flag(at)).or(bounded(at)).or(missing(at)).or(containing(at)).or(time::test(at))
 }
 
+/// In "all regions but West" the `but` leaves out.
+pub fn is_all_but(at: At<'_>) -> bool {
+    at.is_after("all|every|any|each|everything|everyone|anything|anyone|everywhere") && !at.sees("but not|but only")
+}
+
 fn denied(at: At<'_>) -> Parses<'_, Test> {
     let target = |at| simple(at).or(listed(at).keep(|listed| (listed.joiner == Joiner::And).then(|| listed.test())));
     let not = at
@@ -331,7 +238,12 @@ fn denied(at: At<'_>) -> Parses<'_, Test> {
     let neither = neither.when(|(a, b), _| !a.tests_same_as(b)).map(|(a, b)| Test::All(vec![a.negated(), b.negated()]));
     let not_on_field = column(at).skip(COPULA).expect("not|!=|other than|not equal to").skip(COPULA);
     let not_on_field = not_on_field.then(|field, at| values(at, Some(&field))).map(|listed| listed.test().negated());
-    let except = at.expect(EXCEPT).skip(DENIED).maybe_past(|at| rows(at).skip("in|from|with|the|a")).next(target);
+    let leaving_out = |at| {
+        At::expect(at, EXCEPT).or(at.expect("leave out")).or(at.expect("but").when(|(), _| is_all_but(at))).skip(DENIED)
+    };
+    let except = leaving_out(at).maybe_past(|at| rows(at).skip("in|from|with|the|a")).next(target);
+    let of_field = column(at).past(leaving_out).then(|field, at| values(at, Some(&field))).map(Listed::test);
+    let except = except.or(of_field.when(|test, _| test.field().is_some_and(|field| field.ty.is_number())));
     not.or(neither.cost(1)).or(not_on_field).or(except.map(|test| Test::Except(Box::new(test))))
 }
 

@@ -5,6 +5,7 @@ use vouch_query::Direction;
 use vouch_query::plan::Grain;
 
 use super::fields::{GRAINS, column, comparative, field};
+use super::groups::PERIODIC;
 use super::numbers::{number, whole};
 use super::parses::At;
 use super::{Cue, Phrase, Phrases, cost, one};
@@ -42,6 +43,15 @@ pub fn cues(at: At<'_>) -> Phrases<'_> {
         ("qoq", Grain::Quarter),
         ("wow", Grain::Week),
     ]));
+    // Once months are spoken of, "the previous month" is the one before each, and not the calendar's last.
+    let before = at.expect(VERSUS).or(at.expect("over|from|on")).maybe("the").next(|at| {
+        let previous = at.expect("previous|prior|preceding").next(|at| at.choose(&GRAINS));
+        previous.or(at.choose(&GRAINS).expect("before").when(|_, end| end.is_at_end()))
+    });
+    let is_spoken_of =
+        |grain: &Grain| GRAINS.iter().chain(&PERIODIC).any(|(class, it)| it == grain && at.has_behind(class));
+    let steps = steps.or(before.when(|grain, _| is_spoken_of(grain)));
+    let display = at.expect(DISPLAY).when(|(), _| !at.follows(PLACE)).map(|()| Cue::List);
     let direction = |rises| Phrase::Cue(Cue::More(if rises { Direction::Rose } else { Direction::Fell }));
     let compared = comparative(at).then(|(field, rises), end| {
         let is_named = column(end).when(|field, _| field.is_measure()).is_some();
@@ -54,20 +64,24 @@ pub fn cues(at: At<'_>) -> Phrases<'_> {
     let more_often = at
         .choose(&[("more often|more frequently", true), ("less often|less frequently", false)])
         .map(|rises| one(direction(rises)));
-    let all = cues.or(growth).or(steps.map(Cue::Steps)).map(|cue| one(Phrase::Cue(cue)));
-    all.or(compared).or(lengths).or(more_often).cost(cost::KEYWORD)
+    let all = cues.or(display).or(growth).or(steps.map(Cue::Steps)).map(|cue| one(Phrase::Cue(cue)));
+    let how_many =
+        at.expect("how many more|how many fewer").map(|()| vec![Phrase::Cue(Cue::Difference), Phrase::Count]);
+    all.or(how_many).or(compared).or(lengths).or(more_often).cost(cost::KEYWORD)
 }
 
 pub fn sorts(at: At<'_>) -> Phrases<'_> {
     let ways =
         at.choose(&[(DESCENDING, true), (ASCENDING, false)]).maybe("order").map(|way| Phrase::Sort(None, Some(way)));
-    let sort = at.expect(SORT).map(|()| Phrase::Sort(None, None)).cost(2);
-    let by = at
-        .expect(SORT)
+    let verb = at.expect(SORT).or(at.expect(RANK));
+    let sort = verb.clone().map(|()| Phrase::Sort(None, None)).cost(2);
+    // "A ranking by region" ranks the regions, where "sorted by region" puts their names in order.
+    let by = verb
         .or(at.expect("order|ordered"))
         .expect("by")
         .maybe("the")
         .next(field)
+        .when(|field, _| field.is_number() || !at.sees(RANK))
         .map(|field| Phrase::Sort(Some(field), None));
     let ordered_by = at.expect("ordered by|order by|in order of").map(|()| Phrase::Sort(None, None)).cost(2);
     let alphabetical = at.expect("alphabetical order").map(|()| Phrase::Cue(Cue::Alphabetical));

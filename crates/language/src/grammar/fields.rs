@@ -25,7 +25,7 @@ fn named_field(at: At<'_>) -> Parses<'_, Field> {
 }
 
 /// A column with no more values than this may be called a type, a level or a status.
-const FEW_KINDS: u64 = 40;
+pub const FEW_KINDS: u64 = 40;
 /// So many words at most stand before a name: "square feet of".
 const MOST_QUALIFIERS: usize = 3;
 
@@ -52,9 +52,9 @@ fn qualified(at: At<'_>) -> Parses<'_, Field> {
     let of_table =
         about(at).maybe_past(about).next(named_field).when(|field, _| field.kind != Kind::Thing && !field.is_inherited);
     // "Customer segment" is the segment, and "artist name" the name in that table.
-    let is_one = |end: At<'_>| end.word_before().is_some_and(|word| !names::is_plural(&word.text));
+
     let owners = named_field(at).when(|owner, end| {
-        is_one(end) && (owner.kind == Kind::Thing || thesaurus::is_qualifier(&owner.name)) && !owner.is_flag()
+        !end.follows_plural() && (owner.kind == Kind::Thing || thesaurus::is_qualifier(&owner.name)) && !owner.is_flag()
     });
     let of_owner = owners.and(named_field).keep(|(owner, field)| {
         let table = |field: &Field| field.column.as_ref().map(|at| at.table.clone());
@@ -86,11 +86,19 @@ fn trailing<'a>(at: At<'a>, field: &Field) -> Parses<'a, ()> {
         }
         _ => at.expect(NAME),
     };
+    let name = names::words(&field.name);
+    // A count of deaths is not a death rate, but a level with decimals can be called a rate.
+    let is_rate = field.kind == Kind::Level && field.ty == Type::Decimal && !thesaurus::MONEY.has_any(&name);
+    let is_duration = field.is_measure() && name.last().is_some_and(|last| thesaurus::DURATIONS.has(last));
+    let measured = at.choose(&[("rate|rates", is_rate), ("time|times", is_duration)]);
+    let measured = measured.keep(|fits| (fits && !is_other_name).then_some(()));
+    // In "the highest sales day" the day is what is asked for.
+    let may_be_unit = !is_other_name && !at.sees("day|days|month|months|person|people");
     let in_unit = at
         .maybe("in")
         .next(unit)
-        .when(|unit, _| is_in_unit(field, *unit).unwrap_or(!is_other_name && !needs_stating(*unit)));
-    words.or(in_unit.map(|_| ()).or(at.expect("in").expect(MONEY)).when(|(), _| field.is_number()))
+        .when(|unit, _| is_in_unit(field, *unit).unwrap_or(may_be_unit && !needs_stating(*unit)));
+    words.or(measured).or(in_unit.map(|_| ()).or(at.expect("in").expect(MONEY)).when(|(), _| field.is_number()))
 }
 
 /// A period or a part of the calendar, of the date that is named or else the main one.
@@ -165,7 +173,7 @@ pub fn mention(at: At<'_>) -> Parses<'_, Mention> {
         && at.is_after(SHARE)
         && rows(at).when(|(noun, is_plural), _| *is_plural && noun != "sale").is_some();
     field(at).cost(if is_passive || is_rows { IDLE_WORD + 1 } else { 0 }).then(|field, end| {
-        let is_plural = end.word_before().is_some_and(|word| names::singular(&word.text) != word.text);
+        let is_plural = end.follows_plural();
         end.yields(Mention { hint: hint.filter(|_| field.is_number() && end.place > at.place + 1), field, is_plural })
     })
 }
@@ -177,9 +185,11 @@ pub fn dated(at: At<'_>) -> Parses<'_, Field> {
 
 /// A noun for the rows, and whether it is in the plural.
 pub fn rows(at: At<'_>) -> Parses<'_, (String, bool)> {
-    at.name(|sense| if let Sense::Rows(noun) = sense { Some(noun.clone()) } else { None }).then(|noun, end| {
-        end.yields((noun, end.word_before().is_some_and(|word| names::singular(&word.text) != word.text)))
-    })
+    let noun = |at| At::name(at, |sense| if let Sense::Rows(noun) = sense { Some(noun.clone()) } else { None });
+    // "Taxi trips" are all the trips of a table of that name.
+    let is_about = |word: &Word| word.text == "menu" || at.scope().is_named_after(&word.text);
+    let about = at.take(|word| (is_about(word) && at.name(|_| Some(())).is_empty()).then_some(()));
+    noun(at).or(about.next(noun).cost(IDLE_WORD)).then(|noun, end| end.yields((noun, end.follows_plural())))
 }
 
 /// An adjective of this degree: the field that it measures, and whether more of it is more of that.

@@ -2,15 +2,16 @@
 
 use vouch_query::plan::{Grain, Part};
 
+use super::bounds::SIGNS;
 use super::conditions::{Joiner, listed, presence, test};
 use super::fields::{GRAINS, adjective, column, dated, field, mention, rows};
 use super::numbers::{number, whole};
 use super::parses::{At, Parses};
 use super::{Cue, Link, Phrase, Phrases, cost, one, time};
-use crate::question::{self, Field, Kind, Test};
+use crate::question::{self, Bound, Field, Kind, Test};
 use crate::vocabulary::*;
 
-const PERIODIC: [(&str, Grain); 5] = [
+pub const PERIODIC: [(&str, Grain); 5] = [
     (DAILY, Grain::Day),
     (WEEKLY, Grain::Week),
     (MONTHLY, Grain::Month),
@@ -42,8 +43,15 @@ pub fn things(at: At<'_>) -> Phrases<'_> {
     let take = whole(at).when(|_, end| noun(end).is_some()).map(Phrase::Take).cost(3);
     let how = at.expect("how").next(|at| adjective(at, 0)).map(|(field, _)| Phrase::mention(field));
     let described = at.expect(TYPE_OF).next(mention).map(Phrase::Field).cost(2);
+    // "How much do nurses make?" and "who makes the most?" ask for pay.
+    let is_of_pay = |end: At<'_>| {
+        let amount = end.expect("the most|the least|more|less").or(end.yields(()).when(|(), _| at.has_behind("much")));
+        amount.when(|(), end| end.is_at_end() || end.sees("than|on average")).is_some() && scope.earnings().is_none()
+    };
+    let pay = at.expect("make|makes").when(|(), end| is_of_pay(end)).keep(|()| scope.measuring("salary"));
+    let how = how.or(pay.map(Phrase::mention));
     let single = noun(at).or(who).or(take).or(described).map(one).cost(cost::NAMED);
-    single.or(which.or(when).cost(cost::NAMED)).or(how.map(one).cost(cost::LINK))
+    single.or(which.or(when).cost(cost::NAMED)).or(how.map(one).cost(cost::LINK - 1))
 }
 
 fn key(at: At<'_>) -> Parses<'_, Field> {
@@ -98,7 +106,15 @@ fn restates_the_rows(at: At<'_>, end: At<'_>, grain: Grain) -> bool {
                 && follows_statistic
                 && column(end).when(|field, _| field.kind == Kind::Level).is_some()
         }
-        None => at.place > 0 && matches!(grain, Grain::Day | Grain::Year) && column(end).is_some(),
+        None => {
+            let is_of_another = |field: &Field| {
+                let says = |class| field.name.split(' ').any(|word| is_in(class, word));
+                says(HOURLY) || PERIODIC.iter().any(|(class, other)| *other != grain && says(class))
+            };
+            at.place > 0
+                && matches!(grain, Grain::Day | Grain::Year)
+                && column(end).when(|field, _| !is_of_another(field)).is_some()
+        }
     }
 }
 
@@ -133,6 +149,13 @@ pub fn conditions(at: At<'_>) -> Phrases<'_> {
     let both_ways =
         whether.or(at.expect(WITH_AND_WITHOUT)).maybe(ARTICLE).next(|at| test(at).or(presence(at))).maybe("or not");
     let both_ways = both_ways.map(|test| [Phrase::Test(test)].into_iter().chain(the_rest()).collect());
+    // "The average negative profit" both picks the rows and names what is measured.
+    let is_measured =
+        [MEAN, MEDIAN, SUM].iter().any(|class| at.has_behind(class)) && !at.has_behind("with|where|for|have|has");
+    let signed = at.choose(&SIGNS).when(|_, _| is_measured).and(column).when(|(_, field), _| field.is_measure());
+    let signed = signed.cost(1).map(|(sign, field)| {
+        vec![Phrase::Test(Test::Compare(field.clone(), sign, Bound::Number(0.0))), Phrase::mention(field)]
+    });
     let single = test(at).map(Phrase::Test).map(one);
-    single.or(apart).or(having).or(ranges).or(rest.cost(2)).or(both_ways).cost(cost::NAMED)
+    single.or(signed).or(apart).or(having).or(ranges).or(rest.cost(2)).or(both_ways).cost(cost::NAMED)
 }

@@ -1,5 +1,6 @@
 //! Rules for the small words between phrases, and for the words that change no answer.
 
+use super::conditions::is_all_but;
 use super::fields::{column, dated, rows};
 use super::parses::At;
 use super::{Cue, Link, Phrase, Phrases, cost, one};
@@ -9,8 +10,12 @@ use crate::text::PAUSE;
 use crate::vocabulary::*;
 
 pub fn links(at: At<'_>) -> Phrases<'_> {
-    // `US` and `OR` are values, and a question cannot start by asking where.
-    if at.is_capitalised_name() || (at.place == 0 && at.sees("where|when|who")) {
+    // `US` and `OR` are values, and a question that starts by asking where, or which region, cannot pass over that.
+    let asks_which = at.expect("which").next(column).when(|field, _| !field.is_number() && !field.is_flag()).is_some();
+    if at.is_capitalised_name()
+        || at.starts_value()
+        || (at.place == 0 && (asks_which || at.sees("where|when|who|what sold|what sells")))
+    {
         return at.yields_each([]);
     }
     let links = at.choose(&[
@@ -23,20 +28,32 @@ pub fn links(at: At<'_>) -> Phrases<'_> {
         (OF, Link::Of),
         ("by|based on|according to", Link::By),
         (AND, Link::And),
-        ("but", Link::And),
         (OR, Link::Or),
         (PAUSE, Link::Pause),
         (VERSUS, Link::Versus),
     ]);
+    let links = links.or(at.expect("but").when(|(), _| !is_all_but(at)).map(|()| Link::And));
     let is_before_groups = |_: &(), end: At<'_>| {
         end.maybe("the").next(column).when(|field, _| field.kind == Kind::Category && !field.is_flag()).is_some()
     };
     let all = at.expect(ALL).when(is_before_groups).map(|()| Cue::All);
-    let marks =
-        at.choose(&[(THEM, Cue::Them), (EXISTS, Cue::Exists), (INSTEAD, Cue::Instead)]).or(all).map(Phrase::Cue);
+    let marks = at
+        .choose(&[(THEM, Cue::Them), (EXISTS, Cue::Exists), (INSTEAD, Cue::Instead), (ONLY, Cue::Only)])
+        .or(all)
+        .map(Phrase::Cue);
     let opening = at.expect("return|report|get|name").when(|(), end| at.place == 0 && end.sees("the|all"));
-    let idle =
-        at.expect(IDLE).or(at.expect(WHOLE_TABLE)).or(opening).map(|()| Vec::new()).cost(u32::from(marks.is_some()));
+    let greeting = at.expect(GREETING).when(|(), end| {
+        (at.place == 0 || at.is_after(GREETING)) && (end.sees(PAUSE) || at.name(|_| Some(())).is_empty())
+    });
+    let chat = at.expect(CHAT).when(|(), _| at.name(|_| Some(())).is_empty());
+    let idle = at
+        .expect(IDLE)
+        .or(greeting)
+        .or(chat)
+        .or(at.expect(WHOLE_TABLE))
+        .or(opening)
+        .map(|()| Vec::new())
+        .cost(u32::from(marks.is_some()));
     // A small word that is also a column's whole name, such as `make`, yields to any phrase that needs the column.
     let is_name = at
         .name(|sense| matches!(sense, Sense::Field(_)).then_some(()))
@@ -58,15 +75,31 @@ pub fn links(at: At<'_>) -> Phrases<'_> {
             .expect(LINKING)
             .or(dated(at).keep(|date| (!date.has_gaps).then_some(())))
             .when(|(), end| leads_on(at, end)))
+        .when(|(), _| !(at.sees(SELLING) && at.scope().has_sales_elsewhere()))
+        // In "which pays the most" the verb is the measure.
+        .when(|(), end| {
+            !(end.sees("the most|the least|most|least|more|less")
+                && column(at).when(|field, _| field.is_measure()).is_some()
+                && end.skip("the|most|least|more|less").next(rows).is_empty())
+        })
         .map(|()| one(Phrase::Link(Link::Verb)));
-    let asides = at.expect(ASIDE).or(at.expect(TYPE_OF)).map(|()| Vec::new());
-    small.or(verbs.or(asides).cost(cost::LIGHT))
+    // "The value of all houses" is not their number.
+    let kinds =
+        at.expect(TYPE_OF).when(|(), end| !at.sees("value|values") || end.skip("the|all").next(rows).is_empty());
+    // No column holds the bands that "by age group" asks for.
+    let is_banded = at.sees("group|groups") && !at.sees("group by") && at.follows_field(|field| field.is_continuous());
+    let asides = at.expect(ASIDE).when(|(), _| !is_banded).or(kinds).map(|()| Vec::new());
+    let all = small.or(verbs.or(asides).cost(cost::LIGHT));
+    let is_once = at.sees(ONCE) && [HIGHEST, LOWEST].iter().any(|class| at.has_behind(class) || at.has_ahead(class));
+    all.map(|phrases| if is_once { [one(Phrase::Cue(Cue::Once)), phrases].concat() } else { phrases })
 }
 
 /// Does the verb between these places lead to something? In "used cars" and "how many were paid" it does not.
 fn leads_on(start: At<'_>, end: At<'_>) -> bool {
-    let is_last = end.word().is_none() || end.sees(PAUSE) || end.sees("per|for each|in each");
-    let follows_subject = start.word_before().is_some_and(|word| is_in(BE, &word.text) || start.follows_rows());
+    let is_last = end.is_at_end() || end.sees("per|for each|in each");
+    let follows_things = start.follows_field(|field| field.kind == Kind::Thing) && !start.has_behind("do|does|did");
+    let follows_subject =
+        start.word_before().is_some_and(|word| is_in(BE, &word.text)) || start.follows_rows() || follows_things;
     let is_adjective =
         rows(end).is_some() && !follows_subject && start.word().is_some_and(|word| word.text.ends_with("ed"));
     !(is_adjective || (is_last && follows_subject))

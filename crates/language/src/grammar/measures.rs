@@ -3,7 +3,8 @@
 use vouch_query::Unit;
 use vouch_query::plan::Comparison;
 
-use super::conditions::{is_before_a_measure, test};
+use super::bounds::is_before_a_measure;
+use super::conditions::test;
 use super::fields::{column, rows};
 use super::numbers::{self, Limit, Mark, limit, number, ordinal, whole};
 use super::parses::{At, Parses};
@@ -27,17 +28,29 @@ pub fn statistic(at: At<'_>) -> Parses<'_, Statistic> {
         ("first quartile|lower quartile", Statistic::Percentile(25.0)),
         ("third quartile|upper quartile", Statistic::Percentile(75.0)),
     ]);
-    named.or(percentile)
+    let ends = at.choose(&[("max|maximum|peak", Statistic::Max), ("min|minimum", Statistic::Min)]);
+    named.or(percentile).or(ends.when(|_, _| names_a_statistic(at)))
+}
+
+/// In "by max price" and "the lowest max price" the word is a statistic of each group, and ranks nothing.
+pub fn names_a_statistic(at: At<'_>) -> bool {
+    at.sees("max|maximum|peak|min|minimum")
+        && ["by", HIGHEST, LOWEST].iter().any(|class| at.follows(class))
+        && at.take(|_| Some(())).maybe(OF).next(column).is_some()
 }
 
 pub fn statistics(at: At<'_>) -> Phrases<'_> {
     let count = at.expect(COUNT).map(|()| one(Phrase::Count));
     let distinct = at.maybe(COUNT).expect(DISTINCT).or(at.expect(COUNT).maybe(DISTINCT).expect("types of|kinds of"));
     let distinct = distinct
-        .maybe("values of|values in|values for|types of|kinds of")
+        .maybe("values of|values in|values for|values does|values are in|values are there in|types of|kinds of")
         .map(|()| if at.sees(COUNT) { vec![Phrase::Count, Phrase::Distinct] } else { one(Phrase::Distinct) });
-    let share =
-        at.expect(SHARE).maybe("of all|of all the").or(at.expect(HOW_OFTEN).maybe(BE)).map(|()| one(Phrase::Share));
+    let share = at
+        .maybe("market")
+        .expect(SHARE)
+        .maybe("of all|of all the")
+        .or(at.expect(HOW_OFTEN).maybe(BE))
+        .map(|()| one(Phrase::Share));
     let rate_of = at.expect("rate of").map(|()| one(Phrase::Share)).cost(3);
     let strong =
         statistic(at).map(|statistic| one(Phrase::Statistic(statistic))).or(count).or(distinct).or(share).or(rate_of);
@@ -54,7 +67,7 @@ fn quantity(at: At<'_>) -> Parses<'_, Quantity> {
     };
     let events = at.yields(()).when(|(), _| at.has_ahead(RATE)).next(event);
     // In "the ratio of A to B" the word starts a phrase of its own.
-    let rates = events.expect(RATE).when(|_, end| !(end.follows("ratio") && end.sees("of|to")));
+    let rates = events.expect(RATE).when(|_, end| !(end.follows("ratio") && (end.sees("of|to") || at.follows("to"))));
     let margin = at.maybe("profit").expect(MARGIN).keep(|()| {
         let total = |words| Some(Box::new(Quantity::Of(Statistic::Sum, scope.measuring(words)?)));
         Some(Quantity::Proportion(total("profit")?, total("sales revenue")?))

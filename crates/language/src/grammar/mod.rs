@@ -3,6 +3,7 @@
 //! Every word must lie in a phrase. Of the ways to cover a question, those with the fewest phrases and the closest
 //! names come first, so `total bill` is one column where the table has such a column, and a total where it has not.
 
+mod bounds;
 mod conditions;
 mod cues;
 mod fields;
@@ -13,6 +14,7 @@ mod numbers;
 mod parses;
 mod phrase;
 mod ranks;
+mod sets;
 mod time;
 
 pub use parses::{Cover, Input};

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use vouch_query::names;
+
 use crate::lexicon::cost;
 use crate::question::Field;
 use crate::scope::{Name, Scope, Sense};
-use crate::text::{Text, Word};
-use crate::vocabulary::is_in;
+use crate::text::{PAUSE, Text, Word};
+use crate::vocabulary::{ARTICLE, is_in};
 
 pub struct Input<'a> {
     pub text: &'a Text,
@@ -115,6 +117,33 @@ impl<'a> At<'a> {
         self.input.text.words[..self.place].iter().rev().take(2).any(|word| is_in(class, &word.text))
     }
 
+    /// Has a word of this class come anywhere before?
+    pub fn has_behind(self, class: &str) -> bool {
+        self.input.text.words[..self.place].iter().any(|word| is_in(class, &word.text))
+    }
+
+    pub fn follows_plural(self) -> bool {
+        self.word_before().is_some_and(|word| names::singular(&word.text) != word.text)
+    }
+
+    /// Does a clause, or the question, end here?
+    pub fn is_at_end(self) -> bool {
+        self.word().is_none() || self.sees(PAUSE)
+    }
+
+    /// Is the word here the first of a value that is spelled out, as in `Same Day`?
+    pub fn starts_value(self) -> bool {
+        let is_long = |name: &&Name| name.words.start == self.place && name.words.len() > 1 && name.cost == 0;
+        let is_plain = self.sees(ARTICLE);
+        !is_plain
+            && self
+                .input
+                .names
+                .iter()
+                .filter(is_long)
+                .any(|name| matches!(name.sense, Sense::Value { needs_column: false, .. }))
+    }
+
     /// Does a word of this class come anywhere further on? A costly rule asks this first.
     pub fn has_ahead(self, class: &str) -> bool {
         self.input.text.words.iter().skip(self.place + 1).any(|word| is_in(class, &word.text))
@@ -124,6 +153,11 @@ impl<'a> At<'a> {
     pub fn nears_field(self, words: usize) -> bool {
         let is_near = |name: &Name| (self.place + 1..=self.place + words).contains(&name.words.start);
         self.input.names.iter().any(|name| is_near(name) && matches!(name.sense, Sense::Field(_)))
+    }
+
+    pub fn follows_field(self, test: fn(&Field) -> bool) -> bool {
+        let is_it = |name: &Name| matches!(&name.sense, Sense::Field(field) if test(field));
+        self.input.names.iter().any(|name| name.words.end == self.place && is_it(name))
     }
 
     pub fn follows_rows(self) -> bool {
@@ -247,6 +281,10 @@ const MARGIN: u32 = 4;
 const MOST_COVERS: usize = 24;
 
 impl<'a> Input<'a> {
+    pub fn at(&'a self, place: usize) -> At<'a> {
+        At { input: self, place, cost: 0, names: 0 }
+    }
+
     /// The cheapest ways to read every word as a row of phrases, or else the place of the word that none gets past.
     pub fn covers<T: Clone + PartialEq>(
         &'a self,
@@ -262,9 +300,7 @@ impl<'a> Input<'a> {
                 continue;
             }
             furthest = place;
-            for (phrases, end) in
-                rule(At { input: self, place, cost: 0, names: 0 }).0.into_iter().filter(|(_, end)| end.place > place)
-            {
+            for (phrases, end) in rule(self.at(place)).0.into_iter().filter(|(_, end)| end.place > place) {
                 let phrases: Vec<Rc<T>> = phrases.into_iter().map(Rc::new).collect();
                 reaching[end.place].extend(covers.iter().map(|cover| Cover {
                     phrases: cover.phrases.iter().chain(&phrases).cloned().collect(),

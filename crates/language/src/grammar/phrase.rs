@@ -115,6 +115,9 @@ pub enum Cue {
     Alphabetical,
     Instead,
     Who,
+    /// "Ever", "on record".
+    Once,
+    Only,
     /// "All the regions": as one, and not each.
     All,
     /// The rows of the last answer.

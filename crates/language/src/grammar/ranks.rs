@@ -3,7 +3,7 @@
 use vouch_query::plan::Grain;
 
 use super::fields::{adjective, column, rows};
-use super::measures::statistic;
+use super::measures::{names_a_statistic, statistic};
 use super::numbers::{ordinal, whole};
 use super::parses::{At, Parses};
 use super::{Extreme, Phrase, Phrases, Superlative, cost};
@@ -37,8 +37,12 @@ fn is_before_measure(at: At<'_>) -> bool {
 fn by_adjective(at: At<'_>) -> Parses<'_, Graded> {
     let graded = at.choose(&WORDS).or(at.choose(&ENDS)).and(|at| adjective(at, 0));
     let graded = graded.map(|(word, (field, rises))| (field, word.is_descending == rises));
-    let own =
-        adjective(at, 2).or(graded).when(|_, end| !is_before_measure(end)).map(|(field, rises)| (rises, Some(field)));
+    // "Who has stayed the longest" speaks of time, whatever else is long.
+    let is_adverb = |end: At<'_>| at.sees("longest|shortest") && end.is_at_end() && at.place > 1 && !at.follows(BE);
+    let own = adjective(at, 2)
+        .or(graded)
+        .when(|_, end| !is_before_measure(end) && !is_adverb(end))
+        .map(|(field, rises)| (rises, Some(field)));
     let sizes = at.choose(&[(LONGEST, true), (SHORTEST, false)]).when(|_, end| is_before_measure(end));
     let speaks_of_growth = |end: At<'_>| end.sees(GROWTH) || at.follows(GROWTH);
     let speeds = at.choose(&[("fastest", true), ("slowest", false)]).when(|_, end| speaks_of_growth(end));
@@ -63,7 +67,7 @@ fn by_date(at: At<'_>) -> Parses<'_, Graded> {
 }
 
 fn superlative(at: At<'_>) -> Parses<'_, Graded> {
-    at.choose(&WORDS).map(|word| (word, None)).or(by_adjective(at)).or(by_date(at))
+    at.choose(&WORDS).when(|_, _| !names_a_statistic(at)).map(|word| (word, None)).or(by_adjective(at)).or(by_date(at))
 }
 
 pub fn extremes(at: At<'_>) -> Phrases<'_> {

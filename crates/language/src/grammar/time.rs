@@ -3,13 +3,12 @@
 use chrono::{Datelike, NaiveDate};
 use vouch_query::Value;
 use vouch_query::calendar::{MONTHS, Period, WEEKDAYS};
-use vouch_query::plan::{Grain, Part};
+use vouch_query::plan::{Comparison, Grain, Part};
 
 use super::fields::{GRAINS, column, dated};
 use super::numbers::{ordinal, whole};
 use super::parses::{At, Parses};
-use crate::question::{Clock, Span, Test};
-
+use crate::question::{Bound, Clock, Span, Test};
 use crate::text::iso_date;
 use crate::vocabulary::*;
 
@@ -167,9 +166,26 @@ fn recurring(at: At<'_>) -> Parses<'_, Test> {
     tests.or(dates).cost(3)
 }
 
+/// `at 9 am`, `after 6 pm`, `6 pm or later`. The hour from six to seven is after six.
+fn time_of_day(at: At<'_>) -> Parses<'_, Test> {
+    let hour = |at| {
+        let halves = whole(at).when(|hour, _| *hour <= 12).and(|at| at.choose(&[("am", 0), ("pm", 12)]));
+        halves.map(|(hour, half)| (hour % 12 + half) as f64)
+    };
+    let leading = at.choose(&[(AFTER, Comparison::AtLeast), (BEFORE, Comparison::Less)]).and(hour);
+    let trailing =
+        hour(at).and(|at| at.expect(OR_LATER).map(|()| Comparison::AtLeast).or(at.yields(Comparison::Equal)));
+    // "From 6 pm" and "until 6 pm" name no single hour.
+    let trailing = trailing.when(|(_, comparison), _| *comparison != Comparison::Equal || at.follows("at"));
+    leading.or(trailing.map(|(hour, comparison)| (comparison, hour))).keep(|(comparison, hour)| {
+        let field = at.scope().part(Part::Hour).filter(|field| field.range.is_none_or(|(_, most)| most > 12.0))?;
+        Some(Test::Compare(field, comparison, Bound::Number(hour)))
+    })
+}
+
 pub fn test(at: At<'_>) -> Parses<'_, Test> {
     let spans = clock(at).then(|clock, at| span(at, &clock).map(|span| Test::During(Box::new(clock.clone()), span)));
-    spans.or(recurring(at))
+    spans.or(recurring(at)).or(time_of_day(at))
 }
 
 /// `from 2018 to 2020`, `between March and June 2019`, `June to August`.

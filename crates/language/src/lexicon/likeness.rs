@@ -20,6 +20,9 @@ pub mod cost {
 
 /// A name with more words than this is matched only as it is spelled.
 const MOST_PARTS: usize = 8;
+const TELLING_ENDINGS: names::WordList = names::WordList("est iest ier less free");
+/// What follows one of these in a name is not its head.
+const AFTER_HEAD: names::WordList = names::WordList("of at in from since with per last");
 
 /// One word of a question, with the ways in which a name may spell it.
 pub struct Said {
@@ -69,11 +72,18 @@ impl Said {
             if (is_whole && rest == form) || is_in_compound {
                 pieces.push((form.len(), *cost, *is_opposite));
             }
-            if !self.is_function_word && is_inflected(form) {
+            // One step is enough: an employee is a worker, and has nothing to do with `worked`.
+            let is_far = *cost >= cost::SYNONYM && part.one != *form && form.ends_with("er");
+            if !self.is_function_word && !is_far && is_inflected(form) {
                 pieces.push((rest.len(), cost + cost::ENDING, *is_opposite));
             }
         }
-        if !self.is_function_word && self.text.starts_with(char::is_alphabetic) {
+        // A word that spells all the rest is not cut short, which would let `doctor or` spell `doct` and `or`.
+        if !self.is_function_word
+            && self.text.starts_with(char::is_alphabetic)
+            && self.text != rest
+            && names::singular(&self.text) != rest
+        {
             // An initial at the end of a name: `solar_r`.
             if part.is_initial && self.text.starts_with(rest) && self.text.len() > 3 && !is_keyword(&self.text) {
                 pieces.push((rest.len(), cost::SYNONYM, false));
@@ -88,7 +98,10 @@ impl Said {
     /// `displ`, `amnt`. A word in its own right is short for nothing.
     fn shortens_to(&self, short: &str, is_whole: bool) -> bool {
         let is_shorter = short.len() < self.text.len() && short.chars().next() == self.text.chars().next();
+        // `windiest` and `sugarless` say more than `wind` and `sugar` do.
+        let says_more = self.text.strip_prefix(short).is_some_and(|ending| TELLING_ENDINGS.has(ending));
         is_shorter
+            && !says_more
             && (self.text.starts_with(short) || drops_vowels(&self.text, short))
             && !(is_whole && (thesaurus::is_word(short) || is_keyword(short)))
     }
@@ -237,8 +250,8 @@ impl Spelling {
             telling = all.clone().collect();
         }
         let said = telling.iter().copied().filter(is_said).count();
-        // In `length of stay` the head comes first.
-        let of = self.parts.iter().position(|part| part.text == "of").filter(|_| !self.parts[0].is_idle);
+        // In `length of stay` and `years at firm` the head comes first.
+        let of = self.parts.iter().position(|part| AFTER_HEAD.has(&part.text)).filter(|at| *at > telling[0]);
         let head = telling.iter().rfind(|place| of.is_none_or(|of| **place < of))?;
         let unsaid = match (said == telling.len(), is_said(head)) {
             (true, _) if all.clone().all(|place| is_said(&place)) => 0,
@@ -294,7 +307,15 @@ mod tests {
 
     #[test]
     fn a_word_is_not_short_for_another() {
-        for (said, name) in [("country", "count"), ("agent", "age"), ("capacity", "cty"), ("rating", "rate")] {
+        for (said, name) in [
+            ("country", "count"),
+            ("agent", "age"),
+            ("capacity", "cty"),
+            ("rating", "rate"),
+            ("windiest", "wind"),
+            ("employees", "worked"),
+            ("bachelor or", "Bachelor"),
+        ] {
             assert!(!is_whole_fit(said, name), "{said}");
         }
     }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use vouch_query::{Catalog, Column, ColumnRef, Role, Table, Value, names};
 
 use crate::text::{PAUSE, Text, Word, key};
-use crate::vocabulary::{is_function_word, is_keyword};
+use crate::vocabulary::{SHARE, is_function_word, is_in, is_keyword};
 pub use likeness::cost;
 use likeness::{Fit, Said, Spelling};
 pub use values::{Found, look_up};
@@ -92,7 +92,7 @@ impl<'a> Matcher<'a> {
         kept
     }
 
-    pub fn table(&self, table: &Table) -> Vec<Match> {
+    fn table(&self, table: &Table) -> Vec<Match> {
         let own_name = table.sql_path().last().unwrap_or(&table.name);
         let mut fits = self.whole_fits(own_name);
         fits.extend(table.synonyms.iter().chain([&table.row_noun]).flat_map(|name| self.whole_fits(name)));
@@ -103,7 +103,7 @@ impl<'a> Matcher<'a> {
         fits.map(|(words, cost)| Match { words, meaning: Meaning::Table(table.name.clone()), cost: cost + 2 }).collect()
     }
 
-    pub fn columns(&self, table: &Table) -> Vec<Match> {
+    fn columns(&self, table: &Table) -> Vec<Match> {
         let prefix = shared_words(table);
         table.columns.iter().flat_map(|column| self.column(table, column, &prefix)).collect()
     }
@@ -147,6 +147,10 @@ impl<'a> Matcher<'a> {
         let is_id = matches!(column.role, Role::Identifier | Role::Entity);
         let telling = said.iter().filter(|word| !is_function_word(&word.text)).count();
         if telling == 0 || (is_id && telling < said.len()) {
+            return None;
+        }
+        // "Percentage of A" asks for a share, and leaves out too much to be `pct_discount_a`.
+        if !is_whole && said.iter().any(|word| is_in(SHARE, &word.text)) && !fit.has_first {
             return None;
         }
         if is_time && is_participle && said.len() == 1 {

@@ -51,7 +51,9 @@ const SYNONYMS: &[Entry] = &[
     ("resident inhabitant capita", "population"),
     ("admission acceptance accepted", "admit admitted"),
     ("denial denied rejected rejection", "deny denied rejected"),
-    ("attrition churn", "attrition churn"),
+    ("attrition churn left leave quit resigned", "attrition churn"),
+    ("chose chosen choose", "choice"),
+    ("homeowner", "owner"),
     ("callback", "call"),
     ("education schooling", "education schooling"),
     ("colour color", "colour color"),
@@ -219,7 +221,7 @@ pub const ROW_NOUNS: &[Entry] = &[
     (
         "person individual respondent participant subject customer client user subscriber member applicant candidate \
          employee worker professor faculty instructor teacher developer programmer patient passenger borrower student \
-         diner cardholder holder player guest visitor voter athlete member",
+         diner cardholder holder player guest visitor voter athlete",
         "sex gender female age income salary wage education married race ethnicity churn tenure student smoker single credit",
     ),
     ("application loan mortgage resume account", "loan credit mortgage deny denied default interest balance call"),
@@ -279,6 +281,12 @@ pub const IDLE_IN_NAMES: WordList = WordList(
 /// Money is never counted: "how many salaries" does not add them up.
 pub const MONEY: WordList =
     WordList("price cost salary wage pay income fare fee charge bill tip revenue profit balance payment amount loan");
+
+/// Columns that "time" adds nothing to.
+pub const DURATIONS: WordList = WordList("wait waiting travel delay commute transit duration");
+
+/// Tables with such a word in their name say what was sold.
+pub const SALES: WordList = WordList("sale order invoice purchase transaction");
 
 /// "Tip percentage" is not a share of all tips.
 pub const IN_PERCENT_OF_ANOTHER: WordList = WordList("tip tips profit discount tax fee fees commission interest");

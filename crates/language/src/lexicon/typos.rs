@@ -4,7 +4,7 @@ use itertools::Itertools;
 use vouch_query::{Table, calendar, names};
 
 use super::thesaurus;
-use crate::vocabulary::{self, AFTER_NAME, AFTER_NUMBER, ASIDE, LIGHT, LINKING, is_in};
+use crate::vocabulary::{self, AFTER_NAME, AFTER_NUMBER, ASIDE, CHAT, GREETING, IDLE, LIGHT, LINKING, is_in};
 
 /// Below these lengths, a word with a letter changed, or with two slips, is too often another word.
 const LEAST_FOR_A_CHANGED_LETTER: usize = 6;
@@ -43,7 +43,9 @@ pub fn mend(word: &str, tables: &[&Table]) -> Option<String> {
 
 /// To mend a word into one that has no effect would be to drop it.
 fn is_passed_over(word: &str) -> bool {
-    [LIGHT, LINKING, ASIDE, AFTER_NAME, AFTER_NUMBER].iter().any(|class| is_in(class, word))
+    // A long idle word is often a letter from a noun: `provide`, `provider`.
+    (word.len() > LEAST_FOR_A_LOST_LETTER && word != "please" && is_in(IDLE, word))
+        || [LIGHT, LINKING, ASIDE, AFTER_NAME, AFTER_NUMBER, CHAT, GREETING].iter().any(|class| is_in(class, word))
 }
 
 fn nearest(word: &str, known: impl Iterator<Item = String>) -> Option<String> {

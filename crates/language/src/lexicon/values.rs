@@ -10,7 +10,7 @@ use vouch_query::{Column, ColumnRef, Mask, Plan, Table, Type, Unit, Value, names
 use super::likeness::{Spelling, cost};
 use super::{MOST_EXACT_WORDS, Match, Matcher, Meaning, thesaurus};
 use crate::text::{Text, key, write_key};
-use crate::vocabulary::{is_function_word, is_keyword};
+use crate::vocabulary::{ABOVE, BELOW, is_function_word, is_keyword};
 
 /// A value that the profile does not list.
 pub type Found = (ColumnRef, Value);
@@ -21,6 +21,8 @@ const FEW_VALUES: u64 = 40;
 const MANY_VALUES: u64 = 200;
 /// So many columns at most are searched by a query.
 const MOST_SEARCHED: usize = 24;
+/// "United States of America" is the longest other name of a value.
+const MOST_ALIASED_WORDS: usize = 4;
 
 impl Matcher<'_> {
     pub(super) fn values(&self, table: &Table, column: &Column, found: &[Found]) -> Vec<Match> {
@@ -53,13 +55,23 @@ impl Matcher<'_> {
     /// Other keys that a run of words may have in the data: `women` as `f`.
     fn aliases(&self, holds_states: bool) -> Vec<(String, Range<usize>)> {
         let mut aliases = Vec::new();
-        for (run, places) in self.runs.iter().filter(|(_, places)| places[0].len() <= 4) {
+        for (run, places) in self.runs.iter().filter(|(_, places)| places[0].len() <= MOST_ALIASED_WORDS) {
             let one = names::singular(run);
             let same = thesaurus::same_values(&one).chain(thesaurus::state_code(run).filter(|_| holds_states));
             // `Asian`, `Austrian`.
             let place = run.strip_suffix('n').filter(|stem| stem.ends_with('a') && stem.len() > 3);
             let keys = same.chain(place).chain((one != *run).then_some(one.as_str()));
-            aliases.extend(keys.cartesian_product(places).map(|(key, words)| (key.to_owned(), words.clone())));
+
+            // "Under 25" as `<25`, and "food and drink" as `food_drink`.
+            let signed = [(BELOW, '<'), (ABOVE, '>')].into_iter().flat_map(|(class, sign)| {
+                let rests = class.split('|').filter_map(|wording| run.strip_prefix(&wording.replace(' ', "")));
+                rests.map(move |rest| format!("{sign}{rest}"))
+            });
+            let said = &self.said[places[0].clone()];
+            let unjoined = matches!(said, [_, and, _, ..] if and.text == "and")
+                .then(|| key(&said.iter().map(|word| &word.text).filter(|word| *word != "and").join("")));
+            let keys = keys.map(str::to_owned).chain(signed).chain(unjoined);
+            aliases.extend(keys.cartesian_product(places).map(|(key, words)| (key, words.clone())));
         }
         aliases.sort_by_key(|(key, words)| (words.start, words.end, key.clone()));
         aliases

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
-use vouch_query::calendar::{MONTHS, Period, WEEKDAYS};
+use vouch_query::calendar::{MONTHS, Period, WEEKDAYS, day_name};
 use vouch_query::plan::{Grain, Part};
 use vouch_query::{ColumnRef, Expr, Type, Unit, Value, names};
 
@@ -13,6 +13,8 @@ use crate::vocabulary::ORDINAL_ENDING;
 
 /// A column of numbers with no more values than this can name groups as well as be measured.
 const FEW_NUMBERS: u64 = 15;
+/// Customer names are customers, but first names are not firsts.
+const PARTS_OF_A_NAME: names::WordList = names::WordList("first last middle full given family common short display");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
@@ -145,7 +147,8 @@ impl Facts {
     }
 
     pub fn plural(&self) -> String {
-        if self.name.contains(" of ") { self.name.clone() } else { names::plural(&self.name) }
+        let thing = self.name.strip_suffix(" name").filter(|thing| !PARTS_OF_A_NAME.has(thing));
+        if self.name.contains(" of ") { self.name.clone() } else { names::plural(thing.unwrap_or(&self.name)) }
     }
 
     /// The period that one of its values stands for.
@@ -170,6 +173,11 @@ impl Facts {
             (Value::Null, ..) => "missing".into(),
             (Value::Bool(is_set), ..) => if *is_set { "yes" } else { "no" }.into(),
             (_, _, Some(period)) => period.name(),
+            _ if self.ty == Type::Date
+                && let Some(day) = value.as_date() =>
+            {
+                day_name(day)
+            }
             (_, Some(place), _) if self.kind == Kind::Part(Part::Month) => MONTHS[place].into(),
             (_, Some(place), _) => WEEKDAYS[place].into(),
             _ => value.to_string(),
@@ -200,6 +208,7 @@ impl Facts {
         let is_person = thesaurus::is_person(&[last.into()]) || last.ends_with("er");
         match () {
             () if is_person && is_set => names::plural(name),
+            () if is_person && name.starts_with("new ") => format!("returning {}", names::plural(last)),
             () if is_person && last == name => format!("non-{}", names::plural(name)),
             () if is_person => format!("other {}", names::plural(last)),
             () if thesaurus::DONE_BY_ONESELF.has(name) => format!("those that have {not}{name}"),

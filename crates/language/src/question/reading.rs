@@ -43,6 +43,9 @@ impl Question {
             Intent::Difference => format!("{measures} for {} less that for {}", side(0), side(1)),
             Intent::Ratio => format!("{measures} for {} over that for {}", side(0), side(1)),
             Intent::Change(gauge) => format!("{} in {measures} from {} to {}", gauged(gauge), side(0), side(1)),
+            Intent::Steps(gauge) if self.rank.is_some() && self.groups.len() > 1 => {
+                format!("average period-on-period {} in {measures}", gauged(gauge))
+            }
             Intent::Steps(gauge) => format!("period-on-period {} in {measures}", gauged(gauge)),
             Intent::RunningTotal => format!("running {measures}"),
             Intent::Distribution(field, _) => format!("the distribution of {}", field.name),
@@ -110,6 +113,9 @@ impl Question {
     /// After a count of things every filter is a clause.
     pub(crate) fn scope(&self, follows_things: bool) -> String {
         let (mut names, mut times, mut clauses) = (Vec::new(), Vec::new(), Vec::new());
+        // "For female and south" would read as two groups.
+        let is_name = |test: &&Test| matches!(test, Test::Is(field, _) if field.calendar.is_empty());
+        let has_one_name = self.filters.iter().filter(is_name).count() == 1;
         // A group's own label says what a filter on it would.
         for test in self
             .filters
@@ -122,7 +128,7 @@ impl Question {
                     times.push(format!("{} {}", if field.calendar.len() == 7 { "on" } else { "in" }, test.label()));
                 }
                 Test::Is(field, values)
-                    if !follows_things && values.iter().all(|value| field.speaks_for_itself(value)) =>
+                    if !follows_things && has_one_name && values.iter().all(|value| field.speaks_for_itself(value)) =>
                 {
                     names.push(test.label());
                 }
@@ -139,7 +145,7 @@ impl Question {
                 format!("among {}", self.threshold_name(threshold))
             }
         });
-        let names = (!names.is_empty()).then(|| format!("for {}", list(names)));
+        let names = (!names.is_empty()).then(|| format!("for {}", names.concat()));
         let clauses = (!clauses.is_empty()).then(|| format!("where {}", clauses.join(" and ")));
         names.into_iter().chain(thresholds).chain(times).chain(clauses).map(|part| format!(" {part}")).collect()
     }

@@ -135,6 +135,9 @@ impl Test {
                 let other = if field.event.as_ref() == values.first() { &field.absence } else { &field.event };
                 Self::Is(field.clone(), other.iter().cloned().collect())
             }
+            Self::Compare(field, Comparison::Greater, Bound::Number(0.0)) if matches!(field.range, Some((0.0, _))) => {
+                Self::Compare(field, Comparison::Equal, Bound::Number(0.0))
+            }
             Self::Compare(field, comparison, bound) => Self::Compare(field, comparison.opposite(), bound),
             Self::Not(test) | Self::Except(test) => *test,
             other => Self::Not(Box::new(other)),
@@ -194,6 +197,9 @@ impl Test {
         let of_each = |tests: &[Self], joiner| tests.iter().map(Self::clause).join(joiner);
         match self {
             Self::During(clock, span) => format!("{} is {}", clock.name, span.phrase()),
+            Self::Not(test) | Self::Except(test) if let Self::During(clock, span) = &**test => {
+                format!("{} is not {}", clock.name, span.phrase())
+            }
             Self::Contains(field, text) => format!("{} contains “{text}”", field.name),
             Self::Any(tests) => format!("either {}", of_each(tests, " or ")),
             Self::All(tests) => of_each(tests, " and "),
@@ -211,6 +217,11 @@ impl Test {
             Self::Compare(field, comparison, bound) => format!("{}{}", comparison_name(*comparison), bound.name(field)),
             Self::Between(_, low, high) => format!("from {} to {}", number_name(*low), number_name(*high)),
             Self::Missing(_) => "missing".into(),
+            Self::Except(test)
+                if test.field().is_some_and(|field| field.is_flag() && !field.has_gaps) && test.is_event() =>
+            {
+                test.clone().negated().predicate()?
+            }
             Self::Not(test) | Self::Except(test) => format!("not {}", test.predicate()?),
             _ => return None,
         })

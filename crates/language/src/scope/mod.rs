@@ -11,7 +11,7 @@ use itertools::Itertools;
 use vouch_query::plan::Part;
 use vouch_query::{Catalog, Column, ColumnRef, Expr, Role, Table, Type, Unit, Value, names, roles};
 
-use crate::lexicon;
+use crate::lexicon::{self, thesaurus::SALES};
 use crate::question::{Cases, Clock, Facts, Field, Kind, Quantity};
 pub use senses::{Name, Sense};
 
@@ -46,6 +46,13 @@ impl<'a> Scope<'a> {
     /// Is this word a part of the table's name?
     pub fn is_named_after(&self, word: &str) -> bool {
         word.len() > 3 && !crate::vocabulary::is_keyword(word) && self.table.name.to_lowercase().contains(word)
+    }
+
+    /// Is this a table of goods or people, while another says what was sold?
+    pub fn has_sales_elsewhere(&self) -> bool {
+        let is_of_sales = |name: &str| names::terms(name).iter().any(|term| SALES.has(&names::singular(term)));
+        !self.distances.keys().any(|table| is_of_sales(table))
+            && self.catalog.tables.iter().any(|table| is_of_sales(&table.name))
     }
 
     pub fn cases(&self) -> Cases {
@@ -160,16 +167,22 @@ impl<'a> Scope<'a> {
 
     /// Whom "who" asks for: the one sort of person that rows belong to.
     pub fn person(&self) -> Option<Field> {
-        let is_person = |column: &&Column| {
-            column.role == Role::Entity && lexicon::thesaurus::is_person(&names::words(&column.name))
-        };
-        let people = self.table.columns.iter().filter(is_person).filter_map(|column| {
-            match self.column_sense(&self.at(column), "")? {
-                Sense::Field(field) => Some(field),
-                _ => None,
-            }
+        self.entity(lexicon::thesaurus::is_person)
+    }
+
+    /// The customers that a flag such as `new_customer` speaks of.
+    pub fn flagged(&self, flag: &Field) -> Option<Field> {
+        let noun = flag.name.rsplit(' ').next().filter(|_| flag.is_flag())?;
+        self.entity(|words| words.iter().any(|word| word == noun))
+    }
+
+    fn entity(&self, is_named: impl Fn(&[String]) -> bool) -> Option<Field> {
+        let named = self.table.with_role(Role::Entity).filter(|column| is_named(&names::words(&column.name)));
+        let things = named.filter_map(|column| match self.column_sense(&self.at(column), "")? {
+            Sense::Field(field) => Some(field),
+            _ => None,
         });
-        people.dedup().exactly_one().ok()
+        things.dedup().exactly_one().ok()
     }
 
     /// The columns that say which row is which, where there are any.

@@ -118,6 +118,18 @@ impl Scope<'_> {
         found.retain(|name| {
             metrics.iter().all(|metric| metric.words != name.words || metric.cost > name.cost || metric == name)
         });
+        // Where "customers" names something in full, it never stands for `new_customer`, even if only that makes sense.
+        let whole: Vec<Range<usize>> = found
+            .iter()
+            .filter(|name| {
+                name.cost <= cost::SHORT_FORM + cost::ENDING && matches!(name.sense, Sense::Field(_) | Sense::Rows(_))
+            })
+            .map(|name| name.words.clone())
+            .collect();
+        found.retain(|name| {
+            let is_flag = matches!(&name.sense, Sense::Field(field) if field.is_flag());
+            !(is_flag && name.cost >= cost::QUALIFIER_UNSAID && whole.contains(&name.words))
+        });
         found.sort_by_key(|name| name.cost);
         let mut kept: Vec<Name> = Vec::new();
         for name in found {

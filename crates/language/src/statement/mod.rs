@@ -1,14 +1,17 @@
 //! Turns a statement of someone's draft into the question that its figures answer.
 
+mod prose;
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use chrono::NaiveDate;
 use vouch_evidence::{Evidence, Querier, QueryFailed, Sentence, Status};
-use vouch_query::{Catalog, Unit};
+use vouch_query::{Catalog, Unit, names};
 
 use crate::grammar::{Link, Phrase, is_calendar_word};
-use crate::question::{Intent, Question, Sort, Span, Test};
+use crate::lexicon::thesaurus::UNITS;
+use crate::question::{Intent, Kind, Question, Sort, Span, Statistic, Test};
 use crate::text::Text;
 use crate::vocabulary::*;
 use crate::{Declined, Reader};
@@ -17,16 +20,22 @@ use crate::{Declined, Reader};
 #[derive(Clone, Debug)]
 pub struct Recomputed {
     /// The cells that its figures should round to, with each group's key beside them.
-    pub evidence: Vec<Arc<Evidence>>,
+    pub evidence: Arc<Evidence>,
     /// What the data says, for a correction.
     pub answer: Vec<Sentence>,
     pub reading: String,
+    /// What it measures, in words that a next sentence may leave unsaid.
+    pub measure: Option<String>,
+    /// How many numbers were taken for what it asserts.
+    pub figures: usize,
 }
 
 /// A number that the statement asserts, with its signs and hedges.
 struct Figure {
     words: Range<usize>,
     is_percent: bool,
+    /// The plural after it, in the singular: what it counts.
+    noun: Option<String>,
 }
 
 /// Computes what a statement such as "Sales in the West were $725K in 2019." speaks of.
@@ -36,9 +45,9 @@ pub fn statement(
     today: NaiveDate,
     querier: &mut dyn Querier,
 ) -> Result<Result<Recomputed, Declined>, QueryFailed> {
-    let text = Text::new(raw);
+    let text = prose::plain(if raw.len() > crate::read::MOST_BYTES { "" } else { raw });
     let figures = figures(&text);
-    let reader = Reader::new(catalog, today).adjusting(rank_the_named);
+    let reader = Reader::new(catalog, today).adjusting(|phrases| rank_the_named(without_owners(phrases)));
     let mut first_failure = None;
     for wording in wordings(&text, &figures) {
         let mut understood = match reader.read_searching(&wording, querier)? {
@@ -59,9 +68,11 @@ pub fn statement(
             understood.question.sort = Some(Sort { is_by_key: false, is_descending: rank.is_descending });
         }
         let recomputed = |drafted: crate::Drafted| Recomputed {
-            evidence: vec![drafted.table],
+            evidence: drafted.table,
             answer: drafted.sentences,
             reading: understood.reading,
+            figures: figures.len(),
+            measure: understood.question.measures.first().map(|it| it.name(&understood.question.cases)),
         };
         return Ok(understood.question.answer(querier)?.map(recomputed));
     }
@@ -71,14 +82,7 @@ pub fn statement(
 
 fn figures(text: &Text) -> Vec<Figure> {
     let word = |at: usize| text.words.get(at).map_or("", |word| word.text.as_str());
-    let leads = |at: usize, class: &str| {
-        class
-            .split('|')
-            .map(|wording| wording.split(' ').collect::<Vec<_>>())
-            .filter(|words| words.len() <= at && (at - words.len()..at).map(word).eq(words.iter().copied()))
-            .map(|words| words.len())
-            .max()
-    };
+    let leads = |at: usize, class: &str| text.length_to(at, class);
     let mut figures = Vec::new();
     for (at, number) in text.words.iter().enumerate().filter_map(|(at, word)| Some((at, word.number?))) {
         let (mut start, mut end) = (at - usize::from(leads(at, CURRENCY).is_some()), at + 1);
@@ -106,8 +110,17 @@ fn figures(text: &Text) -> Vec<Figure> {
                 .iter()
                 .any(|class| leads(start, class).is_some())
             || word(start - 1).ends_with("ed");
-        if bound.is_none() || is_asserted {
-            figures.push(Figure { words: start..end, is_percent });
+        // So does the 4 of "homes with 4 rooms cost $300K".
+        let is_filter = leads(start, WITH).is_some()
+            && leads(start, ", with").is_none()
+            && text.words[end..].iter().any(|word| word.number.is_some())
+            && !is_percent
+            && word(start) == word(at)
+            && !is_function_word(word(end));
+        if (bound.is_none() || is_asserted) && !is_filter {
+            let noun = (!is_percent && !is_function_word(word(end)) && names::is_plural(word(end)))
+                .then(|| names::singular(word(end)));
+            figures.push(Figure { words: start..end, is_percent, noun });
         }
     }
     figures
@@ -115,13 +128,7 @@ fn figures(text: &Text) -> Vec<Figure> {
 
 /// The statement with each figure left out or asked for, the likeliest first.
 fn wordings(text: &Text, figures: &[Figure]) -> Vec<String> {
-    let follows = |figure: &Figure, words: &str| {
-        text.words[figure.words.end..]
-            .iter()
-            .map(|word| word.text.as_str())
-            .take(words.split(' ').count())
-            .eq(words.split(' '))
-    };
+    let follows = |figure: &Figure, class: &str| text.length_from(figure.words.end, class).is_some();
     let with = |first: &str, extra: usize| {
         figures
             .iter()
@@ -131,7 +138,9 @@ fn wordings(text: &Text, figures: &[Figure]) -> Vec<String> {
                 let (words, asked) = if place == 0 {
                     (figure.words.start..figure.words.end + extra, first)
                 } else {
-                    (figure.words.clone(), "")
+                    // "$5M in sales and $1M in profit" lists two measures.
+                    let is_listed = text.length_to(figure.words.start, "and").is_some() && follows(figure, "in");
+                    (figure.words.start..figure.words.end + usize::from(is_listed), "")
                 };
                 Text::new(&text.replacing(words, &format!(" {asked} ")))
             })
@@ -142,6 +151,8 @@ fn wordings(text: &Text, figures: &[Figure]) -> Vec<String> {
         Some(first) if first.is_percent && follows(first, "of the time") => vec![format!("how often {}", with("", 3))],
         Some(first) if first.is_percent && follows(first, "of") => vec![with("what percent", 0)],
         Some(first) if first.is_percent => vec![with("", 0)],
+        Some(first) if follows(first, "years old") => vec![with("age", 2)],
+        Some(first) if follows(first, "years") && text.words.iter().any(|word| word.text == "age") => vec![with("", 1)],
         Some(first)
             if text
                 .words
@@ -178,13 +189,40 @@ fn can_yield(question: &Question, figures: &[Figure]) -> bool {
                 !units.iter().all(is_share) || units.is_empty()
             }
     };
+    // "Only 263 orders" is no total of something else.
+    let is_counted = |figure: &Figure| {
+        let names_it = |noun: &String| {
+            question.measures.iter().any(|it| it.is_count() || it.name(&question.cases).contains(noun.as_str()))
+        };
+        figure.noun.as_ref().is_none_or(|noun| names_it(noun) || is_unit(noun))
+    };
     let has_claim = !figures.is_empty() || question.rank.is_some() || question.presumed.is_some();
     is_checkable
         && has_claim
         && !states_gap
         && figures.len() <= cells
-        && figures.iter().all(fits)
+        && figures.iter().all(|figure| fits(figure) && is_counted(figure))
         && (question.groups.is_empty() || question.rank.is_some())
+}
+
+fn is_unit(noun: &str) -> bool {
+    is_in(MONEY, noun) || UNITS.iter().any(|spellings| names::WordList(spellings).has(noun))
+}
+
+/// "Corporate customers spent $5,000" is one total, and not one for each customer.
+fn without_owners(mut phrases: Vec<Phrase>) -> Vec<Phrase> {
+    let is_total = |phrase: &Phrase| match phrase {
+        Phrase::Statistic(statistic) => *statistic == Statistic::Sum,
+        Phrase::Field(named) => !named.field.is_number() || named.field.kind == Kind::Amount,
+        Phrase::Test(_) | Phrase::Link(_) => true,
+        _ => false,
+    };
+    if matches!(&phrases[..], [Phrase::Test(_), Phrase::Field(named), ..] if named.is_plural && !named.field.is_number())
+        && phrases.iter().all(is_total)
+    {
+        phrases.remove(1);
+    }
+    phrases
 }
 
 /// "The West had the highest sales" is checked by asking which region had.

@@ -1,0 +1,156 @@
+//! Rules for the tests that hold a number to a bound.
+
+use itertools::Itertools;
+use vouch_query::Unit;
+use vouch_query::plan::Comparison;
+
+use super::fields::{column, comparative, field, rows};
+use super::numbers::{self, Limit, Mark, Number, comparison, limit, number, trailing_comparison, whole};
+use super::parses::{At, Parses};
+use crate::lexicon::thesaurus::UNITS;
+use crate::question::{Bound, Field, Kind, Test};
+use crate::vocabulary::*;
+
+/// Enough to lose to a column and a period, as two phrases.
+const DATED_BOUND: u32 = 13;
+pub const SIGNS: [(&str, Comparison); 3] =
+    [(POSITIVE, Comparison::Greater), (NEGATIVE, Comparison::Less), (NONZERO, Comparison::NotEqual)];
+const MIDDLES: [(&str, Bound); 2] = [(MEAN, Bound::Mean), (MEDIAN, Bound::Median)];
+
+fn limited(field: &Field, limit: Limit) -> Option<Test> {
+    let on_scale = |number: Number| number.on_scale_of(field);
+    Some(match limit {
+        _ if !field.ty.is_number() || field.is_flag() || field.kind == Kind::Thing => return None,
+        Limit::One(comparison, number) => Test::Compare(field.clone(), comparison, Bound::Number(on_scale(number)?)),
+        Limit::Between(low, high) => {
+            let low = if low.mark == Mark::None { Number { mark: high.mark, ..low } } else { low };
+            Test::Between(field.clone(), on_scale(low)?, on_scale(high)?)
+        }
+    })
+}
+
+/// Would a number here belong to the column that follows it, as in "above 2 carats"?
+pub fn is_before_a_measure(at: At<'_>, other_than: Option<&Field>) -> bool {
+    !column(at).when(|field, _| field.is_number() && Some(field) != other_than).is_empty()
+}
+
+/// `price above 100 and below 200`, `more than 3 rooms`, `older than 30`, `under $5`.
+pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
+    let scope = at.scope();
+    let after_field = field(at).skip(COPULA).then(|field, at| {
+        let bound =
+            |at| limit(at).keep(|limit| limited(&field, limit)).when(|_, end| !is_before_a_measure(end, Some(&field)));
+        let both = bound(at).expect("and|but").maybe(BE).and(bound);
+        let both = both.keep(|(low, high)| (!low.excludes(&high)).then(|| Test::All(vec![low, high])));
+        let either = bound(at).expect(OR).and(bound).map(|(low, high)| Test::Any(vec![low, high]));
+        let own_name = |at| column(at).when(|other, _| *other == field);
+        let denied = at.expect("not").next(bound).map(Test::negated);
+        // "Weight over year" is no comparison.
+        let is_over = at.sees("over");
+        let relative = comparison(at).skip("the|its|their|overall").and(|at| {
+            let others = column(at).when(|other, _| other.is_number() && *other != field && !is_over).map(Bound::Field);
+            at.choose(&MIDDLES).maybe_past(own_name).or(others)
+        });
+        let signs = at.choose(&SIGNS);
+        let relative = relative.or(signs.map(|sign| (sign, Bound::Number(0.0)))).when(|_, _| field.is_number());
+        // "The high between 2000 and 2005" speaks of years.
+        let is_dated = |test: &Test| {
+            let is_year = |end: &f64| field.is_measure() && scope.covers_year(*end);
+            matches!(test, Test::Between(_, low, high) if is_year(low) && is_year(high))
+        };
+        let plain =
+            bound(at).when(|test, _| !is_dated(test)).or(bound(at).when(|test, _| is_dated(test)).cost(DATED_BOUND));
+        let tests = plain.or(both).or(either).or(denied).maybe_past(own_name);
+        tests.or(relative.map(|(comparison, bound)| Test::Compare(field.clone(), comparison, bound)))
+    });
+    let measure = |at| At::skip(at, "of|in").next(column).when(|field, _| field.is_number());
+    let before_field = limit(at).and(measure).keep(|(limit, field)| limited(&field, limit));
+    let around_field = number(at).and(measure).and(trailing_comparison);
+    let around_field =
+        around_field.keep(|((number, field), comparison)| limited(&field, Limit::One(comparison, number)));
+
+    let leading = at
+        .choose(&SIGNS)
+        .map(|sign| (sign, Bound::Number(0.0)))
+        .or(comparison(at).maybe("the").and(|at| at.choose(&MIDDLES)));
+    let leading = leading
+        .and(column)
+        .keep(|((comparison, bound), field)| field.is_number().then_some(Test::Compare(field, comparison, bound)));
+    let by_adjective = comparative(at).expect("than").and(number).keep(|((field, rises), number)| {
+        limited(&field, Limit::One(if rises { Comparison::Greater } else { Comparison::Less }, number))
+    });
+    let loss = at
+        .expect(LOSS)
+        .keep(|()| Some(Test::Compare(scope.measuring("profit")?, Comparison::Less, Bound::Number(0.0))));
+    after_field.or(before_field).or(around_field).or(leading).or(by_adjective.cost(1)).or(loss).or(unnamed(at))
+}
+
+/// A bound whose column goes unsaid: an age, a price, or the one column in that unit.
+fn unnamed(at: At<'_>) -> Parses<'_, Test> {
+    let scope = at.scope();
+    let exact = |at| number(at).map(|number| Limit::One(Comparison::Equal, number));
+    let aged = at.expect("aged").next(|at| limit(at).or(exact(at)));
+    let of_age = comparison(at).expect(AGED).and(number).map(|(comparison, number)| Limit::One(comparison, number));
+    let ages = aged.or(of_age).or(limit(at).or(exact(at)).expect(YEARS_OLD));
+    let ages = ages.keep(|limit| limited(&scope.measuring("age")?, limit));
+    let others = limit(at).when(|_, end| !is_before_a_measure(end, None) && rows(end).is_empty()).keep(|limit| {
+        let (Limit::One(_, number) | Limit::Between(_, number)) = limit;
+        let only = |test: &dyn Fn(&Field) -> bool| {
+            scope.fields().into_iter().filter(|field| field.is_measure() && test(field)).exactly_one().ok()
+        };
+        let age = || {
+            scope
+                .measuring("age")
+                .filter(|age| age.range.is_some_and(|(least, most)| (least..=most).contains(&number.value)))
+        };
+        let field = match number.mark {
+            // Beside revenue, "orders over $500" does not speak of a price.
+            Mark::Money => {
+                (scope.measuring("price").filter(|price| scope.earnings().is_none_or(|it| it.field() == Some(price))))
+                    .or_else(|| only(&|field| matches!(field.unit, Unit::Currency(_))))
+            }
+            Mark::None => age(),
+            Mark::Unit(unit) => {
+                only(&|field| numbers::is_in_unit(field, unit) == Some(true)).or_else(|| match UNITS[unit] {
+                    "year yr" => age(),
+                    "mile mi" => scope.measuring("distance"),
+                    _ => None,
+                })
+            }
+            Mark::Percent => None,
+        };
+        limited(&field?, limit)
+    });
+    // "Parties of four".
+    let sizes = at
+        .expect(OF)
+        .when(|(), _| at.follows_rows())
+        .next(|at| limit(at).or(exact(at)))
+        .when(|_, end| !is_before_a_measure(end, None));
+    let sizes = sizes.keep(|limit| limited(&scope.measuring("size").filter(|size| !size.is_continuous())?, limit));
+    ages.or(decades(at)).or(earning(at)).or(others.or(sizes).cost(6))
+}
+
+/// `in their 30s`.
+fn decades(at: At<'_>) -> Parses<'_, Test> {
+    let tens = at.expect("in their").next(whole).expect("s").when(|age, _| age % 10 == 0);
+    tens.keep(|age| Some(Test::Between(at.scope().measuring("age")?, age as f64, age as f64 + 9.0)))
+}
+
+/// `make over 50k`, `earn under $10 an hour`. Pay may be kept in any unit, so the bound must lie within the data's.
+fn earning(at: At<'_>) -> Parses<'_, Test> {
+    let spans = [("hour", "hourly"), ("week", "weekly"), ("month", "monthly"), ("year", "annual")];
+    let bounds = at.expect("make|makes|making|earn|earns|earning").next(limit).then(|limit, at| {
+        at.expect("a|an|per").next(|at| at.choose(&spans)).map(Some).or(at.yields(None)).map(|span| (limit, span))
+    });
+    let bounds = bounds.when(|_, end| !is_before_a_measure(end, None) && rows(end).is_empty());
+    bounds.cost(6).keep(|(limit, span)| {
+        let pay = at.scope().measuring("salary")?;
+        let (Limit::One(_, number) | Limit::Between(_, number)) = limit;
+        let is_other = |(unit, adjective): &(&str, &str)| {
+            span.is_some_and(|span| span != *adjective) && (pay.name.contains(unit) || pay.name.contains(adjective))
+        };
+        let is_within = pay.range.is_some_and(|(least, most)| (least..=most).contains(&number.value));
+        limited(&pay, limit).filter(|_| is_within && !spans.iter().any(is_other))
+    })
+}
