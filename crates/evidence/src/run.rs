@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use vouch_query::Catalog;
 
-use crate::{Answer, Claim, Finding, Hypothesis, Ledger, Replayed, Report, Ruling};
+use crate::{Answer, Claim, Evidence, Finding, Hypothesis, Ledger, Replayed, Report, Ruling};
 
 /// The version of the stored document.
 pub const FORMAT: u32 = 1;
@@ -170,6 +170,11 @@ impl Step {
 }
 
 impl Run {
+    /// The result that is shown under the answer.
+    pub fn answer_table(&self) -> Option<&Evidence> {
+        self.evidence.get(self.answer.as_ref()?.table.as_ref()?).map(AsRef::as_ref)
+    }
+
     /// Every claim that a reader is shown.
     pub fn claims(&self) -> Vec<&Claim> {
         let mut claims: Vec<&Claim> = self.findings.iter().chain(&self.data_quality).flat_map(|f| &f.claims).collect();

@@ -2,7 +2,8 @@
 //!
 //! A file holds results, each a query (`> SELECT ...`) and its rows (`| a | 1`), and after each group of results the
 //! sentences that cite them. In `Mobile has {18%|19%|12%}.` the first choice is true and each other one is false. A
-//! line that starts with `!` is false as a whole, and one that starts with `?` has nothing to check.
+//! line that starts with `!` is false as a whole, and one that starts with `?` has nothing to check. After `~`, the
+//! words say more than the verifier can know, so it may also call a choice uncertain.
 
 use std::fs;
 
@@ -92,7 +93,7 @@ fn run_file(name: &str) {
                 ("|", _) => continue,
                 ("!", text) => vec![(text.trim().to_owned(), Verdict::Incorrect)],
                 ("?", text) => vec![(text.trim().to_owned(), Verdict::Uncertain)],
-                _ => twins(line)
+                _ => twins(line.trim_start_matches("~ "))
                     .into_iter()
                     .zip([Verdict::Correct].into_iter().chain([Verdict::Incorrect; 20]))
                     .collect(),
@@ -101,7 +102,7 @@ fn run_file(name: &str) {
                 let ruling = rule(&text, &ledger);
                 let verdict = ruling.as_ref().map_or(Verdict::Incorrect, verify::Claim::verdict);
                 counts[usize::from(expected == Verdict::Incorrect)] += 1;
-                if verdict != expected {
+                if verdict != expected && !(line.starts_with('~') && verdict == Verdict::Uncertain) {
                     misses.push(format!("{verdict:?}: {text} {}", ruling.err().map(|r| r.reason).unwrap_or_default()));
                 }
             }
@@ -225,6 +226,18 @@ fn a_claim_holds_moves_or_reverses_with_its_evidence() {
 }
 
 #[test]
+fn a_fall_that_moves_is_written_without_a_sign_as_it_was() {
+    let ledger = |change: &str| {
+        let sql = "SELECT device, sum(profit) AS change FROM orders GROUP BY 1";
+        let mut ledger = Ledger::default();
+        ledger.record(evidence(sql, &["device | change", &format!("mobile | {change}")], &catalog()));
+        ledger
+    };
+    let (then, now) = (ledger("-0.054"), ledger("-0.049"));
+    assert_eq!(verify::again(&rule("Mobile is down 5.4%.", &then).unwrap(), &then, &now).moved[0].1.shown, "4.9%");
+}
+
+#[test]
 fn a_ruling_gives_the_right_value_and_doubts_what_was_not_computed() {
     let ruling = |text| verify::ruling(text, &["E1".into()], &shop());
     let correction = ruling("Mobile has a 21% return rate.").correction.unwrap();
@@ -272,4 +285,25 @@ proptest! {
 }
 
 const SOUP: &str = "mobile desktop Tablet 18% 12% 7% $641K 1e-999 0 2024 March Q1 - – , ( ) . : 's than higher lowest top \
-    second from to and rose fell half a third twice of in out over every respectively followed by most return revenue é 1st";
+    second from to and rose fell half a third twice of in out over every respectively followed by most return revenue é 1st is rank \
+    Sept straight months later all once single gets by just under";
+
+#[test]
+fn fresh() {
+    run_file("fresh");
+}
+
+#[test]
+fn mine() {
+    run_file("mine");
+}
+
+#[test]
+fn mine2() {
+    run_file("mine2");
+}
+
+#[test]
+fn mine3() {
+    run_file("mine3");
+}

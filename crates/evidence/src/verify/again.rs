@@ -79,7 +79,7 @@ fn follow<'a>(
     if now.value.is_null() {
         return Err((Change::Unavailable, format!("{id} now has no value for {column}.")));
     }
-    let measure = (0..old.measures.len()).find(|&at| old.title(at) == column).map(|at| &old.measures[at]);
+    let measure = old.measure_titled(column).map(|at| &old.measures[at]);
     let unit = old.evidence.unit(column);
     let is_own_spelling =
         numbers::cell_in_prose(&figure.value, unit).trim_start_matches('-') == figure.shown.trim_start_matches('-');
@@ -89,6 +89,10 @@ fn follow<'a>(
         }
         _ => numbers::cell_in_prose(&now.value, unit),
     };
+    // In "down 5%" the words give the sign, then as now.
+    if figure.value.as_f64().is_some_and(|was| was < 0.0) && amount.is_some_and(|amount| amount.sign.is_none()) {
+        now.shown = now.shown.trim_start_matches('-').into();
+    }
     let still_rounds = figure.value.as_f64().zip(now.value.as_f64()).zip(amount).is_some_and(|((was, is), amount)| {
         was * is >= 0.0 && measure.map_or(amount.fits(is), |measure| measure.shows(amount, is))
     });
@@ -137,8 +141,7 @@ fn contradiction(text: &str, figures: &[Figure], tables: &[Table]) -> Option<Str
     let cell_of = |amount: &Amount| {
         let figure = figures.iter().find(|figure| overlaps(figure, amount, &reading.tokens))?;
         let table = tables.iter().position(|table| table.evidence.id == figure.evidence)?;
-        let measure =
-            (0..tables[table].measures.len()).find(|&at| Some(tables[table].title(at)) == figure.column.as_deref())?;
+        let measure = tables[table].measure_titled(figure.column.as_ref()?)?;
         let row = figure.row?;
         tables[table].rows().contains(&row).then_some(Cell {
             place: (table, measure),
@@ -161,9 +164,7 @@ fn turned(pairs: &[Pair], old: &[Table]) -> Option<String> {
     }
     let measure = |figure: &Figure| {
         let table = old.iter().find(|table| table.evidence.id == figure.evidence)?;
-        (0..table.measures.len())
-            .find(|&at| Some(table.title(at)) == figure.column.as_deref())
-            .map(|at| &table.measures[at])
+        table.measure_titled(figure.column.as_ref()?).map(|at| &table.measures[at])
     };
     let are_alike = |a: &Pair, b: &Pair| {
         let is_pivot = a.then.row == b.then.row

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lean::{self, Lean};
 use super::text::{Around, Kind, Token, Words, place_in};
 
 /// How far a hedged or spelled-out figure may be from its cell.
@@ -24,7 +25,9 @@ const CURRENCY_CODES: Words = Words("usd eur gbp jpy cad aud chf inr");
 const CURRENCY_NAMES: Words = Words("dollars dollar euros euro yen rupees");
 /// After one of these, "half" is a part of a period or a list.
 const NAMES_A_HALF: Words = Words("first second latter last top bottom upper lower back the each other either");
-const PASSES: Words = Words("above exceeding exceeds exceed exceeded topped topping surpassed passed crossed cleared");
+const PASSES: Words = Words(
+    "above exceeding exceeds exceed exceeded topped topping surpassed passed crossed cleared clear clears surpass surpasses",
+);
 const FOLLOWS_A_FRACTION: Words = Words("higher lower more less fewer larger smaller came come went go");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +69,8 @@ pub struct Amount {
     is_emphatic: bool,
     /// It follows a verb such as "exceeded", and so is a mark that was passed, by however much.
     pub is_mark: bool,
+    /// 1 for "5% higher" and "raises it by 5%", and -1 for their opposites.
+    pub shift: Option<f64>,
     /// The word after it.
     pub unit: String,
 }
@@ -164,6 +169,7 @@ pub fn amounts(tokens: &[Token], taken: &[bool]) -> Vec<Amount> {
         read_hedge(tokens, &mut amount);
         amount.start = amount.start.max(floor);
         amount.unit = tokens.word(amount.tokens.end).into();
+        amount.shift = shift(tokens, floor, &amount);
         if let Some(last) = found.last_mut() {
             share_units(tokens, last, &mut amount);
         }
@@ -171,6 +177,17 @@ pub fn amounts(tokens: &[Token], taken: &[bool]) -> Vec<Amount> {
         found.push(amount);
     }
     found
+}
+
+fn shift(tokens: &[Token], floor: usize, amount: &Amount) -> Option<f64> {
+    match lean::comparative(tokens, amount.tokens.end) {
+        Some((Lean::More, _)) => Some(1.0),
+        Some((Lean::Less, _)) => Some(-1.0),
+        _ if tokens.before(amount.start, 1) == "by" => {
+            (floor..amount.start).rev().find_map(|at| lean::movement(tokens.word(at)))
+        }
+        _ => lean::movement(&amount.unit),
+    }
 }
 
 /// `third` and `3rd`, with the place after it.
@@ -212,6 +229,7 @@ fn bare(tokens: Range<usize>, size: f64, form: Form, is_spelled: bool) -> Amount
         magnitude: 1.0,
         is_emphatic: false,
         is_mark: false,
+        shift: None,
         unit: String::new(),
     }
 }

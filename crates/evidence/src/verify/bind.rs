@@ -23,11 +23,10 @@ pub struct Cell {
     pub value: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Binding {
-    Cell(Cell),
-    /// A cell whose row the sentence does not name as the data does.
-    Unnamed(Cell),
+    /// With the reason for doubt, where the sentence may or may not mean this cell.
+    Cell(Cell, Option<String>),
     /// The number of rows of this table.
     RowCount(usize),
     /// A bound that every row keeps, as in "all are above 5%".
@@ -35,8 +34,8 @@ pub enum Binding {
 }
 
 impl Binding {
-    pub fn cell(self) -> Option<Cell> {
-        if let Self::Cell(cell) | Self::Unnamed(cell) = self { Some(cell) } else { None }
+    pub fn cell(&self) -> Option<Cell> {
+        if let Self::Cell(cell, _) = self { Some(*cell) } else { None }
     }
 }
 
@@ -58,7 +57,9 @@ impl Reading<'_> {
     /// The place of the word that makes the figure a difference: "6 points higher", "3 days longer".
     pub fn comparative_after(&self, amount: &Amount) -> Option<usize> {
         let end = amount.tokens.end;
-        let reach = if self.tokens.get(end).is_some_and(Token::is_content) { 2 } else { 1 };
+        // The word between is a unit, and no verb as in "$13 sits above".
+        let has_unit = amount.form == Form::Plain || !self.tokens.word(end).ends_with('s');
+        let reach = if has_unit && self.tokens.get(end).is_some_and(Token::is_content) { 2 } else { 1 };
         let is_verb = |at: usize| {
             lean::comparative(&self.tokens, at).is_some_and(|(_, direct)| direct)
                 && !Words("above below ahead behind short").has(self.tokens.word(at))
@@ -95,13 +96,18 @@ impl Reading<'_> {
             fit(a).cmp(&fit(b)).then(self.distance(amount, a.0).total_cmp(&self.distance(amount, b.0)))
         });
         if let Some((cell, _)) = best.filter(|(cell, _)| self.is_kept_by_all(amount, cell.place) != Some(false)) {
-            return Ok(Binding::Cell(*cell));
+            return Ok(Binding::Cell(*cell, None));
         }
         if let Some(table) = self.counted_table(amount) {
             return Ok(Binding::RowCount(table));
         }
-        if let Some((cell, _)) = refused.iter().find(|(_, objection)| matches!(objection, Objection::Paraphrased)) {
-            return Ok(Binding::Unnamed(*cell));
+        for (cell, objection) in &refused {
+            if let Objection::Doubted(name) = objection {
+                return Ok(Binding::Cell(
+                    *cell,
+                    Some(format!("The figure is{name}, which the sentence does not make plain.")),
+                ));
+            }
         }
         let expected = self.expected(figure);
         let is_bound =
@@ -125,7 +131,9 @@ impl Reading<'_> {
             return Some(Objection::Contradicted("that is a name, and counts nothing".into()));
         }
         let has_rate = self.tables[place.0].measures.iter().any(|measure| measure.is_rate);
-        let is_no_rate = self.figures[figure].form == Form::Percent && has_rate && !self.measure(place).is_rate;
+        let is_no_rate = matches!(self.figures[figure].form, Form::Percent | Form::Fraction)
+            && has_rate
+            && !self.measure(place).is_rate;
         if is_no_rate && self.concepts.iter().all(|concept| !self.measure(place).is_called(concept)) {
             return Some(Objection::Contradicted("that is no percentage".into()));
         }
@@ -293,7 +301,7 @@ impl Reading<'_> {
             }
             _ => Cause::WrongFigure(expected.map(|cell| self.correction(amount, cell))),
         };
-        if self.tables.iter().any(|table| table.evidence.is_truncated()) {
+        if expected.is_some_and(|cell| self.tables[cell.place.0].evidence.is_truncated()) {
             reason += ". Only the first rows of a long result can be cited";
         }
         Fault { reason, cause }

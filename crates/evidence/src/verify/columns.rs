@@ -8,6 +8,7 @@ use super::layout::neighbours;
 use super::lean::{self, Lean};
 use super::measure::{Measure, SUMMARIES};
 use super::reading::Reading;
+use super::rows::SPREADS;
 use super::text::{self, Around, Token, Words};
 
 /// A measure, as the places of its table and of itself in that table.
@@ -80,17 +81,17 @@ impl Reading<'_> {
         if mine.is_rate && tables.iter().any(|name| text::stem(&name.to_lowercase()) == self.tokens[at].stem) {
             return 0;
         }
-        // A rate is spoken of in the words of what it is computed from.
+        // A measure is spoken of in the words of what it is computed from.
         let is_faint = !SUMMARIES.has(concept)
-            && (!theirs.is_called(concept) || (mine.is_rate && !theirs.is_rate && mine.weight(concept) > 0));
+            && (!theirs.is_called(concept)
+                || (mine.weight(concept) > 0 && (mine.is_rate || !mine.is_count) && !theirs.is_rate));
         // "A total of 2,000 orders" does not speak of total revenue.
         let is_idle = SUMMARIES.has(&self.concepts[at]) && !mine.shares_subject(theirs);
         let is_unit = self.tokens[at].word.len() <= 3 && self.figures.iter().any(|figure| figure.tokens.end == at);
-        if is_idle || is_faint || is_unit || Words("per each every").has(self.tokens.before(at, 1)) {
-            preference.max(0)
-        } else {
-            preference
-        }
+        // "$80 a night" is no number of nights.
+        let is_per = Words("per each every").has(self.tokens.before(at, 1))
+            || (Words("a an").has(self.tokens.before(at, 1)) && self.figures.iter().any(|f| f.tokens.end + 1 == at));
+        if is_idle || is_faint || is_unit || is_per { preference.max(0) } else { preference }
     }
 
     /// Another column that the sentence plainly speaks of where it gives this figure.
@@ -124,6 +125,10 @@ impl Reading<'_> {
         };
         let (anchors, amount) = (self.anchors(), &self.figures[figure]);
 
+        let is_last_word = !tokens.get(amount.tokens.end + 1).is_some_and(Token::is_content);
+        if is_last_word && preferences.get(amount.tokens.end).is_some_and(|preference| *preference > 0) {
+            return 1;
+        }
         let mut cues: Vec<Range<usize>> = Vec::new();
         for at in self.all().filter(|&at| preferences[at] != 0 || self.is_cue_of_third(own, rival, at)) {
             match cues.last_mut() {
@@ -144,7 +149,9 @@ impl Reading<'_> {
             .duplicates()
             .next()
             .is_some();
-        let pairs = if is_across_rows { Vec::new() } else { self.layout.in_parallel(tokens, &anchors, &cues) };
+        let is_spread = tokens.holds(self.layout.clause(amount.start), SPREADS);
+        let pairs =
+            if is_across_rows || is_spread { Vec::new() } else { self.layout.in_parallel(tokens, &anchors, &cues) };
         let paired =
             |figure: usize| pairs.iter().find(|(own, _)| *own == figure).map(|(_, cue)| over(cues[*cue].clone()));
         let is_one_subject =
@@ -154,6 +161,8 @@ impl Reading<'_> {
         }
 
         let (floor, ceiling) = neighbours(&anchors, figure, tokens.len());
+        // In "37 to coal's 30", coal is the second figure's.
+        let ceiling = if tokens.before(ceiling, 1) == "'s" { (ceiling - 2).max(amount.tokens.end) } else { ceiling };
         let phrase = self.layout.phrase(amount.start);
         let noun = amount.tokens.end + usize::from(Words("in of").has(tokens.word(amount.tokens.end)));
         let has_noun = tokens.get(noun).is_some_and(Token::is_content) && noun < ceiling;

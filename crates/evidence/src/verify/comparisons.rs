@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::Fault;
 use super::amount::Form;
 use super::bind::Cell;
 use super::columns::Place;
@@ -14,6 +13,10 @@ use super::lean::{self, Lean};
 use super::names::Mention;
 use super::reading::Reading;
 use super::text::{self, Around, Token, Words};
+use super::{Directions, Fault};
+
+/// A name with more rows than this is compared on the first of them.
+const MOST_PAIRED: usize = 200;
 
 struct Comparison {
     at: usize,
@@ -56,23 +59,32 @@ impl Reading<'_> {
         worded.chain(multiples).collect()
     }
 
-    /// How many comparisons were checked.
-    pub fn check_comparisons(&self, cells: &[Option<Cell>]) -> Result<usize, Fault> {
+    pub(super) fn check_comparisons(&self, cells: &[Option<Cell>], directions: &mut Directions) -> Result<(), Fault> {
         let comparisons = self.comparisons();
-        let mut checked = 0;
         for comparison in &comparisons {
-            let mut verdicts = self.between_rows(comparison, &comparisons, cells);
+            let mut verdicts = match self.gives_unlike_figures(comparison, cells) {
+                true => Vec::new(),
+                false => self.between_rows(comparison, &comparisons, cells),
+            };
             if verdicts.is_empty() {
-                verdicts
-                    .extend(self.by_difference(comparison, cells).or_else(|| self.between_cells(comparison, cells)));
+                let verdict = self.by_difference(comparison, cells).or_else(|| self.between_cells(comparison, cells));
+                verdicts.extend(verdict.or_else(|| self.between_columns(comparison)));
             }
-            if verdicts.iter().any(Result::is_ok) {
-                checked += 1;
-            } else if let Some(Err(fault)) = verdicts.into_iter().next() {
-                return Err(fault);
-            }
+            directions.add(verdicts)?;
         }
-        Ok(checked)
+        Ok(())
+    }
+
+    /// Are the two sides given by figures of two columns: "a room here ($90) is cheaper than a flat there ($99)"?
+    fn gives_unlike_figures(&self, comparison: &Comparison, cells: &[Option<Cell>]) -> bool {
+        let [(first, own), (second, theirs)] = self.levels(cells)[..] else { return false };
+        let (a, b) = (self.measure(own.place), self.measure(theirs.place));
+        (first..second).contains(&comparison.at)
+            && (comparison.object.start..comparison.object.end + 2).contains(&second)
+            && !comparison.object.is_empty()
+            && own.place != theirs.place
+            && (a.is_rate, a.is_count) == (b.is_rate, b.is_count)
+            && a.shares_subject(b)
     }
 
     pub fn is_difference(&self, figure: usize) -> bool {
@@ -103,11 +115,16 @@ impl Reading<'_> {
         // "Tickets wait longer" is not about the number of tickets.
         let is_of_quality =
             Words("longer shorter faster slower older younger heavier lighter cheaper").has(self.tokens.word(at));
+        let is_of_time = Words("longer shorter faster slower").has(self.tokens.word(at))
+            && self.measured().any(|place| self.measure(place).is_duration);
+        let durations = self.measured().filter(|&place| is_of_time && self.measure(place).is_duration).collect();
         let is_level = |place: &Place| {
             let measure = self.measure(*place);
             !(measure.is_named(Words("gap diff difference")) || (is_of_quality && measure.is_count))
         };
+        let is_of_size = Words("group segment cohort class").has(self.tokens.word(at + 1));
         let choices = [
+            self.measured().filter(|&place| is_of_size && self.measure(place).is_count).collect(),
             narrowed,
             after,
             on.map(|on| self.spoken_of(on..comparison.object.end)).unwrap_or_default(),
@@ -117,6 +134,7 @@ impl Reading<'_> {
             self.spoken_of(clause),
             shown(self.all()),
             self.spoken_of(self.all()),
+            durations,
             self.likeliest(Words("fewer larger bigger smaller outnumber outnumbers").has(self.tokens.word(at))),
         ];
         choices
@@ -151,6 +169,10 @@ impl Reading<'_> {
             .filter(|m| !is_object(m))
             .find(|m| m.tokens.start < comparison.at && !is_in_brackets(tokens, m.tokens.start));
         let after = || mentions.iter().filter(|m| !is_object(m)).find(|m| m.tokens.start >= comparison.object.end);
+        // In "A edged B, but won fewer", the subject is still A.
+        let clause = self.layout.clause(comparison.at);
+        let is_carried_on = before.is_some_and(|mention| mention.tokens.start < clause.start);
+        let before = if is_carried_on { mentions.iter().find(|m| !is_object(m)) } else { before };
         let subject = inside.or(before).or_else(|| after().filter(|_| !comparison.object.is_empty())).copied();
         let mut objects = Vec::new();
         if let Some(mut at) = spans.iter().position(|span| comparison.object.contains(&span.start)) {
@@ -164,8 +186,9 @@ impl Reading<'_> {
                 at += 1;
                 objects.push(mentions[at]);
             }
-        } else if let ([first, second], true) = (mentions, comparison.object.is_empty()) {
-            objects.extend(subject.map(|subject| if subject == *first { *second } else { *first }));
+        } else if let Some(subject) = subject.filter(|_| comparison.object.is_empty()) {
+            let others = mentions.iter().filter(|other| other.keys != subject.keys).unique_by(|other| &other.keys);
+            objects.extend(others.exactly_one().ok());
         }
         (subject, objects)
     }
@@ -218,15 +241,38 @@ impl Reading<'_> {
                 .filter(|(a, b)| open.iter().all(|d| d.of_row[**a] == d.of_row[**b]));
             let verdicts: Verdicts =
                 pairs.filter_map(|(a, b)| self.compare(comparison, cell(*a)?, cell(*b)?)).collect();
-            let failed = verdicts.iter().filter(|verdict| verdict.is_err()).count();
-            let is_general = left.len() > 1 && !tokens.holds(self.all(), Words("every each all both always"));
-            if is_general && failed * 2 < verdicts.len() {
-                Some(Ok(()))
-            } else {
-                verdicts.into_iter().max_by_key(Result::is_err)
-            }
+            self.on_the_whole(verdicts, left.len() > 1)
         });
         verdicts.collect()
+    }
+
+    /// What is said of several rows in general must hold for most, and what is said of every one for all.
+    fn on_the_whole(&self, verdicts: Verdicts, is_of_several: bool) -> Option<Result<(), Fault>> {
+        let failed = verdicts.iter().filter(|verdict| verdict.is_err()).count();
+        let is_general = is_of_several && !self.tokens.holds(self.all(), Words("every each all both always"));
+        if is_general && failed * 2 < verdicts.len() {
+            Some(Ok(()))
+        } else {
+            verdicts.into_iter().max_by_key(Result::is_err)
+        }
+    }
+
+    /// Two columns, over all the rows that are named: "women earn less than men at every rank".
+    fn between_columns(&self, comparison: &Comparison) -> Option<Result<(), Fault>> {
+        let only = |words: Range<usize>| self.spoken_of(words).into_iter().exactly_one().ok();
+        let (own, theirs) =
+            (only(self.layout.phrase(comparison.at).start..comparison.at)?, only(comparison.object.clone())?);
+        let (table, a, b) = (self.tables[own.0], self.measure(own), self.measure(theirs));
+        let is_sound = table.unsound(own.1).is_none() && self.tables[theirs.0].unsound(theirs.1).is_none();
+        if own == theirs || own.0 != theirs.0 || !is_sound || (a.is_rate, a.is_count) != (b.is_rate, b.is_count) {
+            return None;
+        }
+        let cell = |place: Place, row| Some(Cell { place, row, value: table.number(row, place.1)? });
+        let verdicts = self.named_rows(own.0, self.layout.clause(comparison.at)).into_iter();
+        self.on_the_whole(
+            verdicts.filter_map(|row| self.compare(comparison, cell(own, row)?, cell(theirs, row)?)).collect(),
+            true,
+        )
     }
 
     fn compare(&self, comparison: &Comparison, subject: Cell, object: Cell) -> Option<Result<(), Fault>> {
@@ -288,10 +334,15 @@ impl Reading<'_> {
         let (tokens, object) = (&self.tokens[..], &comparison.object);
         let levels = self.levels(cells);
         let clause = self.layout.clause(comparison.at);
-        let pair = runs(tokens, &self.anchors(), &[])
-            .into_iter()
-            .find(|run| run.len() == 2 && (comparison.at..clause.end).contains(&self.figures[run.start].start));
-        let is_range = |run: &Range<usize>| Words("from between").has(tokens.before(self.figures[run.start].start, 1));
+        // The figures after a later comparison are that one's.
+        let next =
+            (comparison.at + 1..clause.end).find(|&at| !self.taken[at] && lean::comparative(tokens, at).is_some());
+        let pair = runs(tokens, &self.anchors(), &[]).into_iter().find(|run| {
+            run.len() == 2 && (comparison.at..next.unwrap_or(clause.end)).contains(&self.figures[run.start].start)
+        });
+        let is_range = |run: &Range<usize>| {
+            Words("from between interval ci range").has(tokens.lead_in(self.figures[run.start].start, Words("of : ,")))
+        };
         if let Some(run) = pair.filter(|run| {
             !is_range(run) && levels.iter().all(|(start, _)| !(clause.start..comparison.at).contains(start))
         }) {
@@ -319,16 +370,10 @@ impl Reading<'_> {
                 .exactly_one()
                 .ok()?;
             let table = self.tables[place.0];
-            let is_named = |row: &usize| {
-                self.mentions
-                    .iter()
-                    .filter(|m| m.table == place.0)
-                    .all(|m| table.dimensions[m.dimension].holds(*row, &m.keys))
-            };
             let row = besides
                 .filter(|cell| cell.place.0 == place.0)
                 .map(|cell| cell.row)
-                .or_else(|| table.rows().filter(is_named).exactly_one().ok())?;
+                .or_else(|| self.named_rows(place.0, self.all()).into_iter().exactly_one().ok())?;
             Some(Cell { place, row, value: table.number(row, place.1)? }).filter(|_| table.unsound(place.1).is_none())
         };
         let theirs = theirs.or_else(|| named(object.clone(), own))?;
@@ -357,6 +402,3 @@ impl Reading<'_> {
         self.compare(comparison, own, theirs).filter(|_| is_comparable && own != theirs)
     }
 }
-
-/// A name with more rows than this is compared on the first of them.
-const MOST_PAIRED: usize = 200;

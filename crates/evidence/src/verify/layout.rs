@@ -4,8 +4,10 @@
 use std::ops::Range;
 
 use super::amount::Amount;
-use super::text::{Around, Token, Words};
+use super::text::{Around, Kind, Token, Words};
 
+/// In words, between a figure and the "versus" after it.
+const LONGEST_UNIT: usize = 3;
 const CLAUSE_BREAKS: Words = Words("; but while whereas although though yet despite whilst");
 const PHRASE_BREAKS: Words =
     Words(", : ( ) — | and versus vs against compared than followed ahead behind then before after");
@@ -16,7 +18,7 @@ const LIST_LINKS: Words = Words(", and or to vs . versus against compared with -
 const PLACES: Words = Words("for in on at among of by during");
 /// After one of these, a name is what the subject is measured against.
 pub const BASELINES: Words = Words("than versus vs against unlike compared relative from since over behind after");
-pub const BEFORE_NAME: Words = Words("the with to . in on for that those of among at");
+pub const BEFORE_NAME: Words = Words("the with to . in on for that those of among at by");
 
 #[derive(Default)]
 pub struct Layout {
@@ -134,6 +136,7 @@ impl Layout {
         names: &[Range<usize>],
     ) -> Vec<(usize, usize)> {
         let mut pairs = Vec::new();
+        let mut last: Vec<usize> = Vec::new();
         for run in runs(tokens, anchors, names) {
             let (floor, _) = neighbours(anchors, run.start, tokens.len());
             let (_, ceiling) = neighbours(anchors, run.end - 1, tokens.len());
@@ -155,9 +158,13 @@ impl Layout {
                 chosen
             } else if before.is_empty() && after.len() >= run.len() && is_list(tokens, names, &after[..run.len()]) {
                 after
+            } else if before.is_empty() && last.len() == run.len() {
+                // "A is larger than B (2 against 1) and older (9 against 7)."
+                last
             } else {
                 continue;
             };
+            last = chosen.clone();
             pairs.extend(run.zip(chosen));
         }
         pairs
@@ -256,13 +263,20 @@ pub fn runs(tokens: &[Token], anchors: &[Range<usize>], names: &[Range<usize>]) 
         let has_unit = tokens.get(first.end).is_some_and(Token::is_content)
             && (unit == tokens.word(second.end)
                 || !tokens.get(second.end).is_some_and(|next| next.is_content() && next.word != "respectively"));
-        let gap = (first.end + usize::from(has_unit)).min(second.start)..second.start;
+        // "29 minutes a trip against 12."
+        let versus = (first.end..second.start)
+            .take(LONGEST_UNIT + 1)
+            .take_while(|&at| tokens[at].kind == Kind::Word)
+            .find(|&at| Words("vs versus against compared rather").has(tokens.word(at)));
+        let gap = versus.unwrap_or(first.end + usize::from(has_unit)).min(second.start)..second.start;
         let is_alike = (tokens.before(first.end, 1) == "%") == (tokens.before(second.end, 1) == "%")
             || tokens.holds(second.end..tokens.len(), Words("respectively"))
             || Words("- to").has(tokens.word(gap.start));
         is_alike
-            && tokens.holds(gap.clone(), Words(", and or to vs versus against compared - /"))
-            && gap.clone().all(|at| LIST_LINKS.has(tokens.word(at)) || Words("just only").has(tokens.word(at)))
+            && tokens.holds(gap.clone(), Words(", and or to vs versus against compared rather - /"))
+            && gap
+                .clone()
+                .all(|at| LIST_LINKS.has(tokens.word(at)) || Words("just only rather than").has(tokens.word(at)))
             && within(names, first.end..second.start).is_empty()
     };
     let mut found: Vec<Range<usize>> = Vec::new();

@@ -6,39 +6,45 @@ use super::amount::cardinal;
 use super::measure::Measure;
 use super::text::{Around, Token, Words};
 
+/// Verbs stand for all their regular forms. One that is also a common noun, such as "contract", is listed inflected.
 const RISES: Words = Words(
-    "rose rise rises rising risen grew grow grows growing grown increase increased increases increasing climbed climb \
-     climbs climbing jumped jump jumps jumping surged surge surges soared gained gain gains up rebounded recovered \
-     spiked expanded doubled tripled lengthened",
+    "rise rose risen grow grew grown increase climb jump surge soar gain up rebound recover spike expand doubled tripled \
+     lengthen widen swell balloon skyrocket rocketed leap leapt rallied strengthen escalate builds advanced raise \
+     boost hike appreciate lift bounced ramped ramps",
 );
 const FALLS: Words = Words(
-    "fell fall falls falling fallen drop dropped drops dropping decline declined declines declining decrease decreased \
-     decreases decreasing shrank shrunk shrinks shrinking slipped slip slips slipping dipped dip dips dipping down \
-     plunged sank slid slides sliding slumped tumbled contracted eased halved reduction collapsed",
+    "fall fell fallen drop decline decrease shrink shrank shrunk slip dip down plunge plummet sink sank sunk slide slid \
+     slump tumble contracted ease halved reduction reduce collapse narrowed narrows shorten shed dwindle diminish \
+     weaken soften retreat recede erode taper sag wane fade dive cratered crashed cooled cools lowered lowers trim \
+     slash depreciate cut tailed tails",
 );
+const IMPROVES: Words = Words("improve");
+const WORSENS: Words = Words("worsen deteriorate");
 pub const LOSSES: Words = Words("loss losses lost lose loses losing deficit unprofitable red shortfall");
 
 const MORE: Words = Words(
-    "higher greater larger bigger longer heavier older busier pricier dearer costlier taller thicker fatter richer steeper hotter warmer wider",
+    "higher greater larger bigger longer heavier older busier pricier dearer costlier taller thicker fatter richer \
+     steeper sharper deeper hotter warmer wider likelier wealthier commoner wetter",
 );
-const LESS: Words =
-    Words("lower smaller fewer shorter lighter younger quieter cheaper colder cooler narrower rarer thinner slimmer");
+const LESS: Words = Words(
+    "lower smaller fewer shorter lighter younger quieter cheaper colder cooler narrower rarer thinner slimmer scarcer drier tinier",
+);
 const OUTDOES: Words = Words(
-    "above exceeds exceed exceeded exceeding outnumber outnumbers outnumbered outsells outsell outsold outspend outspends outspent outweighs dwarfs outstrips outearn outearns",
+    "above exceed outnumber outsell outsold outspend outspent outweigh dwarf outstrip outearn outscore outpace outlive \
+     outlast outdraw outgrow outgrew surpass eclipse overtake overtook overtaken tops topped",
 );
-const BEATS: Words = Words(
-    "ahead beats beat beating outperforms outperform outperformed outpaces outpaced surpasses surpassed overtook edges edged tops leads led",
-);
-const TRAILS: Words =
-    Words("behind trails trail trailed trailing lags lag lagged lagging underperforms underperformed");
+const BEATS: Words = Words("ahead beat beaten outperform outrank outdo outdid edges edged pipped leads led");
+const TRAILS: Words = Words("behind trail lag underperform");
+const DEGREES: Words = Words("well far just slightly comfortably somewhat way");
 const HIGHEST: Words = Words(
-    "highest greatest longest heaviest oldest priciest dearest costliest tallest fattest richest hottest warmest widest peak peaked \
-     peaks peaking maximum",
+    "highest greatest longest oldest dearest tallest fattest richest hottest warmest widest \
+     wettest commonest peak peaked peaks peaking crests crested maximum",
 );
 const LOWEST: Words = Words(
-    "lowest fewest shortest lightest youngest cheapest coldest coolest narrowest thinnest slimmest trough bottomed bottoms minimum",
+    "lowest fewest shortest lightest youngest cheapest coldest coolest narrowest thinnest slimmest scarcest driest tiniest trough \
+     bottomed bottoms minimum",
 );
-const LARGEST: Words = Words("largest biggest busiest steepest sharpest");
+const LARGEST: Words = Words("largest biggest busiest steepest sharpest deepest");
 const SMALLEST: Words = Words("smallest quietest rarest");
 const WELCOME: Words = Words("reliable punctual efficient dependable successful loyal satisfied favourable favorable");
 const PLENTIFUL: Words = Words(
@@ -78,7 +84,7 @@ impl Lean {
 
     /// The side of the others on which the subject lies. None where it could be either.
     pub fn side(self, measure: &Measure) -> Option<Ordering> {
-        let is_duration = measure.is_named(Words("time days hours minutes mins seconds duration delay wait latency"));
+        let is_duration = measure.is_duration;
         let unless = |is_reversed| Some(if is_reversed { Ordering::Less } else { Ordering::Greater });
         match self {
             Self::More => unless(false),
@@ -94,9 +100,38 @@ impl Lean {
     }
 }
 
+/// Is the word one of these verbs, in any regular form?
+fn is_form_of(verbs: Words, word: &str) -> bool {
+    verbs.0.split(' ').any(|verb| {
+        let root = verb.trim_end_matches('e');
+        let is_ending = |ending: &str| {
+            let undoubled = ending.strip_prefix(&root[root.len() - 1..]).unwrap_or(ending);
+            ending == "es"
+                || (ending == "s" && root == verb)
+                || [ending, undoubled].iter().any(|end| ["ed", "ing"].contains(end))
+        };
+        word == verb || word.strip_prefix(root).is_some_and(is_ending)
+    })
+}
+
 /// 1 for a word of rising, and -1 for one of falling.
 pub fn movement(word: &str) -> Option<f64> {
-    if RISES.has(word) { Some(1.0) } else { FALLS.has(word).then_some(-1.0) }
+    if is_form_of(RISES, word) { Some(1.0) } else { is_form_of(FALLS, word).then_some(-1.0) }
+}
+
+/// Where a word says that its subject went: "rose", "improved", "gets shorter".
+pub fn course(tokens: &[Token], at: usize) -> Option<Lean> {
+    let word = tokens.word(at);
+    match movement(word) {
+        Some(sign) => Some(if sign > 0.0 { Lean::More } else { Lean::Less }),
+        None if is_form_of(IMPROVES, word) => Some(Lean::Better),
+        None if is_form_of(WORSENS, word) => Some(Lean::Worse),
+        None => {
+            let becomes = is_form_of(Words("get got become became"), tokens.lead_in(at, Words("much far steadily")));
+            let (lean, _) = comparative(tokens, at).filter(|(_, is_direct)| becomes && !is_direct)?;
+            (!tokens.holds(at..tokens.len(), Words("than"))).then_some(lean)
+        }
+    }
 }
 
 /// What "more" or "most" means before this word.
@@ -121,27 +156,40 @@ pub fn comparative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
     {
         return None;
     }
+    let has_than = tokens.holds(at..at + 5, Words("than"));
+    let is_than_next = tokens.word(at + 1) == "than";
+    let is_passive = tokens.word(at + 1) == "by"
+        && (tokens.word(at).ends_with("ed") || tokens.word(at).ends_with("en"))
+        && tokens.holds(at.saturating_sub(2)..at, Words("is are was were been"));
     Some(match tokens.word(at) {
         "more" => (of_quality(tokens.word(at + 1)), false),
         "less" => (of_quality(tokens.word(at + 1)).flipped(), false),
-        "better" | "stronger" => (Lean::Better, false),
-        "worse" | "weaker" | "poorer" => (Lean::Worse, false),
+        "better" | "stronger" | "safer" | "healthier" => (Lean::Better, false),
+        "worse" | "weaker" | "poorer" | "riskier" => (Lean::Worse, false),
         "faster" | "quicker" | "sooner" => (Lean::Faster, false),
         "slower" => (Lean::Slower, false),
+        "further" | "farther" if has_than => (Lean::More, false),
+        "closer" | "nearer" if has_than => (Lean::Less, false),
         "below" | "beneath" | "undercuts" => (Lean::Less, true),
-        "short" if tokens.word(at + 1) == "of" => (Lean::Less, true),
-        word if MORE.has(word) => (Lean::More, false),
+        "short" | "shy" if tokens.word(at + 1) == "of" => (Lean::Less, true),
+        "under" if DEGREES.has(tokens.before(at, 1)) => (Lean::Less, true),
+        "over" if DEGREES.has(tokens.before(at, 1)) => (Lean::More, true),
+        // Whatever is saltier has more salt.
+        word if MORE.has(word) || (word.ends_with("ier") && is_than_next && !LESS.has(word) && word != "earlier") => {
+            (Lean::More, false)
+        }
         word if LESS.has(word) => (Lean::Less, false),
-        word if OUTDOES.has(word) => (Lean::More, true),
-        word if BEATS.has(word) && !Words("by to").has(tokens.word(at + 1)) => (Lean::Ahead, true),
-        word if TRAILS.has(word) => (Lean::Behind, true),
+        word if is_form_of(OUTDOES, word) => (if is_passive { Lean::Less } else { Lean::More }, true),
+        word if is_form_of(BEATS, word) && is_passive && word != "led" => (Lean::Behind, true),
+        word if is_form_of(BEATS, word) && !Words("by to").has(tokens.word(at + 1)) => (Lean::Ahead, true),
+        word if is_form_of(TRAILS, word) => (if is_passive { Lean::Ahead } else { Lean::Behind }, true),
         _ => return None,
     })
 }
 
 /// A word that puts its subject at one end, and whether it may speak of sheer size and not of a measure.
 pub fn superlative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
-    let (before, next) = (tokens.before(at, 1), tokens.word(at + 1));
+    let (word, before, next) = (&tokens.get(at)?.word, tokens.before(at, 1), tokens.word(at + 1));
     let is_ranked =
         tokens.holds(
             at.saturating_sub(3)..at,
@@ -154,18 +202,22 @@ pub fn superlative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
             && tokens[at - 1].is_content()
             && !tokens.get(at + 1).is_some_and(Token::is_content)
             && next != "of");
-    Some(match tokens.word(at) {
+    Some(match word.as_str() {
         "most" | "least" if before == "at" || !is_plain_most || next == "recent" => return None,
         "most" => (of_quality(next), false),
         "least" => (of_quality(next).flipped(), false),
-        "best" | "strongest" if next != "-" || !tokens.word(at + 2).starts_with("sell") => (Lean::Better, false),
+        "best" | "strongest" | "safest" | "healthiest" | "cleanest"
+            if next != "-" || !tokens.word(at + 2).starts_with("sell") =>
+        {
+            (Lean::Better, false)
+        }
         "best" | "bestselling" => (Lean::More, true),
-        "worst" | "weakest" | "poorest" => (Lean::Worse, false),
-        "fastest" | "quickest" => (Lean::Faster, false),
+        "worst" | "weakest" | "poorest" | "riskiest" | "dirtiest" => (Lean::Worse, false),
+        "fastest" | "quickest" | "soonest" => (Lean::Faster, false),
         "slowest" => (Lean::Slower, false),
         "top" | "tops" | "topped" if before != "on" || next != "of" => (Lean::More, true),
         "leads" | "lead" | "led" | "leading" | "leader" | "dominates" | "dominate"
-            if next != "to" && next != "time" =>
+            if !Words("to time times").has(next) && (word != "lead" || next != "of") =>
         {
             (Lean::Ahead, true)
         }
@@ -179,10 +231,12 @@ pub fn superlative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
         "low" if Words("a record time").has(before) && !tokens.get(at + 1).is_some_and(Token::is_content) => {
             (Lean::Less, false)
         }
-        word if HIGHEST.has(word) => (Lean::More, false),
         word if LOWEST.has(word) => (Lean::Less, false),
         word if LARGEST.has(word) => (Lean::More, true),
         word if SMALLEST.has(word) => (Lean::Less, true),
+        word if HIGHEST.has(word) || (word.ends_with("iest") && word.len() > 6 && word != "earliest") => {
+            (Lean::More, false)
+        }
         _ => return None,
     })
 }

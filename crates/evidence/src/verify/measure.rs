@@ -4,7 +4,7 @@ use itertools::Itertools;
 use vouch_query::{Type, Unit, names, roles};
 
 use super::amount::{Amount, Form};
-use super::method::Source;
+use super::method::{self, Source};
 use super::period::{Field, Period};
 use super::text::{self, Around, GRAMMAR, Token, Words};
 use crate::{Evidence, numbers};
@@ -23,6 +23,12 @@ const CHANGES: Words =
 const SIGNED: Words = Words("profit margin net income balance earnings corr correlation r rho");
 /// A positive number in such a column is a fall.
 const FALLS: Words = Words("drop decline decrease reduction loss losses lost fall shortfall deficit saving savings");
+const DURATIONS: Words = Words("time days hours minutes mins seconds duration delay wait latency");
+/// Beside those that [`roles::more_is_better`] knows.
+const UNWELCOME: Words = Words(
+    "attrition churn churned bad default denial denied rejection risk crime readmission \
+     readmitted pollution pollutant ozone co2 cpa cpc cac",
+);
 /// A unit in a column's name, a larger one in a sentence, and how many of the first make the second.
 const CONVERSIONS: [(&str, &str, f64); 8] = [
     ("g grams", "kg kilos kilograms", 1e3),
@@ -65,6 +71,9 @@ pub struct Measure {
     pub is_fall: bool,
     /// Less of it is better.
     pub is_unwelcome: bool,
+    pub is_duration: bool,
+    /// A factor against a baseline, such as an odds ratio, so that 1.2 is "20% higher".
+    is_factor: bool,
 }
 
 /// One spelling for the words that mean the same in a column's name.
@@ -113,7 +122,7 @@ impl Measure {
         let numbers = || evidence.rows.iter().filter_map(|row| row.get(column)?.as_f64());
         let largest = numbers().map(f64::abs).fold(0.0, f64::max);
 
-        let is_hundredfold = formula.iter().any(|token| token.number() == Some(100.0)) && computes(Words("*"));
+        let is_hundredfold = (0..formula.len()).any(|at| method::is_hundredfold(&formula, at));
         let is_count = *unit == Unit::Count
             || (evidence.types.get(column) == Some(&Type::Integer) && (named(COUNTS) || formula.word(0) == "count"));
         let from_percentages = sources.iter().flat_map(|name| names::words(name)).any(|word| IN_PERCENT.has(&word));
@@ -131,7 +140,9 @@ impl Measure {
             _ if largest > LARGEST_PERCENTAGE && !named(IN_PERCENT) => Scale::Never,
             _ => Scale::Hundredths,
         };
+        let is_growth = computes(Words("/")) && formula.iter().rev().take(2).map(|token| &token.word).eq(["1", "-"]);
         let is_rate = matches!(unit, Unit::Share | Unit::Points | Unit::Percent)
+            || is_growth
             || (scale != Scale::Never && (is_hundredfold || largest <= 1.0 || named(IN_PERCENT) || named(RATES)));
 
         let mut cues: Vec<(String, i32)> = Vec::new();
@@ -149,6 +160,9 @@ impl Measure {
         if is_count && (sources.is_empty() || name.iter().all(|word| COUNTS.has(word))) {
             evidence.analysis.tables.iter().for_each(|table| cue(table, NAMED));
         }
+        if is_count {
+            cue("volume", IMPLIED);
+        }
         if computes(Words("quantile percentile")) {
             cue("percentile", NAMED);
         }
@@ -163,11 +177,17 @@ impl Measure {
         }
 
         let magnitudes = [("thousands k", 1e3), ("millions million m mm mn", 1e6), ("billions bn b", 1e9)];
-        let is_change = named(CHANGES) || computes(Words("lag"));
+        let divides_by = |by: f64| formula.windows(2).any(|pair| pair[0].word == "/" && pair[1].number() == Some(by));
+        let is_relative = is_growth || (named(Words("vs versus relative")) && !named(Words("ratio")));
+        let is_change = named(CHANGES) || computes(Words("lag")) || (is_relative && !is_contrast);
+        let own_source = sources.iter().exactly_one().map(|source| names::words(source)).unwrap_or_default();
         Self {
             column,
             scale,
-            magnitude: magnitudes.into_iter().find(|(words, _)| named(Words(words))).map_or(1.0, |(_, by)| by),
+            magnitude: magnitudes
+                .into_iter()
+                .find(|(words, by)| named(Words(words)) || divides_by(*by))
+                .map_or(1.0, |(_, by)| by),
             is_rate,
             is_count,
             is_change,
@@ -176,8 +196,11 @@ impl Measure {
                 || named(Words("gap diff difference minus vs excess ratio times multiple")),
             is_signed: is_change || named(SIGNED) || numbers().any(|number| number < 0.0),
             is_fall: named(FALLS),
-            is_unwelcome: named(Words("attrition churn"))
+            is_unwelcome: named(UNWELCOME)
                 || [title.as_str()].iter().chain(&sources).find_map(|name| roles::more_is_better(name)) == Some(false),
+            is_duration: named(DURATIONS)
+                || (!is_rate && !is_count && own_source.iter().any(|word| DURATIONS.has(word))),
+            is_factor: named(Words("ratio")) && named(Words("odds hazard risk")),
             cues,
             name,
             formula,
@@ -210,6 +233,15 @@ impl Measure {
             || subjects(self) + subjects(other) == 0
     }
 
+    /// The share of the rows that lie below its cells, if it is a median or a percentile.
+    pub fn quantile(&self) -> Option<f64> {
+        match self.formula.word(0) {
+            "median" => Some(0.5),
+            "quantile" | "percentile" | "approx" => self.formula.iter().filter_map(Token::number).find(|n| *n < 1.0),
+            _ => None,
+        }
+    }
+
     pub fn is_named(&self, words: Words) -> bool {
         self.name.iter().any(|word| words.has(word))
     }
@@ -237,6 +269,10 @@ impl Measure {
                 || (matches!(self.scale, Scale::Hundredths | Scale::Either) && amount.fits(size * whole / 100.0))
         };
         match amount.form {
+            Form::Percent if self.is_factor => {
+                let change = (cell - 1.0) * 100.0;
+                amount.shift.map_or(amount.fits(size * 100.0), |sign| sign * change > 0.0 && amount.fits(change.abs()))
+            }
             Form::Percent => as_share(100.0),
             Form::Fraction => as_share(1.0),
             Form::Points => as_share(100.0) || (!self.is_rate && amount.fits(size)),
@@ -263,6 +299,9 @@ impl Measure {
 
     /// A cell, written in the form of the amount that stood for it.
     pub fn written_like(&self, amount: &Amount, symbol: &str, cell: f64) -> String {
+        if self.is_factor && amount.form == Form::Percent && amount.shift.is_some() {
+            return numbers::in_prose(cell - 1.0, &Unit::Share);
+        }
         let unit = match (amount.form, self.scale) {
             (Form::Points, Scale::Fraction) => Unit::Points,
             (Form::Percent | Form::Fraction, Scale::Fraction) => Unit::Share,

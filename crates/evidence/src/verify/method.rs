@@ -14,9 +14,17 @@ const LONGEST_SPAN: usize = 40_000;
 
 pub struct Source {
     tokens: Vec<Token>,
-    /// The numbers in the query and in the names of its columns.
+    /// The numbers in the query and in the names of its columns and tables.
     pub constants: Vec<f64>,
     dates: Vec<NaiveDate>,
+}
+
+/// Is this the 100 that makes a percentage? An asterisk is no token, so it is the 100 that does nothing else.
+pub fn is_hundredfold(tokens: &[Token], at: usize) -> bool {
+    let is_factor = tokens.get(at + 1).is_some_and(|next| next.word == "(" || next.is_content());
+    tokens[at].number() == Some(100.0)
+        && !Words("/ < > = between and limit").has(tokens.before(at, 1))
+        && (is_factor || !Words(", + - (").has(tokens.before(at, 1)))
 }
 
 impl Source {
@@ -24,7 +32,11 @@ impl Source {
         let (Method::Sql { sql: written } | Method::Python { code: written, .. }) = &evidence.method;
         let tokens = text::tokens(written);
         let literals = &evidence.analysis.literals;
-        let names = evidence.columns.iter().flat_map(|name| name.split(|c: char| !c.is_ascii_digit()));
+        let names = evidence
+            .columns
+            .iter()
+            .chain(&evidence.analysis.tables)
+            .flat_map(|name| name.split(|c: char| !c.is_ascii_digit()));
         let mut constants: Vec<f64> = literals.iter().filter_map(Value::as_f64).collect();
         constants.extend(names.filter_map(|digits| digits.parse::<f64>().ok()));
         // The parts of a quoted date are no constants.
@@ -60,6 +72,24 @@ impl Source {
             depth < 0 || (depth == 0 && Words(", select").has(tokens.word(at)))
         });
         &tokens[start.map_or(0, |at| at + 1)..end]
+    }
+
+    /// Does the query set a value against this number? One that only rounds or sorts, as in `GROUP BY 1`, is no bound.
+    pub fn is_bound(&self, is_constant: impl Fn(f64) -> bool) -> bool {
+        let tokens = &self.tokens[..];
+        let is_setting = |at: usize| {
+            let list =
+                (0..at).rev().find(|&at| tokens[at].number().is_none() && !Words(", asc desc").has(tokens.word(at)));
+            let is_last_argument = tokens.before(at, 1) == "," && tokens.word(at + 1) == ")";
+            list.is_some_and(|at| tokens.word(at) == "by")
+                || Words("then else").has(tokens.before(at, 1))
+                || (is_last_argument && list.is_none_or(|at| tokens.word(at) != "("))
+                || (tokens.before(at, 1) == "-" && tokens.word(at) == "1")
+                || is_hundredfold(tokens, at)
+        };
+        let mut uses = (0..tokens.len()).filter(|&at| tokens[at].number().is_some_and(&is_constant)).peekable();
+        // A constant that is not in the text is in a column's name.
+        uses.peek().is_none() || !uses.all(is_setting)
     }
 
     /// The side of a constant that the query keeps, if it only ever keeps one.

@@ -1,6 +1,6 @@
 //! The verifier: it binds each figure in a text to a cell of the cited evidence that rounds to it.
 //!
-//! A sentence is first read ([`reading`]): names, dates and thresholds are labels, and the other numbers are figures.
+//! A sentence is first read ([`reading`]): names, dates and thresholds are [`labels`], and the other numbers are figures.
 //! Its shape alone ([`layout`]) says which name goes with which figure. Each figure is then bound ([`bind`]) to a cell
 //! of the row and the column that its words speak of, and last the words of direction are held against the table
 //! ([`ranks`], [`comparisons`], [`trends`]).
@@ -10,6 +10,7 @@ mod amount;
 mod bind;
 mod columns;
 mod comparisons;
+mod labels;
 mod layout;
 mod lean;
 mod measure;
@@ -123,6 +124,21 @@ enum Cause {
 impl Fault {
     fn new(reason: impl Into<String>) -> Self {
         Self { reason: reason.into(), cause: Cause::WrongWords }
+    }
+}
+
+/// What came of a sentence's words of direction, where none is contradicted.
+#[derive(Default)]
+struct Directions {
+    is_confirmed: bool,
+    doubt: Option<String>,
+}
+
+impl Directions {
+    /// Of the ways to read one word, one that holds is enough.
+    fn add(&mut self, readings: impl IntoIterator<Item = Result<(), Fault>>) -> Result<(), Fault> {
+        self.is_confirmed |= readings.into_iter().min_by_key(Result::is_err).transpose()?.is_some();
+        Ok(())
     }
 }
 

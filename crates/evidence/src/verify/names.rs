@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+use vouch_query::names;
+
+use super::amount::{cardinal, past_hyphen};
 use super::table::{Dimension, Key, Table};
 use super::text::{self, Around, GRAMMAR, Kind, Token, Words};
 
@@ -9,6 +13,17 @@ pub const NEGATIONS: Words = Words("non not no without never excluding except ou
 const MISSING: Words = Words("missing unknown blank null unspecified unrecorded unassigned");
 /// What follows the stem of a place in the word for its people: Canad-ian, West-ern.
 const PEOPLES: Words = Words("n an ian ern ese ish i ic");
+
+/// In bytes. A longer name is quoted, not respelled.
+const LONGEST_RESPELLED: usize = 24;
+/// Places whose people or short name are spelled quite otherwise, each with the place's name and codes.
+const OTHER_NAMES: [(&str, &str); 5] = [
+    ("british britain", "unitedkingdom uk gb gbr"),
+    ("american americans america", "unitedstates us usa"),
+    ("french", "france fr"),
+    ("spanish", "spain es"),
+    ("dutch", "netherlands nl"),
+];
 
 /// Words that name some keys of a dimension. With no keys, they name a value that it does not have.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +37,8 @@ pub struct Mention {
 /// How surely some words name a key.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Match {
+    /// The key is some of the words' letters: `asst`.
+    Letters,
     Guess,
     Part,
     Whole,
@@ -35,7 +52,15 @@ pub fn mentions(sentence: &str, tokens: &[Token], tables: &[&Table]) -> Vec<Ment
             let mut matches = flags(tokens, dimension);
             for (key, value) in dimension.keys.iter().enumerate() {
                 let spans = match value {
-                    Key::Name { text, tokens: name } => spans_of(sentence, tokens, text, name, table),
+                    Key::Name { text, tokens: name } => {
+                        let mut spans = spans_of(sentence, tokens, text, name, table);
+                        spans.extend(respellings(tokens, text, table));
+                        if matches!(&name[..], [only] if Words("no none").has(&only.word)) {
+                            spans.extend(lacking(tokens, dimension, Words("")));
+                        }
+                        spans
+                    }
+                    Key::Number(1.0) => single(tokens, dimension),
                     Key::Missing => lacking(tokens, dimension, MISSING),
                     Key::Number(0.0) => lacking(tokens, dimension, Words("")),
                     _ => continue,
@@ -48,8 +73,13 @@ pub fn mentions(sentence: &str, tokens: &[Token], tables: &[&Table]) -> Vec<Ment
                     (other.table, other.dimension, &other.tokens, *other_sureness) == (place, at, &span, sureness)
                 });
                 match same {
+                    Some((mention, _)) if mention.keys.contains(&key) => {}
                     Some((mention, _)) => mention.keys.push(key),
-                    None if sureness == Match::Guess && is_sure && span.start == 0 => {}
+                    // Any word is capitalised at the start, so only initials say anything there.
+                    None if sureness == Match::Guess
+                        && is_sure
+                        && span == (0..1)
+                        && !is_code(&sentence[tokens[0].bytes.clone()]) => {}
                     None => {
                         found.push((Mention { tokens: span, table: place, dimension: at, keys: vec![key] }, sureness))
                     }
@@ -65,6 +95,69 @@ pub fn mentions(sentence: &str, tokens: &[Token], tables: &[&Table]) -> Vec<Ment
     found.iter().filter(|own| !is_beaten(own)).map(|(mention, _)| mention.clone()).collect()
 }
 
+fn is_code(text: &str) -> bool {
+    (2..=3).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_uppercase())
+}
+
+/// Has it no vowel after its first letter, as `mgr` has none?
+fn is_skeleton(word: &str) -> bool {
+    word.len() >= 3 && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() && !b"aeiouy".contains(&byte))
+}
+
+fn has_letters_of(long: impl IntoIterator<Item = char>, short: &str) -> bool {
+    let mut letters = long.into_iter();
+    short.chars().dedup().all(|letter| letters.any(|other| other == letter))
+}
+
+/// `two` is also `2`.
+fn is_same(tokens: &[Token], at: usize, part: &Token) -> bool {
+    let number = |token: &Token| cardinal(std::slice::from_ref(token), 0).map(|(number, _)| number);
+    let token = &tokens[at];
+    token.stem == part.stem || (token.kind != part.kind && number(token).is_some() && number(token) == number(part))
+}
+
+/// A name whose words are parted otherwise or written out: "Old Town" for `OldTown`, "unpaid" for `not_paid`, and
+/// "assistant manager" for `AsstMgr`.
+fn respellings(tokens: &[Token], text: &str, table: &Table) -> Vec<(Range<usize>, Match)> {
+    let parts = if text.len() <= LONGEST_RESPELLED { names::words(text) } else { Vec::new() };
+    let Some((first, rest)) = parts.split_first().filter(|_| !text.contains(|c: char| c.is_ascii_digit())) else {
+        return Vec::new();
+    };
+    let (whole, denied) = (parts.concat(), Words("not non").has(first).then(|| rest.concat()));
+    let is_name = |said: &str| {
+        let undone = || ["un", "non", "not"].iter().find_map(|prefix| said.strip_prefix(prefix));
+        said == whole || said.strip_suffix('s') == Some(&whole) || (denied.is_some() && undone() == denied.as_deref())
+    };
+    let written_out = |(token, part): (&Token, &String)| match token.word.strip_prefix(part.as_str()) {
+        _ if !token.is_content() || !token.word.starts_with(part.chars().next()?) || part.len() < 2 => None,
+        // A few more letters make another form of a whole word, as in "highest".
+        Some(more)
+            if !rest.is_empty() || (part.len() == 4 && more.len() > 4 && !table.source.has_stem(&token.stem)) =>
+        {
+            Some(Match::Guess)
+        }
+        _ => ((!rest.is_empty() || (is_skeleton(part) && part.len() > 3)) && has_letters_of(token.word.chars(), part))
+            .then_some(Match::Letters),
+    };
+    let mut found = Vec::new();
+    for start in (0..tokens.len()).filter(|&at| tokens[at].kind == Kind::Word) {
+        let mut said = String::new();
+        for (at, token) in tokens.iter().enumerate().skip(start).take(5).filter(|(_, token)| token.word != "-") {
+            said += token.word.trim_start_matches('\'');
+            if is_name(&said) && (at > start || !rest.is_empty()) {
+                found.push((start..at + 1, Match::Whole));
+            }
+        }
+        if OTHER_NAMES.iter().any(|(other, own)| Words(own).has(&whole) && Words(other).has(tokens.word(start))) {
+            found.push((start..start + 1, Match::Part));
+        }
+        let words = tokens.get(start..start + parts.len()).filter(|_| !text.contains(' '));
+        let sureness = words.and_then(|words| words.iter().zip(&parts).map(written_out).min()?);
+        found.extend(sureness.map(|sureness| (start..start + parts.len(), sureness)));
+    }
+    found
+}
+
 /// The tokens that count in a name: `18-24` is also `18 to 24`, and `R&D` is `R and D`.
 fn is_significant(token: &Token) -> bool {
     token.kind != Kind::Mark && !Words("and to the 's").has(&token.word)
@@ -78,7 +171,10 @@ fn spans_of(sentence: &str, tokens: &[Token], text: &str, name: &[Token], table:
     }
     let mut found = Vec::new();
     for (start, first) in tokens.iter().enumerate() {
-        let Some(offset) = parts.iter().position(|part| part.stem == first.stem) else {
+        let Some(offset) = parts
+            .iter()
+            .position(|part| if parts.len() > 1 { is_same(tokens, start, part) } else { part.stem == first.stem })
+        else {
             found.extend(guess(sentence, tokens, start, text, &parts).map(|span| (span, Match::Guess)));
             continue;
         };
@@ -86,7 +182,7 @@ fn spans_of(sentence: &str, tokens: &[Token], text: &str, name: &[Token], table:
         for part in &parts[offset + 1..] {
             let next = (end..tokens.len().min(end + 4)).find(|&at| is_significant(&tokens[at]));
             let is_apart = |at: usize| tokens.holds(end..at, Words(", ; (")) && !text.contains([',', ';', '(']);
-            let Some(next) = next.filter(|&at| tokens[at].stem == part.stem && !is_apart(at)) else { break };
+            let Some(next) = next.filter(|&at| is_same(tokens, at, part) && !is_apart(at)) else { break };
             (end, matched) = (next + 1, matched + 1);
         }
         let written = &sentence[first.bytes.start..tokens[end - 1].bytes.end];
@@ -96,7 +192,7 @@ fn spans_of(sentence: &str, tokens: &[Token], text: &str, name: &[Token], table:
             if !is_common || (written == text && (start > 0 || text.len() > 1)) || first.stem == "other" {
                 found.push((start..end + usize::from(tokens.word(end) == "%"), Match::Whole));
             }
-        } else if is_telling(tokens, start..end, offset == 0, &parts, table) {
+        } else if parts[offset].stem == first.stem && is_telling(tokens, start..end, offset == 0, &parts, table) {
             found.push((start..end, Match::Part));
         }
     }
@@ -107,7 +203,7 @@ fn spans_of(sentence: &str, tokens: &[Token], text: &str, name: &[Token], table:
 fn is_telling(tokens: &[Token], span: Range<usize>, is_start: bool, name: &[&Token], table: &Table) -> bool {
     let is_schema = |token: &Token| {
         let titles = table.evidence.columns.iter().chain(&table.evidence.analysis.tables);
-        titles.flat_map(|title| vouch_query::names::words(title)).any(|word| text::stem(&word) == token.stem)
+        titles.flat_map(|title| names::words(title)).any(|word| text::stem(&word) == token.stem)
     };
     let is_another_name = |at: usize| {
         let token = tokens.get(at).filter(|token| token.is_capitalised && token.is_content() && !is_schema(token));
@@ -122,8 +218,12 @@ fn is_telling(tokens: &[Token], span: Range<usize>, is_start: bool, name: &[&Tok
         && words.last().zip(name.last()).is_some_and(|(a, b)| a.stem == b.stem)
         && name.first().is_some_and(|first| table.source.has_stem(&first.stem));
     let is_short = name.len() <= 2;
+    // In `travel_rarely`, under the title `travel`, only the second word tells.
+    let is_all_that_tells = name.iter().all(|part| is_schema(part) || words.iter().any(|word| word.stem == part.stem));
     (words.iter().any(|token| {
-        token.is_content() && !is_schema(token) && (token.is_capitalised || is_made || (is_start && is_short))
+        token.is_content()
+            && !is_schema(token)
+            && (token.is_capitalised || is_made || is_all_that_tells || (is_start && is_short))
     }) || words.iter().filter(|token| token.kind == Kind::Number).count() > 1)
         && !is_another_name(span.end)
         && !(span.start > 1 && is_another_name(span.start - 1))
@@ -133,7 +233,6 @@ fn is_telling(tokens: &[Token], span: Range<usize>, is_start: bool, name: &[&Tok
 /// A name in another form: its initials, what its code stands for, or the word for its people.
 fn guess(sentence: &str, tokens: &[Token], at: usize, text: &str, name: &[&Token]) -> Option<Range<usize>> {
     let token = tokens.get(at).filter(|token| token.is_capitalised)?;
-    let is_code = |text: &str| (2..=3).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_uppercase());
     if !token.word.starts_with(name.first()?.word.chars().next()?) {
         return None;
     }
@@ -143,10 +242,11 @@ fn guess(sentence: &str, tokens: &[Token], at: usize, text: &str, name: &[&Token
             |long: &str| long.len() > 1 && (token.word.starts_with(long) || long.starts_with(&token.word));
         return (is_short_for(&initials) || (text == "USA" && token.word == "us")).then_some(at..at + 1);
     }
-    if is_code(text) && token.is_content() {
+    let is_ticker = text.len() <= 5 && text.bytes().all(|byte| byte.is_ascii_uppercase());
+    if ((is_ticker && text.len() > 1) || (text.len() == 3 && is_skeleton(text))) && token.is_content() {
         let end = (at..tokens.len()).find(|&at| !tokens[at].is_capitalised).unwrap_or(tokens.len());
-        let mut letters = tokens[at..end].iter().flat_map(|token| token.word.chars());
-        return name[0].word.chars().all(|letter| letters.any(|other| other == letter)).then_some(at..end);
+        let letters = tokens[at..end].iter().flat_map(|token| token.word.chars());
+        return has_letters_of(letters, &name[0].word).then_some(at..end);
     }
     let [place] = name else { return None };
     let word = token.word.trim_end_matches('s');
@@ -159,11 +259,32 @@ fn guess(sentence: &str, tokens: &[Token], at: usize, text: &str, name: &[&Token
 fn lacking(tokens: &[Token], dimension: &Dimension, words: Words) -> Vec<(Range<usize>, Match)> {
     let is_name = |stem: &str| dimension.stems.iter().any(|name| name == stem);
     let lacks = |at: usize| {
-        (Words("no without").has(tokens.word(at)) && tokens[at..].iter().take(4).any(|token| is_name(&token.stem)))
+        (Words("no without never").has(tokens.word(at))
+            && tokens[at..].iter().take(4).any(|token| is_name(&token.stem)))
             || tokens[at].stem.strip_prefix("un").is_some_and(is_name)
     };
     let places = (0..tokens.len()).filter(|&at| words.has(tokens.word(at)) || lacks(at));
     places.map(|at| (at..at + 1, Match::Part)).collect()
+}
+
+/// "Called once", "a single item", "one-bedroom". Elsewhere "one" is a pronoun.
+fn single(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match)> {
+    let is_name = |at: usize| tokens.get(at).is_some_and(|token| dimension.stems.contains(&token.stem));
+    let is_single = |at: &usize| match tokens.word(*at) {
+        "once" => (at.saturating_sub(3)..*at).any(is_name),
+        "one" | "single" => is_name(past_hyphen(tokens, at + 1)),
+        _ => false,
+    };
+    (0..tokens.len()).filter(is_single).map(|at| (at..at + 1, Match::Part)).collect()
+}
+
+/// Those who come for the first time, and those who come again, each go by several words.
+fn is_newcomer(word: &str) -> Option<bool> {
+    if Words("new first").has(word) {
+        Some(true)
+    } else {
+        Words("repeat returning existing").has(word).then_some(false)
+    }
 }
 
 /// A yes-or-no column is named by its own name: "smokers", "non-smokers", "those who do not".
@@ -183,6 +304,8 @@ fn flags(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match, u
             said.retain(|(span, _)| Some(span.start) != negation);
             let span = negation.unwrap_or(at)..if is_set { value + 1 } else { at + 1 };
             said.push((span, negation.is_none() && !is_prefixed && !is_denied));
+        } else if let Some((own, said_so)) = is_newcomer(name).zip(is_newcomer(&token.word)) {
+            said.push((at..at + 1, own == said_so));
         } else if Words("not without others rest otherwise else").has(&token.word) && !said.is_empty() {
             said.push((at..at + 1, !said[0].1));
         }

@@ -3,7 +3,7 @@
 use vouch_query::{Unit, Value};
 
 use super::amount::{self, Amount, Form};
-use super::reading::is_idiom;
+use super::labels::is_idiom;
 use super::text::{self, Token};
 use super::{Claim, Figure, Rejected, Verdict};
 use crate::{Evidence, Ledger, Piece, Sentence, numbers};

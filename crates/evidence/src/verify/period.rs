@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use chrono::{Datelike, NaiveDateTime, Timelike};
 
-use super::amount::{ordinal, past_hyphen};
+use super::amount::{cardinal, ordinal, past_hyphen};
 use super::text::{Around, Kind, Token, Words, place_in};
 
 const MONTHS: Words = Words("january february march april may june july august september october november december");
@@ -81,6 +81,15 @@ pub fn periods(tokens: &[Token], taken: &[bool]) -> Vec<(Range<usize>, Period)> 
     found
 }
 
+/// The length of "three straight months" or "3 weeks in a row", if one starts here.
+pub fn streak(tokens: &[Token], at: usize) -> Option<usize> {
+    let (count, end) = cardinal(tokens, at)?;
+    let is_streak = Words("straight consecutive successive").has(tokens.word(end))
+        || Words("straight running").has(tokens.word(end + 1))
+        || [1, 2, 3].map(|ahead| tokens.word(end + ahead)) == ["in", "a", "row"];
+    is_streak.then_some(count as usize)
+}
+
 fn whole(tokens: &[Token], at: usize, range: Range<i32>) -> Option<i32> {
     let number = tokens.get(at).filter(|token| token.kind == Kind::Number)?.word.parse().ok()?;
     let has_unit = Words("% percent k million billion x ×").has(tokens.word(at + 1));
@@ -126,6 +135,7 @@ fn hour(tokens: &[Token], at: usize) -> Option<(i32, usize)> {
     let noon = |word: &str| if word.starts_with('p') { 12 } else { 0 };
     match (tokens.word(end), tokens.word(end + 1), tokens.word(end + 2)) {
         (half @ ("am" | "pm"), ..) => Some((hour % 12 + noon(half), end + 1)),
+        ("o", "clock", _) => Some((hour, end + 2)),
         (half @ ("a" | "p"), ".", "m") => Some((hour % 12 + noon(half), end + 3)),
         _ => (end > at + 1 && tokens.word(at + 2).len() == 2).then_some((hour, end)),
     }
@@ -162,9 +172,10 @@ fn read(tokens: &[Token], at: usize) -> Option<(Period, usize)> {
     if let Some(month) = month(tokens, at) {
         let period = none.with(Field::Month, month);
         let counts = |end: usize| tokens.get(end).is_some_and(|next| next.is_content() && next.word.ends_with('s'));
-        return match day(tokens, at + 1).filter(|(_, end)| !counts(*end) || *end > at + 2) {
+        let next = at + 1 + usize::from(tokens.word(at + 1) == "." && tokens.word(at).len() <= 4);
+        return match day(tokens, next).filter(|(_, end)| !counts(*end) || *end > next + 1) {
             Some((day, end)) => and_year(period.with(Field::Day, day), end),
-            None => and_year(period, at + 1),
+            None => and_year(period, next),
         };
     }
     if let Some((day, end)) = day(tokens, at) {

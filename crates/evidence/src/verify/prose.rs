@@ -11,7 +11,7 @@ use super::reading::Reading;
 use super::rows::Context;
 use super::table::Table;
 use super::text::{Around, Words, sentences};
-use super::{Cause, Claim, Fault, Figure, Proposed, Rejected, Verdict};
+use super::{Cause, Claim, Directions, Fault, Figure, Proposed, Rejected, Verdict};
 use crate::{Evidence, Ledger, Ruling, Statement};
 
 /// The work on a sentence grows faster than its length, and no sentence that is worth reading is longer.
@@ -175,12 +175,11 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
     }
     let is_guess = bindings.is_empty() && reading.has_modal(reading.all());
     let cells: Vec<Option<Cell>> = bindings.iter().map(|binding| binding.cell()).collect();
-    let checked = if is_guess { 0 } else { reading.check_directions(&cells)? };
+    let directions = if is_guess { Directions::default() } else { reading.check_directions(&cells)? };
 
     let figures = reading.figures.iter().zip(&bindings).filter_map(|(amount, binding)| {
         let (table, cell) = match *binding {
-            Binding::Cell(Cell { place: (table, measure), row, .. })
-            | Binding::Unnamed(Cell { place: (table, measure), row, .. }) => {
+            Binding::Cell(Cell { place: (table, measure), row, .. }, _) => {
                 (table, Some((row, tables[table].title(measure))))
             }
             Binding::RowCount(table) => (table, None),
@@ -199,12 +198,9 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
         table.rows().len() == 1 && table.dimensions[mention.dimension].column.is_some() && !mention.keys.is_empty()
     });
     let is_backed = !bindings.is_empty()
-        || ((checked > 0 || (quotes_result && !is_guess)) && !reading.tokens.holds(reading.all(), GUESSES));
-    let unnamed =
-        bindings.iter().find_map(|binding| if let Binding::Unnamed(cell) = binding { Some(cell) } else { None });
-    let doubt = unnamed.map(|cell| {
-        format!("The figure is{}, which the sentence does not name.", tables[cell.place.0].name_of(cell.row))
-    });
+        || ((directions.is_confirmed || (quotes_result && !is_guess)) && !reading.tokens.holds(reading.all(), GUESSES));
+    let of_figure = |binding| if let Binding::Cell(_, doubt) = binding { doubt } else { None };
+    let doubt = bindings.into_iter().find_map(of_figure).or(directions.doubt);
     let reason = doubt.or((!is_backed).then(|| "It states nothing that a query confirms.".to_owned()));
     Ok(Claim {
         text: text.into(),
@@ -215,8 +211,12 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
 }
 
 impl Reading<'_> {
-    /// Holds the words of direction against the tables, and says how many it could check.
-    pub fn check_directions(&self, cells: &[Option<Cell>]) -> Result<usize, Fault> {
-        Ok(self.check_ranks(cells)? + self.check_comparisons(cells)? + self.check_trends(cells)?)
+    /// Holds the words of direction against the tables.
+    pub(super) fn check_directions(&self, cells: &[Option<Cell>]) -> Result<Directions, Fault> {
+        let mut directions = Directions::default();
+        self.check_ranks(cells, &mut directions)?;
+        self.check_comparisons(cells, &mut directions)?;
+        self.check_trends(cells, &mut directions)?;
+        Ok(directions)
     }
 }

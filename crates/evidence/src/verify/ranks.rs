@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::Fault;
 use super::amount::{cardinal, ordinal};
 use super::bind::Cell;
 use super::columns::Place;
@@ -15,6 +14,7 @@ use super::names::Mention;
 use super::reading::Reading;
 use super::table::Table;
 use super::text::{Around, Words};
+use super::{Directions, Fault};
 
 /// The places in an order that a word such as "highest" allows, counted from one.
 struct Rank {
@@ -78,7 +78,11 @@ impl Reading<'_> {
                     .or_else(|| ordinal(tokens, back.checked_sub(1)?).filter(|(_, end)| *end == back + 1))
             });
             let own_place = ordinal(tokens, at);
-            if own_place.is_some() && (at + 1..at + 4).any(|at| lean::superlative(tokens, at).is_some()) {
+            // "Second highest" is one rank, and so is "third and fourth".
+            let is_listed = tokens.before(at, 1) == "and" && at > 1 && ordinal(tokens, at - 2).is_some();
+            let qualifies =
+                (at + 1..at + 4).any(|at| lean::superlative(tokens, at).is_some() && ordinal(tokens, at).is_none());
+            if own_place.is_some() && (is_listed || qualifies) {
                 return None;
             }
             let place =
@@ -94,7 +98,7 @@ impl Reading<'_> {
                 .map(|(count, _)| count as usize);
             let is_vague = Words("among amongst near").has(tokens.lead_in(at, Words("the")))
                 || (tokens.before(at, 3), tokens.before(at, 2)) == ("one", "of")
-                || tokens.before(at, 1) == "next";
+                || tokens.lead_in(at, Words("-")) == "next";
             if Words("half quarter quartile decile quintile").has(tokens.word(at + 1))
                 || tokens.word(at + 2) == "%" && Words("top bottom").has(tokens.word(at))
             {
@@ -110,24 +114,36 @@ impl Reading<'_> {
         self.all().filter_map(rank).collect()
     }
 
-    /// How many ranks were checked.
-    pub fn check_ranks(&self, cells: &[Option<Cell>]) -> Result<usize, Fault> {
+    pub(super) fn check_ranks(&self, cells: &[Option<Cell>], directions: &mut Directions) -> Result<(), Fault> {
         let ranks = self.ranks();
-        let mut checked = 0;
         for (index, rank) in ranks.iter().enumerate() {
             let figure = self.figure_of_rank(rank.at).and_then(|figure| cells[figure]);
-            let verdicts = self.ranked_measures(rank, figure, cells).into_iter().filter_map(|place| {
+            let verdict = |place: Place| {
                 let subject = self.subject(&ranks, index, place.0, figure, cells);
-                self.check_rank(rank, place, subject, figure)
-            });
-            let verdicts: Vec<_> = verdicts.collect();
-            if verdicts.iter().any(Result::is_ok) {
-                checked += 1;
-            } else if let Some(Err(fault)) = verdicts.into_iter().next() {
-                return Err(fault);
+                self.check_rank(rank, place, subject, figure).filter(|_| self.may_rank(rank, place))
+            };
+            // "The highest rated" may speak of any column, unless a figure beside it shows which.
+            let (clause, next) = (self.layout.clause(rank.at), rank.at + 1);
+            let is_open = self.tokens.get(next).is_some_and(|token| token.is_content() && token.word.ends_with("ed"))
+                && self.spoken_of(next..next + 1).is_empty()
+                && !self.figures.iter().any(|figure| clause.contains(&figure.start));
+            if is_open && self.measured().filter_map(verdict).any(|verdict| verdict.is_ok()) {
+                directions.doubt = Some(format!("No column is named for \"{}\".", self.words(rank.at..next + 1)));
+            } else {
+                directions.add(self.ranked_measures(rank, figure, cells).into_iter().filter_map(verdict))?;
             }
         }
-        Ok(checked)
+        Ok(())
+    }
+
+    /// No count is "cheapest", only a change is "the biggest drop", and places and running totals are in order already.
+    fn may_rank(&self, rank: &Rank, place: Place) -> bool {
+        let (measure, tokens) = (self.measure(place), &self.tokens[..]);
+        let is_of_quality = Words("cheapest priciest youngest oldest longest shortest").has(tokens.word(rank.at));
+        let is_of_change = Words("drop fall decline decrease rise increase jump").has(tokens.word(rank.at + 1));
+        let is_unfit = (is_of_quality && measure.is_count)
+            || (is_of_change && !(measure.is_difference || measure.is_signed || measure.is_fall));
+        !is_unfit && !measure.is_named(Words("rank rnk cum cumulative running"))
     }
 
     fn ranked_measures(&self, rank: &Rank, figure: Option<Cell>, cells: &[Option<Cell>]) -> Vec<Place> {
@@ -136,6 +152,7 @@ impl Reading<'_> {
             Words("with at is was are were").has(tokens.word(*at)) || self.figures.iter().any(|f| f.start == *at)
         };
         let mut places = self.spoken_of(rank.at + 1..(rank.at + 1..phrase.end).find(ends).unwrap_or(phrase.end));
+        places.retain(|&place| self.may_rank(rank, place));
         let shown = figure.map(|cell| cell.place);
         if let Some(shown) = shown.filter(|shown| places.contains(shown)) {
             return vec![shown];
@@ -152,7 +169,7 @@ impl Reading<'_> {
         }
         let clause = self.layout.clause(rank.at);
         let in_clause = self.figures.iter().zip(cells).filter(|(figure, _)| clause.contains(&figure.start));
-        match shown {
+        match shown.filter(|&shown| self.may_rank(rank, shown)) {
             Some(shown) => places.push(shown),
             None => places.extend(in_clause.filter_map(|(_, cell)| cell.map(|cell| cell.place))),
         }
@@ -166,8 +183,10 @@ impl Reading<'_> {
         if !spoken.iter().any(|place| places.contains(place)) {
             places.extend(spoken.into_iter().filter(|&place| shown.is_none() || !self.measure(place).is_count));
         }
-        [places, self.spoken_of(clause), self.spoken_of(self.all())]
+        let changes = self.measured().filter(|&place| self.measure(place).is_change && shown.is_some()).collect();
+        [places, self.spoken_of(clause), self.spoken_of(self.all()), changes]
             .into_iter()
+            .map(|places| places.into_iter().filter(|&place| self.may_rank(rank, place)).collect_vec())
             .find(|places| !places.is_empty())
             .unwrap_or_else(|| self.likeliest(rank.of_size || tokens.word(rank.at) == "most"))
     }
@@ -360,7 +379,7 @@ impl Reading<'_> {
     ) -> Option<Result<(), Fault>> {
         let (tokens, table, measure) = (&self.tokens[..], self.tables[place.0], self.measure(place));
         let word = self.words(rank.at..rank.at + 1);
-        let is_of_fall = (rank.at + 1..rank.at + 4)
+        let is_of_fall = (rank.at + 1..self.layout.phrase(rank.at).end.clamp(rank.at + 4, rank.at + 5))
             .any(|at| LOSSES.has(tokens.word(at)) || lean::movement(tokens.word(at)) == Some(-1.0))
             || (rank.at.saturating_sub(3)..rank.at).any(|at| {
                 LOSSES.has(tokens.word(at))
@@ -425,7 +444,10 @@ impl Reading<'_> {
             .take(rank.places.end.saturating_add(subject.followers.len()).clamp(2, 6))
             .map(|&row| table.describe(row, place.1))
             .join(", then ");
-        Some(Err(Fault::new(format!("the order does not bear out \"{word}\": in {}, {listed}", table.evidence.id))))
+        let is_assumed = matches!(rank.lean, Lean::Better | Lean::Worse) && !measure.is_unwelcome;
+        let hint = if is_assumed { ". If less is better here, write \"lowest\" or \"highest\"" } else { "" };
+        let id = &table.evidence.id;
+        Some(Err(Fault::new(format!("the order does not bear out \"{word}\": in {id}, {listed}{hint}"))))
     }
 }
 

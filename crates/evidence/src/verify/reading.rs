@@ -1,10 +1,10 @@
 //! A sentence read against some evidence: which words name rows, which numbers are labels, and which are figures.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::Fault;
 use super::amount::{self, Amount, Form, Hedge, ordinal, past_hyphen};
+use super::labels::side_of;
 use super::layout::Layout;
 use super::lean;
 use super::measure::concept;
@@ -14,9 +14,6 @@ use super::table::{Dimension, Key, Table};
 use super::text::{self, Around, Kind, Token, Words};
 
 const MODALS: Words = Words("should could would might may will can must if consider");
-const PICKS: Words = Words("top bottom first last next past latest final previous prior best worst largest biggest");
-const POINTS_AT: Words = Words("the these those other remaining its their");
-const TIME_UNITS: Words = Words("year quarter month week day hour");
 /// Words that may open a sentence or follow a preposition without being the name of a row.
 const ANALYSTS_WORDS: Words = Words(
     "total overall average mean median typical rate share number count value amount revenue sales spend order data \
@@ -25,7 +22,7 @@ const ANALYSTS_WORDS: Words = Words(
      smallest together combined roughly nearly almost around approximately more less fewer half annual monthly daily \
      weekly previous prior next last first second third earlier later end start whole same remaining customer unit \
      volume gross net range growth gap difference based looking taken according put exactly single distinct unique \
-     pay price cost weight income size age score demand performance",
+     pay price cost weight income size age score demand performance final initial new returning following",
 );
 
 pub struct Reading<'a> {
@@ -91,13 +88,21 @@ impl<'a> Reading<'a> {
         self.mentions.iter().filter(|mention| (mention.table, mention.dimension) == (table, dimension)).collect()
     }
 
-    fn dimensions(&self) -> impl Iterator<Item = (usize, usize, &'a Dimension)> + use<'a> {
+    /// The rows of a table that fit every name among the words.
+    pub fn named_rows(&self, table: usize, words: Range<usize>) -> Vec<usize> {
+        let mentions = self.mentions.iter().filter(|m| m.table == table && words.contains(&m.tokens.start));
+        let fits =
+            |row: &usize| mentions.clone().all(|m| self.tables[table].dimensions[m.dimension].holds(*row, &m.keys));
+        self.tables[table].rows().filter(fits).collect()
+    }
+
+    pub fn dimensions(&self) -> impl Iterator<Item = (usize, usize, &'a Dimension)> + use<'a> {
         let tables = self.tables.iter().enumerate();
         tables.flat_map(|(place, table)| table.dimensions.iter().enumerate().map(move |(at, d)| (place, at, d)))
     }
 
-    /// A word that stands where the name of a row would, and that the evidence knows nothing of.
-    pub fn stranger(&self, within: Range<usize>) -> Option<&str> {
+    /// The first of these words that stands where the name of a row would, and that the evidence knows nothing of.
+    pub fn stranger(&self, within: impl IntoIterator<Item = usize>) -> Option<&str> {
         let tokens = &self.tokens[..];
         let is_known = |at: usize| {
             tokens.get(at).is_some_and(|token| {
@@ -111,10 +116,11 @@ impl<'a> Reading<'a> {
             let token = &tokens[at];
             let is_plain = ANALYSTS_WORDS.has(&token.word) || ANALYSTS_WORDS.has(token.word.trim_end_matches('s'));
             let is_inflected =
-                ["ed", "ly"].iter().any(|end| token.word.ends_with(end)) && (at == 0 || !token.is_capitalised);
+                ["ed", "ly", "iest"].iter().any(|end| token.word.ends_with(end)) && (at == 0 || !token.is_capitalised);
+            let is_inflected = is_inflected || (token.word.ends_with("ing") && tokens.word(at + 1) == "at");
             // Any word may open a sentence, so the first is a name only as its subject.
             let is_placed = (token.is_capitalised
-                && (at > 0 || !Words("and of in on for per , -").has(tokens.word(1))))
+                && (at > 0 || !Words("and of in on for from per , -").has(tokens.word(1))))
                 || Words("on in for among from than by").has(tokens.lead_in(at, Words("the")))
                 || Words("'s at (").has(tokens.word(at + 1)) && !token.word.ends_with('s')
                 || (tokens.get(at + 1).is_some_and(Token::is_content)
@@ -168,7 +174,7 @@ impl<'a> Reading<'a> {
         self.tables[mention.table].dimensions[mention.dimension].field
     }
 
-    fn has_changes(&self) -> bool {
+    pub fn has_changes(&self) -> bool {
         self.tables.iter().flat_map(|table| &table.measures).any(|measure| measure.is_change)
     }
 
@@ -208,7 +214,13 @@ impl<'a> Reading<'a> {
     fn is_beside_name(&self, span: Range<usize>, dimension: &Dimension) -> bool {
         let tokens = &self.tokens[..];
         let before = tokens.back_over(span.start, Words("of = # : id number no ."));
-        let after = past_hyphen(tokens, span.end);
+        // "4, 6 and 8 cylinders".
+        let is_listed = |at: &usize| {
+            Words(", and or").has(tokens.word(*at)) && tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Number)
+        };
+        let is_led = Words("for with at , and").has(tokens.before(span.start, 1));
+        let end = (span.end..).step_by(2).find(|at| !is_led || !is_listed(at)).unwrap_or(span.end);
+        let after = past_hyphen(tokens, end);
         let is_name = |at: usize| {
             let Some(word) = tokens.get(at).filter(|token| token.kind == Kind::Word).map(|token| &token.stem) else {
                 return false;
@@ -284,7 +296,10 @@ impl<'a> Reading<'a> {
             let is_evident =
                 dimension.field.is_none() && dimension.column.is_some() && (is_bound || amount.hedge == Hedge::None);
             let is_cued = self.is_beside_name(amount.span(), dimension);
-            let is_alone = !self.tables.iter().any(|table| is_measured(table));
+            let is_compound = past_hyphen(&self.tokens, amount.tokens.end) > amount.tokens.end
+                && amount.form == Form::Plain
+                && self.tokens.get(amount.tokens.end + 1).is_some_and(Token::is_content);
+            let is_alone = is_compound || !self.tables.iter().any(|table| is_measured(table));
             let is_sure = is_cued || (is_evident && is_alone && (is_placed || is_bound || amount.size > 0.0));
             if !keys.is_empty() && is_sure && !self.counts_keys(amount, dimension) {
                 self.mentions.push(Mention { tokens: amount.span(), table, dimension: at, keys });
@@ -292,119 +307,8 @@ impl<'a> Reading<'a> {
         }
         self.mentions.len() > count
     }
-
-    /// "12 months", of a table that has twelve.
-    fn counts_keys(&self, amount: &Amount, dimension: &Dimension) -> bool {
-        let Some(noun) = self.tokens.get(past_hyphen(&self.tokens, amount.tokens.end)) else { return false };
-        let is_its_name = dimension.stems.contains(&noun.stem) && noun.word.ends_with('s');
-        is_its_name && amount.is_whole() && amount.size == dimension.keys.len() as f64
-    }
-
-    /// Does the amount describe the question, and not measure the answer?
-    fn is_label(&mut self, amount: &Amount) -> bool {
-        let tokens = &self.tokens[..];
-        if is_idiom(tokens, amount) {
-            return true;
-        }
-        let (before, end) = (tokens.lead_in(amount.start, Words("-")), amount.tokens.end);
-        let noun = tokens.get(past_hyphen(tokens, end));
-        let is_constant = self.tables.iter().any(|table| {
-            let is_result = (0..table.measures.len()).any(|at| {
-                table.unsound(at).is_some()
-                    && table.rows().any(|row| table.number(row, at).is_some_and(|n| amount.equals(n)))
-            });
-            !is_result && table.source.constants.iter().any(|constant| amount.equals(*constant))
-        });
-        let is_ranked =
-            tokens.word(end).ends_with("est") || Words("most least best worst leading top").has(tokens.word(end));
-        let picks = PICKS.has(before) || (POINTS_AT.has(before) && (is_ranked || amount.is_spelled));
-        let longest = self
-            .tables
-            .iter()
-            .map(|table| table.evidence.row_count.max(table.measures.len() as u64))
-            .max()
-            .unwrap_or(u64::MAX);
-        let is_few = amount.form == Form::Plain && amount.is_whole() && amount.size <= longest as f64;
-        let is_named = self.dimensions().any(|(table, at, dimension)| {
-            let is_listed = amount.is_spelled && self.mentions_of(table, at).len() as f64 == amount.size;
-            (is_listed
-                && amount.form == Form::Plain
-                && noun.is_some_and(|noun| dimension.stems.contains(&noun.stem) || noun.word == "of"))
-                || (self.counts_keys(amount, dimension)
-                    && dimension.keys.len() as u64 != self.tables[table].evidence.row_count)
-        });
-        let is_horizon = noun.is_some_and(|noun| TIME_UNITS.has(&noun.stem))
-            && (self.has_modal(self.all()) || before == "next")
-            && amount.is_spelled;
-        if (picks && (is_constant || is_few)) || is_named || is_horizon {
-            return true;
-        }
-        let side = side_of(tokens, amount);
-        let is_range = Words("between within").has(before)
-            || (before == "and" && tokens.holds(amount.start.saturating_sub(5)..amount.start, Words("between")));
-        let is_compound = tokens.word(end) == "-" && tokens.is_joined(end);
-        let is_title = self
-            .tables
-            .iter()
-            .flat_map(|table| &table.measures)
-            .any(|measure| measure.name.iter().any(|word| word.parse().is_ok_and(|number| amount.equals(number))))
-            && noun.is_some_and(Token::is_content);
-        if !is_constant || !(side.is_some() || is_range || is_compound || is_title) {
-            return false;
-        }
-        // A key such as `amount > 100` has both sides among its rows.
-        let is_one_sided = |table: &&&Table| {
-            table.keys().all(|(_, d)| {
-                !d.is_flag()
-                    && !table.source.formula(&d.title).iter().any(|t| t.number().is_some_and(|n| amount.equals(n)))
-            })
-        };
-        let kept: Vec<_> =
-            self.tables.iter().filter(is_one_sided).filter_map(|t| t.source.side_of(|n| amount.equals(n))).collect();
-        let is_denied = tokens.holds(self.all(), Words("not no never none"));
-        if side.is_some_and(|side| !kept.is_empty() && !kept.contains(&side)) && !is_denied {
-            self.fault =
-                Some(Fault::new(format!("the query keeps the other side of {}", self.words(amount.tokens.clone()))));
-        }
-        true
-    }
 }
 
 fn keys_where(dimension: &Dimension, test: impl Fn(&Key) -> bool) -> Vec<usize> {
     (0..dimension.keys.len()).filter(|&at| test(&dimension.keys[at])).collect()
-}
-
-/// The side of a bound that the words keep: "over 60", "60 or older", "up to 5".
-fn side_of(tokens: &[Token], amount: &Amount) -> Option<Ordering> {
-    let (start, end) = (amount.start, amount.tokens.end);
-    let before = match (tokens.before(start, 2), tokens.before(start, 1)) {
-        ("up", "to") => "under",
-        (word, "than" | "age") | (_, word) => word,
-    };
-    let link = (end..end + 3).find(|&at| Words("or and").has(tokens.word(at)));
-    let after = link.map_or("", |at| tokens.word(at + 1));
-    let more = Words("more over above older higher longer greater larger later up beyond past after");
-    let less = Words("less under below younger lower shorter fewer smaller earlier within before");
-    match amount.hedge {
-        Hedge::Over => Some(Ordering::Greater),
-        Hedge::Under => Some(Ordering::Less),
-        _ if more.has(after) || (more.has(before) && before != "up") => Some(Ordering::Greater),
-        _ if less.has(after) || less.has(before) => Some(Ordering::Less),
-        _ => None,
-    }
-}
-
-/// Numbers that belong to a phrase: "per 1,000", "95% confidence", "4.2 out of 5", "No. 1".
-pub fn is_idiom(tokens: &[Token], amount: &Amount) -> bool {
-    let (start, end) = (amount.start, amount.tokens.end);
-    let is_power = amount.size.log10().fract() == 0.0;
-    let is_scale = [5.0, 10.0].contains(&amount.size)
-        && !tokens.get(end).is_some_and(|next| next.is_content() && next.word != "stars");
-    (Words("per every").has(tokens.before(start, 1)) && is_power)
-        || (amount.form == Form::Percent && Words("confidence ci interval significance").has(tokens.word(end)))
-        || (is_scale
-            && (tokens.before(start, 1) == "/" || (tokens.before(start, 2), tokens.before(start, 1)) == ("out", "of")))
-        || (amount.size == 1.0
-            && amount.form == Form::Plain
-            && Words("# no number").has(tokens.lead_in(start, Words("."))))
 }

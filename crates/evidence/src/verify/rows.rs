@@ -3,12 +3,15 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use vouch_query::gate::Filter;
 use vouch_query::names::{is_no, is_yes};
 
 use super::layout::{Attachment, BASELINES, BEFORE_NAME, runs};
 use super::lean;
+use super::measure::SUMMARIES;
 use super::names::{Mention, NEGATIONS};
+use super::period::Field;
 use super::reading::Reading;
 use super::table::{Dimension, Key, Table};
 use super::text::{self, Around, Words};
@@ -20,7 +23,7 @@ const CONTRASTS: Words = Words(
 const OF_ALL: Words = Words("overall company all whole entire combined across other others rest everyone national");
 const PRONOUNS: Words = Words("it its they their them this that these those there such he she his her");
 pub const EVERY: Words = Words("every each all both none no");
-const SPREADS: Words = Words("range ranges ranged ranging vary varies varied varying between spans runs spread");
+pub const SPREADS: Words = Words("range ranges ranged ranging vary varies varied varying between spans runs spread");
 
 /// The keys that earlier sentences of the same text named, as evidence id, dimension and key.
 pub type Context = HashSet<(String, usize, usize)>;
@@ -32,8 +35,8 @@ pub enum Objection {
     Contradicted(String),
     /// The sentence leaves it open whether it means this cell.
     Unclear(String),
-    /// The row goes by a code or a range, which the sentence may well have put in words of its own.
-    Paraphrased,
+    /// The sentence may well mean this row, in words of its own. It holds the row's name, as [`Table::name_of`] gives it.
+    Doubted(String),
 }
 
 /// What a sentence says of one figure's place along one dimension.
@@ -46,6 +49,8 @@ struct Choice {
     is_span: bool,
     /// The figure is set against these keys, as in "up from 5", so it may well be another row's.
     is_contrast: bool,
+    /// The keys are only carried on from another figure.
+    is_borrowed: bool,
 }
 
 /// The rows of one table that one figure may come from.
@@ -95,10 +100,14 @@ impl<'r, 'a> Rows<'r, 'a> {
         let (mentions, attachments) = reading.attachments(self.place, at);
         let Attachment { mut names, is_borrowed } = attachments[self.figure].clone();
         let (amount, is_timed) = (&reading.figures[self.figure], dimension.field.is_some());
+        let is_day = |start: usize| {
+            let field = |mention: &Mention| reading.tables[mention.table].dimensions[mention.dimension].field;
+            reading.mentions.iter().any(|mention| mention.tokens.start == start && field(mention) >= Some(Field::Day))
+        };
         let is_baseline = |name: usize| {
             let start = mentions[name].tokens.start;
             BASELINES.has(tokens.lead_in(start, BEFORE_NAME))
-                || (is_timed && start >= amount.tokens.end && tokens.before(start, 1) == "on")
+                || (is_timed && start >= amount.tokens.end && tokens.before(start, 1) == "on" && !is_day(start))
         };
         // In "rose 5% from March", the 5% is not March's.
         let is_change = reading.movement_at(amount).is_some() || reading.comparative_after(amount).is_some();
@@ -122,14 +131,25 @@ impl<'r, 'a> Rows<'r, 'a> {
         );
         if is_ahead && is_opposed && !is_timed {
             let keys: Vec<usize> = (0..dimension.keys.len()).filter(|key| !keys.contains(key)).collect();
-            return Some(Choice { dimension: at, is_span: keys.len() > 1, keys, is_all: false, is_contrast: false });
+            return Some(Choice {
+                dimension: at,
+                is_span: keys.len() > 1,
+                keys,
+                is_all: false,
+                is_contrast: false,
+                is_borrowed: false,
+            });
         }
         let start = reading.span_start(&mentions, last).filter(|_| is_timed && !is_paired);
+        // A change over a span, and the level that it led to, are those of the span's end.
+        let is_at_end = is_change
+            || Words("to reaching").has(tokens.lead_in(amount.start, Words("a an just only")))
+                && lean::movement(tokens.lead_in(amount.start, Words("a an just only to sharply"))).is_some();
         if let Some(start) = start {
             let time = |key: &usize| if let Key::Time(time) = dimension.keys[*key] { Some(time) } else { None };
             let (from, to) = (start.keys.first().and_then(time), mentions[last].keys.first().and_then(time));
             let is_within = |own: i32| from > to || (from <= Some(own) && Some(own) <= to);
-            keys = match is_change {
+            keys = match is_at_end {
                 true => mentions[last].keys.clone(),
                 false => (0..dimension.keys.len()).filter(|key| time(key).is_some_and(is_within)).collect(),
             };
@@ -158,11 +178,20 @@ impl<'r, 'a> Rows<'r, 'a> {
             .mentions
             .iter()
             .any(|mention| mention.table == self.place && self.phrase().contains(&mention.tokens.start));
+        // "It is ahead, 6 to 5."
+        let follows_its_like = runs(tokens, &anchors, &[]).iter().any(|run| run.end == self.figure + 1)
+            && tokens.before(amount.start, 1) == "to"
+            && !tokens.holds(0..amount.start, Words("from"));
         let is_contrast = is_start
             || (is_ahead && dimension.keys.len() == 2)
+            || (is_timed
+                && !has_own_name
+                && tokens.holds(self.phrase(), Words("following next previous prior later earlier")))
+            || (is_ahead && is_timed && tokens.holds(amount.tokens.end..mentions[last].tokens.start, Words("and")))
+            || (dimension.keys.len() == 2 && mentions.len() == 1 && is_borrowed && follows_its_like)
             || (is_borrowed && is_timed && (has_own_time() || self.is_another_time()))
             || (is_borrowed && !holds_still && !has_own_name && tokens.holds(self.phrase(), CONTRASTS));
-        Some(Choice { dimension: at, keys, is_all, is_span: start.is_some() && !is_change, is_contrast })
+        Some(Choice { dimension: at, keys, is_all, is_span: start.is_some() && !is_at_end, is_contrast, is_borrowed })
     }
 
     /// Is the row among those that the sentence names?
@@ -188,7 +217,7 @@ impl<'r, 'a> Rows<'r, 'a> {
                 && other.is_share() == amount.is_share()
                 && table.rows().any(|own| own != row && shows(own, other))
         });
-        let mut fixed = Vec::new();
+        let (mut fixed, mut doubt) = (Vec::new(), None);
         for choice in self.choices.iter().filter(|_| !is_everywhere) {
             let dimension = &table.dimensions[choice.dimension];
             let has_it =
@@ -196,36 +225,37 @@ impl<'r, 'a> Rows<'r, 'a> {
             if dimension.holds(row, &choice.keys) && (!choice.is_all || choice.keys.iter().all(has_it)) {
                 fixed.extend((!choice.is_span).then_some(dimension));
             } else if !(choice.is_contrast && (has_partner || (dimension.field.is_some() && self.is_another_time()))) {
-                return Some(Objection::Contradicted("it is another row's".into()));
+                let mut named = reading.mentions_of(self.place, choice.dimension).into_iter();
+                if !(choice.is_borrowed && named.any(|mention| dimension.holds(row, &mention.keys))) {
+                    return Some(Objection::Contradicted("it is another row's".into()));
+                }
+                doubt = Some(Objection::Doubted(table.name_of(row)));
+                fixed.push(dimension);
             } else if let Some(word) = reading.stranger(self.phrase()).filter(|_| dimension.keys.len() > 2) {
                 return Some(Objection::Unclear(format!("the evidence has no row for \"{word}\"")));
             }
         }
-        if let Some(objection) = self.of_other_evidence(measure).or_else(|| self.unknown_name(measure)) {
-            return Some(Objection::Unclear(objection));
+        match self.of_other_evidence(measure).map(Objection::Unclear).or_else(|| self.unknown_name(measure)) {
+            Some(doubted @ Objection::Doubted(_)) => doubt = Some(doubted),
+            Some(objection) => return Some(objection),
+            None => {}
         }
         let is_peer = |other: &usize| fixed.iter().all(|dimension| dimension.of_row[*other] == dimension.of_row[row]);
         let peers: Vec<usize> =
             table.rows().filter(is_peer).filter(|&other| other == row || !table.is_total(other)).collect();
         let is_named = peers.iter().all(|&other| shows(other, amount))
             || self.is_implied(row, measure, &peers, has_partner, context);
-        let is_coded = |dimension: &Dimension| {
-            let is_word = |key: &Key| matches!(key, Key::Name { text, .. } if text.len() > 3 && !text.contains(|c: char| c.is_ascii_digit()));
-            // The "yes" of a flag has the column's own name.
-            dimension.field.is_none()
-                && !matches!(dimension.key(row), Some(Key::Flag(true)))
-                && (dimension.keys.len() == 2 || !dimension.keys.iter().any(is_word))
-        };
         let mut open = table.keys().filter(|(_, d)| peers.iter().any(|&other| d.of_row[other] != d.of_row[row]));
-        let may_be_paraphrased = open.all(|(_, dimension)| is_coded(dimension))
+        let may_be_paraphrased = open.all(|(_, dimension)| dimension.is_coded())
             && table.source.kept_end(table.evidence).is_none()
             && !reading.tokens.holds(self.phrase(), Words("overall altogether all total"));
-        (!is_named).then(|| match may_be_paraphrased {
-            true => Objection::Paraphrased,
+        let unnamed = (!is_named).then(|| match may_be_paraphrased {
+            true => Objection::Doubted(table.name_of(row)),
             false => {
                 Objection::Unclear("the sentence does not name that row; use the words that the result has".into())
             }
-        })
+        });
+        unnamed.or(doubt)
     }
 
     /// "After a dip in 2023, it rose to 5", "5 the year before".
@@ -251,6 +281,7 @@ impl<'r, 'a> Rows<'r, 'a> {
                 .iter()
                 .all(|&other| table.number(other, measure).partial_cmp(&table.number(row, measure)) != Some(side))
         };
+        let is_at_an_end = is_end(Ordering::Less) || is_end(Ordering::Greater);
         let is_at = |side: Ordering| {
             !table.moment(row).is_empty()
                 && peers.iter().all(|&other| table.moment(other).cmp(&table.moment(row)) != side)
@@ -261,28 +292,23 @@ impl<'r, 'a> Rows<'r, 'a> {
         table.is_total(row)
             || goes_without_saying
             || (is_timed && self.names_any() && self.is_another_time())
-            || clause.clone().any(|at| {
-                lean::superlative(tokens, at).is_some()
-                    && reading.figure_of_rank(at).is_none_or(|own| own == self.figure || is_in_run)
-            }) && (is_in_run
-                || clause.clone().any(|at| {
-                    reading.figure_of_rank(at) == Some(self.figure) && lean::superlative(tokens, at).is_some()
-                })
-                || is_end(Ordering::Less)
-                || is_end(Ordering::Greater))
+            || clause
+                .clone()
+                .filter(|&at| lean::superlative(tokens, at).is_some())
+                .any(|at| reading.figure_of_rank(at).map_or(is_at_an_end, |own| own == self.figure) || is_in_run)
             || (tokens.holds(clause.clone(), Words("latest last final recent end ended ending now current"))
                 && is_at(Ordering::Greater))
             || (tokens.holds(clause.clone(), Words("first start started starting began opening initial"))
                 && is_at(Ordering::Less))
-            || if tokens.holds(clause.clone(), SPREADS) || tokens.holds(clause, EVERY) || (is_in_run && !moves) {
-                is_end(Ordering::Less) || is_end(Ordering::Greater) || (is_timed && moves && has_partner)
+            || if tokens.holds(clause.clone(), SPREADS) || tokens.holds(clause, EVERY) {
+                is_at_an_end || (is_timed && moves && has_partner)
             } else {
-                has_partner && (tokens.holds(phrase, CONTRASTS) || moves)
+                (is_in_run && !moves && is_at_an_end) || (has_partner && (tokens.holds(phrase, CONTRASTS) || moves))
             }
     }
 
     /// A name that this evidence lacks, where a row, a filter or a column of its own has gone unnamed.
-    fn unknown_name(&self, measure: usize) -> Option<String> {
+    fn unknown_name(&self, measure: usize) -> Option<Objection> {
         let (reading, table, tokens) = (self.reading, self.table, &self.reading.tokens[..]);
         let is_said = |at: usize| !reading.mentions_of(self.place, at).is_empty();
         let is_worded = |dimension: &Dimension| dimension.keys.iter().any(|key| matches!(key, Key::Name { .. }));
@@ -295,7 +321,7 @@ impl<'r, 'a> Rows<'r, 'a> {
                 let is_wrong = |name: &usize| mentions[*name].keys.is_empty() != dimension.is_negated;
                 let is_denied = dimension.is_negated && tokens.holds(reading.all(), NEGATIONS);
                 if !names.is_empty() && !is_borrowed && names.iter().all(is_wrong) && !is_denied {
-                    return Some(format!("the query keeps other values of {}", dimension.title));
+                    return Some(Objection::Unclear(format!("the query keeps other values of {}", dimension.title)));
                 }
             }
             if is_worded(dimension)
@@ -317,7 +343,14 @@ impl<'r, 'a> Rows<'r, 'a> {
         let filters = lineage.iter().flat_map(|lineage| &lineage.filters).filter(is_pivot);
         let is_in_text =
             |value: &str| text::tokens(value).iter().any(|part| tokens.iter().any(|token| token.stem == part.stem));
+        // A column goes by its own name too, and a gap between two values is neither's.
+        let is_titled = reading.concepts.iter().any(|concept| {
+            table.measures.iter().positions(|other| other.is_called(concept)).eq([measure])
+                && !SUMMARIES.has(concept)
+                && table.measures[measure].name.iter().any(|word| text::stem(word) == *concept)
+        });
         let own = filters
+            .filter(|_| !is_titled && !table.measures[measure].is_difference)
             .flat_map(|filter| &filter.values)
             .filter_map(|value| value.as_str())
             .find(|value| !is_in_text(value));
@@ -328,8 +361,23 @@ impl<'r, 'a> Rows<'r, 'a> {
                 _ => format!("the values of {} that it lists", dimension.title),
             })
         })?;
-        let word = reading.stranger(reading.all()).filter(|_| !PRONOUNS.has(tokens.word(0)))?;
-        Some(format!("the evidence is about {meant}, and has nothing on \"{word}\""))
+        // Where the rows have names of their own, only a proper name is likely to stand for another value of a filter.
+        let is_weak = own.is_none() && unsaid.is_some_and(|unsaid| unsaid.column.is_none()) && table.rows().len() > 1;
+        let is_code = !reading.words(0..1).contains(char::is_lowercase);
+        let words = (usize::from(!is_code)..tokens.len()).filter(|&at| !is_weak || tokens[at].is_capitalised);
+        let inner = reading.stranger(words);
+        let word = inner.or_else(|| reading.stranger([0])).filter(|_| !PRONOUNS.has(tokens.word(0)))?;
+        // The first word is capitalised whatever it is, and is more often a noun for the rows than another value.
+        let is_noun = inner.is_none() && (is_weak || word.ends_with('s') || word.ends_with("ing"));
+        let is_paraphrase = own.is_none()
+            && table.rows().len() > 1
+            && table.source.kept_end(table.evidence).is_none()
+            && unsaid.is_some_and(|key| key.column.is_some() && key.is_coded());
+        Some(if is_noun || is_paraphrase {
+            Objection::Doubted(format!(" for {meant}"))
+        } else {
+            Objection::Unclear(format!("the evidence is about {meant}, and has nothing on \"{word}\""))
+        })
     }
 
     /// A name from other evidence is the figure's own, and this evidence is not narrowed to it.

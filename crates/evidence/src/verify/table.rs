@@ -47,8 +47,28 @@ pub struct Dimension {
 impl Dimension {
     fn new(column: Option<usize>, title: &str, field: Option<Field>, (keys, of_row): (Vec<Key>, Vec<usize>)) -> Self {
         let words = names::words(title).into_iter().filter(|word| !Words("is has was flag name id of").has(word));
-        let stems = words.map(|word| text::stem(&word)).collect();
+        let mut stems = words.map(|word| text::stem(&word)).collect_vec();
+        // `OverTime` is one word.
+        if stems.len() > 1 && text::GRAMMAR.has(&stems[0]) {
+            stems.insert(0, text::stem(&names::words(title).concat()));
+        }
         Self { column, title: title.into(), stems, field, keys, of_row, is_negated: false }
+    }
+
+    /// Names that differ only in a number, such as `tier_1` and `tier_2`, go by that number.
+    fn numbered(mut self) -> Self {
+        let split = |key: &Key| {
+            let Key::Name { tokens, .. } = key else { return None };
+            let number = tokens.iter().filter_map(Token::number).exactly_one().ok()?;
+            let words = tokens.iter().filter(|token| token.number().is_none());
+            words.clone().all(Token::is_content).then(|| (number, words.map(|word| word.stem.clone()).collect_vec()))
+        };
+        let parts: Vec<_> = self.keys.iter().map(split).collect::<Option<_>>().unwrap_or_default();
+        if parts.len() > 1 && parts.iter().map(|(_, words)| words).all_equal() {
+            self.stems.extend_from_slice(&parts[0].1);
+            self.keys = parts.into_iter().map(|(number, _)| Key::Number(number)).collect();
+        }
+        self
     }
 
     pub fn holds(&self, row: usize, keys: &[usize]) -> bool {
@@ -57,6 +77,15 @@ impl Dimension {
 
     pub fn is_flag(&self) -> bool {
         self.keys.iter().any(|key| matches!(key, Key::Flag(_)))
+    }
+
+    /// Would a writer put its keys in words of their own? Codes and ranges call for that, and so does a pair.
+    pub fn is_coded(&self) -> bool {
+        let is_word = |key: &Key| {
+            matches!(key, Key::Name { text, .. }
+                if text.len() > 3 && !text.contains(|c: char| c.is_ascii_digit()) && (text.len() > 5 || text.contains(char::is_lowercase)))
+        };
+        self.field.is_none() && (self.keys.len() == 2 || !self.keys.iter().any(is_word))
     }
 
     pub fn key(&self, row: usize) -> Option<&Key> {
@@ -68,6 +97,11 @@ impl Dimension {
         match self.key(row)? {
             Key::Time(time) => Some(f64::from(*time)),
             Key::Number(number) => Some(*number),
+            // A band goes by its first number, and "under 18" comes before "18-24".
+            Key::Name { tokens, .. } => {
+                let start = tokens.iter().take(3).find_map(Token::number)?;
+                Some(if Words("< under below less up").has(&tokens[0].word) { start - 0.5 } else { start })
+            }
             _ => None,
         }
     }
@@ -107,6 +141,10 @@ impl<'a> Table<'a> {
 
     pub fn title(&self, measure: usize) -> &str {
         &self.evidence.columns[self.measures[measure].column]
+    }
+
+    pub fn measure_titled(&self, title: &str) -> Option<usize> {
+        (0..self.measures.len()).find(|&at| self.title(at) == title)
     }
 
     pub fn unsound(&self, measure: usize) -> Option<&str> {
@@ -198,7 +236,7 @@ fn dimensions_of(evidence: &Evidence, column: usize) -> Vec<Dimension> {
         .collect();
     let Some(periods) = periods.filter(|_| cells.iter().any(|cell| !cell.is_null())) else {
         let is_number = evidence.types.get(column).copied().is_some_and(Type::is_number);
-        return vec![Dimension::new(Some(column), title, None, keys_of(&cells, is_number, title))];
+        return vec![Dimension::new(Some(column), title, None, keys_of(&cells, is_number, title)).numbered()];
     };
     let always = |field, value| periods.iter().all(|period| period.get(field).is_none_or(|own| own == value));
     let is_dated = periods.iter().any(|period| period.get(Field::Day).is_some());
@@ -258,7 +296,11 @@ fn keys_of(cells: &[&Value], is_number: bool, title: &str) -> (Vec<Key>, Vec<usi
                     "M" | "m" if is_sex => "male",
                     _ if text.len() > LONGEST_NAME => "",
                     // A regression's term, such as `C(device)[T.mobile]`, goes by its level.
-                    _ => text.split_once("[T.").map_or(text.as_str(), |(_, level)| level),
+                    _ => match text.split_once("[T.") {
+                        Some((column, "True]" | "1]" | "yes]" | "Yes]")) => column.trim_start_matches("C("),
+                        Some((_, level)) => level,
+                        None => text,
+                    },
                 };
                 Key::Name { tokens: text::tokens(said), text: text.clone() }
             }

@@ -21,8 +21,9 @@ pub const GRAMMAR: Words = Words(
 );
 
 /// A full stop after one of these ends no sentence.
-const ABBREVIATIONS: Words =
-    Words("vs approx e.g i.e no inc ltd co corp st mr mrs ms dr jr avg est jan feb aug sep sept oct nov dec u.s u.k");
+const ABBREVIATIONS: Words = Words(
+    "vs approx e.g i.e no inc ltd co corp st mr mrs ms dr jr avg est jan feb mar apr jun jul aug sep sept oct nov dec u.s u.k",
+);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -162,6 +163,7 @@ fn number_length(text: &str) -> usize {
     }
     match ["e-", "e+", "E-", "E+"].iter().any(|exponent| text[end..].starts_with(exponent)) {
         true if digits(end + 2) > 0 => end + 2 + digits(end + 2),
+        _ if text[end..].starts_with('e') && digits(end + 1) == 1 => end + 2,
         _ => end,
     }
 }

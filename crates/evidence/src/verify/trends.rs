@@ -4,37 +4,42 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::Fault;
 use super::bind::Cell;
 use super::columns::Place;
-use super::lean;
+use super::lean::{self, LOSSES, Lean};
+use super::period;
 use super::reading::Reading;
-use super::table::Key;
 use super::text::{Around, Words};
+use super::{Directions, Fault};
 
 impl Reading<'_> {
-    /// How many rises and falls were checked.
-    pub fn check_trends(&self, cells: &[Option<Cell>]) -> Result<usize, Fault> {
+    pub(super) fn check_trends(&self, cells: &[Option<Cell>], directions: &mut Directions) -> Result<(), Fault> {
         let tokens = &self.tokens[..];
         let verbs = self.all().filter_map(|at| {
-            let sign = lean::movement(tokens.word(at))?;
+            let lean = lean::course(tokens, at)?;
             let is_particle = Words("up down").has(tokens.word(at))
                 && (Words("make makes made making add adds added take takes took break breaks broken")
                     .has(tokens.before(at, 1))
                     || !(Words("from on in").has(tokens.word(at + 1))
+                        || Words("went goes gone going edged ticked moved crept trended").has(tokens.before(at, 1))
                         || self.figures.iter().any(|f| (at + 1..at + 3).contains(&f.start))));
-            let is_cause = tokens.holds(self.layout.phrase(at).start.max(at.saturating_sub(4))..at, Words("as when"));
+            let before = (self.layout.phrase(at).start..at).rev().filter(|&at| tokens.word(at) != "-");
+            let is_cause = before.take(4).any(|at| Words("as when").has(tokens.word(at)));
             let is_idle = is_particle
                 || is_cause
                 || Words("short into within below under behind").has(tokens.word(at + 1))
                 || tokens.before(at, 1) == "to";
-            let is_name = self.mentions.iter().any(|mention| mention.tokens.contains(&at));
+            let is_name = self.mentions.iter().any(|mention| mention.tokens.contains(&at))
+                || self
+                    .tables
+                    .iter()
+                    .flat_map(|table| table.keys())
+                    .any(|(_, key)| key.stems.contains(&tokens[at].stem));
             (!is_idle && !is_name && !lean::is_denied(tokens, at) && !self.has_modal(self.layout.clause(at)))
-                .then_some((at, sign))
+                .then_some((at, lean))
         });
-        let verbs: Vec<(usize, f64)> = verbs.collect();
-        let mut checked = 0;
-        for (index, &(at, sign)) in verbs.iter().enumerate() {
+        let verbs: Vec<(usize, Lean)> = verbs.collect();
+        for (index, &(at, lean)) in verbs.iter().enumerate() {
             let clause = self.layout.clause(at);
             let end = verbs
                 .get(index + 1)
@@ -49,26 +54,32 @@ impl Reading<'_> {
                 })
             });
             let word = self.words(at..at + 1);
+            let sign = |cell: Cell| lean.side(self.measure(cell.place)).map_or(0.0, |side| f64::from(side as i8));
             if let Some(cell) = change.filter(|_| steps.is_none()) {
-                if (cell.value * sign < 0.0) != self.measure(cell.place).is_fall {
+                if (cell.value * sign(cell) < 0.0) != self.measure(cell.place).is_fall {
                     return Err(Fault::new(format!("\"{word}\" is the wrong way round: {}", self.describe(cell))));
                 }
                 continue;
             }
-            let readings = steps.unwrap_or_else(|| self.along_rows(at, start..end, cells));
-            let wrong = |steps: &Vec<(Cell, Cell)>| {
-                steps.iter().copied().find(|(from, to)| (to.value - from.value) * sign <= 0.0)
+            // "Despite the rebound" does not say when that was.
+            let is_recalled = tokens.before(at, 1) == "the" && self.layout.phrase(at).end == at + 1;
+            let readings =
+                steps.or((is_recalled).then(Vec::new)).unwrap_or_else(|| self.along_rows(at, start..end, cells));
+            // A loss or a gap that grows moves away from zero.
+            let is_of_size = matches!(lean, Lean::More | Lean::Less)
+                && (tokens.holds(start..at, LOSSES) || Words("widen narrow").has(&tokens[at].stem));
+            let is_wrong = |(from, to): &&(Cell, Cell)| {
+                let step = if is_of_size { to.value.abs() - from.value.abs() } else { to.value - from.value };
+                step * sign(*to) <= 0.0 && sign(*to) != 0.0
             };
-            match readings.iter().map(wrong).collect::<Option<Vec<_>>>().as_deref() {
-                Some([]) => {}
-                Some([(from, to), ..]) => {
-                    let cells = [from, to].into_iter().map(|cell| self.describe(*cell)).dedup().join(", and then ");
-                    return Err(Fault::new(format!("\"{word}\" is not borne out: {cells}")));
-                }
-                None => checked += 1,
-            }
+            let verdicts = readings.iter().map(|steps| {
+                let Some((from, to)) = steps.iter().find(is_wrong) else { return Ok(()) };
+                let cells = [from, to].into_iter().map(|cell| self.describe(*cell)).dedup().join(", and then ");
+                Err(Fault::new(format!("\"{word}\" is not borne out: {cells}")))
+            });
+            directions.add(verdicts)?;
         }
-        Ok(checked)
+        Ok(())
     }
 
     /// "Rose from 5 to 6", "6, up from 5", "fell to 5 from March's 6".
@@ -120,27 +131,45 @@ impl Reading<'_> {
             places.is_empty()
                 || places.iter().any(|&own| {
                     own == *place
-                        || self.measure(own).is_change && self.measure(own).shares_subject(self.measure(*place))
+                        || (self.measure(own).is_change || self.measure(*place).is_change)
+                            && self.measure(own).shares_subject(self.measure(*place))
                 })
         };
         let (changes, levels): (Vec<Place>, Vec<Place>) =
             self.measured().filter(is_sound).filter(is_meant).partition(|&place| self.measure(place).is_change);
         let levels = levels.into_iter().filter(|_| !places.is_empty());
-        let readings: Vec<_> =
-            levels.flat_map(|place| self.steps(at, &words, place, shown).unwrap_or_default()).collect();
+        let readings: Vec<_> = levels
+            .filter_map(|place| self.steps(at, &words, place, shown).or_else(|| self.between_names(at, place, shown)))
+            .flatten()
+            .collect();
         // A column of changes tells of the one row that the words name.
         let from_nothing = |place: Place| {
             let table = self.tables[place.0];
-            let mentions = self.mentions.iter().filter(|m| m.table == place.0 && words.contains(&m.tokens.start));
-            let row = table
-                .rows()
-                .filter(|&row| mentions.clone().all(|m| table.dimensions[m.dimension].holds(row, &m.keys)))
-                .exactly_one()
-                .ok()?;
+            let row = self.named_rows(place.0, words.clone()).into_iter().exactly_one().ok()?;
             let cell = Cell { place, row, value: table.number(row, place.1)? };
             (!self.measure(place).is_fall).then(|| vec![(Cell { value: 0.0, ..cell }, cell)])
         };
         if readings.is_empty() { changes.into_iter().filter_map(from_nothing).collect() } else { readings }
+    }
+
+    /// Along a key that has no order of its own: "from A to G", or from one of two rows to the other.
+    fn between_names(&self, at: usize, place: Place, shown: Option<Cell>) -> Option<Vec<Vec<(Cell, Cell)>>> {
+        let (table, clause) = (self.tables[place.0], self.layout.clause(at));
+        let (index, _) = table.keys().exactly_one().ok()?;
+        if let Some(to) =
+            shown.filter(|to| to.place == place && table.rows().len() == 2 && self.tokens.word(at + 1) == "to")
+        {
+            return Some(vec![vec![(Cell { row: 1 - to.row, value: table.number(1 - to.row, place.1)?, place }, to)]]);
+        }
+        let [from, to] = self.mentions_of(place.0, index)[..] else { return None };
+        let is_led_by =
+            |start: usize, words| self.tokens.holds(start.saturating_sub(3).max(clause.start)..start, Words(words));
+        let cell = |words: Range<usize>| {
+            let row = self.named_rows(place.0, words).into_iter().exactly_one().ok()?;
+            Some(Cell { place, row, value: table.number(row, place.1)? })
+        };
+        let is_span = is_led_by(from.tokens.start, "from between") && is_led_by(to.tokens.start, "to and");
+        is_span.then_some(vec![vec![(cell(from.tokens.clone())?, cell(to.tokens.clone())?)]])
     }
 
     fn steps(
@@ -153,10 +182,10 @@ impl Reading<'_> {
         let (tokens, table) = (&self.tokens[..], self.tables[place.0]);
         let mentions = || self.mentions.iter().filter(|mention| mention.table == place.0);
         let is_timed = table.keys().any(|(_, key)| key.field.is_some());
-        let with = (at..self.layout.clause(at).end).find(|&at| Words("as with").has(tokens.word(at)));
+        let with = (at..self.layout.clause(at).end).find(|&at| Words("as with across").has(tokens.word(at)));
         let axis = table.keys().find(|(_, key)| {
             let is_named = with.is_some_and(|with| tokens[with..].iter().any(|token| key.stems.contains(&token.stem)));
-            is_named && key.keys.iter().all(|key| matches!(key, Key::Number(_)))
+            is_named && key.field.is_none() && table.rows().all(|row| key.position(row).is_some())
         });
         if (!is_timed && axis.is_none()) || table.source.kept_end(table.evidence).is_some() {
             return None;
@@ -205,7 +234,15 @@ impl Reading<'_> {
         let last = series.len() - 1;
         let is_since = |start: usize| Words("since from after").has(tokens.before(start, 1));
         let target = shown.and_then(|shown| series.iter().position(|cell| *cell == shown));
+        let streak = words.clone().find_map(|at| period::streak(tokens, at));
         let spans: Vec<(usize, usize)> = match (&dates[..], target) {
+            _ if let Some(length) = streak => {
+                let ends = target.map_or(0..=last, |to| to..=to);
+                ends.map(|to| (to.saturating_sub(length), to))
+                    .filter(|(from, to)| to - from == length.min(last))
+                    .collect()
+            }
+            ([], _) if axis.is_some() => vec![(0, last)],
             ([(_, first), (_, second)], _)
                 if first.len() == 1 && second.len() == 1 && tokens.before(dates[1].0, 1) != "and"
                     || dates.len() == 2 && tokens.before(dates[0].0, 1) == "between" =>
@@ -221,7 +258,7 @@ impl Reading<'_> {
             ([], _) => vec![(0, last)],
             _ => return None,
         };
-        let is_each = tokens.holds(words.clone(), Words("every each"));
+        let is_each = streak.is_some() || tokens.holds(words.clone(), Words("every each"));
         let steps = |(from, to): (usize, usize)| match is_each {
             true => series[from..=to].iter().copied().tuple_windows().collect(),
             false => vec![(series[from], series[to])],
