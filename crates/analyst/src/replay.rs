@@ -19,8 +19,9 @@ impl Analyst {
     pub fn replay(&self, earlier: &Run, watch: &Watch) -> Result<Run> {
         // A sentence that nothing confirmed then has nothing to move.
         let is_checked = |claim: &&Claim| claim.verdict() == Verdict::Correct || !claim.figures().is_empty();
-        let claims = earlier.claims().into_iter().filter(is_checked).unique_by(|claim| claim.text()).collect_vec();
-        let table = earlier.answer.as_ref().and_then(|answer| earlier.evidence.get(answer.table.as_ref()?));
+        let claims = earlier.claims().into_iter().filter(is_checked).map(|claim| (labelled(claim, earlier), claim));
+        let claims = claims.unique_by(|(text, _)| text.clone()).collect_vec();
+        let table = earlier.answer_table();
         if claims.is_empty() && table.is_none() {
             return Err(Error::Request(match (earlier.command, &earlier.follows) {
                 (Command::Replay, Some(first)) => {
@@ -42,12 +43,13 @@ impl Analyst {
                     moved: Vec::new(),
                 })
             };
-            let of_claim = |claim: &&Claim| {
+            let of_claim = |(text, claim): &(String, &Claim)| {
                 let cited = claim.figures().iter().map(|figure| &figure.evidence);
                 let possible =
                     earlier.evidence.iter().map(|evidence| &evidence.id).filter(|_| claim.figures().is_empty());
-                let failed = cited.chain(possible).find_map(|id| unavailable(claim.text(), id));
-                failed.unwrap_or_else(|| verify::again(claim, &earlier.evidence, now))
+                let failed = cited.chain(possible).find_map(|id| unavailable(text, id));
+                failed
+                    .unwrap_or_else(|| Replayed { text: text.clone(), ..verify::again(claim, &earlier.evidence, now) })
             };
             let of_table = table.filter(|_| claims.is_empty()).and_then(|was| {
                 let text = format!("The rows of {}", was.id);
@@ -57,6 +59,13 @@ impl Analyst {
             Ok(())
         })
     }
+}
+
+/// A report's key number, such as "up 4% on November", means nothing without its name.
+fn labelled(claim: &Claim, run: &Run) -> String {
+    let mut keys = run.report.iter().flat_map(|report| &report.key_numbers);
+    let key = keys.find(|key| [&key.value].into_iter().chain(&key.changes).any(|own| std::ptr::eq(own, claim)));
+    key.map_or_else(|| claim.text().into(), |key| format!("{}: {}", key.name, claim.text()))
 }
 
 fn run_again(inquiry: &mut Inquiry, earlier: &Run) -> Result<Failures> {

@@ -12,6 +12,8 @@ use crate::process::Process;
 use crate::{Cancelled, Error, Interpreter, Limits, platform};
 
 const RUNNER: &str = include_str!("runner.py");
+/// Whoever writes the code never sees its picture, and with matplotlib's own settings the dates on an axis overlap.
+const PLOT_SETTINGS: &str = "figure.figsize: 9, 5\ndate.converter: concise\n";
 const MOST_CODE: usize = 100_000;
 const MOST_RESULT: u64 = 32 << 20;
 const MOST_PICTURE: u64 = 4 << 20;
@@ -68,6 +70,7 @@ impl Step {
         for cache in caches.into_iter().flatten().flatten().filter(|entry| entry.path().is_file()) {
             fs::copy(cache.path(), process.scratch().join(cache.file_name()))?;
         }
+        fs::write(process.scratch().join("matplotlibrc"), PLOT_SETTINGS)?;
         Ok(Self(process))
     }
 

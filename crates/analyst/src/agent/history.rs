@@ -77,8 +77,7 @@ fn turn(run: &Run) -> String {
     let asked = run.question.clone().unwrap_or_else(|| format!("({})", run.command.name()));
     let findings = run.findings.iter().enumerate().map(|(at, finding)| format!("{}. {}", at + 1, finding.headline));
     let said = run.answer.iter().map(|answer| answer.text.clone()).chain(findings).chain(run.message.clone()).join(" ");
-    let table = run.answer.as_ref().and_then(|answer| run.evidence.get(answer.table.as_ref()?));
-    let sql = table.and_then(|evidence| match &evidence.method {
+    let sql = run.answer_table().and_then(|evidence| match &evidence.method {
         Method::Sql { sql } => Some(sql.split_whitespace().join(" ")),
         Method::Python { .. } => None,
     });

@@ -44,6 +44,19 @@ pub struct Judged {
     pub left_out: Option<String>,
 }
 
+impl Judged {
+    /// Puts each claim that was ruled incorrect in the trail, as one that was withheld.
+    pub fn withhold(&self, session: &mut Session) {
+        for (claim, reason) in &self.objections {
+            session.reject(claim, &wording::without_figures(reason, &session.inquiry.run.evidence));
+        }
+    }
+
+    pub fn objects_to(&self, text: &str) -> bool {
+        self.objections.iter().any(|(claim, _)| text.contains(claim))
+    }
+}
+
 /// Work that the verifier has passed is not lost when the judge fails: a note says that it was not judged.
 pub fn judge(session: &mut Session, mut case: Case) -> Result<Judged> {
     if !session.inquiry.analyst.options.judge || case.claims.is_empty() {

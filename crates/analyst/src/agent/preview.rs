@@ -111,7 +111,7 @@ fn remarks(evidence: &Evidence, room: usize) -> Vec<String> {
     remarks.extend(unsound(evidence).map(|(name, why)| format!("Warning: {name} cannot be quoted or shown. {why}")));
     if let Method::Python { output, picture, .. } = &evidence.method {
         remarks.extend((!output.trim().is_empty()).then(|| format!("Printed:\n{}", shortened(output.trim(), room))));
-        remarks.extend(picture.as_ref().map(|_| "Its picture is shown if this is the answer's table.".into()));
+        remarks.extend(picture.as_ref().map(|_| "Its picture is kept with it, for the reader.".into()));
     }
     remarks
 }

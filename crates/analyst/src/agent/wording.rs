@@ -28,9 +28,38 @@ fn figures(text: &str, ledger: &Ledger) -> Vec<Range<usize>> {
     if found.is_empty() { found } else { verify::unbound_figures(text, ledger) }
 }
 
+/// The code inside any Markdown fences, or all of it where there are none.
+pub fn unfenced(code: &str) -> String {
+    if let Some(line) = code
+        .trim()
+        .strip_prefix("```")
+        .and_then(|rest| rest.strip_suffix("```"))
+        .filter(|inside| !inside.contains('\n'))
+    {
+        return line.trim_start_matches("sql").trim().into();
+    }
+    let is_fence = |line: &str| line.trim_start().starts_with("```");
+    let mut is_inside = !code.lines().any(is_fence);
+    let lines = code.lines().filter(|line| {
+        is_inside ^= is_fence(line);
+        is_inside && !is_fence(line)
+    });
+    lines.collect_vec().join("\n").trim_matches('\n').trim_end_matches("```").to_owned()
+}
+
 pub fn shortened(text: &str, most_characters: usize) -> String {
     match text.char_indices().nth(most_characters) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn code_is_taken_out_of_its_fence() {
+        for written in ["SELECT 1", "```sql SELECT 1```", "```\nSELECT 1```", "Here:\n```sql\nSELECT 1\n```\n"] {
+            assert_eq!(super::unfenced(written), "SELECT 1");
+        }
     }
 }

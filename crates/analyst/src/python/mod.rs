@@ -130,11 +130,11 @@ impl Python {
         ids: &[String],
     ) -> Result<Evidence, StepError> {
         inquiry.watch.working(purpose);
-        let (started, code) = (Instant::now(), unfenced(code));
+        let started = Instant::now();
         let ids: Vec<String> = ids.iter().map(|id| id.trim().to_uppercase()).unique().collect();
         let inputs = evidence_named(inquiry, &ids)?;
-        let outcome = self.execute(inquiry, &code, &inputs)?;
-        let evidence = results::evidence(outcome, code, &inputs);
+        let outcome = self.execute(inquiry, code, &inputs)?;
+        let evidence = results::evidence(outcome, code.into(), &inputs);
         Ok(Evidence { purpose: purpose.into(), millis: millis(started.elapsed()), ..evidence })
     }
 
@@ -187,15 +187,4 @@ fn evidence_named(inquiry: &Inquiry, ids: &[String]) -> Result<Vec<Arc<Evidence>
         inquiry.run.evidence.get(id).cloned().ok_or_else(missing)
     };
     ids.iter().map(find).collect()
-}
-
-/// The code inside any Markdown fences, or all of it where there are none.
-fn unfenced(code: &str) -> String {
-    let is_fence = |line: &str| line.trim_start().starts_with("```");
-    let mut is_inside = !code.lines().any(is_fence);
-    let lines = code.lines().filter(|line| {
-        is_inside ^= is_fence(line);
-        is_inside && !is_fence(line)
-    });
-    lines.collect_vec().join("\n").trim_matches('\n').to_owned()
 }

@@ -47,7 +47,7 @@ fn step(inquiry: &mut Inquiry, python: &mut Python, code: &str, input: &str) -> 
 fn inputs_are_whole_masked_and_typed_and_a_result_is_an_input_in_its_turn() {
     let folder = TempDir::new().unwrap();
     let run = with_rows(&open(folder.path(), 2.5), |inquiry, python| {
-        let code = "```python\nresult = df.assign(month=df.day.dt.month, cheap=df.price < 3)\n```";
+        let code = "result = df.assign(month=df.day.dt.month, cheap=df.price < 3)";
         let long = step(inquiry, python, code, "E1").unwrap();
         assert_eq!((long.row_count, long.rows.len()), (ROWS as u64, KEPT_ROWS));
         use Type::{Boolean, Date, Decimal, Integer, Text};
@@ -115,6 +115,17 @@ fn the_libraries_work_inside() {
         let fit = step(inquiry, python, code, "E1").unwrap();
         assert!((fit.number(2, "coef").unwrap() - 5.0).abs() < 1e-9, "{:?}", fit.rows);
         assert!(matches!(&fit.method, Method::Python { picture: Some(png), .. } if png.starts_with("iVBOR")));
+    });
+}
+
+#[test]
+fn the_dates_under_a_plot_do_not_overlap() {
+    let folder = TempDir::new().unwrap();
+    with_rows(&open(folder.path(), 2.5), |inquiry, python| {
+        let code = "import matplotlib.pyplot as plt\nplt.plot(df.day, df.price)\nplt.gcf().canvas.draw()\n\
+            boxes = [label.get_window_extent() for label in plt.gca().get_xticklabels()]\n\
+            result = any(a.overlaps(b) for a, b in zip(boxes, boxes[1:]))";
+        assert_eq!(step(inquiry, python, code, "E1").unwrap().rows, [[Value::Bool(false)]]);
     });
 }
 

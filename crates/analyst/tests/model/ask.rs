@@ -19,7 +19,7 @@ fn an_answer_takes_three_calls_and_records_them() {
     assert_eq!((answer.chart.unwrap().kind, answer.left_out.as_deref()), (ChartKind::Bar, Some("The cost.")));
     let usage = run.usage.unwrap();
     assert_eq!((usage.calls, usage.input_tokens, run.correctness, run.completeness), (3, 300, Some(1.0), Some(0.5)));
-    assert_eq!(run.notes.iter().filter(|note| note.contains("not offered Python")).count(), 1);
+    assert_eq!(run.notes.iter().filter(|note| note.contains("SQL alone. Python is not set up")).count(), 1);
     assert!(!stage.requests()[0].contains("run_python"));
 
     let [first, second, judge] = &stage.endpoint.requests()[..] else { panic!("not three requests") };

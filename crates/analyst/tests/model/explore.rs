@@ -79,14 +79,19 @@ fn a_test_over_time_sees_a_total_that_grows_by_its_rows() {
             month % 12 + 1,
             n % 28 + 1,
             ["fern", "moss"][n % 2],
-            5 + n * 7 % 9
+            25 - n % 2 * 20 + n * 7 % 9
         )
     };
     let sales: String = (0..36).flat_map(|month| (0..20 + 2 * month).map(move |n| sale(month, n))).collect();
     garden.add("sales.csv", &format!("sold_on,kind,revenue\n{sales}"));
-    let test = json!({"table": "sales", "measure": "revenue", "by": ["sold_on"], "within": ["kind=Fern"]});
+    let test = json!({"table": "sales", "measure": "revenue", "by": ["sales.sold_on"], "within": ["kind=Fern"]});
     let (_, stage) = explore(&garden, vec![call("test", test), finish()]);
     assert!(!stage.told(1).contains("Nothing holds") && stage.told(1).contains("rose "), "{}", stage.told(1));
+
+    // Ferns cost more than moss, which is not what a test over time asks.
+    let test = json!({"table": "sales", "measure": "revenue", "by": ["sold_on", "kind"]});
+    let (_, stage) = explore(&garden, vec![call("test", test), finish()]);
+    assert!(stage.told(1).contains("rose "), "{}", stage.told(1));
 }
 
 #[test]

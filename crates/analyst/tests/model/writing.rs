@@ -27,10 +27,21 @@ fn the_model_writes_a_reports_opening_through_the_verifier() {
 }
 
 #[test]
+fn a_replayed_report_names_its_key_numbers() {
+    let garden = Garden::new();
+    let stage = garden.stage(vec![written(TRUE)]);
+    let run = stage.analyst.report(None, &Watch::default()).unwrap();
+    let key = &run.report.as_ref().unwrap().key_numbers[0];
+    let replayed = stage.analyst.replay(&run, &Watch::default()).unwrap().replayed;
+    assert!(replayed.iter().any(|claim| claim.text == format!("{}: {}", key.name, key.value.text())), "{replayed:?}");
+}
+
+#[test]
 fn a_draft_is_checked_without_its_figures_being_sent() {
     let assign = |sentence| json!({"sentence": sentence, "evidence": ["{E}"]});
     let script = vec![sql(BY_NURSERY), call("assign_evidence", json!({"sentences": [assign(1), assign(2)]}))];
-    let stage = Garden::new().stage(script);
+    let garden = Garden::new();
+    let stage = garden.stage(script);
     let draft =
         "Sadly, Birch let us down with a death rate of 30%. Even trusty Alder let us down with a death rate of 47%.";
     let run = stage.analyst.check(draft, &Watch::default()).unwrap();

@@ -95,7 +95,7 @@ fn on_sqlite(file: &Path, sql: &str, limits: &Limits) -> rusqlite::Result<Rows> 
 impl Gold {
     /// Why the run's answer is wrong, if it is.
     pub fn fault_in(&self, run: &Run, case: &Case, analyst: &Analyst, watch: &Watch) -> Option<String> {
-        let Some(table) = run.answer.as_ref().and_then(|answer| run.evidence.get(answer.table.as_ref()?)) else {
+        let Some(table) = run.answer_table() else {
             return Some("The answer has no table.".into());
         };
         let mut unmasked = Collected(Vec::new());

@@ -142,16 +142,14 @@ impl Asking {
         let case =
             Case { question: &question, claims: answer.claims.iter_mut().collect(), table: answer.table.as_deref() };
         let judged = judge(session, case)?;
-        session.inquiry.run.answer = Some(Answer { left_out: judged.left_out, ..answer });
+        session.inquiry.run.answer = Some(Answer { left_out: judged.left_out.clone(), ..answer });
         let may_mend = !self.overruled && !session.caller.is_small() && session.replies_left() >= REPLIES_TO_MEND;
         if judged.objections.is_empty() || !may_mend {
             session.inquiry.step(Step::new(StepKind::Accepted, "The answer"));
             return Ok(Handled::Finished);
         }
         self.overruled = true;
-        for (claim, reason) in &judged.objections {
-            session.reject(claim, &wording::without_figures(reason, &session.inquiry.run.evidence));
-        }
+        judged.withhold(session);
         let objections = judged.objections.iter().map(|(claim, reason)| format!("\"{claim}\": {reason}")).join("\n");
         Ok(Handled::Progress(format!(
             "A reviewer objects.\n{objections}\nIf that is right, mend the query and answer again. If not, answer again and say how you read the question."

@@ -9,7 +9,7 @@ use vouch_evidence::{Finding, Hypothesis, Kind, Origin, Outcome, Run, Statement,
 use super::footing;
 use crate::agent::judge::{Case, judge};
 use crate::agent::session::{Handled, Session, Task, parse};
-use crate::agent::{chart, preview, prompts, tools, wording};
+use crate::agent::{chart, preview, prompts, tools};
 use crate::inquiry::Inquiry;
 use crate::{Error, Explore, Result};
 
@@ -120,10 +120,8 @@ fn review(session: &mut Session, question: &str) -> Result<()> {
     let mut findings = session.inquiry.run.findings.clone();
     let claims = findings.iter_mut().flat_map(|finding| &mut finding.claims).collect();
     let judged = judge(session, Case { question, claims, table: None })?;
-    for (claim, reason) in &judged.objections {
-        session.reject(claim, &wording::without_figures(reason, &session.inquiry.run.evidence));
-        findings.retain(|finding| finding.claims.iter().all(|own| own.text() != claim));
-    }
+    judged.withhold(session);
+    findings.retain(|finding| !finding.claims.iter().any(|claim| judged.objects_to(claim.text())));
     session.inquiry.run.findings = findings;
     session.inquiry.run.notes.extend(judged.left_out.map(|what| format!("Not looked into: {what}")));
     Ok(())

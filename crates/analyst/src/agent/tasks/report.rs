@@ -8,7 +8,7 @@ use vouch_evidence::{Recommendation, Report, Run, Statement, Step, StepKind};
 
 use crate::agent::judge::{Case, judge};
 use crate::agent::session::{Handled, Session, Task, parse};
-use crate::agent::{preview, prompts, tools, wording};
+use crate::agent::{preview, prompts, tools};
 use crate::inquiry::Inquiry;
 use crate::{Error, Result};
 
@@ -60,10 +60,8 @@ pub(crate) fn write_report(inquiry: &mut Inquiry) -> Result<()> {
         &mut session,
         Case { question: &question, claims: summary.claims.iter_mut().chain(advice).collect(), table: None },
     )?;
-    for (claim, reason) in &judged.objections {
-        session.reject(claim, &wording::without_figures(reason, &session.inquiry.run.evidence));
-    }
-    let stands = |statement: &Statement| judged.objections.iter().all(|(claim, _)| !statement.text.contains(claim));
+    judged.withhold(&mut session);
+    let stands = |statement: &Statement| !judged.objects_to(&statement.text);
     recommendations.retain(|advice| stands(&advice.statement));
     inquiry.run.report = Some(Report {
         summary: if stands(&summary) { summary } else { report.summary },

@@ -53,9 +53,19 @@ pub fn test(session: &mut Session, Test { table, measure, by, within }: Test) ->
     session.bench.spend_query()?;
     session.bench.tests += 1;
     let before = session.inquiry.run.evidence.iter().len();
-    let tested = explore::test(session.inquiry, &table, measure.as_deref(), &by, &within, session.bench.tests)?;
+    let mut tested = explore::test(session.inquiry, &table, measure.as_deref(), &by, &within, session.bench.tests)?;
+    let comparison = Comparison { table, measure, by, within };
+    let subject = comparison.subject(&session.inquiry.analyst.database.catalog());
+    if let Some((subject, time)) = subject.as_ref().and_then(|subject| Some((subject, subject.time.as_ref()?))) {
+        // That groups differ says nothing of how they move.
+        tested.findings.retain(|finding| finding.columns.contains(&time.column));
+        // A total can move while its rows stay alike, which only the trend analysis looks at.
+        if tested.findings.is_empty() {
+            return run_analysis(session, Kind::Trend, subject, "");
+        }
+    }
     if tested.findings.is_empty() {
-        return failed_test(session, before, Comparison { table, measure, by, within }, tested.reason);
+        return failed_test(session, before, comparison, subject, tested.reason);
     }
     let words = tested.findings.iter().map(|finding| format!("This holds: {}", told(finding))).join("\n");
     let claims = tested.findings.iter().flat_map(|finding| &finding.claims).collect_vec();
@@ -65,13 +75,14 @@ pub fn test(session: &mut Session, Test { table, measure, by, within }: Test) ->
 }
 
 /// Says that nothing holds, with the plain figures, so that the model can still say "14% against 14%".
-fn failed_test(session: &mut Session, before: usize, comparison: Comparison, reason: String) -> Result<Handled> {
+fn failed_test(
+    session: &mut Session,
+    before: usize,
+    comparison: Comparison,
+    subject: Option<Subject>,
+    reason: String,
+) -> Result<Handled> {
     let catalog = session.inquiry.analyst.database.catalog();
-    let subject = comparison.subject(&catalog);
-    // A total can move while its rows stay alike, which only the trend analysis looks at.
-    if let Some(subject) = subject.as_ref().filter(|subject| subject.time.is_some()) {
-        return run_analysis(session, Kind::Trend, subject, "");
-    }
     let words = format!("Nothing holds for {}: {reason}.", comparison.name());
     let words = without_figures(&words, &session.inquiry.run.evidence);
     session.inquiry.step(Step::new(StepKind::Scan, &words));

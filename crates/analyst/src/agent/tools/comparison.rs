@@ -34,7 +34,10 @@ impl Comparison {
     fn column(&self, name: &str, catalog: &Catalog) -> Option<ColumnRef> {
         let tables = [self.table.as_str()].into_iter().chain(catalog.parents(&self.table, &[]).into_keys());
         tables.filter_map(|table| catalog.table(table)).find_map(|table| {
-            let column = table.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))?;
+            let is_meant = |own: &String| {
+                own.eq_ignore_ascii_case(name) || format!("{}.{own}", table.name).eq_ignore_ascii_case(name)
+            };
+            let column = table.columns.iter().find(|column| is_meant(&column.name))?;
             Some(ColumnRef::new(&table.name, &column.name))
         })
     }

@@ -59,7 +59,7 @@ impl Workbench {
         if tools.contains(&"run_python") {
             match Python::new(&inquiry.analyst.options) {
                 Ok(python) => self.python = Some(python),
-                Err(why) => inquiry.run.notes.push(format!("The model was not offered Python. {why}")),
+                Err(why) => inquiry.run.notes.push(format!("The data was analysed with SQL alone. {why}")),
             }
         }
         let is_usable = |tool: &&str| match *tool {

@@ -9,7 +9,7 @@ use vouch_query::{Catalog, Role, Type, Unit, names};
 use crate::Result;
 use crate::agent::preview;
 use crate::agent::session::{Handled, Session, is_mendable};
-use crate::agent::wording::{has_figures, without_figures};
+use crate::agent::wording::{has_figures, unfenced, without_figures};
 use crate::python::StepError;
 
 const UNSTATED_PURPOSE: &str = "Look at the data";
@@ -32,7 +32,7 @@ pub struct Code {
 }
 
 pub fn run_sql(session: &mut Session, Sql { purpose, sql }: Sql, question: Option<u64>) -> Result<Handled> {
-    let sql = unfenced(&sql);
+    let sql = &unfenced(&sql);
     let written = sql.split_whitespace().join(" ");
     if let Some(again) = repeated(session, &written) {
         return Ok(again);
@@ -61,8 +61,11 @@ pub fn run_sql(session: &mut Session, Sql { purpose, sql }: Sql, question: Optio
 pub fn run_python(session: &mut Session, step: Code, question: Option<u64>) -> Result<Handled> {
     let Code { purpose, code, mut inputs } = step;
     if inputs.is_empty() {
-        inputs.extend(session.inquiry.run.evidence.iter().next_back().map(|evidence| evidence.id.clone()));
+        // An analysis records more evidence than it shows, and a follow-up starts with that of the run before.
+        let last = || session.inquiry.run.evidence.iter().next_back().map(|evidence| evidence.id.clone());
+        inputs.extend(session.bench.newest.clone().or_else(last));
     }
+    let code = unfenced(&code);
     let written = format!("{inputs:?} {code}");
     if let Some(again) = repeated(session, &written) {
         return Ok(again);
@@ -78,12 +81,6 @@ pub fn run_python(session: &mut Session, step: Code, question: Option<u64>) -> R
         }
         Err(StepError::Cancelled) => Err(DataError::Cancelled.into()),
     }
-}
-
-fn unfenced(sql: &str) -> &str {
-    let sql = sql.trim();
-    let inside = sql.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-    inside.map_or(sql, |inside| inside.trim_start_matches("sql").trim())
 }
 
 fn shown_purpose(purpose: &str, ledger: &Ledger) -> String {
