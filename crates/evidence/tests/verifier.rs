@@ -112,30 +112,17 @@ fn run_file(name: &str) {
     assert!(counts[0] > 0 && misses.is_empty(), "{} misses:\n{}", misses.len(), misses.join("\n"));
 }
 
-#[test]
-fn groups() {
-    run_file("groups");
+/// A test for each file, which is named for the shape of its results.
+macro_rules! files {
+    ($($name:ident),*) => {$(
+        #[test]
+        fn $name() {
+            run_file(stringify!($name));
+        }
+    )*};
 }
 
-#[test]
-fn time() {
-    run_file("time");
-}
-
-#[test]
-fn single_rows() {
-    run_file("single_rows");
-}
-
-#[test]
-fn varied() {
-    run_file("varied");
-}
-
-#[test]
-fn unseen() {
-    run_file("unseen");
-}
+files!(bands, groups, pairs, pivots, rankings, several_results, single_rows, time, top_rows, two_keys);
 
 fn by_device(rates: [f64; 3], revenues: [f64; 3]) -> Ledger {
     let names = ["desktop", "mobile", "tablet"];
@@ -287,23 +274,3 @@ proptest! {
 const SOUP: &str = "mobile desktop Tablet 18% 12% 7% $641K 1e-999 0 2024 March Q1 - – , ( ) . : 's than higher lowest top \
     second from to and rose fell half a third twice of in out over every respectively followed by most return revenue é 1st is rank \
     Sept straight months later all once single gets by just under";
-
-#[test]
-fn fresh() {
-    run_file("fresh");
-}
-
-#[test]
-fn mine() {
-    run_file("mine");
-}
-
-#[test]
-fn mine2() {
-    run_file("mine2");
-}
-
-#[test]
-fn mine3() {
-    run_file("mine3");
-}

@@ -175,7 +175,7 @@ impl Reading<'_> {
             LOSSES.has(tokens.word(at))
                 || lean::movement(tokens.word(at)) == Some(-1.0)
                 || lean::comparative(tokens, at).is_some()
-                || Words("negative negatively inverse inversely gap difference apart early cost costs reduces reduced lowers cuts cut").has(tokens.word(at))
+                || Words("negative negatively inverse inversely gap difference apart early penalty cost costs reduces reduced lowers cuts cut").has(tokens.word(at))
         };
         let is_told = amount.sign.is_some() || said.is_some() || clause.into_iter().any(is_negative);
         (cell.value < 0.0 && !is_told).then(|| "the sentence does not say that it is negative".into())

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::amount::Form;
 use super::layout::neighbours;
 use super::lean::{self, Lean};
-use super::measure::{Measure, SUMMARIES};
+use super::measure::{Measure, NAMED, SUMMARIES};
+use super::names::DENIALS;
 use super::reading::Reading;
 use super::rows::SPREADS;
 use super::text::{self, Around, Token, Words};
@@ -35,7 +37,19 @@ impl Reading<'_> {
                 && self.tables[table].dimensions[mention.dimension].column.is_some()
         });
         let is_figure = self.figures.iter().any(|figure| figure.span().contains(&at));
-        if names_a_row || is_figure { 0 } else { self.measure((table, measure)).weight(&self.concepts[at]) }
+        let (own, concept) = (self.measure((table, measure)), &self.concepts[at]);
+        if names_a_row || is_figure {
+            0
+        } else if self.tables[table].measures.iter().any(|measure| measure.denied.contains(concept)) {
+            // "Outside the South" speaks of the column that leaves the South out, and of no other.
+            let is_denied = self.tokens.holds(at.saturating_sub(2)..at, DENIALS);
+            match own.denied.contains(concept) {
+                true => NAMED * i32::from(is_denied),
+                false => own.weight(concept) * i32::from(!is_denied),
+            }
+        } else {
+            own.weight(concept)
+        }
     }
 
     /// The measures that the words speak of most. Empty if they speak of none.
@@ -83,6 +97,7 @@ impl Reading<'_> {
         }
         // A measure is spoken of in the words of what it is computed from.
         let is_faint = !SUMMARIES.has(concept)
+            && mine.denied.iter().chain(&theirs.denied).all(|denied| denied != concept)
             && (!theirs.is_called(concept)
                 || (mine.weight(concept) > 0 && (mine.is_rate || !mine.is_count) && !theirs.is_rate));
         // "A total of 2,000 orders" does not speak of total revenue.
@@ -90,7 +105,8 @@ impl Reading<'_> {
         let is_unit = self.tokens[at].word.len() <= 3 && self.figures.iter().any(|figure| figure.tokens.end == at);
         // "$80 a night" is no number of nights.
         let is_per = Words("per each every").has(self.tokens.before(at, 1))
-            || (Words("a an").has(self.tokens.before(at, 1)) && self.figures.iter().any(|f| f.tokens.end + 1 == at));
+            || (Words("a an").has(self.tokens.before(at, 1))
+                && self.figures.iter().any(|f| (f.tokens.end + 1..f.tokens.end + 3).contains(&at)));
         if is_idle || is_faint || is_unit || is_per { preference.max(0) } else { preference }
     }
 
@@ -126,7 +142,11 @@ impl Reading<'_> {
         let (anchors, amount) = (self.anchors(), &self.figures[figure]);
 
         let is_last_word = !tokens.get(amount.tokens.end + 1).is_some_and(Token::is_content);
-        if is_last_word && preferences.get(amount.tokens.end).is_some_and(|preference| *preference > 0) {
+        let has_its_unit =
+            amount.form == Form::Money && self.measure(own).is_called(&self.concepts[amount.tokens.end - 1]);
+        if has_its_unit
+            || (is_last_word && preferences.get(amount.tokens.end).is_some_and(|preference| *preference > 0))
+        {
             return 1;
         }
         let mut cues: Vec<Range<usize>> = Vec::new();

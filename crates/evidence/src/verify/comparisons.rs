@@ -37,6 +37,10 @@ impl Reading<'_> {
             let rest = (at + 1..self.layout.clause(at).end)
                 .take_while(|&at| self.taken[at] || lean::comparative(tokens, at).is_none());
             let than = rest.into_iter().find(|&at| tokens.word(at) == "than" && !self.taken[at]);
+            // "Close behind at 28%" names nothing to be behind.
+            if is_direct && Words("at with").has(tokens.word(at + 1)) {
+                return None;
+            }
             let start = if is_direct { Some(at + 1) } else { than.map(|than| than + 1) };
             Some(Comparison { at, lean, object: start.map_or(at..at, object) })
         });
@@ -83,7 +87,7 @@ impl Reading<'_> {
             && (comparison.object.start..comparison.object.end + 2).contains(&second)
             && !comparison.object.is_empty()
             && own.place != theirs.place
-            && (a.is_rate, a.is_count) == (b.is_rate, b.is_count)
+            && a.is_like(b)
             && a.shares_subject(b)
     }
 
@@ -112,15 +116,14 @@ impl Reading<'_> {
         let narrowed = after.iter().copied().filter(|place| shown(clause.clone()).contains(place)).collect();
         let on = (comparison.object.start..comparison.object.end)
             .find(|&at| Words("on in for by").has(self.tokens.word(at)));
-        // "Tickets wait longer" is not about the number of tickets.
-        let is_of_quality =
-            Words("longer shorter faster slower older younger heavier lighter cheaper").has(self.tokens.word(at));
-        let is_of_time = Words("longer shorter faster slower").has(self.tokens.word(at))
-            && self.measured().any(|place| self.measure(place).is_duration);
-        let durations = self.measured().filter(|&place| is_of_time && self.measure(place).is_duration).collect();
+        // "Tickets wait longer" and "homes sell for more" are not about how many there are.
+        let word = self.tokens.word(at);
+        let is_of_quality = |place: &Place| self.measure(*place).has_quality(word);
+        let is_of_amount = Words("for pay pays cost costs earn earns spend spends").has(self.tokens.before(at, 1));
         let is_level = |place: &Place| {
             let measure = self.measure(*place);
-            !(measure.is_named(Words("gap diff difference")) || (is_of_quality && measure.is_count))
+            let is_no_count = is_of_amount || is_of_quality(place).is_some();
+            !(measure.is_named(Words("gap diff difference")) || (is_no_count && measure.is_count))
         };
         let is_of_size = Words("group segment cohort class").has(self.tokens.word(at + 1));
         let choices = [
@@ -134,7 +137,7 @@ impl Reading<'_> {
             self.spoken_of(clause),
             shown(self.all()),
             self.spoken_of(self.all()),
-            durations,
+            self.measured().filter(|place| is_of_quality(place) == Some(true)).collect(),
             self.likeliest(Words("fewer larger bigger smaller outnumber outnumbers").has(self.tokens.word(at))),
         ];
         choices
@@ -196,6 +199,8 @@ impl Reading<'_> {
     fn between_rows(&self, comparison: &Comparison, all: &[Comparison], cells: &[Option<Cell>]) -> Verdicts {
         let tokens = &self.tokens[..];
         let is_of_rest = tokens.holds(comparison.object.clone(), Words("other others rest else elsewhere"));
+        let is_of_each =
+            tokens.holds(self.layout.clause(comparison.at), Words("every each")) && comparison.object.is_empty();
         let verdicts = self.compared_measures(comparison, cells).into_iter().filter_map(|place| {
             let table = self.tables[place.0];
             let (mut left, mut right): (Vec<usize>, Vec<usize>) = (table.rows().collect(), table.rows().collect());
@@ -212,7 +217,7 @@ impl Reading<'_> {
                 };
                 if theirs.is_empty() {
                     let is_pair = dimension.keys.len() == 2
-                        && table.keys().count() == 1
+                        && (table.keys().count() == 1 || (dimension.is_flag() && is_of_each))
                         && self.spoken_of(comparison.object.clone()).is_empty();
                     let rest = (0..dimension.keys.len()).filter(|key| !own.contains(key));
                     theirs = if (is_of_rest && !differs) || is_pair { rest.collect() } else { own.clone() };
@@ -260,11 +265,12 @@ impl Reading<'_> {
     /// Two columns, over all the rows that are named: "women earn less than men at every rank".
     fn between_columns(&self, comparison: &Comparison) -> Option<Result<(), Fault>> {
         let only = |words: Range<usize>| self.spoken_of(words).into_iter().exactly_one().ok();
-        let (own, theirs) =
-            (only(self.layout.phrase(comparison.at).start..comparison.at)?, only(comparison.object.clone())?);
+        let (at, object) = (comparison.at, comparison.object.clone());
+        let own = only(at..object.start).or_else(|| only(self.layout.phrase(at).start..at))?;
+        let theirs = only(object)?;
         let (table, a, b) = (self.tables[own.0], self.measure(own), self.measure(theirs));
         let is_sound = table.unsound(own.1).is_none() && self.tables[theirs.0].unsound(theirs.1).is_none();
-        if own == theirs || own.0 != theirs.0 || !is_sound || (a.is_rate, a.is_count) != (b.is_rate, b.is_count) {
+        if own == theirs || own.0 != theirs.0 || !is_sound || !a.is_like(b) {
             return None;
         }
         let cell = |place: Place, row| Some(Cell { place, row, value: table.number(row, place.1)? });
@@ -353,10 +359,7 @@ impl Reading<'_> {
         }
         let aside = if tokens.word(object.end) == "(" { self.layout.phrase(object.end).end } else { object.end };
         let theirs = levels.iter().find(|(start, _)| (object.start..aside).contains(start)).map(|(_, cell)| *cell);
-        let is_alike = |a: Cell, b: Cell| {
-            self.measure(a.place).is_rate == self.measure(b.place).is_rate
-                && self.measure(a.place).is_count == self.measure(b.place).is_count
-        };
+        let is_alike = |a: Cell, b: Cell| self.measure(a.place).is_like(self.measure(b.place));
         let own = levels
             .iter()
             .rev()

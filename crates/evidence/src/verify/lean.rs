@@ -171,6 +171,7 @@ pub fn comparative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
         "further" | "farther" if has_than => (Lean::More, false),
         "closer" | "nearer" if has_than => (Lean::Less, false),
         "below" | "beneath" | "undercuts" => (Lean::Less, true),
+        "out" if tokens.word(at + 1) == "-" && tokens.get(at + 2).is_some_and(Token::is_content) => (Lean::More, true),
         "short" | "shy" if tokens.word(at + 1) == "of" => (Lean::Less, true),
         "under" if DEGREES.has(tokens.before(at, 1)) => (Lean::Less, true),
         "over" if DEGREES.has(tokens.before(at, 1)) => (Lean::More, true),

@@ -5,6 +5,7 @@ use vouch_query::{Type, Unit, names, roles};
 
 use super::amount::{Amount, Form};
 use super::method::{self, Source};
+use super::names::DENIALS;
 use super::period::{Field, Period};
 use super::text::{self, Around, GRAMMAR, Token, Words};
 use crate::{Evidence, numbers};
@@ -12,7 +13,7 @@ use crate::{Evidence, numbers};
 /// No percentage that a person writes is larger.
 const LARGEST_PERCENTAGE: f64 = 1_000.0;
 /// A word of a column's own name says more than a word of its formula.
-const NAMED: i32 = 2;
+pub const NAMED: i32 = 2;
 const IMPLIED: i32 = 1;
 
 const IN_PERCENT: Words = Words("pct percent percentage perc pp");
@@ -25,10 +26,17 @@ const SIGNED: Words = Words("profit margin net income balance earnings corr corr
 const FALLS: Words = Words("drop decline decrease reduction loss losses lost fall shortfall deficit saving savings");
 const DURATIONS: Words = Words("time days hours minutes mins seconds duration delay wait latency");
 /// Beside those that [`roles::more_is_better`] knows.
-const UNWELCOME: Words = Words(
+pub const UNWELCOME: Words = Words(
     "attrition churn churned bad default denial denied rejection risk crime readmission \
      readmitted pollution pollutant ozone co2 cpa cpc cac",
 );
+/// Adjectives, and the [`concept`] of what they measure.
+const QUALITIES: [(&str, &str); 4] = [
+    ("longer longest shorter shortest faster slower", "time"),
+    ("heavier heaviest lighter", "weight mass"),
+    ("cheaper cheapest pricier priciest dearer", "price cost fare"),
+    ("older oldest younger youngest", "age"),
+];
 /// A unit in a column's name, a larger one in a sentence, and how many of the first make the second.
 const CONVERSIONS: [(&str, &str, f64); 8] = [
     ("g grams", "kg kilos kilograms", 1e3),
@@ -58,6 +66,8 @@ pub struct Measure {
     pub name: Vec<String>,
     pub formula: Vec<Token>,
     cues: Vec<(String, i32)>,
+    /// What its rows are not, as in `without_plan` or `FILTER (region <> 'south')`.
+    pub denied: Vec<String>,
     scale: Scale,
     /// What a name such as `revenue_millions` has divided by.
     magnitude: f64,
@@ -158,7 +168,8 @@ impl Measure {
         }
         formula.iter().filter(|token| SUMMARIES.has(&concept(token))).for_each(|token| cue(&token.word, IMPLIED));
         if is_count && (sources.is_empty() || name.iter().all(|word| COUNTS.has(word))) {
-            evidence.analysis.tables.iter().for_each(|table| cue(table, NAMED));
+            let weight = if named(COUNTS) || title.contains('(') { NAMED } else { IMPLIED };
+            evidence.analysis.tables.iter().for_each(|table| cue(table, weight));
         }
         if is_count {
             cue("volume", IMPLIED);
@@ -176,7 +187,17 @@ impl Measure {
             cue("average", IMPLIED);
         }
 
-        let magnitudes = [("thousands k", 1e3), ("millions million m mm mn", 1e6), ("billions bn b", 1e9)];
+        let left_out = lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| filter.negated);
+        let left_out = left_out.flat_map(|filter| &filter.values).map(ToString::to_string);
+        let after_denial = name.iter().skip_while(|word| !DENIALS.has(word)).skip(1).take(1).cloned();
+        let mut denied = left_out.chain(after_denial).flat_map(|name| concepts(&name)).collect_vec();
+        denied.retain(|_| !is_contrast);
+        cues.extend(
+            ["other", "rest", "elsewher"].iter().filter(|_| !denied.is_empty()).map(|&word| (word.into(), NAMED)),
+        );
+
+        let magnitudes =
+            [("cents", 0.01), ("thousands k", 1e3), ("millions million m mm mn", 1e6), ("billions bn b", 1e9)];
         let divides_by = |by: f64| formula.windows(2).any(|pair| pair[0].word == "/" && pair[1].number() == Some(by));
         let is_relative = is_growth || (named(Words("vs versus relative")) && !named(Words("ratio")));
         let is_change = named(CHANGES) || computes(Words("lag")) || (is_relative && !is_contrast);
@@ -202,6 +223,7 @@ impl Measure {
                 || (!is_rate && !is_count && own_source.iter().any(|word| DURATIONS.has(word))),
             is_factor: named(Words("ratio")) && named(Words("odds hazard risk")),
             cues,
+            denied,
             name,
             formula,
         }
@@ -226,6 +248,11 @@ impl Measure {
         CONVERSIONS.into_iter().find(converts).map_or(1.0, |(.., by)| by)
     }
 
+    /// Can a cell of one be set against a cell of the other?
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.is_rate, self.is_count, self.is_difference) == (other.is_rate, other.is_count, other.is_difference)
+    }
+
     /// Do both summarise the same thing, as a total and an average of revenue do?
     pub fn shares_subject(&self, other: &Self) -> bool {
         let subjects = |measure: &Self| measure.cues.iter().filter(|(cue, _)| !SUMMARIES.has(cue)).count();
@@ -240,6 +267,14 @@ impl Measure {
             "quantile" | "percentile" | "approx" => self.formula.iter().filter_map(Token::number).find(|n| *n < 1.0),
             _ => None,
         }
+    }
+
+    /// Does it measure what an adjective such as "cheaper" or "oldest" speaks of? None for any other word.
+    pub fn has_quality(&self, adjective: &str) -> Option<bool> {
+        let (_, nouns) = QUALITIES.iter().find(|(adjectives, _)| Words(adjectives).has(adjective))?;
+        let is_it =
+            self.cues.iter().any(|(cue, _)| Words(nouns).has(cue)) || (self.is_duration && Words(nouns).has("time"));
+        Some(is_it && !self.is_count && !self.is_rate)
     }
 
     pub fn is_named(&self, words: Words) -> bool {
@@ -282,7 +317,7 @@ impl Measure {
             Form::Money if self.is_count => false,
             Form::Times | Form::Money | Form::Plain => {
                 amount.fits(size / self.conversion(&amount.unit))
-                    || (self.magnitude > 1.0 && amount.fits(size * self.magnitude))
+                    || (self.magnitude != 1.0 && amount.fits(size * self.magnitude))
             }
         }
     }

@@ -19,6 +19,7 @@ mod names;
 mod own;
 mod period;
 mod prose;
+mod ranked;
 mod ranks;
 mod reading;
 mod rows;

@@ -10,6 +10,8 @@ use super::table::{Dimension, Key, Table};
 use super::text::{self, Around, GRAMMAR, Kind, Token, Words};
 
 pub const NEGATIONS: Words = Words("non not no without never excluding except outside other besides apart");
+/// Just before a name, each of these makes it the name of all else.
+pub const DENIALS: Words = Words("non not no without never lacking outside");
 const MISSING: Words = Words("missing unknown blank null unspecified unrecorded unassigned");
 /// What follows the stem of a place in the word for its people: Canad-ian, West-ern.
 const PEOPLES: Words = Words("n an ian ern ese ish i ic");
@@ -139,17 +141,19 @@ fn respellings(tokens: &[Token], text: &str, table: &Table) -> Vec<(Range<usize>
         _ => ((!rest.is_empty() || (is_skeleton(part) && part.len() > 3)) && has_letters_of(token.word.chars(), part))
             .then_some(Match::Letters),
     };
-    let mut found = Vec::new();
-    for start in (0..tokens.len()).filter(|&at| tokens[at].kind == Kind::Word) {
+    let others = OTHER_NAMES.iter().find(|(_, own)| Words(own).has(&whole)).map_or("", |(others, _)| others);
+    let mut found = (0..tokens.len())
+        .filter(|&at| Words(others).has(tokens.word(at)))
+        .map(|at| (at..at + 1, Match::Part))
+        .collect_vec();
+    let may_open = |at: &usize| denied.is_some() || tokens[*at].word.chars().next() == whole.chars().next();
+    for start in (0..tokens.len()).filter(may_open) {
         let mut said = String::new();
         for (at, token) in tokens.iter().enumerate().skip(start).take(5).filter(|(_, token)| token.word != "-") {
             said += token.word.trim_start_matches('\'');
             if is_name(&said) && (at > start || !rest.is_empty()) {
                 found.push((start..at + 1, Match::Whole));
             }
-        }
-        if OTHER_NAMES.iter().any(|(other, own)| Words(own).has(&whole) && Words(other).has(tokens.word(start))) {
-            found.push((start..start + 1, Match::Part));
         }
         let words = tokens.get(start..start + parts.len()).filter(|_| !text.contains(' '));
         let sureness = words.and_then(|words| words.iter().zip(&parts).map(written_out).min()?);
@@ -259,7 +263,7 @@ fn guess(sentence: &str, tokens: &[Token], at: usize, text: &str, name: &[&Token
 fn lacking(tokens: &[Token], dimension: &Dimension, words: Words) -> Vec<(Range<usize>, Match)> {
     let is_name = |stem: &str| dimension.stems.iter().any(|name| name == stem);
     let lacks = |at: usize| {
-        (Words("no without never").has(tokens.word(at))
+        (Words("no without never lacking").has(tokens.word(at))
             && tokens[at..].iter().take(4).any(|token| is_name(&token.stem)))
             || tokens[at].stem.strip_prefix("un").is_some_and(is_name)
     };
@@ -297,7 +301,7 @@ fn flags(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match, u
         if is_name(&token.stem) || is_prefixed {
             let reach =
                 (at.saturating_sub(3)..at).rev().take_while(|&at| !Words(", and than but").has(tokens.word(at)));
-            let negation = reach.into_iter().find(|&at| Words("non not no without never").has(tokens.word(at)));
+            let negation = reach.into_iter().find(|&at| DENIALS.has(tokens.word(at)));
             let value = at + 1 + usize::from(Words("= is :").has(tokens.word(at + 1)));
             let is_set = Words("0 1 true false yes no").has(tokens.word(value)) && value > at + 1;
             let is_denied = is_set && Words("0 false no").has(tokens.word(value));

@@ -5,35 +5,32 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::amount::{cardinal, ordinal};
+use super::amount::{cardinal, ordinal, past_hyphen};
 use super::bind::Cell;
 use super::columns::Place;
-use super::layout::is_list;
 use super::lean::{self, LOSSES, Lean};
-use super::names::Mention;
+use super::measure::UNWELCOME;
+use super::ranked::Subject;
 use super::reading::Reading;
 use super::table::Table;
-use super::text::{Around, Words};
+use super::text::{Around, Token, Words};
 use super::{Directions, Fault};
 
 /// The places in an order that a word such as "highest" allows, counted from one.
-struct Rank {
-    at: usize,
+pub struct Rank {
+    pub at: usize,
     lean: Lean,
     of_size: bool,
-    places: Range<usize>,
+    pub places: Range<usize>,
     /// "One of the highest" is anywhere in the upper half.
     is_vague: bool,
 }
 
-/// The rows that a rank is said of, and the dimensions that are held still while it is judged.
-struct Subject {
-    rows: Vec<Vec<usize>>,
-    scopes: Vec<Vec<usize>>,
-    /// The groups of `rows` that follow in order, as in "followed by B and C".
-    followers: Vec<Vec<usize>>,
-    /// "The smallest loss" is not among the gains.
-    is_among_losses: bool,
+enum Unknown {
+    /// "The highest rated".
+    Measure,
+    /// "Among weekdays".
+    Rows,
 }
 
 impl Reading<'_> {
@@ -72,6 +69,12 @@ impl Reading<'_> {
             {
                 return None;
             }
+            // "The oldest band" names a row of a table by age.
+            if Words("youngest oldest").has(tokens.word(at))
+                && self.dimensions().any(|(_, _, key)| key.stems.iter().any(|stem| stem == "age"))
+            {
+                return None;
+            }
             let back = tokens.back_over(at, Words("- to from the"));
             let place = back.and_then(|back| {
                 ordinal(tokens, back)
@@ -93,7 +96,7 @@ impl Reading<'_> {
                         && self.mentions.iter().all(|m| !m.tokens.contains(&at))
                 })
             };
-            let among = count(super::amount::past_hyphen(tokens, at + 1))
+            let among = count(past_hyphen(tokens, at + 1))
                 .or_else(|| count(at.checked_sub(1)?))
                 .map(|(count, _)| count as usize);
             let is_vague = Words("among amongst near").has(tokens.lead_in(at, Words("the")))
@@ -122,24 +125,46 @@ impl Reading<'_> {
                 let subject = self.subject(&ranks, index, place.0, figure, cells);
                 self.check_rank(rank, place, subject, figure).filter(|_| self.may_rank(rank, place))
             };
-            // "The highest rated" may speak of any column, unless a figure beside it shows which.
-            let (clause, next) = (self.layout.clause(rank.at), rank.at + 1);
-            let is_open = self.tokens.get(next).is_some_and(|token| token.is_content() && token.word.ends_with("ed"))
-                && self.spoken_of(next..next + 1).is_empty()
-                && !self.figures.iter().any(|figure| clause.contains(&figure.start));
-            if is_open && self.measured().filter_map(verdict).any(|verdict| verdict.is_ok()) {
-                directions.doubt = Some(format!("No column is named for \"{}\".", self.words(rank.at..next + 1)));
-            } else {
-                directions.add(self.ranked_measures(rank, figure, cells).into_iter().filter_map(verdict))?;
+            let outcome = directions.add(self.ranked_measures(rank, figure, cells).into_iter().filter_map(verdict));
+            match self.unknown_terms(rank, &ranks) {
+                Some(Unknown::Measure) if self.measured().filter_map(verdict).any(|verdict| verdict.is_ok()) => {}
+                Some(Unknown::Rows) if outcome.is_err() => {}
+                _ => {
+                    outcome?;
+                    continue;
+                }
             }
+            directions.doubt =
+                Some(format!("The result does not show what \"{}\" ranks.", self.words(rank.at..rank.at + 1)));
         }
         Ok(())
+    }
+
+    /// What a rank says in words that the evidence lacks, so that the order of a column cannot refute it.
+    fn unknown_terms(&self, rank: &Rank, all: &[Rank]) -> Option<Unknown> {
+        let (tokens, clause) = (&self.tokens[..], self.layout.clause(rank.at));
+        let is_unknown = |at: usize| {
+            let is_key = || self.dimensions().any(|(_, _, key)| key.stems.contains(&tokens[at].stem));
+            tokens.get(at).is_some_and(Token::is_content)
+                && !self.taken[at]
+                && self.spoken_of(at..at + 1).is_empty()
+                && !is_key()
+        };
+        // A figure shows which column is meant, unless it is a later rank's.
+        let end = all.iter().map(|other| other.at).find(|&at| at > rank.at).map_or(clause.end, |at| at.min(clause.end));
+        let has_figure = self.figures.iter().any(|figure| (clause.start..end).contains(&figure.start));
+        let next = past_hyphen(tokens, rank.at + 1);
+        if is_unknown(next) && (tokens.word(next).ends_with("ed") || tokens.word(next).ends_with("ing")) && !has_figure
+        {
+            return Some(Unknown::Measure);
+        }
+        (tokens.word(0) == "among" && tokens.word(2) == "," && is_unknown(1)).then_some(Unknown::Rows)
     }
 
     /// No count is "cheapest", only a change is "the biggest drop", and places and running totals are in order already.
     fn may_rank(&self, rank: &Rank, place: Place) -> bool {
         let (measure, tokens) = (self.measure(place), &self.tokens[..]);
-        let is_of_quality = Words("cheapest priciest youngest oldest longest shortest").has(tokens.word(rank.at));
+        let is_of_quality = measure.has_quality(tokens.word(rank.at)).is_some();
         let is_of_change = Words("drop fall decline decrease rise increase jump").has(tokens.word(rank.at + 1));
         let is_unfit = (is_of_quality && measure.is_count)
             || (is_of_change && !(measure.is_difference || measure.is_signed || measure.is_fall));
@@ -152,7 +177,9 @@ impl Reading<'_> {
             Words("with at is was are were").has(tokens.word(*at)) || self.figures.iter().any(|f| f.start == *at)
         };
         let mut places = self.spoken_of(rank.at + 1..(rank.at + 1..phrase.end).find(ends).unwrap_or(phrase.end));
-        places.retain(|&place| self.may_rank(rank, place));
+        // "Highest for new homes" does not count homes.
+        let names_rows = Words("for among").has(tokens.word(rank.at + 1));
+        places.retain(|&place| self.may_rank(rank, place) && !(names_rows && self.measure(place).is_count));
         let shown = figure.map(|cell| cell.place);
         if let Some(shown) = shown.filter(|shown| places.contains(shown)) {
             return vec![shown];
@@ -191,184 +218,6 @@ impl Reading<'_> {
             .unwrap_or_else(|| self.likeliest(rank.of_size || tokens.word(rank.at) == "most"))
     }
 
-    fn subject(
-        &self,
-        ranks: &[Rank],
-        index: usize,
-        place: usize,
-        figure: Option<Cell>,
-        cells: &[Option<Cell>],
-    ) -> Option<Subject> {
-        let (tokens, table, rank) = (&self.tokens[..], self.tables[place], &ranks[index]);
-        let anchors: Vec<_> = ranks.iter().map(|rank| rank.at..rank.at + 1).collect();
-        let phrase = self.layout.phrase(rank.at);
-        let figure = figure.filter(|cell| cell.place.0 == place);
-        let mut named: Vec<(usize, Vec<&Mention>)> = Vec::new();
-        let mut followers: Vec<&Mention> = Vec::new();
-        for (at, _) in table.keys() {
-            let mentions = self.mentions_of(place, at);
-            let spans: Vec<_> = mentions.iter().map(|mention| mention.tokens.clone()).collect();
-            let mut names = self.layout.attach(tokens, &anchors, &spans).swap_remove(index).names;
-            let is_outside = |name: &usize| !phrase.contains(&spans[*name].start);
-            if names.iter().all(is_outside)
-                && let Some(cell) = figure
-            {
-                names = (0..mentions.len())
-                    .filter(|&name| mentions[name].keys.contains(&table.dimensions[at].of_row[cell.row]))
-                    .take(1)
-                    .collect();
-            } else if names.len() > 1 {
-                let is_object = |name: &usize| {
-                    Words("behind after than unlike ahead compared")
-                        .has(tokens.lead_in(spans[*name].start, super::layout::BEFORE_NAME))
-                };
-                names.retain(|name| !is_object(name));
-                names.drain(..names.len().saturating_sub(1));
-            }
-            let Some(&name) = names.first() else { continue };
-            let list = self.list_around(&spans, name, rank);
-            let lead = (spans[list.end - 1].end..tokens.len()).find(|&at| tokens.word(at) == "followed");
-            if let Some(lead) = lead.filter(|lead| ranks.get(index + 1).is_none_or(|next| next.at > *lead)) {
-                let first = spans.iter().position(|span| (lead..lead + 5).contains(&span.start));
-                followers.extend(first.into_iter().flat_map(|first| &mentions[first..self.list_end(&spans, first)]));
-            }
-            named.push((at, mentions[list].to_vec()));
-        }
-        let listed = named.iter().map(|(_, mentions)| mentions.len()).max().unwrap_or(0);
-        let rows_of = |chosen: &dyn Fn(usize) -> Vec<usize>| -> Vec<usize> {
-            table
-                .rows()
-                .filter(|&row| named.iter().all(|(at, _)| table.dimensions[*at].holds(row, &chosen(*at))))
-                .collect()
-        };
-        let keys_of = |at: usize, item: usize| {
-            let mentions = named.iter().find(|(own, _)| *own == at).map_or(&[][..], |(_, mentions)| mentions);
-            mentions.get(item).or(mentions.first()).map(|mention| mention.keys.clone()).unwrap_or_default()
-        };
-        let mut rows: Vec<Vec<usize>> = (0..listed).map(|item| rows_of(&|at| keys_of(at, item))).collect();
-        let bound = || figure.into_iter().chain(cells.iter().flatten().copied().filter(|cell| cell.place.0 == place));
-        for group in rows.iter_mut().filter(|group| group.len() > 1) {
-            if let Some(cell) = bound().find(|cell| group.contains(&cell.row)) {
-                *group = vec![cell.row];
-            }
-        }
-        if rows.is_empty() {
-            rows.push(vec![figure?.row]);
-        }
-        let followers = followers.iter().chunk_by(|mention| mention.dimension).into_iter().last().map_or(
-            Vec::new(),
-            |(_, list)| {
-                list.map(|next| rows_of(&|at| if at == next.dimension { next.keys.clone() } else { keys_of(at, 0) }))
-                    .collect()
-            },
-        );
-        let is_whole = rows[0].len() == 1
-            && table.keys().all(|(at, key)| {
-                named.iter().any(|(own, _)| *own == at)
-                    || table
-                        .rows()
-                        .filter(|&row| {
-                            named.iter().all(|(own, _)| {
-                                table.dimensions[*own].of_row[row] == table.dimensions[*own].of_row[rows[0][0]]
-                            })
-                        })
-                        .all(|row| key.of_row[row] == key.of_row[rows[0][0]])
-            });
-        Some(Subject { rows, scopes: self.scopes(table, &named, is_whole), followers, is_among_losses: false })
-    }
-
-    /// The sets of dimensions that may be held still: in "in the West, Phones sell most", the region is.
-    fn scopes(&self, table: &Table, named: &[(usize, Vec<&Mention>)], is_whole: bool) -> Vec<Vec<usize>> {
-        let tokens = &self.tokens[..];
-        let phrases =
-            named.iter().into_group_map_by(|(_, mentions)| (mentions[0].tokens.start, mentions[0].tokens.end));
-        let phrases: Vec<_> = phrases.into_iter().sorted_by_key(|(span, _)| *span).collect();
-        let dimensions = |group: &[&(usize, Vec<&Mention>)]| group.iter().map(|(at, _)| *at).collect_vec();
-        let is_scope = |&(start, end): &(usize, usize)| {
-            Words("in within among for of during on at").has(tokens.lead_in(start, Words("the")))
-                || tokens.word(end) == "'s"
-        };
-        if !is_whole {
-            // The rank is among the rows that the names leave open, or else among all.
-            return vec![named.iter().map(|(at, _)| *at).collect(), Vec::new()];
-        }
-        let (scopes, others): (Vec<_>, Vec<_>) = phrases.iter().partition(|(span, _)| is_scope(span));
-        if phrases.len() < 2 {
-            // "November 2024 was the best month of the year" holds the year still.
-            let is_yearly = tokens.holds(self.all(), Words("year"));
-            let year = named.iter().map(|(at, _)| *at).filter(|&at| {
-                is_yearly && named.len() > 1 && table.dimensions[at].field == Some(super::period::Field::Year)
-            });
-            return vec![year.collect(), Vec::new()];
-        }
-        if !scopes.is_empty() && !others.is_empty() {
-            let held = scopes.iter().flat_map(|(_, group)| dimensions(group)).collect();
-            return vec![held, Vec::new()];
-        }
-        let finest = named.iter().filter_map(|(at, _)| table.dimensions[*at].field).max();
-        let all_timed = named.iter().all(|(at, _)| table.dimensions[*at].field.is_some());
-        let held = phrases.iter().map(|(_, group)| dimensions(group));
-        held.filter(|held| !all_timed || held.iter().all(|&at| table.dimensions[at].field < finest))
-            .chain([Vec::new()])
-            .collect()
-    }
-
-    /// The names that share a rank with this one: "A and B are the highest", "the top three are A, B and C".
-    fn list_around(&self, spans: &[Range<usize>], name: usize, rank: &Rank) -> Range<usize> {
-        let tokens = &self.tokens[..];
-        if spans[name].start > rank.at {
-            let is_plural =
-                rank.places.len() > 1 || tokens.holds(rank.at..spans[name].start, Words("are were in on for"));
-            let end = if is_plural { self.list_end(spans, name) } else { name + 1 };
-            let is_closed = rank.places.len() > 1
-                || (spans[end - 1].end..self.layout.clause(rank.at).end)
-                    .all(|at| lean::superlative(tokens, at).is_none());
-            return name..if is_closed { end } else { name + 1 };
-        }
-        let is_listed = |at: &usize| {
-            self.is_linked(spans, *at)
-                && !(tokens.word(spans[*at].end) == ","
-                    && *at + 1 == name
-                    && !tokens.holds(spans[*at].end..spans[name].start, Words("and")))
-        };
-        let start = (0..name).rev().take_while(is_listed).last().unwrap_or(name);
-        let is_subject = tokens[..spans[start].start]
-            .iter()
-            .rev()
-            .take_while(|token| token.word != ",")
-            .all(|token| !token.is_content());
-        if is_subject { start..name + 1 } else { name..name + 1 }
-    }
-
-    fn list_end(&self, spans: &[Range<usize>], first: usize) -> usize {
-        let mut end = first + 1;
-        while end < spans.len() && self.is_linked(spans, end - 1) {
-            end += 1;
-            if self.tokens.holds(spans[end - 2].end..spans[end - 1].start, Words("and")) {
-                break;
-            }
-        }
-        let goes_on = self.tokens.holds(
-            spans[end - 1].end..self.layout.phrase(spans[end - 1].start).end,
-            Words("is are was were has have had comes trails"),
-        );
-        if goes_on && end > first + 1 { end - 1 } else { end }
-    }
-
-    /// Are two names next in a list, with nothing but their figures between them?
-    pub fn is_linked(&self, spans: &[Range<usize>], first: usize) -> bool {
-        let gap = spans[first].end..spans[first + 1].start;
-        let is_aside = |at: usize| {
-            self.taken[at]
-                || super::layout::is_in_brackets(&self.tokens, at)
-                || Words("( ) at with , and then the").has(self.tokens.word(at))
-        };
-        let is_span = Words("to -").has(self.tokens.word(gap.start));
-        !is_span
-            && (is_list(&self.tokens, spans, &[first, first + 1])
-                || (gap.clone().all(is_aside) && self.tokens.holds(gap, Words(", and"))))
-    }
-
     /// None where this measure says nothing of the rank.
     fn check_rank(
         &self,
@@ -391,7 +240,12 @@ impl Reading<'_> {
             && !measure.is_fall
             && matches!(rank.lean, Lean::More | Lean::Less | Lean::Faster)
             && (rank.of_size || !Words("highest lowest peak peaked").has(tokens.word(rank.at)));
-        let side = rank.lean.side(measure).map(|side| if is_reversed { side.reverse() } else { side });
+        // "Crime was at its worst" says that less is better, where the column's name does not.
+        let is_of_ill = matches!(rank.lean, Lean::Better | Lean::Worse)
+            && !measure.is_unwelcome
+            && !measure.is_duration
+            && tokens.holds(self.layout.phrase(rank.at).start..rank.at, UNWELCOME);
+        let side = rank.lean.side(measure).map(|side| if is_reversed || is_of_ill { side.reverse() } else { side });
         let kept =
             table.source.kept_end(table.evidence).filter(|(column, _)| *column == measure.column).map(|(_, end)| end);
         let is_among_kept = tokens.holds(self.all(), Words("these those listed shown them top five ten"));

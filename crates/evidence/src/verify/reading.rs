@@ -239,7 +239,9 @@ impl<'a> Reading<'a> {
             if self.tokens.word(past_hyphen(&self.tokens, end)).starts_with("percentile") {
                 let constants = || self.tables.iter().flat_map(|table| &table.source.constants);
                 let is_asked = constants().any(|n| [place as f64, place as f64 / 100.0].contains(n)) || place == 50;
-                if !is_asked && !self.tables.is_empty() && self.dimensions().next().is_none() {
+                // Where rows have names and no column is a percentile, the rows may be.
+                let has_quantile = self.measured().any(|place| self.measure(place).quantile().is_some());
+                if !is_asked && !self.tables.is_empty() && (has_quantile || self.dimensions().next().is_none()) {
                     self.fault = Some(Fault::new(format!("the query has no {} percentile", self.words(at..end))));
                 }
                 self.taken[at..end].fill(true);

@@ -14,7 +14,7 @@ use super::names::{Mention, NEGATIONS};
 use super::period::Field;
 use super::reading::Reading;
 use super::table::{Dimension, Key, Table};
-use super::text::{self, Around, Words};
+use super::text::{self, Around, Token, Words};
 
 const CONTRASTS: Words = Words(
     "from against versus vs compared than next other others rest previous prior earlier before elsewhere while whereas \
@@ -186,7 +186,7 @@ impl<'r, 'a> Rows<'r, 'a> {
             || (is_ahead && dimension.keys.len() == 2)
             || (is_timed
                 && !has_own_name
-                && tokens.holds(self.phrase(), Words("following next previous prior later earlier")))
+                && tokens.holds(self.phrase(), Words("following next previous prior later earlier last final")))
             || (is_ahead && is_timed && tokens.holds(amount.tokens.end..mentions[last].tokens.start, Words("and")))
             || (dimension.keys.len() == 2 && mentions.len() == 1 && is_borrowed && follows_its_like)
             || (is_borrowed && is_timed && (has_own_time() || self.is_another_time()))
@@ -235,7 +235,7 @@ impl<'r, 'a> Rows<'r, 'a> {
                 return Some(Objection::Unclear(format!("the evidence has no row for \"{word}\"")));
             }
         }
-        match self.of_other_evidence(measure).map(Objection::Unclear).or_else(|| self.unknown_name(measure)) {
+        match self.of_other_evidence(measure).map(Objection::Unclear).or_else(|| self.unknown_name(row, measure)) {
             Some(doubted @ Objection::Doubted(_)) => doubt = Some(doubted),
             Some(objection) => return Some(objection),
             None => {}
@@ -246,7 +246,7 @@ impl<'r, 'a> Rows<'r, 'a> {
         let is_named = peers.iter().all(|&other| shows(other, amount))
             || self.is_implied(row, measure, &peers, has_partner, context);
         let mut open = table.keys().filter(|(_, d)| peers.iter().any(|&other| d.of_row[other] != d.of_row[row]));
-        let may_be_paraphrased = open.all(|(_, dimension)| dimension.is_coded())
+        let may_be_paraphrased = open.all(|(_, dimension)| dimension.is_coded() || self.may_respell(dimension, row))
             && table.source.kept_end(table.evidence).is_none()
             && !reading.tokens.holds(self.phrase(), Words("overall altogether all total"));
         let unnamed = (!is_named).then(|| match may_be_paraphrased {
@@ -256,6 +256,16 @@ impl<'r, 'a> Rows<'r, 'a> {
             }
         });
         unnamed.or(doubt)
+    }
+
+    /// Might a word that the evidence does not know be the row's name: "Scottish", "part-time", "Flying"?
+    fn may_respell(&self, dimension: &Dimension, row: usize) -> bool {
+        let Some(Key::Name { tokens: name, .. }) = dimension.key(row) else { return false };
+        let is_akin = |token: &Token| {
+            name.iter().any(|part| part.word.get(..4).is_some_and(|start| token.word.starts_with(start)))
+        };
+        let mut words = self.reading.all().filter(|&at| !self.reading.taken[at]).map(|at| &self.reading.tokens[at]);
+        words.any(is_akin) || self.reading.stranger([0]).is_some_and(|word| word.ends_with("ing"))
     }
 
     /// "After a dip in 2023, it rose to 5", "5 the year before".
@@ -308,7 +318,7 @@ impl<'r, 'a> Rows<'r, 'a> {
     }
 
     /// A name that this evidence lacks, where a row, a filter or a column of its own has gone unnamed.
-    fn unknown_name(&self, measure: usize) -> Option<Objection> {
+    fn unknown_name(&self, row: usize, measure: usize) -> Option<Objection> {
         let (reading, table, tokens) = (self.reading, self.table, &self.reading.tokens[..]);
         let is_said = |at: usize| !reading.mentions_of(self.place, at).is_empty();
         let is_worded = |dimension: &Dimension| dimension.keys.iter().any(|key| matches!(key, Key::Name { .. }));
@@ -372,7 +382,7 @@ impl<'r, 'a> Rows<'r, 'a> {
         let is_paraphrase = own.is_none()
             && table.rows().len() > 1
             && table.source.kept_end(table.evidence).is_none()
-            && unsaid.is_some_and(|key| key.column.is_some() && key.is_coded());
+            && unsaid.is_some_and(|key| key.column.is_some() && (key.is_coded() || self.may_respell(key, row)));
         Some(if is_noun || is_paraphrase {
             Objection::Doubted(format!(" for {meant}"))
         } else {

@@ -21,7 +21,8 @@ impl Reading<'_> {
                 && (Words("make makes made making add adds added take takes took break breaks broken")
                     .has(tokens.before(at, 1))
                     || !(Words("from on in").has(tokens.word(at + 1))
-                        || Words("went goes gone going edged ticked moved crept trended").has(tokens.before(at, 1))
+                        || Words("went goes gone going picked edged ticked moved crept trended")
+                            .has(tokens.before(at, 1))
                         || self.figures.iter().any(|f| (at + 1..at + 3).contains(&f.start))));
             let before = (self.layout.phrase(at).start..at).rev().filter(|&at| tokens.word(at) != "-");
             let is_cause = before.take(4).any(|at| Words("as when").has(tokens.word(at)));
