@@ -21,7 +21,7 @@ pub enum ChartKind {
     Box,
     /// `x` by `series`, shaded by `y`.
     HeatMap,
-    /// `y` holds the parts of a change, which are followed by their sum.
+    /// The first of `y` holds the parts of a change, and the second their total.
     Waterfall,
 }
 

@@ -193,3 +193,11 @@ fn bad_input_is_refused_with_its_cause() {
     }
     assert_has(&Folder::with("orders.csv", "").refusal("order.csv"), "orders.csv?");
 }
+
+#[test]
+fn a_query_that_fails_on_text_names_the_cell_that_made_it_text() {
+    let database = Folder::with("t.csv", "a,b\n1,2\n3,x5\n4,6\n7,8\n").open("t.csv");
+    let mut connection = vouch_data::Connection::new(&database).unwrap();
+    let failed = connection.query("SELECT sum(b) FROM t", &Default::default(), &crate::fixture::limits());
+    crate::fixture::assert_has(&failed.unwrap_err().to_string(), "kept \"b\" as text, because a value (line 3)");
+}

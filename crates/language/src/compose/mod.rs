@@ -17,8 +17,9 @@ mod thresholds;
 use itertools::Itertools;
 use vouch_evidence::ChartKind;
 use vouch_query::Direction;
-use vouch_query::names::{self, WordList};
+use vouch_query::names;
 use vouch_query::plan::Grain;
+use vouch_query::roles::hints;
 
 use crate::answer::{NO_GROUPS, TWO_QUESTIONS};
 use crate::grammar::{Cue, Link, Phrase};
@@ -223,9 +224,6 @@ fn chart(phrases: &[Phrase]) -> Option<ChartKind> {
 /// A table has no more groups than this side by side, nor a question in earnest.
 const MOST_GROUPS: usize = 4;
 
-/// Counts of what there is at one moment.
-const STOCKS: WordList = WordList("population headcount inventory");
-
 /// Refuses what would run but mislead.
 fn check(scope: &Scope, question: &Question) -> Composed {
     let is_one_moment = scope.clock.as_ref().is_none_or(|clock| {
@@ -237,7 +235,9 @@ fn check(scope: &Scope, question: &Question) -> Composed {
         question.measures.iter().chain(question.thresholds.iter().map(|it| &it.quantity)).flat_map(Quantity::statistics)
     {
         let is_weighed = matches!(statistic, Statistic::Sum | Statistic::Mean);
-        if statistic == Statistic::Sum && !is_one_moment && STOCKS.has_any(&names::words(&field.name)) {
+        let words = names::words(&field.name);
+        let is_stock = hints::STOCKS.has_any(&words) && !hints::MOVEMENTS.has_any(&words);
+        if statistic == Statistic::Sum && !is_one_moment && is_stock {
             return Err(Trouble::Unclear(format!(
                 "Adding up {} over time would count the same ones again and again. Name one period, or ask for the average.",
                 field.name

@@ -88,3 +88,20 @@ fn names_a_row_after_its_id_or_its_table() {
     assert_eq!(assigned("2024_deliveries", vec![("fee", each(|n| n.into()))]).row_noun, "delivery");
     assert_eq!(assigned("house_prices", vec![("fee", each(|n| n.into()))]).row_noun, "row");
 }
+
+#[test]
+fn a_row_is_a_thing_within_a_name_or_a_person() {
+    let fee = || vec![("fee", each(|n| n.into()))];
+    assert_eq!(assigned("londonhouses", fee()).row_noun, "house");
+    assert_eq!(assigned("nursewages", fee()).row_noun, "row");
+    let traits = vec![("sex", cycle(&["F", "M"])), ("married", cycle(&["no", "yes", "no"]))];
+    assert_eq!(assigned("benefits", traits).row_noun, "person");
+}
+
+#[test]
+fn codes_are_neither_measures_nor_flags() {
+    let column = |name, values| assigned("t", vec![(name, values)]).columns.remove(0);
+    assert_eq!(column("clinic", each(|n| (n % 12 + 1).into())).role, Role::Category);
+    assert_eq!(column("school", cycle(&[9, 12, 12, 12, 12, 12, 12, 14, 16])).role, Role::Level);
+    assert_eq!(column("sex", cycle(&[0, 1])).event, None);
+}

@@ -66,8 +66,12 @@ impl Pattern for Loss {
                 "lose money",
             )
         } else {
+            let verb = if vouch_query::names::is_plural(&target.name) { "are" } else { "is" };
             let (total, here) = (words::capitalised(&study.total_name(target)), sides.figure(Inside, Cell::Total));
-            (say!("{} is {} {}, against {} {}.", total, here, &phrase.inside, earned, &phrase.outside), "are negative")
+            (
+                say!("{} {} {} {}, against {} {}.", total, verb, here, &phrase.inside, earned, &phrase.outside),
+                "are negative",
+            )
         };
         let (share, here, elsewhere) = (
             sides.figure(Inside, Cell::ShareOfCount),

@@ -14,7 +14,7 @@ use crate::{Lead, Pattern, Proved, Study, Test, Writeup, words};
 /// A flip overturns what a reader would have believed.
 const FLIP_WORTH: f64 = 1.3;
 const HIDDEN_WORTH: f64 = 0.8;
-/// Only a column this strong can hide another's effect.
+/// Only a column this strong can drown another's effect in its own.
 const STRONG_RIVAL: f64 = 0.4;
 const LEAST_HIDDEN_EFFECT: f64 = 0.2;
 /// A sure difference in what the rival leaves over can still be a sliver of the whole.
@@ -138,7 +138,7 @@ impl Pattern for Reversal {
         };
         let mut explanation = vec![match self.turn {
             Turn::Appears { .. } => say!(
-                "The plain figures are {} and {}, which the much larger differences by {} blur.",
+                "The plain figures are {} and {}, which the differences by {} blur.",
                 here,
                 rest,
                 &rival.name
@@ -208,8 +208,8 @@ impl Reversal {
             let reversal = Self { target: breakdown.target, group, rival: rival.dimension, turn: Turn::Flips };
             return Some(reversal.lead(study, FLIP_WORTH, within.effect, test));
         }
-        let is_hidden = rival.strength >= STRONG_RIVAL
-            && within.effect.abs() >= LEAST_HIDDEN_EFFECT
+        let is_drowned = rival.strength >= STRONG_RIVAL && within.effect.abs() >= LEAST_HIDDEN_EFFECT;
+        let is_hidden = (is_drowned || within.kept.abs() >= MOST_OVERTURNED)
             && within.effect.abs() * (1.0 - rival.strength.powi(2)).sqrt() >= LEAST_OVERALL_EFFECT;
         let reversal = Self {
             target: breakdown.target,

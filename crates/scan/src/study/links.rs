@@ -255,10 +255,10 @@ impl Study {
 
     /// Is a flag just one side of a cut in a number, as `late` is of a delay?
     fn separates(&self, flag: &Sketch, number: &Sketch) -> bool {
+        let is_akin = are_akin(flag, number);
         let (Some(flag), Some(number)) = (self.measure_of(flag.id).filter(|it| it.is_flag()), number.measure) else {
             return false;
         };
-        let has_two_sides = self.dimension_of(flag.id).is_some_and(|it| it.levels.len() == 2);
         let rows = flag.values.iter().zip(&number.values).take(4 * ROWS_COMPARED).filter(|(a, _)| !a.is_nan());
         let [no, yes] =
             [0.0, 1.0].map(|side| stats::sorted(rows.clone().filter(|row| *row.0 == side).map(|row| *row.1)));
@@ -271,7 +271,7 @@ impl Study {
         let in_order = pairs_in_order as f64 / (no.len() * yes.len()) as f64;
         let pairs_reversed: usize = no.iter().map(|value| yes.partition_point(|other| other < value)).sum();
         let is_cut = in_order.max(pairs_reversed as f64 / (no.len() * yes.len()) as f64) > CUT;
-        is_void || (is_cut && (flag.importance > 0.19 || has_two_sides) && no.len() + yes.len() >= 50)
+        is_void || (is_cut && (flag.importance > 0.19 || is_akin) && no.len() + yes.len() >= 50)
     }
 
     /// Pairs of a measure and each one that it is computed from.

@@ -14,6 +14,9 @@ macro_rules! row {
     ($($name:literal: $value:expr),* $(,)?) => { vec![$(($name.to_string(), $value.to_string())),*] };
 }
 
+// Declared after the macro, which it uses.
+mod understanding;
+
 type Row = Vec<(String, String)>;
 
 fn sheet(rows: usize, seed: u64, mut make: impl FnMut(&mut StdRng, usize) -> Row) -> Sheet {

@@ -1,0 +1,73 @@
+//! What the scan makes of a table's columns and design.
+
+use super::*;
+
+#[test]
+fn a_lone_flag_is_the_target_among_traits_and_people_are_called_people() {
+    let survey = sheet(1_500, 1, |random, _| {
+        let (sex, married) = (pick(random, &["F", "M"]), random.random_bool(0.5));
+        let chance = 0.2 + 0.3 * f64::from(sex == "F") + 0.2 * f64::from(married);
+        row! {
+            "sex": sex, "married": u8::from(married), "age": 30 + 15 * u32::from(married) + random.random_range(0..30),
+            "newsletter": u8::from(random.random_bool(chance)),
+        }
+    });
+    let run = explore_all(&[("survey", &survey)], &Explore::default());
+    assert!(run.reading.as_ref().unwrap().starts_with("Took the newsletter share"), "{:?}", run.reading);
+    assert!(found(&run, Kind::Gap, &["newsletter", "sex"]).headline.contains("for females, against"));
+    assert!(found(&run, Kind::Gap, &["newsletter", "married"]).headline.contains("for married people"));
+}
+
+#[test]
+fn a_choice_among_several_is_a_target() {
+    let run = explore(&sheet(1_000, 2, |random, _| {
+        let depot = pick(random, &DEPOTS);
+        let choice = if depot == "Ayr" && random.random_bool(0.5) { "express" } else { pick(random, &SERVICES) };
+        row! { "depot": depot, "choice": choice, "distance": cents(50.0 + 9.0 * noise(random) + 9.0 * f64::from(depot == "Bath")) }
+    }));
+    assert_eq!(run.findings[0].columns, ["choice", "depot"]);
+}
+
+#[test]
+fn labels_of_quarters_tell_time() {
+    for label in [|year, quarter| format!("{year}-Q{quarter}"), |year, quarter| format!("Q{quarter} {year}")] {
+        let run = explore(&sheet(96, 3, |random, at| {
+            let quarter: String = label(2019 + at / 16, at / 4 % 4 + 1);
+            row! { "quarter": quarter, "depot": DEPOTS[at % 4], "revenue": cents(100.0 + at as f64 + noise(random)) }
+        }));
+        let headline = &found(&run, Kind::Trend, &["quarter", "revenue"]).headline;
+        assert!(headline.starts_with("Revenue rose") && headline.contains("in 2019 to"), "{headline}");
+    }
+}
+
+#[test]
+fn a_gap_that_the_mix_cancels_out_is_found() {
+    // Ayr has most of the economy parcels, which are seldom returned, and does worse in each service.
+    let cells = [("Ayr", "economy", 900, 117), ("Ayr", "freight", 300, 126), ("Bath", "economy", 420, 25)];
+    let cells = cells.into_iter().chain([("Bath", "freight", 780, 242)]);
+    let rows = cells.flat_map(|(depot, service, all, back)| (0..all).map(move |at| (depot, service, at < back)));
+    let rows = rows.collect_vec();
+    let run = explore(&sheet(rows.len(), 4, |_, at| {
+        row! { "depot": rows[at].0, "service": rows[at].1, "returned": u8::from(rows[at].2) }
+    }));
+    found(&run, Kind::Gap, &["service", "returned"]);
+    found(&run, Kind::Reversal, &["depot", "service", "returned"]);
+}
+
+#[test]
+fn a_series_that_swings_often_has_its_peaks_told() {
+    let run = explore(&sheet(120, 5, |random, at| {
+        let month = format!("{}-{:02}-01", 2010 + at / 12, at % 12 + 1);
+        row! { "month": month, "price": cents(50.0 + 10.0 * (at as f64 / 7.0).sin() + noise(random)) }
+    }));
+    assert!(found(&run, Kind::Trend, &["month", "price"]).headline.contains("then"));
+}
+
+#[test]
+fn a_class_cut_from_a_number_is_no_finding() {
+    let run = explore(&sheet(600, 6, |random, _| {
+        let weight = 20.0 + 4.0 * noise(random);
+        row! { "weight": format!("{weight:.0}"), "weight_class": if weight < 16.2 { "light" } else { "heavy" } }
+    }));
+    assert_eq!(headlines(&run), [""; 0]);
+}
