@@ -9,6 +9,7 @@ pub mod csv;
 pub mod html;
 pub mod markdown;
 mod outline;
+pub mod picture;
 mod plain;
 mod sql;
 pub mod text;

@@ -1,11 +1,11 @@
 //! Runs as Markdown.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use vouch_evidence::{Method, Run};
 
 use crate::outline::{self, Block, Card, Charted, Exhibit, Item, Part, Prose, Room, Rows, Table};
+use crate::picture;
 use crate::plain::{clean, clean_code};
 use crate::{chart, sql};
 
@@ -85,6 +85,7 @@ impl Writer<'_> {
                 let picture = chart.and_then(|chart| self.chart(chart, table.is_none()));
                 picture.into_iter().chain(table.as_ref().map(grid)).join("\n\n")
             }
+            Block::Picture(drawn) => self.picture(&drawn.title, "png", drawn.png.clone()).unwrap_or_default(),
             Block::List(items) => items.iter().map(|item| self.item(item)).join("\n"),
             Block::Questions(questions) => questions.iter().map(|text| format!("- {}", escaped(text))).join("\n"),
             Block::Exhibit(exhibit) => self.exhibit(exhibit),
@@ -154,10 +155,9 @@ impl Writer<'_> {
         ];
         match &exhibit.evidence.method {
             Method::Sql { sql } => text.push(fenced("sql", &sql::laid_out(sql, SQL_WIDTH))),
-            Method::Python { code, picture, .. } => {
+            Method::Python { code, .. } => {
                 text.push(fenced("python", &clean_code(code.trim_end())));
-                let picture = picture.as_ref().and_then(|picture| BASE64_STANDARD.decode(picture).ok());
-                text.extend(picture.and_then(|picture| self.picture(&exhibit.purpose, "png", picture)));
+                text.extend(picture::png(exhibit.evidence).and_then(|png| self.picture(&exhibit.purpose, "png", png)));
             }
         }
         text.extend(exhibit.warnings.iter().map(|warning| format!("**Warning:** {}", escaped(warning))));

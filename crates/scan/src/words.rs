@@ -6,7 +6,7 @@ use itertools::Itertools;
 use vouch_evidence::numbers;
 use vouch_query::names::{self, WordList};
 use vouch_query::plan::Part;
-use vouch_query::roles::hints::{EARNINGS, MONEY, PERSON};
+use vouch_query::roles::hints::{EARNINGS, MONEY, PERSON, TRAITS};
 use vouch_query::{Expr, Unit, Value, calendar};
 
 use crate::study::{Dimension, Measure, Nature, Order, Study};
@@ -158,6 +158,10 @@ impl Study {
             () if by.part == Some(Part::Month) && !is_range => {
                 placed(format!("in {}", either(&labels, "and")), "in other months")
             }
+            () if by.part == Some(Part::Quarter) && !is_range => {
+                let quarters = labels.iter().map(|label| format!("Q{label}"));
+                placed(format!("in {}", vouch_evidence::Sentence::list(quarters)), "in other quarters")
+            }
             () if by.part == Some(Part::Weekday) && !is_range => {
                 placed(format!("on {}", either(&labels, "and")), "on other days")
             }
@@ -185,7 +189,7 @@ impl Study {
             () if is_yes && is_person && KINDS_OF_PERSON.has(flag) => {
                 (names::plural(flag), format!("for {}", names::plural(flag)), "for the rest".into())
             }
-            () if is_yes && is_adjective(flag) && has_noun => {
+            () if is_yes && is_adjective(flag) && has_noun && (is_person || !TRAITS.has(flag)) => {
                 (format!("{flag} {nouns}"), format!("for {flag} {nouns}"), "for the rest".into())
             }
             () if is_flag && (by.name.starts_with("has ") || is_possession(&by.name)) => {
@@ -221,6 +225,7 @@ impl Study {
                 &other.map_or("for the rest".into(), |other| format!("where it is {other}")),
             ),
         };
+        let subject = if is_person && !is_flag { subject.replacen(" where ", " whose ", 1) } else { subject };
         let rest = other.unwrap_or(if label == "the rest" { "all others" } else { "the rest" }).to_owned();
         Phrase { inside, outside, subject, clause, label, rest, by: by.name.clone() }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use vouch_analyst::Analyst;
 use vouch_evidence::Run;
-use vouch_render::{chart, html, markdown};
+use vouch_render::{chart, html, markdown, picture};
 
 use crate::Failure;
 use crate::context::Context;
@@ -60,8 +60,11 @@ fn is_source(path: &Path, run: &Run) -> bool {
     })
 }
 
-/// The run's first chart.
+/// The run's picture, or else its first chart.
 fn draw(run: &Run, as_png: bool) -> Result<Vec<u8>, Failure> {
+    if let Some(drawn) = picture::of_run(run).filter(|_| as_png) {
+        return Ok(drawn.png);
+    }
     let none = "this result has no chart to save. Ask for it by a group or over time, or save it as .csv or .html.";
     let (spec, evidence) = chart::all(run).into_iter().next().ok_or(none)?;
     Ok(if as_png { chart::png(spec, evidence)? } else { chart::svg(spec, evidence)?.into_bytes() })

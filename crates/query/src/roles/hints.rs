@@ -105,6 +105,8 @@ pub const MONEY: WordList = WordList(
 pub const PRICE: WordList =
     WordList("price salary wage wages pay compensation rent income close value worth salaries prices valuation");
 
+pub const PAY: WordList = WordList("salary salaries wage wages pay compensation income");
+
 pub const COUNTED: WordList = WordList("total quantity count number units volume sum n sold population");
 
 /// How much there is at one moment, which never adds up across time.
@@ -128,8 +130,8 @@ pub const RESULTS: WordList = WordList(
 pub const PERFORMANCE: WordList = WordList(
     "delay duration latency wait downtime satisfaction rating score evaluation nps csat expectancy quality efficiency \
      accuracy performance unemployment unemployed poverty mortality mpg mileage growth ctr roi roas scores \
-     achievement math maths reading read gpa grade graduation occupancy utilization productivity \
-     happiness wellbeing engagement retention uptime turnaround crime pollution inflation fertility strength stay los",
+     achievement math maths reading read gpa grade graduation occupancy utilization productivity happiness wellbeing \
+     engagement retention uptime turnaround crime pollution inflation fertility strength stay los gdp gnp",
 );
 
 /// The time taken by one of these is a measure of performance.

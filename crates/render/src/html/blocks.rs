@@ -1,12 +1,12 @@
 //! The markup of each block of an outline.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 use vouch_evidence::{Figure, KeyNumber, Method, Run};
 
 use super::figure::figure;
 use super::table;
 use crate::outline::{self, Block, Card, Charted, Exhibit, Item, Part, Prose, Table, Tone};
+use crate::picture;
 use crate::plain::{clean, clean_code};
 use crate::sql;
 
@@ -66,6 +66,7 @@ impl Writer<'_> {
                 Block::Finding(card) => (self.card(card)),
                 Block::KeyNumbers(numbers) => dl.keys { @for key in *numbers { (self.key_number(key)) } },
                 Block::Result { chart, table } => (self.result(*chart, table.as_ref())),
+                Block::Picture(drawn) => { img.picture src=(picture::data_url(&drawn.png)) alt=(drawn.title); },
                 Block::List(items) => ul.items { @for item in items { (self.item(item)) } },
                 Block::Questions(questions) => ul.questions { @for question in questions { li { (question) } } },
                 Block::Exhibit(exhibit) => (self.exhibit(exhibit)),
@@ -172,10 +173,10 @@ impl Writer<'_> {
                 div.evidence id=(self.anchor(&evidence.id, None)) {
                     @match &evidence.method {
                         Method::Sql { sql } => pre.sql { (sql::laid_out(sql, SQL_WIDTH)) },
-                        Method::Python { code, picture, .. } => {
+                        Method::Python { code, .. } => {
                             pre.python { (clean_code(code.trim_end())) }
-                            @if let Some(picture) = picture.as_ref().filter(|picture| BASE64_STANDARD.decode(picture).is_ok()) {
-                                img src={ "data:image/png;base64," (picture) } alt=(exhibit.purpose);
+                            @if let Some(png) = picture::png(evidence) {
+                                img.picture src=(picture::data_url(&png)) alt=(exhibit.purpose);
                             }
                         },
                     }

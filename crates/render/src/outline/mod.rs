@@ -13,6 +13,7 @@ pub use self::prose::Prose;
 pub use self::table::{Column, Table};
 pub use self::trail::{Exhibit, Rows, step, trail};
 use crate::cells::Precision;
+use crate::picture::{self, Picture};
 use crate::plain::{clean, counted};
 
 /// How much room a medium has.
@@ -50,6 +51,8 @@ pub enum Block<'a> {
         chart: Option<Charted<'a>>,
         table: Option<Table<'a>>,
     },
+    /// What a Python step drew.
+    Picture(Picture),
     List(Vec<Item<'a>>),
     /// Questions that can be asked as they stand.
     Questions(Vec<String>),
@@ -119,7 +122,7 @@ impl<'a> Block<'a> {
             Self::Result { chart, table } => chart.is_none() && table.is_none(),
             Self::List(items) => items.is_empty(),
             Self::Questions(questions) => questions.is_empty(),
-            Self::Notice { .. } | Self::Finding(_) | Self::Exhibit(_) => false,
+            Self::Notice { .. } | Self::Finding(_) | Self::Picture(_) | Self::Exhibit(_) => false,
         }
     }
 }
@@ -281,7 +284,9 @@ fn add_answer<'a>(parts: &mut Parts<'a>, run: &'a Run, answer: &'a Answer, room:
     let table = answer.table.as_ref().filter(|id| !(said && is_one_cell(id)));
     let left_out = answer.left_out.iter().map(|what| Block::Aside(format!("Left out: {}", clean(what))));
     let lead = Block::Lead(Prose::new(&answer.text, &answer.claims));
-    parts.add("", [lead, result(run, table, answer.chart.as_ref(), room)].into_iter().chain(left_out));
+    let picture = picture::of_run(run);
+    let result = result(run, table, answer.chart.as_ref().filter(|_| picture.is_none()), room);
+    parts.add("", [lead].into_iter().chain(picture.map(Block::Picture)).chain([result]).chain(left_out));
     for part in &answer.sections {
         parts.add(&part.title, section(run, part, room));
     }

@@ -138,6 +138,9 @@ impl Terminal {
             Block::Finding(card) => self.card(card),
             Block::KeyNumbers(numbers) => self.key_numbers(numbers),
             Block::Result { chart, table } => self.result(*chart, table.as_ref()),
+            Block::Picture(drawn) => {
+                self.wrap(&format!("A picture was drawn. Save it with: vouch show {} -o picture.png", drawn.run), PLAIN)
+            }
             Block::List(items) => {
                 let widest = items.iter().filter_map(|item| Some(item.label?.0.len())).max().unwrap_or_default();
                 items.iter().map(|item| self.item(item, widest)).join("\n")

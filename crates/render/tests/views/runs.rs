@@ -202,3 +202,16 @@ fn a_shared_document_has_the_code_and_picture_of_a_python_step_but_not_what_it_p
     assert!(!page.contains("Printed Orchard") && !document.text.contains("Printed Orchard"));
     assert!(text::trail(&run, &PLAIN).contains("Printed Orchard"));
 }
+
+#[test]
+fn an_answer_shows_the_picture_that_its_step_drew() {
+    let mut run = Run { id: "r1".into(), answer: Some(Answer::default()), ..Run::default() };
+    let (code, output, picture) = ("plot()".into(), String::new(), Some("iVBORw==".into()));
+    let method = Method::Python { code, output, inputs: Vec::new(), picture };
+    let drawn = run.evidence.record(vouch_evidence::Evidence { method, ..Default::default() });
+    assert!(vouch_render::picture::of_run(&run).is_none());
+    let step = vouch_evidence::Step::new(vouch_evidence::StepKind::Python, "Plot");
+    run.steps.push(vouch_evidence::Step { evidence: Some(drawn.id.clone()), ..step });
+    assert!(html::page(&run).split("<details").next().unwrap().contains("base64,iVBORw=="));
+    assert!(text::run(&run, &PLAIN).contains("vouch show r1"));
+}

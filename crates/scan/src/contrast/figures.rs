@@ -36,6 +36,8 @@ pub(crate) enum Cell {
     Excess,
     /// The further aggregate that was asked for.
     Extra,
+    /// The average of both sides together, where nothing says which way is better.
+    Overall,
 }
 
 /// A group and the rest, with a row of evidence each.
@@ -46,7 +48,7 @@ pub(crate) struct Sides {
 
 struct Names {
     key: String,
-    cells: [String; 7],
+    cells: [String; 8],
 }
 
 impl Names {
@@ -61,6 +63,7 @@ impl Names {
             format!("share of {total}"),
             "excess".into(),
             extra.into(),
+            format!("overall {label}"),
         ];
         let mut taken = Vec::new();
         let mut unique = |name: &str| {
@@ -114,6 +117,10 @@ impl Sides {
                 None => field(Cell::Count),
             };
             outputs.push((Cell::Average, field(Cell::Total) / base.clone(), target.unit.clone()));
+            if target.more_is_better.is_none() {
+                let overall = field(Cell::Total).grand_total() / base.clone().grand_total();
+                outputs.push((Cell::Overall, overall, target.unit.clone()));
+            }
             if study.summed(target).adds_up() {
                 let others = |sum: Expr| sum.clone().grand_total() - sum;
                 let excess = field(Cell::Total) - base.clone() * (others(field(Cell::Total)) / others(base));

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
 use vouch_query::names;
+use vouch_query::roles::hints;
 
 use crate::contrast::{Breakdown, Cell, Contrast, Side, by_level, follow_ups};
 use crate::lead::Bar;
@@ -86,14 +87,13 @@ impl Pattern for Gap {
         explanation.extend(contrast.drill_down(study, &sides));
         explanation.push(contrast.challenge.outcome(study));
         let why_it_matters = sides.stake(study, target, &phrase).unwrap_or_else(|| {
-            let moves =
-                format!("would {} the overall {}", if contrast.is_higher { "raise" } else { "lower" }, target.label);
-            say!(
-                "More {} {} with nothing else changing, so benchmarks should be set by {}.",
-                phrase.briefly(study).replace("these ", "such "),
-                moves,
-                &by.name
-            )
+            let overall = say!("overall {}, {},", &target.label, sides.figure(Side::Inside, Cell::Overall));
+            if by.is_named(hints::SENSITIVE) && target.is_named(hints::PAY) {
+                say!("A gap in pay by {} may be a matter of fairness, and the {} hides it.", &by.name, overall)
+            } else {
+                let off = if contrast.is_higher { "low" } else { "high" };
+                say!("The {} is too {} a benchmark {}.", overall, off, &phrase.inside)
+            }
         });
         let rest = Finding {
             chart: Some(chart),

@@ -112,12 +112,8 @@ fn shape(values: &[f64], moves: &str) -> String {
 fn why(study: &Study, (target, by): (&Measure, &Dimension), bars: &Bars, worse: Option<(&Phrase, usize)>) -> Sentence {
     let measured = target.label.trim_start_matches("average ");
     let Some((worse, row)) = worse else {
-        return say!(
-            "A comparison of {} on {} will mislead unless it allows for {}.",
-            study.nouns(),
-            measured,
-            &by.name
-        );
+        let measured = if target.is_flag() { format!("the {measured}") } else { measured.to_owned() };
+        return say!("A comparison of {} between groups will mislead unless it allows for {}.", measured, &by.name);
     };
     let (subject, share) = (words::capitalised(&worse.subject), bars.evidence.figure(row, SHARE_OF_ROWS));
     match study.shared_total(target) {

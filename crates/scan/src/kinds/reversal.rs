@@ -137,12 +137,9 @@ impl Pattern for Reversal {
             _ => return Ok(None),
         };
         let mut explanation = vec![match self.turn {
-            Turn::Appears { .. } => say!(
-                "The plain figures are {} and {}, which the differences by {} blur.",
-                here,
-                rest,
-                &rival.name
-            ),
+            Turn::Appears { .. } => {
+                say!("The plain figures are {} and {}, which the differences by {} blur.", here, rest, &rival.name)
+            }
             _ => say!(
                 "The two sides differ in {}, and like for like the figures are {} and {}.",
                 &rival.name,

@@ -65,7 +65,8 @@ pub(super) fn calendar_parts(reader: &Reader, axis: &TimeAxis, moments: &[f64], 
         moments.iter().map(|seconds| (seconds.rem_euclid(SECONDS_IN_A_DAY) / 3_600.0) as u8).unique().take(3).count();
     let months = moments.iter().map(|seconds| moment_of(*seconds).month()).unique().take(3).count();
     let parts = [
-        (Part::Month, "month", finest <= Grain::Quarter && days >= 300.0 && months == 3),
+        (Part::Month, "month", finest <= Grain::Month && days >= 300.0 && months == 3),
+        (Part::Quarter, "quarter of the year", finest == Grain::Quarter && days >= 600.0),
         (Part::Weekday, "weekday", finest == Grain::Day && days >= 13.0),
         (Part::Hour, "hour", hours == 3),
     ];

@@ -6,7 +6,7 @@ use vouch_query::roles::hints;
 use vouch_query::{Unit, names};
 
 use super::MANY_GROUPS;
-use crate::contrast::Side::{Inside, Outside};
+use crate::contrast::Side::Inside;
 use crate::contrast::{Cell, Sides, by_level};
 use crate::study::Order;
 use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
@@ -17,6 +17,8 @@ const WORTH: f64 = 0.1;
 const LEAD_OVER_NEXT: f64 = 2.1;
 /// With more of the rows than this, a value is a default.
 const DEFAULT_SHARE: f64 = 0.85;
+/// A lead of fewer rows than this is luck.
+const FEWEST_ROWS: f64 = 10.0;
 
 #[derive(Debug)]
 pub(crate) struct LargestGroup {
@@ -37,9 +39,8 @@ impl Pattern for LargestGroup {
             .map(|(_, amount)| amount)
             .find(|it| it.importance > 0.9 && !it.values.iter().any(|x| x.is_nan()));
         let question = format!("What share of {nouns} is {}?", phrase.inside);
-        let (split, groups) =
-            ((by.condition(&[self.level]), &phrase), ("groups", by.expr.clone().count_distinct(), Unit::Count));
-        let Some(sides) = Sides::query(study, querier, &question, amount, split, Some(groups))? else {
+        let split = (by.condition(&[self.level]), &phrase);
+        let Some(sides) = Sides::query(study, querier, &question, amount, split, None)? else {
             return Ok(None);
         };
         let bars = by_level(study, querier, by, &[self.level], (&nouns, study.count(), Unit::Count))?;
@@ -58,12 +59,8 @@ impl Pattern for LargestGroup {
             &nouns
         );
         let (count, runner_up) = (sides.figure(Inside, Cell::Count), bars.evidence.value(next, &bars.key).to_string());
-        let others = match sides.number(Outside, Cell::Extra) {
-            Some(1.0) => say!("the only other"),
-            _ => say!("the largest of the {} others", sides.figure(Outside, Cell::Extra)),
-        };
         let mut explanation =
-            vec![say!("That is {} {}, where {}, {}, has {}.", count, &nouns, others, runner_up, bars.figure(next))];
+            vec![say!("That is {} {}, and next comes {} with {}.", count, &nouns, runner_up, bars.figure(next))];
         explanation.extend(amount.map(|it| {
             say!("They account for {} of {}.", sides.figure(Inside, Cell::ShareOfTotal), study.total_name(it))
         }));
@@ -101,6 +98,7 @@ impl LargestGroup {
             && is_named
             && !by.is_named(hints::STATUS)
             && first > next
+            && first >= FEWEST_ROWS
             && share * rows.len() as f64 >= 1.3;
         let is_outcome = study.measure_of(by.id).is_some_and(|it| it.more_is_better.is_some());
         let is_default = share > DEFAULT_SHARE || words::is_blank(&by.levels[level].label) || is_outcome;
