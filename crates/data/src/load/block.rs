@@ -61,7 +61,7 @@ enum Slot {
 
 impl Block {
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { text: String::with_capacity(bytes), slots: Vec::with_capacity(bytes / CELL_BYTES), ..Self::default() }
+        Self { text: String::with_capacity(bytes), slots: Vec::with_capacity(2 * bytes / CELL_BYTES), ..Self::default() }
     }
 
     pub fn is_full(&self) -> bool {
@@ -89,18 +89,23 @@ impl Block {
 
     /// Adds the fields of a record as [`Self::put`] would, but copies all of their text at once.
     pub fn push_record(&mut self, record: &csv::StringRecord) {
-        let (mut start, is_ascii) = (self.text.len(), record.as_slice().is_ascii());
-        self.text.push_str(record.as_slice());
-        for field in record {
-            let slot = match field.as_bytes() {
-                [] => Slot::Empty,
-                bytes if is_ascii && bytes[0] > b' ' && bytes[bytes.len() - 1] > b' ' => {
-                    Slot::Text { start: start as u32, end: (start + field.len()) as u32 }
-                }
-                _ => self.store_tidied(field),
-            };
-            self.slots.push(slot);
-            start += field.len();
+        let (text, first_slot, mut end) = (record.as_slice(), self.slots.len(), self.text.len() as u32);
+        self.text.push_str(text);
+        self.slots.extend(record.as_byte_record().iter().map(|field| {
+            let start = end;
+            end += field.len() as u32;
+            if start == end { Slot::Empty } else { Slot::Text { start, end } }
+        }));
+        // Most rows have no space and no accent, which one pass over their bytes shows.
+        if text.bytes().fold(true, |is_plain, byte| is_plain & byte.is_ascii_graphic()) {
+            return;
+        }
+        let is_ascii = text.is_ascii();
+        for (at, field) in (first_slot..).zip(record) {
+            let is_tidy = matches!(field.as_bytes(), [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~']);
+            if !(is_tidy && (is_ascii || field.is_ascii())) {
+                self.slots[at] = self.store_tidied(field);
+            }
         }
     }
 

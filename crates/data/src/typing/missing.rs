@@ -46,8 +46,12 @@ pub(super) fn among_values(cell: Cell<'_>) -> bool {
 /// Among words, only what programs write counts. `None` and `N/A` may be someone's answer.
 #[inline]
 pub(super) fn among_words(text: &str) -> bool {
-    matches!(text, "NULL" | "null" | "NaN" | "\\N" | "<NA>")
-        || matches!(text, "#N/A" | "#DIV/0!" | "#VALUE!" | "#REF!" | "#NAME?" | "#NUM!" | "#NULL!")
+    // The first letter rules out nearly every word, and costs less than comparing it with each.
+    match text.as_bytes().first() {
+        Some(b'N' | b'n' | b'\\' | b'<') => matches!(text, "NULL" | "null" | "NaN" | "\\N" | "<NA>"),
+        Some(b'#') => matches!(text, "#N/A" | "#DIV/0!" | "#VALUE!" | "#REF!" | "#NAME?" | "#NUM!" | "#NULL!"),
+        _ => false,
+    }
 }
 
 /// Among codes such as `DE` and `EMEA`, `NA` is Namibia or North America.
