@@ -2,7 +2,7 @@
 //!
 //! A file holds results, each a query (`> SELECT ...`) and its rows (`| a | 1`), and after each group of results the
 //! sentences that cite them. In `Mobile has {18%|19%|12%}.` the first choice is true and each other one is false. A
-//! line that starts with `!` is false as a whole, and one that starts with `?` has nothing to check. After `~`, the
+//! line that starts with `!` is false as a whole, and one that starts with `?` must be uncertain. After `~`, the
 //! words say more than the verifier can know, so it may also call a choice uncertain.
 
 use std::fs;
@@ -17,7 +17,7 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sentences");
 const BY_DEVICE: &str = "SELECT device, avg(returned) AS return_rate, sum(revenue) AS revenue FROM orders GROUP BY 1";
 
 /// `tables.txt` has a line for each table: its name, then its columns with a letter for each type.
-fn catalog() -> Catalog {
+fn catalog(folder: &str) -> Catalog {
     let column = |spec: &str| {
         let (name, ty) = match spec.split_once(':') {
             Some((name, "i")) => (name, Type::Integer),
@@ -33,7 +33,7 @@ fn catalog() -> Catalog {
         let name = words.next().unwrap();
         Table { name: name.into(), path: vec![name.into()], columns: words.map(column).collect(), ..Table::default() }
     };
-    let tables = fs::read_to_string(format!("{FOLDER}/tables.txt")).unwrap().lines().map(table).collect();
+    let tables = fs::read_to_string(format!("{folder}/tables.txt")).unwrap().lines().map(table).collect();
     Catalog { tables, ..Catalog::default() }
 }
 
@@ -77,14 +77,23 @@ fn rule(text: &str, ledger: &Ledger) -> Result<verify::Claim, verify::Rejected> 
     verify::claim(&Proposed { text: text.into(), evidence: ledger.iter().map(|e| e.id.clone()).collect() }, ledger)
 }
 
-fn run_file(name: &str) {
-    let (catalog, text) = (catalog(), fs::read_to_string(format!("{FOLDER}/{name}.txt")).unwrap());
-    let (mut misses, mut counts) = (Vec::new(), [0, 0]);
+/// A sentence of a file, and what came of it.
+struct Case {
+    expected: Verdict,
+    may_be_uncertain: bool,
+    verdict: Verdict,
+    /// The verdict, the sentence and the reason.
+    account: String,
+}
+
+fn cases(folder: &str, name: &str) -> Vec<Case> {
+    let (catalog, text) = (catalog(folder), fs::read_to_string(format!("{folder}/{name}.txt")).unwrap());
+    let mut found = Vec::new();
     for block in text.split("\n\n") {
         let mut ledger = Ledger::default();
         let lines: Vec<&str> = block.lines().filter(|line| !line.starts_with('#')).collect();
         for (at, line) in lines.iter().enumerate() {
-            let cases = match line.split_at(1) {
+            let sentences = match line.split_at(1) {
                 (">", sql) => {
                     let rows: Vec<&str> = lines[at + 1..].iter().map_while(|line| line.strip_prefix('|')).collect();
                     ledger.record(evidence(sql.trim(), &rows, &catalog));
@@ -98,18 +107,36 @@ fn run_file(name: &str) {
                     .zip([Verdict::Correct].into_iter().chain([Verdict::Incorrect; 20]))
                     .collect(),
             };
-            for (text, expected) in cases {
-                let ruling = rule(&text, &ledger);
-                let verdict = ruling.as_ref().map_or(Verdict::Incorrect, verify::Claim::verdict);
-                counts[usize::from(expected == Verdict::Incorrect)] += 1;
-                if verdict != expected && !(line.starts_with('~') && verdict == Verdict::Uncertain) {
-                    misses.push(format!("{verdict:?}: {text} {}", ruling.err().map(|r| r.reason).unwrap_or_default()));
-                }
-            }
+            found.extend(sentences.into_iter().map(|(text, expected)| {
+                let (verdict, reason) = match rule(&text, &ledger) {
+                    Ok(claim) => (claim.verdict(), claim.reason().unwrap_or_default().to_owned()),
+                    Err(rejected) => (Verdict::Incorrect, rejected.reason),
+                };
+                let account = format!("{verdict:?}\t{text}\t{reason}");
+                Case { expected, may_be_uncertain: line.starts_with('~'), verdict, account }
+            }));
         }
     }
-    println!("{name}: {} sentences to pass and {} to stop", counts[0], counts[1]);
-    assert!(counts[0] > 0 && misses.is_empty(), "{} misses:\n{}", misses.len(), misses.join("\n"));
+    found
+}
+
+fn run_file(name: &str) {
+    let cases = cases(FOLDER, name);
+    let is_miss =
+        |case: &&Case| case.verdict != case.expected && !(case.may_be_uncertain && case.verdict == Verdict::Uncertain);
+    let misses: Vec<&str> = cases.iter().filter(is_miss).map(|case| case.account.as_str()).collect();
+    assert!(!cases.is_empty() && misses.is_empty(), "{} misses:\n{}", misses.len(), misses.join("\n"));
+}
+
+/// Prints the expected and the given verdict of each sentence in a new file, which has a `tables.txt` beside it.
+#[test]
+#[ignore = "a measurement, of the file that SENTENCES names"]
+fn survey() {
+    let path = std::env::var("SENTENCES").expect("SENTENCES names a file");
+    let (folder, name) = path.trim_end_matches(".txt").rsplit_once('/').expect("a path with a folder");
+    for case in cases(folder, name) {
+        println!("{:?}\t{}", case.expected, case.account);
+    }
 }
 
 /// A test for each file, which is named for the shape of its results.
@@ -132,7 +159,7 @@ fn by_device(rates: [f64; 3], revenues: [f64; 3]) -> Ledger {
     let mut ledger = Ledger::default();
     ledger.record(Evidence {
         units: vec![Unit::Label, Unit::Share, Unit::Plain],
-        ..evidence(BY_DEVICE, &lines, &catalog())
+        ..evidence(BY_DEVICE, &lines, &catalog(FOLDER))
     });
     ledger
 }
@@ -217,7 +244,7 @@ fn a_fall_that_moves_is_written_without_a_sign_as_it_was() {
     let ledger = |change: &str| {
         let sql = "SELECT device, sum(profit) AS change FROM orders GROUP BY 1";
         let mut ledger = Ledger::default();
-        ledger.record(evidence(sql, &["device | change", &format!("mobile | {change}")], &catalog()));
+        ledger.record(evidence(sql, &["device | change", &format!("mobile | {change}")], &catalog(FOLDER)));
         ledger
     };
     let (then, now) = (ledger("-0.054"), ledger("-0.049"));
@@ -230,6 +257,40 @@ fn a_ruling_gives_the_right_value_and_doubts_what_was_not_computed() {
     let correction = ruling("Mobile has a 21% return rate.").correction.unwrap();
     assert_eq!(correction.text, "The data gives 18% as the return rate for device = mobile.");
     assert_eq!(ruling("Mobile is returned 1.5 times as often as desktop.").verdict, Verdict::Uncertain);
+}
+
+#[test]
+fn a_wrong_share_that_makes_up_a_whole_is_incorrect() {
+    let sql = "SELECT sum(revenue) FILTER (device = 'mobile') / sum(revenue) AS share FROM orders";
+    let ledger: Ledger =
+        vec![Evidence { id: "E1".into(), ..evidence(sql, &["share", "0.6"], &catalog(FOLDER)) }].into();
+    let verdict = |text| verify::ruling(text, &["E1".into()], &ledger).verdict;
+    assert_eq!(verdict("Mobile makes up 48% of revenue."), Verdict::Incorrect);
+    assert_eq!(verdict("Over the two-year period, mobile makes up 60% of revenue."), Verdict::Correct);
+}
+
+#[test]
+fn what_no_cell_bears_out_is_uncertain() {
+    let reason = |text| rule(text, &shop()).unwrap().reason().unwrap_or_default().to_owned();
+    assert_eq!(reason("Mobile (18%) is tamer than desktop (12%)."), "The result does not settle \"tamer\".");
+    assert_eq!(
+        reason("Mobile, like tablet, has an 18% return rate."),
+        "Nothing that it says of \"tablet\" was checked."
+    );
+    assert_eq!(
+        reason("Desktop has a 12% return rate. Phones have 18%."),
+        "The figure is for device = mobile, which the sentence does not make plain."
+    );
+}
+
+#[test]
+fn a_figure_must_name_its_row_among_many() {
+    let rows = (1..=40).map(|at| format!("kind {at}x | 0.{} | 1.0", at + 10)).collect::<Vec<_>>();
+    let lines =
+        ["device | return_rate | revenue"].into_iter().chain(rows.iter().map(String::as_str)).collect::<Vec<_>>();
+    let mut ledger = Ledger::default();
+    ledger.record(evidence(BY_DEVICE, &lines, &catalog(FOLDER)));
+    assert!(rule("The return rate is 31%.", &ledger).unwrap_err().reason.contains("does not name that row"));
 }
 
 #[test]

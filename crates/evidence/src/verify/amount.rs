@@ -7,7 +7,7 @@ use super::text::{Around, Kind, Token, Words, place_in};
 
 /// How far a hedged or spelled-out figure may be from its cell.
 const HEDGE_SLACK: f64 = 0.1;
-/// "More than half" and "well over 100" promise less than "over 60%" does.
+/// "More than half", "over 20%" and "well over 150" promise less than "over 62%" does.
 const WIDE_SLACK: f64 = 0.3;
 /// "About" always allows this much, however many digits follow it.
 const LEAST_SLACK: f64 = 0.02;
@@ -111,7 +111,9 @@ impl Amount {
         let noise = 1e-9 * self.size.max(self.step);
         let is_vague = self.form == Form::Fraction || (self.is_spelled && self.form == Form::Times);
         let slack = |share: f64| share * self.size.max(size) + noise;
-        let one_sided = slack(if is_vague || self.is_emphatic { WIDE_SLACK } else { HEDGE_SLACK });
+        let is_round =
+            self.size >= 10.0 * self.step && self.size < 10.0 * self.roundness() && off.abs() < self.roundness() / 2.0;
+        let one_sided = slack(if is_vague || is_round || self.is_emphatic { WIDE_SLACK } else { HEDGE_SLACK });
         let rounds = off.abs() <= self.last_place(size) / 2.0 + noise;
         match self.hedge {
             Hedge::None | Hedge::About if is_vague => off.abs() <= HEDGE_SLACK * self.size + noise,
@@ -119,7 +121,9 @@ impl Amount {
             Hedge::About => rounds || off.abs() <= self.looseness().clamp(slack(LEAST_SLACK), slack(HEDGE_SLACK)),
             Hedge::Nearly => off <= noise && (-off <= slack(HEDGE_SLACK) || (rounds && !is_vague)),
             Hedge::Over => off >= -noise && (off <= one_sided || (off < self.step && self.size >= 1.0 && !is_vague)),
-            Hedge::Under => off <= noise && (-off <= one_sided || (-off < self.step && !is_vague)),
+            Hedge::Under => {
+                off <= noise && (-off <= one_sided || (-off < self.step && !is_vague && self.magnitude <= 1.0))
+            }
         }
     }
 

@@ -1,10 +1,13 @@
 //! Binds each figure of a sentence to a cell.
 
+use std::cmp::Ordering;
+
 use itertools::Itertools;
 use vouch_query::names;
 
 use super::amount::{Amount, Form, Hedge};
 use super::columns::Place;
+use super::labels::side_of;
 use super::lean::{self, LOSSES, Lean};
 use super::reading::Reading;
 use super::rows::{Context, EVERY, Objection, Rows};
@@ -33,7 +36,18 @@ pub enum Binding {
     Bound,
 }
 
+/// The cells that round to one figure.
+pub struct Fits {
+    /// None where the words speak against them all.
+    pub binding: Option<Binding>,
+    pub refused: Vec<(Cell, Objection)>,
+}
+
 impl Binding {
+    fn doubted(cell: Cell, name: &str) -> Self {
+        Self::Cell(cell, Some(format!("The figure is{name}, which the sentence does not make plain.")))
+    }
+
     pub fn cell(&self) -> Option<Cell> {
         if let Self::Cell(cell, _) = self { Some(*cell) } else { None }
     }
@@ -43,7 +57,8 @@ impl Reading<'_> {
     /// 1 or -1 where the figure is the size of a rise or a fall: "rose 5%", "a 5% drop".
     pub fn movement_at(&self, amount: &Amount) -> Option<f64> {
         let tokens = &self.tokens[..];
-        let before = tokens.lead_in(amount.start, BEFORE_CHANGE);
+        let verb = tokens.back_over(amount.start, BEFORE_CHANGE).filter(|&at| !lean::is_phrasal(tokens, at));
+        let before = verb.map_or("", |at| tokens.word(at));
         let is_noun = |word: &&str| Words("increase rise gain jump drop decline decrease fall dip reduction").has(word);
         let after = [0, 1].map(|ahead| tokens.word(amount.tokens.end + ahead));
         let noun = after
@@ -67,7 +82,7 @@ impl Reading<'_> {
         (end..end + reach).find(|&at| lean::comparative(&self.tokens, at).is_some() && !is_verb(at) && !self.taken[at])
     }
 
-    pub fn bind(&self, figure: usize, context: &Context) -> Result<Binding, Fault> {
+    pub fn fits(&self, figure: usize, context: &Context) -> Fits {
         let amount = &self.figures[figure];
         let (mut accepted, mut refused) = (Vec::new(), Vec::new());
         for (place, table) in self.tables.iter().enumerate() {
@@ -81,7 +96,17 @@ impl Reading<'_> {
                 let of_column = (cells.len() > 0).then(|| self.wrong_column(figure, (place, at))).flatten();
                 for cell in cells.take(MOST_CANDIDATES) {
                     let of_sign = || self.wrong_sign(amount, cell).map(Objection::Contradicted);
-                    match of_column.clone().or_else(of_sign).or_else(|| rows.objection(cell.row, at, context)) {
+                    let objection =
+                        match (of_column.clone(), of_sign().or_else(|| rows.objection(cell.row, at, context))) {
+                            // Wrong in two ways, it is no near miss.
+                            (Some(Objection::OtherColumn(rival)), Some(other))
+                                if !matches!(other, Objection::Doubted(_)) =>
+                            {
+                                Some(Objection::Contradicted(self.speaks_of(rival)))
+                            }
+                            (of_column, other) => of_column.or(other),
+                        };
+                    match objection {
                         Some(objection) => refused.push((cell, objection)),
                         None => accepted.push((cell, rows.names_any() && rows.names(cell.row))),
                     }
@@ -95,27 +120,32 @@ impl Reading<'_> {
             };
             fit(a).cmp(&fit(b)).then(self.distance(amount, a.0).total_cmp(&self.distance(amount, b.0)))
         });
-        if let Some((cell, _)) = best.filter(|(cell, _)| self.is_kept_by_all(amount, cell.place) != Some(false)) {
-            return Ok(Binding::Cell(*cell, None));
-        }
-        if let Some(table) = self.counted_table(amount) {
-            return Ok(Binding::RowCount(table));
-        }
-        for (cell, objection) in &refused {
-            if let Objection::Doubted(name) = objection {
-                return Ok(Binding::Cell(
-                    *cell,
-                    Some(format!("The figure is{name}, which the sentence does not make plain.")),
-                ));
-            }
-        }
-        let expected = self.expected(figure);
+        let is_kept = |cell: &Cell| self.is_kept_by_all(amount, cell.place) != Some(false);
+        let best = best.map(|(cell, _)| *cell).filter(is_kept);
+        let doubted = refused.iter().find_map(|(cell, objection)| match objection {
+            Objection::Doubted(name) if is_kept(cell) => Some(Binding::doubted(*cell, name)),
+            _ => None,
+        });
         let is_bound =
             |cell: Cell| self.is_kept_by_all(amount, cell.place).unwrap_or_else(|| self.is_past_mark(figure, cell));
-        if expected.is_some_and(is_bound) {
-            return Ok(Binding::Bound);
-        }
-        Err(self.unbound(amount, refused.into_iter().next(), expected))
+        let sure = |cell: Cell| match self.has_twin(figure, cell.place) {
+            true => self.doubted(cell),
+            false => Binding::Cell(cell, None),
+        };
+        let binding = (best.map(sure))
+            .or_else(|| self.counted_table(amount).map(Binding::RowCount))
+            .or(doubted)
+            .or_else(|| self.expected(figure).is_some_and(is_bound).then_some(Binding::Bound));
+        Fits { binding, refused }
+    }
+
+    pub fn doubted(&self, cell: Cell) -> Binding {
+        let table = self.tables[cell.place.0];
+        Binding::doubted(cell, &format!(" {}{}", table.title(cell.place.1), table.name_of(cell.row)))
+    }
+
+    fn speaks_of(&self, (table, measure): Place) -> String {
+        format!("the sentence speaks of {}", self.tables[table].title(measure))
     }
 
     fn distance(&self, amount: &Amount, cell: Cell) -> f64 {
@@ -137,8 +167,7 @@ impl Reading<'_> {
         if is_no_rate && self.concepts.iter().all(|concept| !self.measure(place).is_called(concept)) {
             return Some(Objection::Contradicted("that is no percentage".into()));
         }
-        let (table, rival) = self.rival_of(figure, place)?;
-        Some(Objection::Contradicted(format!("the sentence speaks of {}", self.tables[table].title(rival))))
+        self.rival_of(figure, place).map(Objection::OtherColumn)
     }
 
     fn wrong_sign(&self, amount: &Amount, cell: Cell) -> Option<String> {
@@ -188,18 +217,17 @@ impl Reading<'_> {
             let names_rows = |at: usize| {
                 table.keys().any(|(_, key)| tokens.get(at).is_some_and(|token| key.stems.contains(&token.stem)))
             };
+            let is_of_rows = at == 0 && tokens.holds(1..3, Words("of")) && self.mentions.is_empty();
             EVERY.has(tokens.word(at))
-                && (at + 1..at + 6).any(names_rows)
+                && (is_of_rows || (at + 1..at + 6).any(names_rows))
                 && !Words("of across").has(tokens.before(at, 1))
         })?;
-        let is_over = match amount.hedge {
-            Hedge::Over => true,
-            Hedge::Under => false,
-            _ => return None,
-        } != Words("no none").has(tokens.word(quantifier));
+        let is_over = (side_of(tokens, amount)? == Ordering::Greater) != Words("no none").has(tokens.word(quantifier));
         let bound = table.measures[measure].in_own_scale(amount);
-        let keeps =
-            |row| table.number(row, measure).is_none_or(|cell| if is_over { cell >= bound } else { cell <= bound });
+        let is_loss = amount.sign.is_none() && tokens.holds(self.layout.phrase(amount.start), LOSSES);
+        let sign = if is_loss && table.measures[measure].is_signed { -1.0 } else { 1.0 };
+        let is_kept = |cell: f64| if is_over { cell * sign >= bound } else { cell * sign <= bound };
+        let keeps = |row| table.number(row, measure).is_none_or(is_kept);
         Some(!table.evidence.is_truncated() && table.rows().all(keeps))
     }
 
@@ -275,12 +303,14 @@ impl Reading<'_> {
         format!("in {}, {}", table.evidence.id, table.describe(cell.row, cell.place.1))
     }
 
-    fn unbound(&self, amount: &Amount, refused: Option<(Cell, Objection)>, expected: Option<Cell>) -> Fault {
+    pub fn unbound(&self, figure: usize, refused: Option<(Cell, Objection)>) -> Fault {
+        let (amount, expected) = (&self.figures[figure], self.expected(figure));
         let shown = self.words(amount.span());
+        let but = |cell: &Cell, why: &str| format!("{shown} fits one cell ({}), but {why}", self.describe(*cell));
         let mut reason = match &refused {
-            Some((cell, Objection::Contradicted(why) | Objection::Unclear(why))) => {
-                format!("{shown} fits one cell ({}), but {why}", self.describe(*cell))
-            }
+            Some((cell, Objection::Contradicted(why) | Objection::Unclear(why))) => but(cell, why),
+            Some((cell, Objection::OtherRow)) => but(cell, "it is another row's"),
+            Some((cell, Objection::OtherColumn(rival))) => but(cell, &self.speaks_of(*rival)),
             _ if self.tables.is_empty() => format!("no query gave {shown}"),
             _ => format!("{shown} matches no cell"),
         };

@@ -128,6 +128,38 @@ impl Reading<'_> {
         self.measured().filter(is_rival).find(|&rival| self.leaning(figure, own, rival) < 0)
     }
 
+    /// Is the sign of the rival a weak one? It is if no word is the rival's own name, or one is this column's.
+    pub fn is_loosely_called(&self, own: Place, rival: Place) -> bool {
+        let is_of = |mine: Place, theirs: Place| self.all().any(|at| self.preference(mine, theirs, at) > 0);
+        let is_named = self.all().any(|at| self.preference(own, rival, at) < 0 && self.is_word_for(rival, at));
+        !is_named || is_of(own, rival)
+    }
+
+    pub fn is_word_for(&self, place: Place, at: usize) -> bool {
+        let end = match lean::superlative(&self.tokens, at) {
+            Some((Lean::More, _)) => "max",
+            Some((Lean::Less, _)) => "min",
+            _ => "",
+        };
+        self.measure(place).is_called(&self.concepts[at]) || self.measure(place).weight(end) > 0
+    }
+
+    /// Is there a column that differs only in its filter, and that the words would fit as well?
+    pub fn has_twin(&self, figure: usize, own: Place) -> bool {
+        let filters = |(table, measure): Place| {
+            let lineage = self.tables[table].evidence.analysis.outputs.get(self.measure((table, measure)).column);
+            lineage.filter(|lineage| !lineage.filters.is_empty()).map(|lineage| (&lineage.filters, &lineage.sources))
+        };
+        let is_twin = |&rival: &Place| {
+            let (mine, theirs) = (self.measure(own), self.measure(rival));
+            rival.0 == own.0
+                && !mine.is_difference
+                && mine.is_like(theirs)
+                && filters(own).zip(filters(rival)).is_some_and(|(a, b)| a.0 != b.0 && a.1 == b.1)
+        };
+        self.figures.len() == 1 && self.measured().filter(is_twin).any(|rival| self.leaning(figure, own, rival) == 0)
+    }
+
     /// Above zero where the words for a figure favour `own`, and below where they favour `rival`.
     pub fn leaning(&self, figure: usize, own: Place, rival: Place) -> i32 {
         let tokens = &self.tokens[..];

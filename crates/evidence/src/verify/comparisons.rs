@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::Fault;
 use super::amount::Form;
 use super::bind::Cell;
 use super::columns::Place;
@@ -13,7 +14,7 @@ use super::lean::{self, Lean};
 use super::names::Mention;
 use super::reading::Reading;
 use super::text::{self, Around, Token, Words};
-use super::{Directions, Fault};
+use super::ties::Directions;
 
 /// A name with more rows than this is compared on the first of them.
 const MOST_PAIRED: usize = 200;
@@ -74,7 +75,10 @@ impl Reading<'_> {
                 let verdict = self.by_difference(comparison, cells).or_else(|| self.between_cells(comparison, cells));
                 verdicts.extend(verdict.or_else(|| self.between_columns(comparison)));
             }
-            directions.add(verdicts)?;
+            if lean::is_guessed(self.tokens.word(comparison.at)) {
+                verdicts.retain(Result::is_ok);
+            }
+            directions.add(comparison.at, verdicts)?;
         }
         Ok(())
     }
@@ -96,7 +100,7 @@ impl Reading<'_> {
         self.comparative_after(amount).is_some()
             || self.movement_at(amount).is_some()
             || matches!(amount.form, Form::Times | Form::Points)
-            || self.tokens.before(amount.start, 1) == "by"
+            || Words("by added adds adding lost shed").has(self.tokens.before(amount.start, 1))
     }
 
     /// The cells of the figures that are levels, with where each figure starts.
@@ -126,19 +130,32 @@ impl Reading<'_> {
             !(measure.is_named(Words("gap diff difference")) || (is_no_count && measure.is_count))
         };
         let is_of_size = Words("group segment cohort class").has(self.tokens.word(at + 1));
+        // Two figures of one column are what a lone comparison compares, whatever else it counts in passing.
+        let is_alone = clause.clone().all(|other| other == at || self.taken[other] || !self.is_direction(other));
+        let mut paired = shown(clause.clone()).into_iter().duplicates().filter(|_| is_alone).collect_vec();
+        if !paired.is_empty() && after.iter().all(|place| !paired.contains(place)) {
+            paired.extend(after.iter().filter(|&&place| !self.measure(place).is_count));
+        } else {
+            paired.clear();
+        }
         let choices = [
             self.measured().filter(|&place| is_of_size && self.measure(place).is_count).collect(),
             narrowed,
+            paired,
             after,
             on.map(|on| self.spoken_of(on..comparison.object.end)).unwrap_or_default(),
             shown(clause.clone()).into_iter().duplicates().collect(),
             shown(clause.clone()),
             self.spoken_of(self.layout.phrase(at)),
             self.spoken_of(clause),
-            shown(self.all()),
-            self.spoken_of(self.all()),
             self.measured().filter(|place| is_of_quality(place) == Some(true)).collect(),
-            self.likeliest(Words("fewer larger bigger smaller outnumber outnumbers").has(self.tokens.word(at))),
+            // Its own clause does not say, so it may be any of these.
+            [
+                shown(self.all()),
+                self.spoken_of(self.all()),
+                self.likeliest(Words("fewer larger bigger smaller outnumber outnumbers").has(word)),
+            ]
+            .concat(),
         ];
         choices
             .into_iter()
@@ -300,7 +317,8 @@ impl Reading<'_> {
                 self.describe(object)
             ))
         };
-        Some(if is_true { Ok(()) } else { Err(fault()) })
+        let is_assumed = comparison.lean.is_assumed(self.measure(subject.place));
+        if is_true { Some(Ok(())) } else { (!is_assumed).then(|| Err(fault())) }
     }
 
     /// A difference or a ratio says which side is larger by the order of the two in its formula.

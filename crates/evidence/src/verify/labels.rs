@@ -31,7 +31,8 @@ impl Reading<'_> {
             measure.weight(&unit.stem) > 0 || (measure.is_duration && Words("day hour week").has(&unit.stem))
         });
         let is_timed = self.dimensions().any(|(_, _, key)| key.field.is_some()) || self.has_changes();
-        amount.is_whole() && is_timed && (is_streak || (amount.is_spelled && !is_measured))
+        let is_span = Words("period span window stretch horizon").has(tokens.word(end + 1)) && !is_measured;
+        amount.is_whole() && (is_span || is_timed && (is_streak || (amount.is_spelled && !is_measured)))
     }
 
     /// "Half arrive within 5 days" gives the median, and "95% within 9" a percentile.
@@ -51,6 +52,17 @@ impl Reading<'_> {
         amount.is_share()
             && self.measured().any(is_its_quantile)
             && !self.measured().any(|place| self.measure(place).is_rate && is_quoted(place, amount))
+    }
+
+    /// "Grade 4", of a column `grade4_score`.
+    fn is_in_title(&self, amount: &Amount) -> bool {
+        let name = format!("{}{}", self.tokens.before(amount.start, 1), self.tokens.word(amount.start));
+        let is_worded = name.starts_with(char::is_alphabetic) && amount.span().len() == 1 && !amount.is_spelled;
+        is_worded
+            && self.measured().any(|place| {
+                self.measure(place).name.windows(2).any(|pair| pair.concat() == name)
+                    || self.measure(place).name.contains(&name)
+            })
     }
 
     /// Does the amount describe the question, and not measure the answer?
@@ -101,6 +113,7 @@ impl Reading<'_> {
             || is_named
             || is_horizon
             || ends_a_name
+            || self.is_in_title(amount)
             || self.is_stretch(amount)
             || self.names_quantile(amount)
         {

@@ -24,10 +24,10 @@ pub const LOSSES: Words = Words("loss losses lost lose loses losing deficit unpr
 
 const MORE: Words = Words(
     "higher greater larger bigger longer heavier older busier pricier dearer costlier taller thicker fatter richer \
-     steeper sharper deeper hotter warmer wider likelier wealthier commoner wetter",
+     steeper sharper deeper hotter warmer wider likelier wealthier commoner wetter fuller",
 );
 const LESS: Words = Words(
-    "lower smaller fewer shorter lighter younger quieter cheaper colder cooler narrower rarer thinner slimmer scarcer drier tinier",
+    "lower smaller fewer shorter lighter younger quieter cheaper colder cooler narrower rarer thinner slimmer scarcer drier tinier emptier",
 );
 const OUTDOES: Words = Words(
     "above exceed outnumber outsell outsold outspend outspent outweigh dwarf outstrip outearn outscore outpace outlive \
@@ -38,10 +38,10 @@ const TRAILS: Words = Words("behind trail lag underperform");
 const DEGREES: Words = Words("well far just slightly comfortably somewhat way");
 const HIGHEST: Words = Words(
     "highest greatest longest oldest dearest tallest fattest richest hottest warmest widest \
-     wettest commonest peak peaked peaks peaking crests crested maximum",
+     wettest fullest commonest peak peaked peaks peaking crests crested maximum",
 );
 const LOWEST: Words = Words(
-    "lowest fewest shortest lightest youngest cheapest coldest coolest narrowest thinnest slimmest scarcest driest tiniest trough \
+    "lowest fewest shortest lightest youngest cheapest coldest coolest narrowest thinnest slimmest scarcest driest tiniest emptiest trough \
      bottomed bottoms minimum",
 );
 const LARGEST: Words = Words("largest biggest busiest steepest sharpest deepest");
@@ -82,6 +82,12 @@ impl Lean {
         }
     }
 
+    /// Does it take more to be better where nothing says so?
+    pub fn is_assumed(self, measure: &Measure) -> bool {
+        matches!(self, Self::Better | Self::Worse)
+            && !(measure.is_welcome || measure.is_unwelcome || measure.is_duration)
+    }
+
     /// The side of the others on which the subject lies. None where it could be either.
     pub fn side(self, measure: &Measure) -> Option<Ordering> {
         let is_duration = measure.is_duration;
@@ -117,6 +123,20 @@ fn is_form_of(verbs: Words, word: &str) -> bool {
 /// 1 for a word of rising, and -1 for one of falling.
 pub fn movement(word: &str) -> Option<f64> {
     if is_form_of(RISES, word) { Some(1.0) } else { is_form_of(FALLS, word).then_some(-1.0) }
+}
+
+/// Is this the "up" of "makes up" or the "down" of "breaks down", which move nothing?
+pub fn is_phrasal(tokens: &[Token], at: usize) -> bool {
+    Words("up down").has(tokens.word(at))
+        && Words("make makes made making add adds added take takes took break breaks broken").has(tokens.before(at, 1))
+}
+
+/// Is the word known to compare only by its ending? A thirstier car has fewer miles to the gallon.
+pub fn is_guessed(word: &str) -> bool {
+    (word.ends_with("ier") || word.ends_with("iest"))
+        && ![MORE, LESS, HIGHEST, LOWEST, LARGEST].iter().any(|known| known.has(word))
+        && !Words("priciest costliest heaviest likeliest wealthiest healthiest healthier riskiest riskier dirtiest")
+            .has(word)
 }
 
 /// Where a word says that its subject went: "rose", "improved", "gets shorter".
@@ -172,6 +192,9 @@ pub fn comparative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
         "closer" | "nearer" if has_than => (Lean::Less, false),
         "below" | "beneath" | "undercuts" => (Lean::Less, true),
         "out" if tokens.word(at + 1) == "-" && tokens.get(at + 2).is_some_and(Token::is_content) => (Lean::More, true),
+        "lead" if tokens.get(at + 1).is_some_and(Token::is_content) && !tokens.word(at + 1).starts_with("time") => {
+            (Lean::Ahead, true)
+        }
         "short" | "shy" if tokens.word(at + 1) == "of" => (Lean::Less, true),
         "under" if DEGREES.has(tokens.before(at, 1)) => (Lean::Less, true),
         "over" if DEGREES.has(tokens.before(at, 1)) => (Lean::More, true),

@@ -79,11 +79,13 @@ pub struct Measure {
     /// Its sign tells a gain from a loss.
     pub is_signed: bool,
     pub is_fall: bool,
+    /// More of it is better.
+    pub is_welcome: bool,
     /// Less of it is better.
     pub is_unwelcome: bool,
     pub is_duration: bool,
     /// A factor against a baseline, such as an odds ratio, so that 1.2 is "20% higher".
-    is_factor: bool,
+    pub is_factor: bool,
 }
 
 /// One spelling for the words that mean the same in a column's name.
@@ -201,6 +203,7 @@ impl Measure {
         let divides_by = |by: f64| formula.windows(2).any(|pair| pair[0].word == "/" && pair[1].number() == Some(by));
         let is_relative = is_growth || (named(Words("vs versus relative")) && !named(Words("ratio")));
         let is_change = named(CHANGES) || computes(Words("lag")) || (is_relative && !is_contrast);
+        let more_is_better = [title.as_str()].iter().chain(&sources).find_map(|name| roles::more_is_better(name));
         let own_source = sources.iter().exactly_one().map(|source| names::words(source)).unwrap_or_default();
         Self {
             column,
@@ -217,8 +220,8 @@ impl Measure {
                 || named(Words("gap diff difference minus vs excess ratio times multiple")),
             is_signed: is_change || named(SIGNED) || numbers().any(|number| number < 0.0),
             is_fall: named(FALLS),
-            is_unwelcome: named(UNWELCOME)
-                || [title.as_str()].iter().chain(&sources).find_map(|name| roles::more_is_better(name)) == Some(false),
+            is_welcome: more_is_better == Some(true),
+            is_unwelcome: named(UNWELCOME) || more_is_better == Some(false),
             is_duration: named(DURATIONS)
                 || (!is_rate && !is_count && own_source.iter().any(|word| DURATIONS.has(word))),
             is_factor: named(Words("ratio")) && named(Words("odds hazard risk")),

@@ -2,11 +2,13 @@
 //!
 //! A sentence is first read ([`reading`]): names, dates and thresholds are [`labels`], and the other numbers are figures.
 //! Its shape alone ([`layout`]) says which name goes with which figure. Each figure is then bound ([`bind`]) to a cell
-//! of the row and the column that its words speak of, and last the words of direction are held against the table
-//! ([`ranks`], [`comparisons`], [`trends`]).
+//! of the row and the column that its words speak of, and those that fit none are settled together ([`assign`]). The
+//! words of direction are held against the table ([`ranks`], [`comparisons`], [`trends`]). Last, whatever was not held
+//! against a cell makes the sentence uncertain ([`ties`]).
 
 mod again;
 mod amount;
+mod assign;
 mod bind;
 mod columns;
 mod comparisons;
@@ -25,6 +27,7 @@ mod reading;
 mod rows;
 mod table;
 mod text;
+mod ties;
 mod trends;
 
 use serde::{Deserialize, Serialize};
@@ -125,21 +128,6 @@ enum Cause {
 impl Fault {
     fn new(reason: impl Into<String>) -> Self {
         Self { reason: reason.into(), cause: Cause::WrongWords }
-    }
-}
-
-/// What came of a sentence's words of direction, where none is contradicted.
-#[derive(Default)]
-struct Directions {
-    is_confirmed: bool,
-    doubt: Option<String>,
-}
-
-impl Directions {
-    /// Of the ways to read one word, one that holds is enough.
-    fn add(&mut self, readings: impl IntoIterator<Item = Result<(), Fault>>) -> Result<(), Fault> {
-        self.is_confirmed |= readings.into_iter().min_by_key(Result::is_err).transpose()?.is_some();
-        Ok(())
     }
 }
 

@@ -11,10 +11,10 @@ use super::text::{self, Around, GRAMMAR, Kind, Token, Words};
 
 pub const NEGATIONS: Words = Words("non not no without never excluding except outside other besides apart");
 /// Just before a name, each of these makes it the name of all else.
-pub const DENIALS: Words = Words("non not no without never lacking outside");
+pub const DENIALS: Words = Words("non not no without never lacking outside off");
 const MISSING: Words = Words("missing unknown blank null unspecified unrecorded unassigned");
 /// What follows the stem of a place in the word for its people: Canad-ian, West-ern.
-const PEOPLES: Words = Words("n an ian ern ese ish i ic");
+const PEOPLES: Words = Words("n an ian ern erner er ese ish i ic");
 
 /// In bytes. A longer name is quoted, not respelled.
 const LONGEST_RESPELLED: usize = 24;
@@ -193,7 +193,10 @@ fn spans_of(sentence: &str, tokens: &[Token], text: &str, name: &[Token], table:
         if matched == parts.len() {
             // `A`, `IN` and `No` are names only when they are written as the data has them.
             let is_common = matched == 1 && (GRAMMAR.has(&first.word) || first.word.len() == 1);
-            if !is_common || (written == text && (start > 0 || text.len() > 1)) || first.stem == "other" {
+            if !is_common
+                || (written == text && (start > 0 || text.len() > 1))
+                || Words("other others before after").has(&first.word)
+            {
                 found.push((start..end + usize::from(tokens.word(end) == "%"), Match::Whole));
             }
         } else if parts[offset].stem == first.stem && is_telling(tokens, start..end, offset == 0, &parts, table) {
@@ -294,6 +297,12 @@ fn is_newcomer(word: &str) -> Option<bool> {
 /// A yes-or-no column is named by its own name: "smokers", "non-smokers", "those who do not".
 fn flags(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match, usize)> {
     let Some(name) = dimension.stems.first().filter(|_| dimension.is_flag()) else { return Vec::new() };
+    // `on_display` goes by its second word.
+    let bare = dimension
+        .stems
+        .get(2)
+        .filter(|_| Words("on in at with").has(&dimension.stems[1]) && name.starts_with(&dimension.stems[1]));
+    let name = bare.unwrap_or(name);
     let is_name = |stem: &str| stem == name || (name.len().min(stem.len()) >= 5 && stem.get(..5) == name.get(..5));
     let mut said: Vec<(Range<usize>, bool)> = Vec::new();
     for (at, token) in tokens.iter().enumerate() {

@@ -10,7 +10,6 @@ use super::text::{Around, Kind, Token, Words, place_in};
 const MONTHS: Words = Words("january february march april may june july august september october november december");
 const SHORT_MONTHS: Words = Words("jan feb mar apr may jun jul aug sep oct nov dec");
 const WEEKDAYS: Words = Words("monday tuesday wednesday thursday friday saturday sunday");
-const SHORT_WEEKDAYS: Words = Words("mon tue wed thu fri sat sun");
 pub const YEARS: Range<i32> = 1800..2101;
 
 /// From the coarsest to the finest.
@@ -187,7 +186,8 @@ fn read(tokens: &[Token], at: usize) -> Option<(Period, usize)> {
         return and_year(none.with(Field::Month, month(tokens, at)?).with(Field::Day, day), at + 1);
     }
     let token = tokens.get(at)?;
-    let short = || place_in(SHORT_WEEKDAYS, &token.word).filter(|_| token.is_capitalised);
+    let is_short_for = |day: &str| token.is_capitalised && token.word.len() >= 3 && day.starts_with(&token.word);
+    let short = || WEEKDAYS.0.split(' ').position(is_short_for);
     let weekday = place_in(WEEKDAYS, token.word.trim_end_matches('s')).or_else(short)?;
     Some((none.with(Field::Weekday, weekday as i32 + 1), at + 1))
 }

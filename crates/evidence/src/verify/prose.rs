@@ -11,11 +11,13 @@ use super::reading::Reading;
 use super::rows::Context;
 use super::table::Table;
 use super::text::{Around, Words, sentences};
-use super::{Cause, Claim, Directions, Fault, Figure, Proposed, Rejected, Verdict};
+use super::ties::Directions;
+use super::{Cause, Claim, Fault, Figure, Proposed, Rejected, Verdict};
 use crate::{Evidence, Ledger, Ruling, Statement};
 
 /// The work on a sentence grows faster than its length, and no sentence that is worth reading is longer.
 const LONGEST_SENTENCE: usize = 1_500;
+const UNCONFIRMED: &str = "It states nothing that a query confirms.";
 const BLANK: &str = "[?]";
 const GUESSES: Words = Words("because due caused causes probably perhaps possibly suggests suggesting explains");
 
@@ -54,7 +56,8 @@ impl<'a> Tables<'a> {
             // Evidence that has no bearing on a sentence does not clear it.
             others
                 .find(|claim| {
-                    !claim.figures.is_empty()
+                    claim.verdict == Verdict::Correct
+                        && !claim.figures.is_empty()
                         && likely.iter().all(|table| table.evidence.id != claim.figures[0].evidence)
                         && !matches!(fault.cause, Cause::WrongWords)
                 })
@@ -74,8 +77,10 @@ pub fn claim(proposed: &Proposed, ledger: &Ledger) -> Result<Claim, Rejected> {
         end = start + part.text.len();
         figures.extend(part.figures.drain(..).map(|figure| Figure { start: start + figure.start, ..figure }));
     }
-    let surest = statement.claims.into_iter().max_by_key(|part| part.verdict);
-    let (verdict, reason) = surest.map_or((Verdict::Uncertain, None), |part| (part.verdict, part.reason));
+    // A sentence in doubt counts for more than one that is correct, and that for more than one with nothing to check.
+    let is_doubted = |part: &Claim| part.reason.as_deref().is_some_and(|reason| reason != UNCONFIRMED);
+    let deciding = statement.claims.into_iter().max_by_key(|part| (is_doubted(part), part.verdict));
+    let (verdict, reason) = deciding.map_or((Verdict::Uncertain, None), |part| (part.verdict, part.reason));
     Ok(Claim { text: proposed.text.clone(), verdict, reason, figures })
 }
 
@@ -167,15 +172,15 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
     if text.len() > LONGEST_SENTENCE {
         return Err(Fault::new(format!("a sentence may have {LONGEST_SENTENCE} characters at most; split it")));
     }
-    let reading = Reading::new(text, tables);
-    let bindings: Vec<Binding> =
-        (0..reading.figures.len()).map(|figure| reading.bind(figure, context)).try_collect()?;
+    let mut reading = Reading::new(text, tables);
+    let bindings = reading.bind_all(context)?;
     if let Some(fault) = &reading.fault {
         return Err(fault.clone());
     }
     let is_guess = bindings.is_empty() && reading.has_modal(reading.all());
     let cells: Vec<Option<Cell>> = bindings.iter().map(|binding| binding.cell()).collect();
     let directions = if is_guess { Directions::default() } else { reading.check_directions(&cells)? };
+    let loose = reading.loose_direction(&directions, &cells).or_else(|| reading.loose_name(&cells, context));
 
     let figures = reading.figures.iter().zip(&bindings).filter_map(|(amount, binding)| {
         let (table, cell) = match *binding {
@@ -198,25 +203,16 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
         table.rows().len() == 1 && table.dimensions[mention.dimension].column.is_some() && !mention.keys.is_empty()
     });
     let is_backed = !bindings.is_empty()
-        || ((directions.is_confirmed || (quotes_result && !is_guess)) && !reading.tokens.holds(reading.all(), GUESSES));
+        || ((!directions.confirmed.is_empty() || (quotes_result && !is_guess))
+            && !reading.tokens.holds(reading.all(), GUESSES));
     let of_figure = |binding| if let Binding::Cell(_, doubt) = binding { doubt } else { None };
-    let doubt = bindings.into_iter().find_map(of_figure).or(directions.doubt);
-    let reason = doubt.or((!is_backed).then(|| "It states nothing that a query confirms.".to_owned()));
+    let doubt =
+        bindings.into_iter().find_map(of_figure).or(loose.filter(|_| is_backed || !directions.disputed.is_empty()));
+    let reason = doubt.or((!is_backed).then(|| UNCONFIRMED.to_owned()));
     Ok(Claim {
         text: text.into(),
         verdict: if reason.is_none() { Verdict::Correct } else { Verdict::Uncertain },
         reason,
         figures,
     })
-}
-
-impl Reading<'_> {
-    /// Holds the words of direction against the tables.
-    pub(super) fn check_directions(&self, cells: &[Option<Cell>]) -> Result<Directions, Fault> {
-        let mut directions = Directions::default();
-        self.check_ranks(cells, &mut directions)?;
-        self.check_comparisons(cells, &mut directions)?;
-        self.check_trends(cells, &mut directions)?;
-        Ok(directions)
-    }
 }

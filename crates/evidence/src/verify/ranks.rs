@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::Fault;
 use super::amount::{cardinal, ordinal, past_hyphen};
 use super::bind::Cell;
 use super::columns::Place;
@@ -14,7 +15,7 @@ use super::ranked::Subject;
 use super::reading::Reading;
 use super::table::Table;
 use super::text::{Around, Token, Words};
-use super::{Directions, Fault};
+use super::ties::Directions;
 
 /// The places in an order that a word such as "highest" allows, counted from one.
 pub struct Rank {
@@ -24,13 +25,6 @@ pub struct Rank {
     pub places: Range<usize>,
     /// "One of the highest" is anywhere in the upper half.
     is_vague: bool,
-}
-
-enum Unknown {
-    /// "The highest rated".
-    Measure,
-    /// "Among weekdays".
-    Rows,
 }
 
 impl Reading<'_> {
@@ -60,6 +54,10 @@ impl Reading<'_> {
     fn ranks(&self) -> Vec<Rank> {
         let tokens = &self.tokens[..];
         let rank = |at: usize| {
+            // To trail, with nothing to trail named, is to have any place but the first.
+            if Words("trails trailed lags lagged").has(tokens.word(at)) && Words("at with").has(tokens.word(at + 1)) {
+                return Some(Rank { at, lean: Lean::Ahead, of_size: true, places: 2..usize::MAX, is_vague: false });
+            }
             let (mut lean, of_size) =
                 lean::superlative(tokens, at).filter(|_| !self.taken[at] && !lean::is_denied(tokens, at))?;
             let object = (at + 1..at + 3).find(|&at| self.mentions.iter().any(|mention| mention.tokens.start == at));
@@ -98,6 +96,7 @@ impl Reading<'_> {
             };
             let among = count(past_hyphen(tokens, at + 1))
                 .or_else(|| count(at.checked_sub(1)?))
+                .or_else(|| count(at.checked_sub(3)?).filter(|(count, _)| *count > 1.0 && tokens.before(at, 2) == "of"))
                 .map(|(count, _)| count as usize);
             let is_vague = Words("among amongst near").has(tokens.lead_in(at, Words("the")))
                 || (tokens.before(at, 3), tokens.before(at, 2)) == ("one", "of")
@@ -111,6 +110,12 @@ impl Reading<'_> {
                 // "A is lowest, and B is second" keeps the end that was named.
                 lean = (0..at).rev().find_map(|at| lean::superlative(tokens, at)).map_or(lean, |(earlier, _)| earlier);
             }
+            // "The most sceptical" has the most scepticism.
+            let root = tokens.word(at + 1).get(..6).filter(|_| lean == Lean::Either);
+            let mut names = self.measured().flat_map(|place| &self.measure(place).name);
+            if root.is_some_and(|root| names.any(|name| name.starts_with(root))) {
+                lean = if tokens.word(at) == "most" { Lean::More } else { Lean::Less };
+            }
             let places = place.map_or(1..among.unwrap_or(1).saturating_add(1), |place| place..place.saturating_add(1));
             Some(Rank { at, lean, of_size, places, is_vague: is_vague && among.is_none() })
         };
@@ -121,44 +126,60 @@ impl Reading<'_> {
         let ranks = self.ranks();
         for (index, rank) in ranks.iter().enumerate() {
             let figure = self.figure_of_rank(rank.at).and_then(|figure| cells[figure]);
-            let verdict = |place: Place| {
+            let verdict = |rank: &Rank, place: Place| {
                 let subject = self.subject(&ranks, index, place.0, figure, cells);
                 self.check_rank(rank, place, subject, figure).filter(|_| self.may_rank(rank, place))
             };
-            let outcome = directions.add(self.ranked_measures(rank, figure, cells).into_iter().filter_map(verdict));
-            match self.unknown_terms(rank, &ranks) {
-                Some(Unknown::Measure) if self.measured().filter_map(verdict).any(|verdict| verdict.is_ok()) => {}
-                Some(Unknown::Rows) if outcome.is_err() => {}
-                _ => {
-                    outcome?;
-                    continue;
-                }
+            let places = self.ranked_measures(rank, figure, cells);
+            let mut verdicts = places.iter().filter_map(|&place| verdict(rank, place)).collect_vec();
+            // "The highest rated" and "the biggest spender" may be of any column.
+            let next = past_hyphen(&self.tokens, rank.at + 1);
+            let is_participle = ["ed", "ing", "er"].iter().any(|end| self.tokens.word(next).ends_with(end));
+            if is_participle && self.is_unknown(next) && (figure.is_none() || index + 1 < ranks.len()) {
+                verdicts.extend(self.measured().filter_map(|place| verdict(rank, place)));
+            } else if !verdicts.is_empty() && verdicts.iter().all(Result::is_err) {
+                let flipped = Rank { lean: rank.lean.flipped(), places: rank.places.clone(), ..*rank };
+                let assumed = places.iter().filter(|&&place| rank.lean.is_assumed(self.measure(place)));
+                verdicts.extend(assumed.filter_map(|&place| verdict(&flipped, place)));
+                let others = self.other_measures(rank, &places, figure, cells);
+                verdicts.extend(others.into_iter().filter_map(|place| verdict(rank, place)));
             }
-            directions.doubt =
-                Some(format!("The result does not show what \"{}\" ranks.", self.words(rank.at..rank.at + 1)));
+            if self.is_in_unknown_terms(rank) {
+                verdicts.retain(|verdict| verdict.is_ok() != (rank.lean == Lean::Either));
+            }
+            directions.add(rank.at, verdicts)?;
         }
         Ok(())
     }
 
-    /// What a rank says in words that the evidence lacks, so that the order of a column cannot refute it.
-    fn unknown_terms(&self, rank: &Rank, all: &[Rank]) -> Option<Unknown> {
-        let (tokens, clause) = (&self.tokens[..], self.layout.clause(rank.at));
-        let is_unknown = |at: usize| {
-            let is_key = || self.dimensions().any(|(_, _, key)| key.stems.contains(&tokens[at].stem));
-            tokens.get(at).is_some_and(Token::is_content)
-                && !self.taken[at]
-                && self.spoken_of(at..at + 1).is_empty()
-                && !is_key()
-        };
-        // A figure shows which column is meant, unless it is a later rank's.
-        let end = all.iter().map(|other| other.at).find(|&at| at > rank.at).map_or(clause.end, |at| at.min(clause.end));
-        let has_figure = self.figures.iter().any(|figure| (clause.start..end).contains(&figure.start));
-        let next = past_hyphen(tokens, rank.at + 1);
-        if is_unknown(next) && (tokens.word(next).ends_with("ed") || tokens.word(next).ends_with("ing")) && !has_figure
-        {
-            return Some(Unknown::Measure);
+    /// Does the rank say what the evidence cannot refute: "thirstiest", "among weekdays"? Or, as "most consistent" may
+    /// be either end, what it cannot confirm?
+    fn is_in_unknown_terms(&self, rank: &Rank) -> bool {
+        let tokens = &self.tokens[..];
+        rank.lean == Lean::Either
+            || lean::is_guessed(tokens.word(rank.at))
+            || (tokens.word(0) == "among" && tokens.word(2) == "," && self.is_unknown(1))
+    }
+
+    fn is_unknown(&self, at: usize) -> bool {
+        self.tokens.get(at).is_some_and(Token::is_content)
+            && !self.taken[at]
+            && self.spoken_of(at..at + 1).is_empty()
+            && !self.dimensions().any(|(_, _, key)| key.stems.contains(&self.tokens[at].stem))
+    }
+
+    /// What else a rank may be of, where no figure of its own shows that: the columns of the figures near it, and any
+    /// at all if it has a noun that the evidence lacks.
+    fn other_measures(&self, rank: &Rank, tried: &[Place], figure: Option<Cell>, cells: &[Option<Cell>]) -> Vec<Place> {
+        if figure.is_some_and(|cell| tried.contains(&cell.place)) {
+            return Vec::new();
         }
-        (tokens.word(0) == "among" && tokens.word(2) == "," && is_unknown(1)).then_some(Unknown::Rows)
+        let clause = self.layout.clause(rank.at);
+        let near = self.figures.iter().zip(cells).filter(|(figure, _)| clause.contains(&figure.start));
+        let near = near.filter_map(|(_, cell)| cell.map(|cell| cell.place)).collect_vec();
+        let is_shown = near.iter().any(|place| tried.contains(place));
+        let is_open = !is_shown && self.is_unknown(past_hyphen(&self.tokens, rank.at + 1));
+        self.measured().filter(|place| is_open || (!is_shown && near.contains(place))).collect()
     }
 
     /// No count is "cheapest", only a change is "the biggest drop", and places and running totals are in order already.
@@ -298,10 +319,8 @@ impl Reading<'_> {
             .take(rank.places.end.saturating_add(subject.followers.len()).clamp(2, 6))
             .map(|&row| table.describe(row, place.1))
             .join(", then ");
-        let is_assumed = matches!(rank.lean, Lean::Better | Lean::Worse) && !measure.is_unwelcome;
-        let hint = if is_assumed { ". If less is better here, write \"lowest\" or \"highest\"" } else { "" };
         let id = &table.evidence.id;
-        Some(Err(Fault::new(format!("the order does not bear out \"{word}\": in {id}, {listed}{hint}"))))
+        Some(Err(Fault::new(format!("the order does not bear out \"{word}\": in {id}, {listed}"))))
     }
 }
 

@@ -303,7 +303,10 @@ impl<'a> Reading<'a> {
                 && self.tokens.get(amount.tokens.end + 1).is_some_and(Token::is_content);
             let is_alone = is_compound || !self.tables.iter().any(|table| is_measured(table));
             let is_sure = is_cued || (is_evident && is_alone && (is_placed || is_bound || amount.size > 0.0));
-            if !keys.is_empty() && is_sure && !self.counts_keys(amount, dimension) {
+            if !keys.is_empty()
+                && is_sure
+                && (self.tokens.before(amount.start, 1) == "with" || !self.counts_keys(amount, dimension))
+            {
                 self.mentions.push(Mention { tokens: amount.span(), table, dimension: at, keys });
             }
         }

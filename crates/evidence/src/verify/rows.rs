@@ -7,6 +7,8 @@ use itertools::Itertools;
 use vouch_query::gate::Filter;
 use vouch_query::names::{is_no, is_yes};
 
+use super::bind::Cell;
+use super::columns::Place;
 use super::layout::{Attachment, BASELINES, BEFORE_NAME, runs};
 use super::lean;
 use super::measure::SUMMARIES;
@@ -14,8 +16,10 @@ use super::names::{Mention, NEGATIONS};
 use super::period::Field;
 use super::reading::Reading;
 use super::table::{Dimension, Key, Table};
-use super::text::{self, Around, Token, Words};
+use super::text::{self, Around, Words};
 
+/// Among more rows than these, an invented figure fits one by chance.
+const MOST_UNNAMED: usize = 24;
 const CONTRASTS: Words = Words(
     "from against versus vs compared than next other others rest previous prior earlier before elsewhere while whereas \
      runner following later after",
@@ -31,7 +35,11 @@ pub type Context = HashSet<(String, usize, usize)>;
 /// Why a figure may not be a cell that rounds to it.
 #[derive(Clone)]
 pub enum Objection {
-    /// The sentence gives the figure to another row or column.
+    /// The nearest words give the figure to another row.
+    OtherRow,
+    /// The nearest words give the figure to this other column.
+    OtherColumn(Place),
+    /// The sentence says what the cell is not.
     Contradicted(String),
     /// The sentence leaves it open whether it means this cell.
     Unclear(String),
@@ -227,45 +235,65 @@ impl<'r, 'a> Rows<'r, 'a> {
             } else if !(choice.is_contrast && (has_partner || (dimension.field.is_some() && self.is_another_time()))) {
                 let mut named = reading.mentions_of(self.place, choice.dimension).into_iter();
                 if !(choice.is_borrowed && named.any(|mention| dimension.holds(row, &mention.keys))) {
-                    return Some(Objection::Contradicted("it is another row's".into()));
+                    return Some(Objection::OtherRow);
                 }
                 doubt = Some(Objection::Doubted(table.name_of(row)));
                 fixed.push(dimension);
-            } else if let Some(word) = reading.stranger(self.phrase()).filter(|_| dimension.keys.len() > 2) {
-                return Some(Objection::Unclear(format!("the evidence has no row for \"{word}\"")));
+            } else if reading.stranger(self.phrase()).is_some() && dimension.keys.len() > 2 {
+                doubt = Some(Objection::Doubted(table.name_of(row)));
             }
         }
-        match self.of_other_evidence(measure).map(Objection::Unclear).or_else(|| self.unknown_name(row, measure)) {
+        match self.of_other_evidence(measure).map(Objection::Unclear).or_else(|| self.unknown_name(measure)) {
             Some(doubted @ Objection::Doubted(_)) => doubt = Some(doubted),
             Some(objection) => return Some(objection),
             None => {}
         }
-        let is_peer = |other: &usize| fixed.iter().all(|dimension| dimension.of_row[*other] == dimension.of_row[row]);
+        let is_peer = |other: &usize| {
+            fixed.iter().all(|dimension| dimension.of_row[*other] == dimension.of_row[row])
+                && (self.names(*other) || !self.names(row))
+        };
         let peers: Vec<usize> =
             table.rows().filter(is_peer).filter(|&other| other == row || !table.is_total(other)).collect();
         let is_named = peers.iter().all(|&other| shows(other, amount))
             || self.is_implied(row, measure, &peers, has_partner, context);
-        let mut open = table.keys().filter(|(_, d)| peers.iter().any(|&other| d.of_row[other] != d.of_row[row]));
-        let may_be_paraphrased = open.all(|(_, dimension)| dimension.is_coded() || self.may_respell(dimension, row))
-            && table.source.kept_end(table.evidence).is_none()
-            && !reading.tokens.holds(self.phrase(), Words("overall altogether all total"));
-        let unnamed = (!is_named).then(|| match may_be_paraphrased {
-            true => Objection::Doubted(table.name_of(row)),
-            false => {
+        let is_of_all = !self.names_any() && reading.tokens.holds(self.phrase(), Words("overall altogether"));
+        let unnamed = (!is_named).then(|| match is_of_all {
+            true => Objection::Unclear("that is one row's, and the sentence speaks of all".into()),
+            false if peers.len() > MOST_UNNAMED => {
                 Objection::Unclear("the sentence does not name that row; use the words that the result has".into())
             }
+            false => Objection::Doubted(table.name_of(row)),
         });
         unnamed.or(doubt)
     }
 
-    /// Might a word that the evidence does not know be the row's name: "Scottish", "part-time", "Flying"?
-    fn may_respell(&self, dimension: &Dimension, row: usize) -> bool {
-        let Some(Key::Name { tokens: name, .. }) = dimension.key(row) else { return false };
-        let is_akin = |token: &Token| {
-            name.iter().any(|part| part.word.get(..4).is_some_and(|start| token.word.starts_with(start)))
-        };
-        let mut words = self.reading.all().filter(|&at| !self.reading.taken[at]).map(|at| &self.reading.tokens[at]);
-        words.any(is_akin) || self.reading.stranger([0]).is_some_and(|word| word.ends_with("ing"))
+    /// The rows that the sentence names, and that are like this one in all that it leaves unsaid.
+    pub fn in_place_of(&self, row: usize) -> impl Iterator<Item = usize> {
+        let is_said =
+            |column| self.choices.iter().any(|choice| self.table.dimensions[choice.dimension].column == column);
+        let unsaid = self.table.keys().filter(|(_, key)| !is_said(key.column)).map(|(_, key)| key).collect_vec();
+        let named = self.table.rows().filter(|&other| self.names(other)).collect_vec();
+        let is_one = named.len() == 1;
+        named.into_iter().filter(move |&other| is_one || unsaid.iter().all(|key| key.of_row[other] == key.of_row[row]))
+    }
+
+    /// Is each name that speaks against the cell a weak sign? It is if it may be a word for the column, or if it stands
+    /// apart from the figure and the cell's own row is named too.
+    pub fn is_loosely_named(&self, cell: Cell) -> bool {
+        let reading = self.reading;
+        self.choices.iter().all(|choice| {
+            let dimension = &self.table.dimensions[choice.dimension];
+            let mentions = reading.mentions_of(self.place, choice.dimension);
+            let mut against =
+                mentions.iter().filter(|mention| mention.keys.iter().any(|key| choice.keys.contains(key)));
+            let is_of_column = |mention: &&Mention| {
+                mention.tokens.clone().all(|at| reading.measure(cell.place).weight(&reading.concepts[at]) > 0)
+            };
+            dimension.holds(cell.row, &choice.keys)
+                || (against.clone().next().is_some() && against.clone().all(is_of_column))
+                || (mentions.iter().any(|mention| dimension.holds(cell.row, &mention.keys))
+                    && !against.any(|mention| self.phrase().contains(&mention.tokens.start)))
+        })
     }
 
     /// "After a dip in 2023, it rose to 5", "5 the year before".
@@ -283,7 +311,9 @@ impl<'r, 'a> Rows<'r, 'a> {
         let says_all = tokens.holds(phrase.clone(), Words("overall altogether"));
         let mut open = table.keys().filter(|(_, d)| peers.iter().any(|&other| d.of_row[other] != d.of_row[row]));
         let goes_without_saying = open.all(|(at, dimension)| {
-            let is_default = matches!(dimension.key(row), Some(Key::Missing | Key::Flag(false))) && !says_all;
+            let is_default = matches!(dimension.key(row), Some(Key::Missing | Key::Flag(false)))
+                && !says_all
+                && (has_partner || tokens.holds(reading.all(), NEGATIONS));
             is_default || context.contains(&(table.evidence.id.clone(), at, dimension.of_row[row]))
         });
         let is_end = |side: Ordering| {
@@ -318,7 +348,7 @@ impl<'r, 'a> Rows<'r, 'a> {
     }
 
     /// A name that this evidence lacks, where a row, a filter or a column of its own has gone unnamed.
-    fn unknown_name(&self, row: usize, measure: usize) -> Option<Objection> {
+    fn unknown_name(&self, measure: usize) -> Option<Objection> {
         let (reading, table, tokens) = (self.reading, self.table, &self.reading.tokens[..]);
         let is_said = |at: usize| !reading.mentions_of(self.place, at).is_empty();
         let is_worded = |dimension: &Dimension| dimension.keys.iter().any(|key| matches!(key, Key::Name { .. }));
@@ -382,7 +412,7 @@ impl<'r, 'a> Rows<'r, 'a> {
         let is_paraphrase = own.is_none()
             && table.rows().len() > 1
             && table.source.kept_end(table.evidence).is_none()
-            && unsaid.is_some_and(|key| key.column.is_some() && (key.is_coded() || self.may_respell(key, row)));
+            && unsaid.is_some_and(|key| key.column.is_some());
         Some(if is_noun || is_paraphrase {
             Objection::Doubted(format!(" for {meant}"))
         } else {

@@ -79,15 +79,6 @@ impl Dimension {
         self.keys.iter().any(|key| matches!(key, Key::Flag(_)))
     }
 
-    /// Would a writer put its keys in words of their own? Codes and ranges call for that, and so does a pair.
-    pub fn is_coded(&self) -> bool {
-        let is_word = |key: &Key| {
-            matches!(key, Key::Name { text, .. }
-                if text.len() > 3 && !text.contains(|c: char| c.is_ascii_digit()) && (text.len() > 5 || text.contains(char::is_lowercase)))
-        };
-        self.field.is_none() && (self.keys.len() == 2 || !self.keys.iter().any(is_word))
-    }
-
     pub fn key(&self, row: usize) -> Option<&Key> {
         self.of_row.get(row).map(|&at| &self.keys[at])
     }

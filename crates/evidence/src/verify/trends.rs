@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::Fault;
 use super::bind::Cell;
 use super::columns::Place;
 use super::lean::{self, LOSSES, Lean};
 use super::period;
 use super::reading::Reading;
 use super::text::{Around, Words};
-use super::{Directions, Fault};
+use super::ties::Directions;
 
 impl Reading<'_> {
     pub(super) fn check_trends(&self, cells: &[Option<Cell>], directions: &mut Directions) -> Result<(), Fault> {
@@ -18,14 +19,13 @@ impl Reading<'_> {
         let verbs = self.all().filter_map(|at| {
             let lean = lean::course(tokens, at)?;
             let is_particle = Words("up down").has(tokens.word(at))
-                && (Words("make makes made making add adds added take takes took break breaks broken")
-                    .has(tokens.before(at, 1))
+                && (lean::is_phrasal(tokens, at)
                     || !(Words("from on in").has(tokens.word(at + 1))
                         || Words("went goes gone going picked edged ticked moved crept trended")
                             .has(tokens.before(at, 1))
                         || self.figures.iter().any(|f| (at + 1..at + 3).contains(&f.start))));
             let before = (self.layout.phrase(at).start..at).rev().filter(|&at| tokens.word(at) != "-");
-            let is_cause = before.take(4).any(|at| Words("as when").has(tokens.word(at)));
+            let is_cause = before.take(6).any(|at| Words("as when").has(tokens.word(at)));
             let is_idle = is_particle
                 || is_cause
                 || Words("short into within below under behind").has(tokens.word(at + 1))
@@ -60,6 +60,7 @@ impl Reading<'_> {
                 if (cell.value * sign(cell) < 0.0) != self.measure(cell.place).is_fall {
                     return Err(Fault::new(format!("\"{word}\" is the wrong way round: {}", self.describe(cell))));
                 }
+                directions.confirmed.push(at);
                 continue;
             }
             // "Despite the rebound" does not say when that was.
@@ -78,7 +79,7 @@ impl Reading<'_> {
                 let cells = [from, to].into_iter().map(|cell| self.describe(*cell)).dedup().join(", and then ");
                 Err(Fault::new(format!("\"{word}\" is not borne out: {cells}")))
             });
-            directions.add(verdicts)?;
+            directions.add(at, verdicts)?;
         }
         Ok(())
     }
