@@ -61,7 +61,11 @@ enum Slot {
 
 impl Block {
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { text: String::with_capacity(bytes), slots: Vec::with_capacity(2 * bytes / CELL_BYTES), ..Self::default() }
+        Self {
+            text: String::with_capacity(bytes),
+            slots: Vec::with_capacity(2 * bytes / CELL_BYTES),
+            ..Self::default()
+        }
     }
 
     pub fn is_full(&self) -> bool {

@@ -183,13 +183,18 @@ pub fn side_of(tokens: &[Token], amount: &Amount) -> Option<Ordering> {
     }
 }
 
-/// Numbers that belong to a phrase: "per 1,000", "95% confidence", "4.2 out of 5", "No. 1".
+/// Numbers that belong to a phrase: "per 1,000", "95% confidence", "4.2 out of 5", "No. 1", "401(k)".
 pub fn is_idiom(tokens: &[Token], amount: &Amount) -> bool {
     let (start, end) = (amount.start, amount.tokens.end);
     let is_power = amount.size.log10().fract() == 0.0;
     let is_scale = [5.0, 10.0].contains(&amount.size)
         && !tokens.get(end).is_some_and(|next| next.is_content() && next.word != "stars");
-    (Words("per every").has(tokens.before(start, 1)) && is_power)
+    let is_section = tokens.word(end) == "("
+        && tokens.is_joined(end)
+        && tokens.word(end + 2) == ")"
+        && matches!(tokens.word(end + 1).as_bytes(), [b'a'..=b'z']);
+    is_section
+        || (Words("per every").has(tokens.before(start, 1)) && is_power)
         || (amount.form == Form::Percent && Words("confidence ci interval significance").has(tokens.word(end)))
         || (is_scale
             && (tokens.before(start, 1) == "/" || (tokens.before(start, 2), tokens.before(start, 1)) == ("out", "of")))

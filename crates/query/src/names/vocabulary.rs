@@ -18,7 +18,7 @@ impl WordList {
 }
 
 /// Only those with one likely meaning. One with several is listed with the word that settles it.
-pub(super) const ABBREVIATIONS: [(&str, &str); 69] = [
+pub(super) const ABBREVIATIONS: [(&str, &str); 68] = [
     ("acct", "account"),
     ("addr", "address"),
     ("adj", "adjusted"),
@@ -83,7 +83,6 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 69] = [
     ("secs", "seconds"),
     ("sqft", "square feet"),
     ("temp", "temperature"),
-    ("total pr", "total price"),
     ("txn", "transaction"),
     ("util", "utilisation"),
     ("yr", "year"),
@@ -100,7 +99,8 @@ pub(super) const PARTS_OF_COMPOUNDS: WordList = WordList(
     "total avg mean max min high low net gross unit list sale sales order ship start end birth hire due open close \
      log all per pop pct num no of id date year month week price cost amount qty quantity count rate bill gas elec \
      temp cloud cover wind speed customer product item store user account invoice employee name type code status \
-     class job size value revenue profit tax fee score group country city zip postal payment tot prc number",
+     class job size value revenue profit tax fee score group country city zip postal payment tot prc number working \
+     day",
 );
 
 /// These are split from the end of any longer word.

@@ -37,7 +37,7 @@ pub const TRAITS: WordList = WordList(
      city metro owner homeowner student senior minority white black hispanic asian nonwhite union religion degree \
      college veteran self head partner parent child children kids dependents member smoker weekday weekend holiday \
      workday work spring summer fall autumn winter north south east west private public new treated treatment treat \
-     control promo promotion display featured discount law policy limit post after before workingday working afam",
+     control promo promotion display featured discount law policy limit post after before working",
 );
 
 /// A row that has two of these is a person.
@@ -91,14 +91,14 @@ pub const AVERAGED: WordList = WordList(
 
 /// What a business is judged by.
 pub const EARNINGS: WordList = WordList(
-    "profit revenue sales turnover earnings margin gmv mrr arr ebitda bookings profits takings receipts billings gdp \
-     gnp revenues",
+    "profit revenue sales turnover earnings margin gmv mrr arr ebitda bookings profits takings receipts billings \
+     revenues",
 );
 
 pub const MONEY: WordList = WordList(
     "amount cost costs spend spending spent expense expenses fee fees charge charges bill payment payments freight \
      tax tip tips commission refund refunds subtotal paid budget donation invest investment premium fare loss losses \
-     actual actuals quota expenditure expenditures expend payout gift balance",
+     actual actuals quota expenditure expenditures payout gift",
 );
 
 /// Money that is compared by its mean.
@@ -122,8 +122,8 @@ pub const RESULTS: WordList = WordList(
      deaths fatalities injuries crimes cases returns cancellations downloads rentals rides riders passengers visitors \
      wins goals points calories yield output production consumption usage demand emissions visits trips births killed \
      casualties injured admissions arrests arrivals attendance traffic calls tickets subscribers users views sessions \
-     transactions shipments deliveries customers guests articles publications citations patents absences skips \
-     strikes exports imports employment kwh energy throughput likes votes seats generation subscriptions",
+     transactions shipments deliveries customers guests articles publications citations patents absences strikes \
+     exports imports employment kwh energy throughput likes votes seats generation subscriptions",
 );
 
 /// Measures of how well something went.

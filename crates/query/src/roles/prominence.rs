@@ -92,6 +92,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if EARNINGS.has_any(terms) || is_rate_of_event => 0.8,
         () if PERFORMANCE.has_any(terms) || (is_time_taken && SERVICE.has_any(terms)) => 0.68,
         () if has("income") && !has("net") => 0.3,
+        () if terms == ["balance"] => 0.7,
         () if has("tax") => GENERIC,
         () if has("value") || is_input_price => 0.45,
         () if MONEY.has_any(terms) || PRICE.has_any(terms) || terms == ["total"] => {

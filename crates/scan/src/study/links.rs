@@ -9,6 +9,7 @@ use super::levels::coded_numbers;
 use super::likeness::{Encoded, neighbours};
 use super::{Dimension, Measure, Nature, Order, Study, VariableId, formula};
 use crate::stats::{self, Moments};
+use crate::tally::Tally;
 
 /// The first rows are a fair sample, and this many measure a strong dependence well enough.
 const ROWS_COMPARED: usize = 1_500;
@@ -259,19 +260,17 @@ impl Study {
         let (Some(flag), Some(number)) = (self.measure_of(flag.id).filter(|it| it.is_flag()), number.measure) else {
             return false;
         };
-        let rows = flag.values.iter().zip(&number.values).take(4 * ROWS_COMPARED).filter(|(a, _)| !a.is_nan());
-        let [no, yes] =
-            [0.0, 1.0].map(|side| stats::sorted(rows.clone().filter(|row| *row.0 == side).map(|row| *row.1)));
-        if no.len().min(yes.len()) < 5 {
-            return false;
-        }
+        let sides =
+            flag.values.iter().map(|side| if side.is_nan() { 2 } else { *side as usize }).take(4 * ROWS_COMPARED);
+        let (mut is_void, tallies) = ([true; 3], Tally::by(number, sides.clone(), 2));
+        sides.zip(&number.values).for_each(|(side, value)| is_void[side] &= *value == 0.0 || value.is_nan());
+        let (no, yes, rows) = (tallies[0], tallies[1], tallies[0].rows + tallies[1].rows);
         // A refund amount is zero wherever nothing was refunded.
-        let is_void = [&no, &yes].iter().any(|side| side.len() >= 100 && side[0] == 0.0 && side[side.len() - 1] == 0.0);
-        let pairs_in_order: usize = yes.iter().map(|value| no.partition_point(|other| other < value)).sum();
-        let in_order = pairs_in_order as f64 / (no.len() * yes.len()) as f64;
-        let pairs_reversed: usize = no.iter().map(|value| yes.partition_point(|other| other < value)).sum();
-        let is_cut = in_order.max(pairs_reversed as f64 / (no.len() * yes.len()) as f64) > CUT;
-        is_void || (is_cut && (flag.importance > 0.19 || is_akin) && no.len() + yes.len() >= 50)
+        let is_void = (0..2).any(|side| is_void[side] && tallies[side].rows >= 100.0);
+        // Ranks run up to the number of rows, and are half of that apart where the sides do not overlap.
+        let ranked = 2.0 * (no + yes).mean_score() - 1.0;
+        let is_cut = !number.is_binary && 0.5 + (yes.mean_score() - no.mean_score()).abs() / ranked > CUT;
+        no.rows.min(yes.rows) >= 5.0 && (is_void || (is_cut && (flag.importance > 0.19 || is_akin) && rows >= 50.0))
     }
 
     /// Pairs of a measure and each one that it is computed from.
