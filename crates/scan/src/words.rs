@@ -158,6 +158,10 @@ impl Study {
             () if by.part == Some(Part::Month) && !is_range => {
                 placed(format!("in {}", either(&labels, "and")), "in other months")
             }
+            () if by.name == "year" && by.part == Some(Part::Year) && !by.is_binned && levels.len() == 1 => {
+                let other = (by.levels.len() == 2).then(|| &by.levels[1 - first].label);
+                placed(format!("in {label}"), &format!("in {}", other.map_or("other years", String::as_str)))
+            }
             () if by.part == Some(Part::Quarter) && !is_range => {
                 let quarters = labels.iter().map(|label| format!("Q{label}"));
                 placed(format!("in {}", vouch_evidence::Sentence::list(quarters)), "in other quarters")

@@ -168,7 +168,7 @@ impl Study {
             let news = if is_blank { BLANK_WORTH } else { 1.0 } * if is_price_list { PRICE_LIST_WORTH } else { 1.0 };
             let concern = if by.is_named(hints::SENSITIVE) { SENSITIVE_WORTH } else { 1.0 };
             let importance = target.importance * by.interest * standing * news * concern;
-            let lead = Lead::new(kind, importance, target.weigh(contrast.effect), pattern(contrast.clone()));
+            let lead = Lead::new(kind, importance, target.weigh(contrast.felt_effect(self)), pattern(contrast.clone()));
             lead.of(target).by(by).naming(contrast.group.values(self)).tested(contrast.test.clone())
         };
         self.contrasts().found.iter().filter(|contrast| contrast.kind == kind).map(lead).collect()
@@ -236,6 +236,17 @@ impl Breakdown {
 impl Contrast {
     pub fn parts<'a>(&self, study: &'a Study) -> (&'a Measure, &'a Dimension) {
         (&study.measures[self.target], &study.dimensions[self.group.dimension])
+    }
+
+    /// Ranks cannot tell a group that is a little above all others from one that is far above them, and a reader can.
+    fn felt_effect(&self, study: &Study) -> f64 {
+        let (target, breakdown) =
+            (self.parts(study).0, &study.contrasts().breakdowns[self.target][self.group.dimension]);
+        let (inside, all) = (breakdown.sum(self.group.levels.iter().copied()), breakdown.all);
+        let known = target.values.iter().filter(|value| !value.is_nan());
+        let spread: f64 = known.map(|value| (value - all.mean()).powi(2)).sum();
+        let scale = (inside.rows * (all.rows - inside.rows) / all.rows * spread).sqrt();
+        self.effect.max(((inside.value - inside.rows * all.mean()) / scale).abs().min(2.0 * self.effect))
     }
 
     fn promise(&self, study: &Study) -> f64 {

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_query::names::{self, WordList};
+use vouch_query::plan::Part;
 use vouch_query::roles::{self, hints};
 
 use super::levels::coded_numbers;
@@ -79,7 +80,11 @@ impl Study {
         let importance = self.measure_of(id).map_or(0.0, |measure| measure.importance);
         let is_time = self.times.iter().any(|axis| axis.id == id);
         let brevity = 0.001 / self.variable(id).name.len().max(1) as f64;
-        importance + self.dimension_of(id).map_or(0.0, |it| it.interest * 0.1) + f64::from(is_time) * 2.0 + brevity
+        let is_year = |it: &Dimension| it.part == Some(Part::Year);
+        importance
+            + self.dimension_of(id).map_or(0.0, |it| it.interest * if is_year(it) { 0.5 } else { 0.1 })
+            + f64::from(is_time) * 2.0
+            + brevity
     }
 
     fn sketch(&self, id: VariableId) -> Sketch<'_> {

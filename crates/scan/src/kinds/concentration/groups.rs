@@ -16,6 +16,8 @@ const LEAST_SHARE: f64 = 0.35;
 /// The largest groups have the largest totals. It is news when their share of the total is this many times their
 /// share of the rows.
 const LEAST_LIFT: f64 = 1.8;
+/// Of a panel's few members, a reader wants to know the largest in any case.
+const LEAST_LIFT_AMONG_FEW: f64 = 1.3;
 
 #[derive(Debug)]
 pub(crate) struct FewGroups {
@@ -81,12 +83,15 @@ impl FewGroups {
         let (target, by) = breakdown.parts(study);
         // That a member of a panel is large is true by definition. How much of the whole it holds is not.
         let is_member = study.panel == Some(breakdown.dimension);
-        if by.order != Order::None || by.levels.len() < MANY_GROUPS || !(is_member || breakdown.is_searched(study)) {
+        let is_few = by.levels.len() < MANY_GROUPS;
+        if by.order != Order::None || !(is_member && by.levels.len() > 2 || !is_few && breakdown.is_searched(study)) {
             return None;
         }
         let tallies = Tally::by(target, by.codes.iter().map(|&code| code.into()), by.levels.len());
-        let mut levels =
-            (0..tallies.len()).sorted_by(|&a, &b| tallies[b].value.total_cmp(&tallies[a].value)).take(3).collect_vec();
+        let mut levels = (0..tallies.len())
+            .sorted_by(|&a, &b| tallies[b].value.total_cmp(&tallies[a].value))
+            .take(if is_few { 1 } else { 3 })
+            .collect_vec();
         let first = tallies[levels[0]];
         levels.retain(|&level| tallies[level].value > 0.3 * first.value);
         let (all, top): (Tally, Tally) =
@@ -94,7 +99,8 @@ impl FewGroups {
         let (share, share_of_rows) = (top.value / all.value, top.rows / all.rows);
         // One huge row can put any group on top, so the group's rows must also rank high as a whole.
         let difference = first.against_rest(all, target, breakdown.deflation);
-        if share < LEAST_SHARE || share < LEAST_LIFT * share_of_rows || difference.effect <= 0.0 {
+        let lift = if is_few { LEAST_LIFT_AMONG_FEW } else { LEAST_LIFT };
+        if (share < LEAST_SHARE && !is_few) || share < lift * share_of_rows || difference.effect <= 0.0 {
             return None;
         }
         let comparisons = by.levels.len() * study.categories().count();
