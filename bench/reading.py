@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from . import inputs
-from .measure import ROOT, VOUCH, compare, duckdb, in_turn
+from .measure import ROOT, VOUCH, compare, duckdb, in_turn, once
 
 MILLION = 1_000_000
 # This many order lines make a CSV file of 1 GB.
@@ -96,6 +96,8 @@ def sources() -> None:
         time_commands(f"1,000,000 rows of {label}", path, path.name.split(".")[0], rounds=1)
     notes = with_column("notes.csv", 100_000, "repeat('a note on line ' || i || '. ', 100) AS Note")
     time_commands("100,000 rows with 2 kB of text each", notes, notes.stem, rounds=1)
+    capped = ["env", "VOUCH_MEMORY=256MB", VOUCH, "explore", inputs.of_size(ROWS_IN_A_GIGABYTE, "csv")]
+    print(f"explore 1 GB of CSV, with 256 MB for the engine: {once(capped)}")
 
 
 def servers() -> None:

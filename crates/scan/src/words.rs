@@ -126,7 +126,7 @@ impl Study {
         };
         let is_flag = other.is_some() && by.levels.iter().all(|it| names::is_yes(&it.value) || names::is_no(&it.value));
         let said = if is_flag { yes_or_no(&by.levels[first].value) } else { &label };
-        let clause = format!("{} is {said}", by.name.trim_start_matches("is "));
+        let clause = format!("{} {} {said}", by.name.trim_start_matches("is "), if is_many(by) { "are" } else { "is" });
         let is_telling = !is_range && !is_flag && by.levels.iter().all(|level| is_telling(unnumbered(&level.label)));
         let last_word = by.name.rsplit(' ').next().unwrap_or_default();
         // A few states are those of a process.
@@ -287,6 +287,13 @@ impl Study {
             _ => format!("total {}", measure.name.replace(" total", " value")),
         }
     }
+}
+
+/// Is it a number whose name takes a plural verb?
+pub(crate) fn is_many(by: &Dimension) -> bool {
+    by.order == Order::Numeric
+        && names::is_plural(&by.name)
+        && ![" of ", " per ", " in "].iter().any(|word| by.name.contains(word))
 }
 
 /// `calls` for `number of calls`, where the dimension is a small count.

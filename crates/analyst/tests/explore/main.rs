@@ -118,7 +118,7 @@ fn finds_a_threshold_at_its_cut() {
 #[test]
 fn finds_a_relation() {
     let run = explore(&parcels(3_000, 3, |_, _, attempts| 0.05 + 0.1 * f64::from(attempts)));
-    assert!(found(&run, Kind::Relation, &["attempts", "returned"]).headline.contains("rises with attempts"));
+    assert!(found(&run, Kind::Relation, &["attempts", "returned"]).headline.contains("with no attempts to "));
 }
 
 #[test]

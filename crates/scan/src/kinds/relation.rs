@@ -63,16 +63,20 @@ impl Pattern for Relation {
         }
         let [start, end] = [0, last].map(|band| study.phrase(by, &bands[band].clone().collect_vec()));
         let moves = if contrast.is_higher { "rises" } else { "falls" };
-        let (title, at_start, at_end) = if by.part != Some(Part::Hour) {
-            (
-                format!("{} with {}", study.says(target, moves), by.name),
-                format!("({})", start.label),
-                format!("({})", end.label),
-            )
-        } else {
-            (format!("{} through the day", study.says(target, moves)), start.inside.clone(), end.inside.clone())
+        let course = study.says(target, moves);
+        let (title, opening) = match by.part {
+            Some(Part::Hour) => (format!("{course} through the day"), format!("{course} through the day,")),
+            _ => (format!("{course} with {}", by.name), course),
         };
-        let headline = say!("{}, from {} {} to {} {}.", &title, low, at_start, high, at_end);
+        // The second end leaves out what the first has said.
+        let at_end = match end.inside.strip_prefix(&format!("for {} ", study.nouns())) {
+            Some(rest) => format!("for those {rest}"),
+            None if end.inside == format!("where {}", end.clause) => {
+                format!("where {} {}", if words::is_many(by) { "they are" } else { "it is" }, end.label)
+            }
+            None => end.inside.clone(),
+        };
+        let headline = say!("{} from {} {} to {} {}.", opening, low, &start.inside, high, at_end);
         let [first_rows, last_rows] = [0, last].map(|row| bars.evidence.figure(row, &bars.count));
         let sizes = say!("Those two ends hold {} and {} {}", first_rows, last_rows, study.nouns());
         let explanation = vec![say!("{}{}.", sizes, shape(&values, moves)), contrast.challenge.outcome(study)];

@@ -57,8 +57,18 @@ impl Study {
     pub(super) fn choose_targets(&mut self) {
         let is_open = matches!(&self.measures[..], [first, second, ..] if second.importance > 0.97 * first.importance);
         let is_copy = |it: &Measure| it.family != it.id && !self.focus.targets.iter().any(|at| it.sources.contains(at));
+        let lesser_copy = |it: &Measure| {
+            self.measures.iter().find(|copy| copy.family == it.id && !copy.is_flag() && copy.importance < it.importance)
+        };
         let weigh = |(at, it): (usize, &Measure)| match () {
             () if is_copy(it) => 0.0,
+            // A name that says little is no better than those of its copies: a flight time is a distance.
+            () if it.importance < CLEAR
+                && self.focus.targets.is_empty()
+                && let Some(copy) = lesser_copy(it) =>
+            {
+                it.importance.midpoint(copy.importance)
+            }
             () if at < MOST_TARGETS && is_open && self.focus.targets.is_empty() => {
                 it.importance * (1.0 + 0.15 * self.centrality(it))
             }
