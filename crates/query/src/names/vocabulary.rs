@@ -99,8 +99,7 @@ pub(super) const PARTS_OF_COMPOUNDS: WordList = WordList(
     "total avg mean max min high low net gross unit list sale sales order ship start end birth hire due open close \
      log all per pop pct num no of id date year month week price cost amount qty quantity count rate bill gas elec \
      temp cloud cover wind speed customer product item store user account invoice employee name type code status \
-     class job size value revenue profit tax fee score group country city zip postal payment tot prc number working \
-     day",
+     class job size value revenue profit tax fee score group country city zip postal payment tot prc number",
 );
 
 /// These are split from the end of any longer word.
