@@ -71,3 +71,30 @@ fn a_class_cut_from_a_number_is_no_finding() {
     }));
     assert_eq!(headlines(&run), [""; 0]);
 }
+
+#[test]
+fn the_busy_hours_are_named() {
+    let run = explore(&sheet(3_000, 7, |random, at| {
+        let hour = if random.random_bool(0.3) { 12 } else { random.random_range(8..20) };
+        row! { "parcel_id": at, "sent_at": format!("2024-03-{:02} {hour:02}:30:00", random.random_range(1..29)) }
+    }));
+    assert!(found(&run, Kind::Season, &["sent_at"]).headline.contains("highest in the hour from 12:00"));
+}
+
+#[test]
+fn members_of_a_panel_differ_however_steady_each_is() {
+    let run = explore(&sheet(120, 8, |random, at| {
+        let level = 20.0 + 3.0 * (at % 12) as f64 + 1.5 * noise(random);
+        row! { "year": 2010 + at / 12, "branch": format!("Branch {}", at % 12), "satisfaction": cents(level) }
+    }));
+    found(&run, Kind::Gap, &["branch", "satisfaction"]);
+}
+
+#[test]
+fn the_largest_of_a_few_members_has_its_share_told() {
+    let run = explore(&sheet(96, 9, |random, at| {
+        let revenue = [500.0, 200.0, 180.0, 120.0][at % 4] + 10.0 * noise(random);
+        row! { "year": 2000 + at / 4, "depot": DEPOTS[at % 4], "revenue": cents(revenue) }
+    }));
+    assert!(found(&run, Kind::Concentration, &["depot", "revenue"]).headline.starts_with("Ayr accounts for 50%"));
+}

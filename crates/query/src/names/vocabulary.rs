@@ -104,7 +104,7 @@ pub(super) const PARTS_OF_COMPOUNDS: WordList = WordList(
 
 /// These are split from the end of any longer word.
 pub(super) const ENDINGS_OF_COMPOUNDS: WordList =
-    WordList("price cost income index sales amount score revenue consumption poverty density weight year");
+    WordList("price cost income index sales amount score revenue consumption poverty density weight year share");
 
 pub(super) const UNIT_SYMBOLS: WordList = WordList("kg mg lb lbs oz mm cm km ft ml ms mph kph kwh mwh kb mb gb");
 

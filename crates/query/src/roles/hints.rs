@@ -49,7 +49,7 @@ pub const PERSONAL: [WordList; 4] = [
 ];
 
 /// What a statistician adds to a table, and nobody asks about.
-pub const APPARATUS: WordList = WordList("train fold se stderr residual fitted");
+pub const APPARATUS: WordList = WordList("train fold se stderr residual fitted wght wgt pweight perweight");
 
 /// Things that tables list. A table whose name ends in one has a row for each.
 pub const LISTED: WordList = WordList(
@@ -81,7 +81,7 @@ pub const STATUS: WordList = WordList("status state result outcome stage decisio
 /// Names that data sets give to whatever is to be predicted.
 pub const TARGET: WordList = WordList("target label outcome result response y class choice vote diagnosis decision");
 
-pub const WEIGHT: WordList = WordList("frequency n count counts cases weight");
+pub const WEIGHT: WordList = WordList("frequency n count counts cases weight f");
 
 /// These make any measure a level: `average cost`, `sales per store`.
 pub const AVERAGED: WordList = WordList(

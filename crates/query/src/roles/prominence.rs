@@ -16,9 +16,10 @@ const TRAIT: f64 = 0.14;
 pub fn prominence(table: &Table, column: &Column) -> f64 {
     let terms = names::terms(&column.name);
     let only = if let [only] = &terms[..] { only.as_str() } else { "" };
-    let is_response = TARGET.has(only) && !["class", "label"].contains(&only);
+    let is_choice = terms.last().is_some_and(|last| ["choice", "outcome", "decision"].contains(&last.as_str()));
+    let is_response = is_choice || (TARGET.has(only) && !["class", "label"].contains(&only));
     let by_name = match column.role {
-        _ if APPARATUS.has(only) => return 0.0,
+        _ if APPARATUS.has(&terms.concat()) => return 0.0,
         Role::Outcome => 1.0,
         Role::Category if column.event.is_some() => of_flag(column, &terms),
         Role::Category | Role::OrderedCategory if is_response && only != "y" => return 0.9,
@@ -106,6 +107,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if matches!(terms, [only] if Event::named(only).is_some()) => 0.5,
         () if is_time_taken || has("mass") || has("weight") || has("rate") => 0.42,
         () if has("age") || has("education") || matches!(terms, [only] if TRAITS.has(only)) => TRAIT,
+        () if has("temperature") => GENERIC + 0.01,
         () if DESCRIPTIVE.has_any(terms) => 0.19,
         () if matches!(terms, [only] if COUNTED.has(only) || AVERAGED.has(only)) => 0.55,
         () => GENERIC,

@@ -1,4 +1,5 @@
-//! A measure that is high or low in the same months of the year, or on the same days of the week.
+//! A measure that is high or low in the same months of the year or on the same days of the week, and the hours of the
+//! day in which rows pile up.
 
 use chrono::Datelike;
 use itertools::Itertools;
@@ -14,7 +15,7 @@ use super::points::{Noise, Point, Points};
 use super::shape::{Fit, Shape};
 use super::source::{Source, is_followed};
 use super::track::{Track, averaged, counted, is_total, relative_change, with_article};
-use crate::study::{Dimension, Measure};
+use crate::study::{Dimension, Level, Measure};
 use crate::tally::Tally;
 use crate::words::capitalised;
 use crate::{Lead, Pattern, Proved, Study, Test, Writeup};
@@ -109,7 +110,11 @@ impl Season {
     }
 
     fn noun(&self) -> &'static str {
-        if self.part == Part::Month { "month" } else { "day" }
+        match self.part {
+            Part::Month => "month",
+            Part::Hour => "hour",
+            _ => "day",
+        }
     }
 
     fn names(&self) -> Vec<String> {
@@ -125,6 +130,11 @@ impl Season {
         let names: Vec<&String> =
             in_order.filter(|at| self.marked.contains(at)).map(|at| &self.positions[at].1).collect();
         match &names[..] {
+            [first, _, .., last] if self.part == Part::Hour && starts.len() == 1 => {
+                format!("in the hours from {first} to {last}")
+            }
+            [only] if self.part == Part::Hour => format!("in the hour from {only}"),
+            _ if self.part == Part::Hour => format!("in the hours from {}", Sentence::list(names)),
             [first, _, .., last] if starts.len() == 1 => format!("from {first} to {last}"),
             _ if self.part == Part::Month => format!("in {}", Sentence::list(names)),
             [first, second] if [*first, *second] == [WEEKDAYS[5], WEEKDAYS[6]] => "at weekends".into(),
@@ -159,7 +169,7 @@ impl Season {
             return Ok(None);
         }
 
-        let x = if self.part == Part::Month { "month" } else { "weekday" };
+        let x = if self.part == Part::Weekday { "weekday" } else { noun };
         let inner = rows.group("position", self.key.clone()).output("measure", value, Unit::Plain);
         let cases = |then: &dyn Fn(usize) -> Expr| {
             let is_at = |at: usize| Expr::field("position").equals(self.positions[at].0.clone());
@@ -189,7 +199,7 @@ impl Season {
             (true, false) => say!("{} each", own),
             (false, _) => own,
         };
-        let rest = if self.part == Part::Month { "in the other months" } else { "on other days" };
+        let rest = if self.part == Part::Weekday { "on other days".into() } else { format!("in the other {noun}s") };
         let has_gap =
             !matches!(unit, Unit::Share | Unit::Percent) && sides.number(0, GAP).is_some_and(|gap| gap > -1.0);
         Ok(Some(Told {
@@ -205,7 +215,11 @@ impl Season {
 
     fn advice(&self, gap: Option<Sentence>) -> (Sentence, String) {
         let (subject, when, noun) = (&self.subject, self.when(), self.noun());
-        let earlier = if self.part == Part::Month { "a year earlier" } else { "of other weeks" };
+        let earlier = match self.part {
+            Part::Month => "a year earlier",
+            Part::Hour => "of other days",
+            _ => "of other weeks",
+        };
         let way = if self.is_peak { "above" } else { "below" };
         let misjudged = match gap {
             Some(gap) => say!("The level {} is {} {} that of the other {}s", &when, gap, way, noun),
@@ -262,6 +276,9 @@ impl Pattern for Season {
                 _ => {}
             }
         }
+        // A measure by the hour is a scale like any other, and is searched as one.
+        let hours = dimension(study, Part::Hour).filter(|by| is_counted && !by.is_binned);
+        leads.extend(hours.and_then(|by| in_one_cycle(study, by, None)));
         leads
     }
 
@@ -278,7 +295,10 @@ impl Pattern for Season {
 fn dimension(study: &Study, part: Part) -> Option<&Dimension> {
     let is_derived = |by: &Dimension| matches!(by.expr, Expr::Part(..));
     let is_main = |by: &Dimension| study.times.first().is_some_and(|axis| axis.columns == by.columns);
-    let candidates = study.dimensions.iter().filter(|by| by.part == Some(part) && (!is_derived(by) || is_main(by)));
+    let candidates = study
+        .dimensions
+        .iter()
+        .filter(|by| by.part == Some(part) && (!is_derived(by) || is_main(by) || part == Part::Hour));
     candidates.min_by_key(|by| is_derived(by))
 }
 
@@ -301,7 +321,7 @@ fn repeating(grid: &Grid, by: Option<&Dimension>, source: Source) -> Option<Lead
     Some(lead(study, season, &cycle, importance, target)?.by(by.map_or(grid.axis, |by| by)).tested(test))
 }
 
-/// From a column of months or weekdays alone.
+/// From a column of months, weekdays or hours alone.
 fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Option<Lead> {
     let profile = match target {
         Some(target) if study.by_definition(target, by) => return None,
@@ -325,7 +345,10 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Opti
             deflation: study.deflation_of_counts(by),
         },
     };
-    let cycle = Cycle::in_profile(profile)?;
+    // The quiet hours are only those in which a place opens and closes.
+    let is_hourly = by.part == Some(Part::Hour);
+    let cycle = Cycle::in_profile(profile).filter(|cycle| cycle.is_peak || !is_hourly)?;
+    let label = |level: &Level| if is_hourly { format!("{:0>2}:00", level.label) } else { level.label.clone() };
     study.tried(cycle.comparisons);
     let name = target.map_or("Exact binomial test", Measure::test_name);
     let test = Test::pass(study, Kind::Season, target, name, cycle.p, 2 * cycle.comparisons)?;
@@ -337,7 +360,7 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Opti
         more_is_better: target.and_then(|target| target.more_is_better),
         part: by.part?,
         key: by.expr.clone(),
-        positions: by.levels.iter().map(|level| (level.value.clone(), level.label.clone())).collect(),
+        positions: by.levels.iter().map(|level| (level.value.clone(), label(level))).collect(),
         marked: cycle.marked.clone(),
         is_peak: cycle.is_peak,
         occasions: (by.expr.clone().count_distinct(), ""),
@@ -349,7 +372,7 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Opti
 
 fn lead(study: &Study, season: Season, cycle: &Cycle, importance: f64, target: Option<&Measure>) -> Option<Lead> {
     let effect = Some(cycle.profile.effect(cycle.explained, study.rows as f64)).filter(|it| *it >= SMALLEST_EFFECT)?;
-    let names: Vec<String> = season.names().into_iter().take(3).collect();
+    let names: Vec<String> = season.names().into_iter().take(3).filter(|_| season.part != Part::Hour).collect();
     let lead = Lead::new(Kind::Season, importance, target.map_or(effect, |it| it.weigh(effect)), season).naming(names);
     Some(target.into_iter().fold(lead, |lead, target| lead.of(target)))
 }

@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
             reading.measuring(at.expr(), nature, column.unit.clone(), self.importance(at, column), values);
         let is_aside = at.table != self.table.name
             || hints::COORDINATE.has_any(&terms)
-            || hints::APPARATUS.has(&terms.join(" "))
+            || hints::APPARATUS.has(&terms.concat())
             || (terms.len() > 1 && hints::SECONDARY.has_any(&terms));
         reading.dimension.as_mut()?.interest =
             if at.table != self.table.name && hints::DESCRIPTIVE.has_any(&terms) && terms != ["age"] {

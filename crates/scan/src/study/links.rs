@@ -149,7 +149,11 @@ impl Study {
         let closest = forward.max(backward).max(r * r);
         let is_band = a.measure.is_some() != b.measure.is_some()
             && [a, b].iter().any(|it| it.dimension.is_some_and(|it| it.order == Order::Ranked));
+        let is_member = |it: &Sketch| self.panel.is_some_and(|at| self.dimensions[at].id == it.id);
+        // A level that differs far more between a panel's members than over time is still measured, and not fixed.
+        let is_measured = |it: &Sketch| it.measure.is_some_and(|it| it.nature == Nature::Level) && closest < 0.999;
         match () {
+            () if (is_member(a) && is_measured(b)) || (is_member(b) && is_measured(a)) => None,
             () if forward.min(backward) > 0.85 || r.abs() > 0.97 || (is_band && closest > DETERMINES) => {
                 Some(Link::Copy)
             }
@@ -216,6 +220,8 @@ impl Study {
             () if (are_akin && r > 0.5) || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) => {
                 Some(Link::Definition)
             }
+            // Shares of one whole can only grow at each other's cost.
+            () if r < 0.0 && [a, b].iter().all(|it| it.name.ends_with(" share")) => Some(Link::Definition),
             () if is_yardstick || is_crowd || are_both(&is_period) || are_both(&is_age) => Some(Link::Definition),
             () => (self.only_by_size(a, b, r) || self.only_by_drift(a, b, r)).then_some(Link::Definition),
         }
@@ -275,6 +281,7 @@ impl Study {
         // Ranks run up to the number of rows, and are half of that apart where the sides do not overlap.
         let ranked = 2.0 * (no + yes).mean_score() - 1.0;
         let is_cut = !number.is_binary && 0.5 + (yes.mean_score() - no.mean_score()).abs() / ranked > CUT;
+        let is_cut = is_cut && !has_a_valley(flag, number);
         no.rows.min(yes.rows) >= 5.0 && (is_void || (is_cut && (flag.importance > 0.19 || is_akin) && rows >= 50.0))
     }
 
@@ -291,6 +298,16 @@ impl Study {
         };
         plain[..plain.len().min(super::MOST_TARGETS)].par_iter().flat_map_iter(of).collect()
     }
+}
+
+/// The two sides of a cut touch. Two kinds of thing have room between them.
+fn has_a_valley(flag: &Measure, number: &Measure) -> bool {
+    let rows = flag.values.iter().zip(&number.values).take(ROWS_COMPARED);
+    let mut sides = [0.0, 1.0].map(|side| stats::sorted(rows.clone().filter(|row| *row.0 == side).map(|row| *row.1)));
+    sides.sort_by(|a, b| stats::quantile(a, 0.5).total_cmp(&stats::quantile(b, 0.5)));
+    let [low, high] = sides.each_ref().map(|side| [0.05, 0.25, 0.75, 0.95].map(|share| stats::quantile(side, share)));
+    let is_coarse = sides.iter().any(|side| side.iter().dedup().count() < 8);
+    !is_coarse && high[0] - low[3] > 2.0 * (low[2] - low[1]).min(high[2] - high[1])
 }
 
 fn correlation(a: &Sketch, b: &Sketch) -> f64 {
