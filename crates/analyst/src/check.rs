@@ -1,7 +1,8 @@
 //! Rules on the claims in someone else's text.
 
 use itertools::Itertools;
-use vouch_evidence::{Command, Evidence, Ledger, Ruling, Run, Statement, Verdict, verify};
+use vouch_evidence::{Command, Evidence, Figure, Ledger, Ruling, Run, Statement, Verdict, verify};
+use vouch_language::Part;
 
 use crate::inquiry::Inquiry;
 use crate::{Analyst, Error, Result, Watch, agent};
@@ -28,7 +29,11 @@ impl Analyst {
             let mut context = Context::default();
             for sentence in verify::sentences(&draft) {
                 inquiry.watch.cancel.check()?;
-                let ruling = without_model(inquiry, sentence, &mut context)?;
+                let year = context.year.filter(|_| year_in(sentence).is_none());
+                let mut ruling = without_model(inquiry, sentence, &mut context)?;
+                if ruling.verdict == Verdict::Uncertain && has_figure(sentence) {
+                    ruling = by_clause(inquiry, sentence, year)?.unwrap_or(ruling);
+                }
                 inquiry.run.rulings.push(ruling);
             }
             if self.options.model.is_some() {
@@ -130,6 +135,8 @@ fn recompute(inquiry: &mut Inquiry, sentence: &str, wording: &str) -> Result<(Ru
     if ruling.verdict == Verdict::Incorrect && verify::unbound_figures(sentence, ledger).len() > recomputed.figures {
         // The number at fault may be one that the query was never meant to give, as in "over the two-year period".
         ruling = uncertain(sentence, "The query for it does not give all of its figures.");
+    } else if recomputed.leans_back && ruling.verdict != Verdict::Correct {
+        ruling = uncertain(sentence, "It does not name what it speaks of.");
     } else if is_only_the_figure || ruling.verdict == Verdict::Incorrect {
         let answer = Statement::verify(&recomputed.answer, ledger).ok().filter(|answer| !answer.text.is_empty());
         ruling.verdict = Verdict::Incorrect;
@@ -139,15 +146,67 @@ fn recompute(inquiry: &mut Inquiry, sentence: &str, wording: &str) -> Result<(Ru
     Ok((ruling, recomputed.measure))
 }
 
+/// Rules on each figure by itself. As with a whole sentence, the draft's year can make it right but never wrong.
+fn by_clause(inquiry: &mut Inquiry, sentence: &str, year: Option<&str>) -> Result<Option<Ruling>> {
+    let plain = each_figure(inquiry, sentence, None)?;
+    let Some(year) = year.filter(|_| plain.as_ref().is_some_and(|it| it.verdict != Verdict::Correct)) else {
+        return Ok(plain);
+    };
+    let reason = Some(format!("Read as speaking of {year}, like the text before it."));
+    Ok(match each_figure(inquiry, sentence, Some(year))? {
+        Some(guessed) if guessed.verdict == Verdict::Correct => Some(Ruling { reason, ..guessed }),
+        Some(guessed) if guessed.verdict == Verdict::Uncertain && !guessed.figures.is_empty() => Some(guessed),
+        _ => plain,
+    })
+}
+
+fn each_figure(inquiry: &mut Inquiry, sentence: &str, year: Option<&str>) -> Result<Option<Ruling>> {
+    // Spaces keep each figure in its place.
+    let wording = sentence.replace(['*', '`'], " ");
+    let catalog = inquiry.profile(&vouch_language::relevant_tables(&inquiry.analyst.database.catalog(), &wording))?;
+    let Some(read) = vouch_language::piecewise(&catalog, &wording, year, inquiry.analyst.options.today, inquiry)?
+    else {
+        return Ok(None);
+    };
+    let (ledger, mut figures, mut doubt) = (&inquiry.run.evidence, Vec::new(), None);
+    for Part { recomputed, restated, starts: (in_draft, in_restated), is_sure } in read.parts {
+        let ruling = verify::ruling(&restated, std::slice::from_ref(&recomputed.evidence.id), ledger);
+        let answer = Statement::verify(&recomputed.answer, ledger).ok();
+        let is_wrong = ruling.verdict == Verdict::Incorrect
+            || (ruling.figures.is_empty() && with_true_figure(&restated, &recomputed.evidence).is_some());
+        if is_wrong && is_sure {
+            let reason = Some(format!("Read as: {}", recomputed.reading));
+            return Ok(Some(Ruling {
+                verdict: Verdict::Incorrect,
+                reason,
+                correction: answer,
+                ..uncertain(sentence, "")
+            }));
+        } else if ruling.verdict != Verdict::Correct {
+            doubt.get_or_insert(format!("One figure was read as {}, which does not confirm it.", recomputed.reading));
+        }
+        let placed = ruling.figures.into_iter().filter_map(|figure| {
+            let start = (in_draft + figure.start).checked_sub(in_restated)?;
+            sentence.get(start..)?.starts_with(&figure.shown).then_some(Figure { start, ..figure })
+        });
+        figures.extend(placed);
+    }
+    figures.sort_by_key(|figure| figure.start);
+    let reason = doubt.or((!read.is_whole).then(|| "Its figures are right. The rest could not be confirmed.".into()));
+    let verdict = if reason.is_some() { Verdict::Uncertain } else { Verdict::Correct };
+    Ok(Some(Ruling { text: sentence.into(), verdict, reason, figures, correction: None }))
+}
+
 /// A sentence that has one share, with that of a result of one cell in its place.
 fn with_true_figure(sentence: &str, evidence: &Evidence) -> Option<String> {
-    let ([span], [column], [_]) =
+    let ([span], [column, ..], [_]) =
         (&verify::unbound_figures(sentence, &Ledger::default())[..], &evidence.columns[..], &evidence.rows[..])
     else {
         return None;
     };
     let figure = evidence.figure(0, column).to_string();
-    (figure.ends_with('%') && sentence[span.clone()].ends_with('%'))
+    let is_alone = evidence.columns[1..].iter().all(|other| other == "share_of_all");
+    (is_alone && figure.ends_with('%') && sentence[span.clone()].ends_with('%'))
         .then(|| format!("{}{figure}{}", &sentence[..span.start], &sentence[span.end..]))
 }
 

@@ -34,7 +34,7 @@ pub use answer::{Drafted, in_brief};
 pub use goal::{Comparison, Condition, Goal, about, goal, hypothesis};
 pub use question::{Analysis, Question};
 pub use read::{Reader, Understood};
-pub use statement::{Recomputed, statement};
+pub use statement::{Part, Piecewise, Recomputed, piecewise, statement};
 pub use suggest::{completions, suggestions};
 pub use tables::{relevant_tables, tables_following};
 

@@ -51,7 +51,7 @@ classes! { FUNCTION_WORDS:
     AS_SHARE_OF = "as a percentage of|as a percent of|as a share of|as a proportion of|as a fraction of|as a % of";
     LIKELY = "likely to|likely to be|likely to have|likely to get|prone to|tend to";
 
-    SUM = "total|totals|sum|sums|summed|summing|in total|altogether|aggregate|grand total|add up|sum up|totaled|totalled|amounted to";
+    SUM = "total|totals|sum|sums|summed|summing|in total|altogether|aggregate|grand total|in all|all together|add up|sum up|totaled|totalled|amounted to";
     MEAN = "average|averages|averaged|avg|mean|typical|typically|on average";
     MEDIAN = "median|medians";
     DEVIATION = "standard deviation|std dev|stddev|stdev|std|sd";
@@ -117,7 +117,7 @@ classes! { FUNCTION_WORDS:
         relate|relates|related|associated|association|pearson correlation|corr|link between|linked to|\
         connection between";
     DISTRIBUTION = "distribution|distributions|distributed|breakdown|spread|split between|mix";
-    COMBINED = "combined|together";
+    COMBINED = "combined|together|as one|as one total";
     RUNNING = "cumulative|running total|running sum";
     GROWTH = "growth|grow|grew|grown|growing|grows";
     RISE = "increase|increased|increases|increasing|rise|rose|risen|rising|go up|went up|gone up|going up|jump|jumped|\
@@ -171,7 +171,7 @@ classes! { CONTENT_WORDS:
     LIGHT = "placed|made|sold|produced|manufactured|recorded|listed|included|represented|observed|measured|reported|\
         surveyed|sampled|studied|tracked|logged|collected|appear|appears|occur|occurs|occurred|happen|happened|exist|\
         exists|seen|cover|covers|contain|contains|include|includes|span|spans|place|submitted|issued|written|\
-        took place";
+        took place|carried out|conducted|performed";
     /// Manners, which change no answer.
     CHAT = "curious|wondering|wonder|i interested in|am interested in|quick question|do you know|any idea|\
         if possible|for me|cheers|pls|plz|whats|figure out|look up|pull up|check|love|help me";
@@ -196,7 +196,7 @@ classes! { CONTENT_WORDS:
         any single|single most|whole|entire|in general|group|groups|performing|look|looks|showing|shows|shown|\
         representing|depicting|indicating|column|field|info|information|separately|separate|grouped|split|divided|\
         separated|segmented|segregated|aggregated|categorized|categorised|partitioned|distinguished|disaggregated|\
-        name|names|on record|on file";
+        name|names|on record|on file|everything|everyone|everybody";
     /// After the name of a column of numbers, these add nothing to it.
     AFTER_NUMBER = "amount|amounts|value|values|level|levels|score|scores|rating|ratings|figure|figures|content|\
         reading|readings|concentration|speed|size|column|paid|received|earned|given|charged|traveled|travelled|spent|\
@@ -204,7 +204,7 @@ classes! { CONTENT_WORDS:
         worked";
     NAME = "name|names|code|codes";
     WHOLE_TABLE = "in the table|in this table|in the data set|in this data set|of all time|all time|to date|\
-        in the world|worldwide|in all|all together";
+        in the world|worldwide";
     /// And these after the name of a column with a few values.
     AFTER_NAME = "type|types|category|categories|status|level|levels|color|colour|colors|group|groups|method|kind|\
         class|airport|airports|column|area|areas|location|locations|band|bands|bracket|brackets|tier|tiers";
@@ -251,6 +251,8 @@ classes! { CONTENT_WORDS:
     YEAR_TO_DATE = "year to date|ytd";
     HALF = "half";
     AGO = "ago";
+    OF_THE_DATA = "of the data|in the data|of data|of the dataset|in the dataset|on record";
+    CURRENT = "current|currently|latest|most recent|right now";
 
     CHART = "chart|charts|graph|graphs|plot|plots|diagram|visualization|visualisation|visualize|visualise";
     BAR = "bar|bars|barchart|barcharts|barplot|bargraph|column chart|column graph|columns";

@@ -139,7 +139,7 @@ impl Answering<'_> {
         let (Kind::Period(grain), Some(clock)) = (period.field.kind, &period.field.clock) else {
             return self.summary();
         };
-        let (time, value) = (Expr::field(period.axis()), Expr::field(&series.measures[0]));
+        let (time, value) = (Expr::field(&period.columns[period.columns.len() - 1]), Expr::field(&series.measures[0]));
         let partition: Vec<Expr> = others.iter().flat_map(|key| key.columns.iter().map(Expr::field)).collect();
         let before = |expr: &Expr| {
             expr.clone().over(Window::Lag(1), partition.clone(), vec![Order { by: time.clone(), descending: false }])

@@ -3,6 +3,7 @@
 mod changes;
 mod coverage;
 mod grouped;
+mod rivals;
 mod rows;
 mod shapes;
 mod summary;
@@ -63,6 +64,7 @@ impl Question {
 impl Answering<'_> {
     fn answer(&mut self) -> Answered {
         let caveats = self.check_periods()?;
+        self.check_rival()?;
         let mut drafted = match &self.question.intent {
             Intent::Summary | Intent::Values => self.summary(),
             Intent::Rows { columns, by } => self.rows(columns, by.as_ref()),

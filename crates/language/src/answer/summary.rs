@@ -97,6 +97,7 @@ impl Answering<'_> {
             && matches!(question.measures[..], [Quantity::Of(Statistic::Mean, _)]);
         let rows = is_plain_mean
             .then(|| grouped.output(&Quantity::Count.header(&question.cases), Expr::count_rows(), Unit::Count));
+        let of_all = self.add_share_of_all(&mut grouped);
         let mut drafted = self.draft(&grouped.plan)?;
         let table = Arc::clone(&drafted.table);
         let is_empty = |column: &String| table.value(0, column).is_null() || table.number(0, column) == Some(0.0);
@@ -165,6 +166,7 @@ impl Answering<'_> {
                 say!("{}{}.", lead, Sentence::list(each))
             }
         }];
+        drafted.sentences.extend(of_all.and_then(|all| self.share_of_all(&table, &grouped.measures[0], all)));
         Ok(drafted)
     }
 

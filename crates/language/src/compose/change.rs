@@ -6,7 +6,7 @@ use vouch_query::Direction;
 use vouch_query::calendar::Period;
 use vouch_query::plan::Grain;
 
-use super::{Composed, Draft, Keyed, NO_CAUSE, TWO_QUESTIONS, misfit};
+use super::{Composed, Draft, Keyed, NO_CAUSE, NOTHING_CHANGES, TWO_QUESTIONS, misfit};
 use crate::grammar::{Cue, Phrase};
 use crate::question::{Gauge, Intent, Kind, Span, Test};
 
@@ -95,7 +95,8 @@ impl Draft<'_> {
             return Ok(false);
         }
         if self.measures.is_empty() {
-            let quantity = self.spoken_measure().unwrap_or_else(|| self.scope.main_quantity());
+            let quantity = self.spoken_measure().or_else(|| self.scope.sure_quantity());
+            let Some(quantity) = quantity else { return misfit(NOTHING_CHANGES) };
             self.imply(quantity);
         }
         let is_largest_move = self.question.rank.is_some() && self.question.presumed.is_some();

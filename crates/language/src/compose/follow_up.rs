@@ -42,6 +42,7 @@ pub fn follow_up(scope: &Scope, phrases: Vec<Phrase>, earlier: &Question) -> Com
     draft.amend_groups(&mut question, is_added)?;
     draft.amend_filters(&mut question);
     draft.amend_intent(&mut question)?;
+    question.is_guessed &= question.measures == earlier.measures;
     question.chart = draft.question.chart.or(question.chart.filter(|_| question.groups == earlier.groups));
     if question == *earlier
         && !draft.asks_for_chart()
@@ -83,6 +84,19 @@ impl Draft<'_> {
             self.terms.iter().position(|term| term.head == Head::None && !term.statistics.is_empty() && !term.count);
         let statistic = lone.map(|at| self.terms.remove(at).statistics[0]);
         self.take_terms()?;
+        // After "top cities by sales", "by profit" names what they are ranked by.
+        if self.measures.is_empty()
+            && let Some(key) = self.keys.pop_if(|key| {
+                key.how == Keyed::By
+                    && key.field.is_measure()
+                    && (key.field.is_continuous() || key.field.kind == Kind::Amount && question.rank.is_some())
+            })
+        {
+            if question.groups.is_empty() {
+                return misfit(format!("vouch makes no bands of {}.", key.field.name));
+            }
+            self.measure(Quantity::usual(&key.field), true, Default::default());
+        }
         if self.measures.is_empty()
             && self.keys.is_empty()
             && self.terms.iter().any(|term| matches!(term.head, Head::Rows { is_plural: true, .. }))

@@ -307,6 +307,10 @@ impl Draft<'_> {
 
     fn take_comparison(&mut self) -> Composed {
         let has_sides = !self.question.sides.is_empty();
+        // "Men's average pay to women's average pay" names one measure.
+        if has_sides {
+            self.measures.dedup_by(|a, b| a.quantity == b.quantity);
+        }
         match &self.measures[..] {
             [a, b] if !has_sides && self.has(Cue::Ratio) => {
                 let cue = self.phrases.iter().position(|phrase| *phrase == Phrase::Cue(Cue::Ratio)).unwrap_or(0);

@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use vouch_query::plan::{Grain, Part};
-use vouch_query::{Type, Unit, names};
+use vouch_query::{Type, names};
 
 use super::terms::{Head, Term};
-use super::{Composed, Draft, Keyed, Measured, misfit};
+use super::{Composed, Draft, Keyed, Measured, Trouble, misfit};
 use crate::grammar::{Cue, Link, Mention, Phrase, Superlative};
-use crate::lexicon::thesaurus::MONEY;
 use crate::question::{Facts, Field, Kind, Quantity, Statistic};
 
 /// "The profits of the regions" names groups only where there are no more than this.
@@ -76,6 +75,14 @@ impl Draft<'_> {
 
     fn take_rows(&mut self, term: &Term) -> Composed {
         let is_rows = term.head != Head::None;
+        let is_items =
+            matches!(&term.head, Head::Rows { noun, .. } if noun == "item" && *noun != self.scope.table.row_noun);
+        if let Some(units) = self.scope.measuring("quantity").filter(|_| is_items && term.count) {
+            let (units, rows) = (&units.name, self.scope.cases().plural());
+            return Err(Trouble::Unclear(format!(
+                "That could be the total {units} or the number of {rows}. Say which."
+            )));
+        }
         let follows_number = self.terms.iter().any(|other| {
             other.end + 1 == term.start
                 && matches!(&other.head, Head::By(field) | Head::Field(Mention { field, .. }) if field.is_number())
@@ -120,6 +127,12 @@ impl Draft<'_> {
         let is_commonest = term.extreme.is_some_and(|extreme| extreme.word == Superlative::Commonest);
         let names_groups = !field.is_continuous()
             || (field.kind == Kind::Level && field.ty == Type::Integer && self.is_measured_elsewhere(term));
+        let is_most = term.extreme.is_some_and(|extreme| extreme.word == Superlative::Most) && mention.is_plural;
+        let is_counted = (term.count && !self.asks_for_chart() && !self.has(Cue::Distribution)) || is_most;
+        let is_level = field.kind == Kind::Level && field.is_continuous();
+        if is_counted && is_level && !term.distinct && term.statistics.is_empty() && !field.counts_things() {
+            return self.not_things(field);
+        }
         if term.which && names_groups || is_commonest || (term.distinct && !term.count) {
             self.add_key(field, Keyed::Subject, term.start);
         } else if term.distinct {
@@ -134,14 +147,16 @@ impl Draft<'_> {
             && !self.has(Cue::Distribution)
             && !self.compares()
         {
-            let is_money =
-                matches!(field.unit, Unit::Currency(_)) || MONEY.has_any(&names::words(&names::singular(&field.name)));
-            if field.ty != Type::Integer || is_money || field.kind == Kind::Category {
-                return misfit(format!(
-                    "“{}” is not a number of things. Ask for its total, or for the number of {}.",
-                    field.name,
-                    self.scope.cases().plural()
-                ));
+            if field.ty != Type::Integer || field.is_money() || field.kind == Kind::Category {
+                return self.not_things(field);
+            }
+            self.measure(Quantity::Of(Statistic::Sum, field.clone()), false, term.clone());
+        } else if self.has(Cue::Combined) && field.kind == Kind::Level && term.extreme.is_none() {
+            if !field.is_money() || self.phrases.get(term.end.wrapping_sub(1)) != Some(&Phrase::Cue(Cue::Combined)) {
+                return Err(Trouble::Unclear(format!(
+                    "That could be the total or the average {}. Say which.",
+                    field.name
+                )));
             }
             self.measure(Quantity::Of(Statistic::Sum, field.clone()), false, term.clone());
         } else {
@@ -152,6 +167,11 @@ impl Draft<'_> {
             self.measure(quantity, true, term.clone());
         }
         Ok(())
+    }
+
+    fn not_things(&self, field: &Field) -> Composed {
+        let (name, rows) = (&field.name, self.scope.cases().plural());
+        misfit(format!("“{name}” is not a number of things. Ask for its total, or for the number of {rows}."))
     }
 
     /// A column of numbers with no statistic, in a question that has one for another.
@@ -308,6 +328,18 @@ impl Draft<'_> {
             || self.asks_for_chart()
             || term.link == Some(Link::By);
         let is_sorted = self.phrases.iter().any(|phrase| matches!(phrase, Phrase::Sort(..)));
+        // "The average sales of orders", where an order has several rows.
+        let averaged = self.terms.iter().find(|other| {
+            other.end + 2 == term.start
+                && matches!(other.statistics[..], [Statistic::Mean | Statistic::Median])
+                && other.number().is_some_and(|it| it.kind == Kind::Amount)
+        });
+        let has_per = self.terms.iter().any(|other| matches!(other.head, Head::Per(_)));
+        let has_rows = field.kind == Kind::Thing && !field.is_unique && !field.names_rows;
+        if averaged.is_some() && has_rows && !has_per && matches!(term.link, Some(Link::Of | Link::Among)) {
+            let (thing, row) = (&field.name, self.scope.cases().noun);
+            return Err(Trouble::Unclear(format!("That could be per {thing} or per {row}. Say which.")));
+        }
         if is_counted_elsewhere
             || (field.kind == Kind::Thing
                 && is_compared

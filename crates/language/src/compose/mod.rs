@@ -16,17 +16,15 @@ mod thresholds;
 
 use itertools::Itertools;
 use vouch_evidence::ChartKind;
-use vouch_query::Direction;
-use vouch_query::names;
 use vouch_query::plan::Grain;
-use vouch_query::roles::hints;
+use vouch_query::{Direction, Unit};
 
 use crate::answer::{NO_GROUPS, TWO_QUESTIONS};
 use crate::grammar::{Cue, Link, Phrase};
-use crate::question::{Field, Kind, Quantity, Question, Statistic, Test};
+use crate::question::{Field, Intent, Kind, Quantity, Question, Span, Statistic, Test};
 use crate::scope::Scope;
 pub use follow_up::{follow_up, is_fragment};
-
+pub use sides::spell_out;
 use terms::{Head, Term};
 
 /// Why phrases make no question, in a sentence for the user.
@@ -40,6 +38,8 @@ pub enum Trouble {
 
 const NO_SIDES: &str = "vouch cannot tell what to compare. Name both sides, as in “A vs B”.";
 const NO_CAUSE: &str = "vouch explains a change over time, as in “why did it fall in March?”, and no other cause.";
+
+const NOTHING_CHANGES: &str = "Say which measure grew or fell.";
 
 type Composed<T = ()> = Result<T, Trouble>;
 
@@ -224,22 +224,34 @@ fn chart(phrases: &[Phrase]) -> Option<ChartKind> {
 /// A table has no more groups than this side by side, nor a question in earnest.
 const MOST_GROUPS: usize = 4;
 
+/// Is each total taken over the rows of one period of the data? An analysis sees to that by itself.
+fn is_of_one_moment(scope: &Scope, question: &Question) -> bool {
+    let Some(clock) = &scope.clock else { return true };
+    let is_one = |test: &Test| matches!(test, Test::During(_, Span::In(period)) if period.grain().is_some_and(|grain| grain <= clock.finest));
+    let is_finest = |key: &Field| key.kind == Kind::Period(clock.finest);
+    let is_per_period = |measure: &Quantity| matches!(measure, Quantity::Per(_, _, key) if is_finest(key));
+    let is_split = question.groups.iter().any(is_finest) && question.intent != Intent::RunningTotal;
+    clock.covered.is_some_and(|covered| covered.grain() == Some(clock.finest))
+        || question.analysis().is_some()
+        || question.filters.iter().any(is_one)
+        || (!question.sides.is_empty() && question.sides.iter().all(is_one))
+        || is_split
+        || question.measures.iter().all(is_per_period)
+}
+
 /// Refuses what would run but mislead.
-fn check(scope: &Scope, question: &Question) -> Composed {
-    let is_one_moment = scope.clock.as_ref().is_none_or(|clock| {
-        let is_one = |test: &Test| matches!(test, Test::During(_, span) if span.period().grain().is_some_and(|grain| grain <= clock.finest));
-        let is_analysis = question.analysis().is_some();
-        clock.covered.is_some_and(|covered| covered.grain() == Some(clock.finest)) || is_analysis || question.filters.iter().chain(&question.sides).any(is_one) || question.groups.iter().any(|key| key.kind == Kind::Period(clock.finest))
-    });
+pub fn check(scope: &Scope, question: &Question) -> Composed {
     for (statistic, field) in
         question.measures.iter().chain(question.thresholds.iter().map(|it| &it.quantity)).flat_map(Quantity::statistics)
     {
         let is_weighed = matches!(statistic, Statistic::Sum | Statistic::Mean);
-        let words = names::words(&field.name);
-        let is_stock = hints::STOCKS.has_any(&words) && !hints::MOVEMENTS.has_any(&words);
-        if statistic == Statistic::Sum && !is_one_moment && is_stock {
+        let is_ratio = matches!(field.unit, Unit::Share | Unit::Percent) || field.name.contains(" per capita");
+        if statistic == Statistic::Sum && field.kind == Kind::Level && is_ratio {
+            return misfit(format!("“{}” is a rate, which does not add up. Ask for its average.", field.name));
+        }
+        if statistic == Statistic::Sum && scope.is_stock(field) && !is_of_one_moment(scope, question) {
             return Err(Trouble::Unclear(format!(
-                "Adding up {} over time would count the same ones again and again. Name one period, or ask for the average.",
+                "Adding up {} over time would count the same ones again and again. Name one period, or ask for the current or the average one.",
                 field.name
             )));
         }

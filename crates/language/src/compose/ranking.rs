@@ -1,11 +1,12 @@
 //! Decides what a superlative picks: the top groups, the top rows, or just the largest value.
 
 use vouch_query::names::WordList;
-use vouch_query::{Direction, roles};
+use vouch_query::{Direction, names, roles};
 
 use super::terms::{Head, Term};
-use super::{Composed, Draft, Keyed, Measured, NO_GROUPS, Trouble, misfit};
+use super::{Composed, Draft, Keyed, Measured, NO_GROUPS, NOTHING_CHANGES, Trouble, misfit};
 use crate::grammar::{Cue, Extreme, Link, Phrase, Superlative};
+use crate::lexicon::thesaurus::MERITS;
 use crate::question::{Field, Intent, Kind, Places, Quantity, Rank, Sort, Statistic};
 
 /// "The top customers", with no number, are so many.
@@ -185,7 +186,7 @@ impl Draft<'_> {
             }
             (.., Superlative::Most) if matches!(term.head, Head::Rows { .. }) => implied(Quantity::Count),
             _ if !self.measures.is_empty() => self.measures.remove(0),
-            _ if is_of_change => implied(self.scope.main_quantity()),
+            _ if is_of_change => implied(self.scope.sure_quantity().ok_or(Trouble::Misfit(NOTHING_CHANGES.into()))?),
             (.., Superlative::Most) if term.head == Head::None || term.extreme.is_none() => {
                 implied(self.counted_thing(term))
             }
@@ -200,8 +201,9 @@ impl Draft<'_> {
             }
             _ => return misfit("Say what to rank by, as in “by total sales” or “by number of rows”."),
         };
-        let is_good = first.quantity.field().is_none_or(|field| roles::more_is_better(&field.name) == Some(true))
-            && !matches!(first.quantity, Quantity::Share(..));
+        let is_good = first.quantity.field().is_none_or(|field| {
+            roles::more_is_better(&field.name).unwrap_or_else(|| MERITS.has_any(&names::words(&field.name)))
+        }) && !matches!(first.quantity, Quantity::Share(..));
         if extreme.word == Superlative::Best && !is_good {
             return misfit("vouch cannot tell whether more is better here. Ask for the highest or the lowest.");
         }
@@ -360,6 +362,7 @@ impl Draft<'_> {
             {
                 to_extreme_value(&mut self.measures[0]);
             }
+            self.question.is_guessed = is_value && self.has_rival(&self.measures[0]);
             self.rank_subjects(rank)
         } else if is_value
             && !is_per_inside
@@ -398,6 +401,21 @@ impl Draft<'_> {
             self.question.rank = Some(rank);
             Ok(())
         }
+    }
+
+    /// "The highest price" of a group may be its average or its top one. In a list of named things, such as a menu,
+    /// a group's total says more about how many it has.
+    fn has_rival(&self, measured: &Measured) -> bool {
+        let is_catalogue = || self.scope.clock.is_none() && self.scope.fields().iter().any(|field| field.names_rows);
+        measured.is_implied
+            && match &measured.quantity {
+                Quantity::Of(Statistic::Mean, _) => true,
+                Quantity::Of(Statistic::Sum, field) => {
+                    let is_earned = self.scope.earnings().is_some_and(|it| it == measured.quantity);
+                    is_catalogue() && !field.is_money() && !is_earned && !self.scope.is_stock(field)
+                }
+                _ => false,
+            }
     }
 
     fn rank_subjects(&mut self, rank: Rank) -> Composed {

@@ -13,7 +13,11 @@ impl Draft<'_> {
         let term = self.terms[at].clone();
         let is_before_cue = matches!(self.phrases.get(term.start + 1), Some(Phrase::Cue(_)));
         let is_of_nothing = term.head == Head::None || term.number().is_some();
-        if is_of_a_change && is_of_nothing && (is_before_cue || self.tests.iter().all(|(_, test)| test.is_about_time()))
+        let is_by_what = self.links_before(term.start).contains(&Link::By) && term.start == 1
+            || self.phrases.get(term.start + 1) == Some(&Phrase::Link(Link::Verb)) && !self.has(Cue::Difference);
+        if is_of_a_change
+            && is_of_nothing
+            && (is_before_cue || is_by_what || self.tests.iter().all(|(_, test)| test.is_about_time()))
         {
             // "By what percent did sales grow?" asks for no share.
             self.terms[at].share = false;

@@ -13,6 +13,8 @@ use crate::vocabulary::*;
 
 /// Enough to lose to a column and a period, as two phrases.
 const DATED_BOUND: u32 = 13;
+/// A bare number from this size on is no year, and may be a price.
+const LEAST_PRICE: f64 = 10_000.0;
 pub const SIGNS: [(&str, Comparison); 3] =
     [(POSITIVE, Comparison::Greater), (NEGATIVE, Comparison::Less), (NONZERO, Comparison::NotEqual)];
 const MIDDLES: [(&str, Bound); 2] = [(MEAN, Bound::Mean), (MEDIAN, Bound::Median)];
@@ -55,7 +57,12 @@ pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
         let relative = relative.or(signs.map(|sign| (sign, Bound::Number(0.0)))).when(|_, _| field.is_number());
         // "The high between 2000 and 2005" speaks of years.
         let is_dated = |test: &Test| {
-            let is_year = |end: &f64| field.is_measure() && scope.covers_year(*end);
+            let is_of_change = [GROWTH, CHANGE, RISE, FALL].iter().any(|it| at.has_behind(it) || at.has_ahead(it));
+            let is_year = |end: &f64| {
+                let is_beyond = field.range.is_some_and(|(least, most)| !(least..=most).contains(end));
+                let may_be = scope.clock.is_some() && super::is_year(&crate::question::number(*end));
+                field.is_measure() && (scope.covers_year(*end) || (may_be && (is_of_change || is_beyond)))
+            };
             matches!(test, Test::Between(_, low, high) if is_year(low) && is_year(high))
         };
         let plain =
@@ -82,7 +89,19 @@ pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
     let loss = at
         .expect(LOSS)
         .keep(|()| Some(Test::Compare(scope.measuring("profit")?, Comparison::Less, Bound::Number(0.0))));
-    after_field.or(before_field).or(around_field).or(leading).or(by_adjective.cost(1)).or(loss).or(unnamed(at))
+    // "Houses with more baths than bedrooms".
+    let ways = [("more", Comparison::Greater), ("fewer|less", Comparison::Less)];
+    let owned = at.expect(HAVE).or(at.expect(WITH)).when(|(), _| at.follows_rows()).next(|at| at.choose(&ways));
+    let crossed = owned.and(measure).expect("than").and(measure).when(|((_, a), b), _| a != b);
+    let crossed = crossed.map(|((comparison, a), b)| Test::Compare(a, comparison, Bound::Field(b)));
+    after_field
+        .or(crossed)
+        .or(before_field)
+        .or(around_field)
+        .or(leading)
+        .or(by_adjective.cost(1))
+        .or(loss)
+        .or(unnamed(at))
 }
 
 /// A bound whose column goes unsaid: an age, a price, or the one column in that unit.
@@ -104,12 +123,18 @@ fn unnamed(at: At<'_>) -> Parses<'_, Test> {
                 .filter(|age| age.range.is_some_and(|(least, most)| (least..=most).contains(&number.value)))
         };
         let field = match number.mark {
+            Mark::Money if at.follows("orders|invoices|transactions|purchases") && scope.earnings().is_some() => {
+                scope.earnings().and_then(|earnings| earnings.field().cloned())
+            }
             // Beside revenue, "orders over $500" does not speak of a price.
             Mark::Money => {
                 (scope.measuring("price").filter(|price| scope.earnings().is_none_or(|it| it.field() == Some(price))))
                     .or_else(|| only(&|field| matches!(field.unit, Unit::Currency(_))))
             }
-            Mark::None => age(),
+            Mark::None => age().or_else(|| {
+                let reaches = |field: &Field| field.range.is_some_and(|(_, most)| most >= number.value);
+                only(&reaches).filter(|field| field.is_money() && at.follows_rows() && number.value >= LEAST_PRICE)
+            }),
             Mark::Unit(unit) => {
                 only(&|field| numbers::is_in_unit(field, unit) == Some(true)).or_else(|| match UNITS[unit] {
                     "year yr" => age(),

@@ -35,6 +35,9 @@ pub fn cues(at: At<'_>) -> Phrases<'_> {
         (REPORT, Cue::Report),
         (ALPHABETICAL, Cue::Alphabetical),
     ]);
+    // What "was declined" or "was dropped" did not fall.
+    let is_passive = at.follows("was|were|been") && at.word().is_some_and(|word| word.text.ends_with("ed"));
+    let cues = cues.when(|cue, _| !(is_passive && matches!(cue, Cue::Change(_))));
     let growth = at.expect(GROWTH).maybe(RATE).map(|()| Cue::Growth);
     let steps = at.choose(&GRAINS).expect(STEP).and(|at| at.choose(&GRAINS)).keep(|(a, b)| (a == b).then_some(a));
     let steps = steps.or(at.choose(&[

@@ -49,8 +49,10 @@ fn qualified(at: At<'_>) -> Parses<'_, Field> {
             .then_some(())
         })
     };
-    let of_table =
-        about(at).maybe_past(about).next(named_field).when(|field, _| field.kind != Kind::Thing && !field.is_inherited);
+    let of_table = about(at)
+        .maybe_past(about)
+        .next(named_field)
+        .when(|field, _| (field.kind != Kind::Thing || field.name.ends_with("title")) && !field.is_inherited);
     // "Customer segment" is the segment, and "artist name" the name in that table.
 
     let owners = named_field(at).when(|owner, end| {

@@ -55,7 +55,8 @@ pub fn things(at: At<'_>) -> Phrases<'_> {
 }
 
 fn key(at: At<'_>) -> Parses<'_, Field> {
-    let counted = at.expect(NUMBER_OF).next(column).when(|field, _| field.is_number());
+    let counted = at.expect(NUMBER_OF).next(column);
+    let counted = counted.when(|field, _| field.is_number() && (!field.is_continuous() || field.counts_things()));
     field(at).or(counted).or(at.expect(TYPE_OF).next(column).cost(2))
 }
 

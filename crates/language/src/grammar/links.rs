@@ -2,7 +2,7 @@
 
 use super::conditions::is_all_but;
 use super::fields::{column, dated, rows};
-use super::parses::At;
+use super::parses::{At, Parses};
 use super::{Cue, Link, Phrase, Phrases, cost, one};
 use crate::question::Kind;
 use crate::scope::Sense;
@@ -14,6 +14,7 @@ pub fn links(at: At<'_>) -> Phrases<'_> {
     let asks_which = at.expect("which").next(column).when(|field, _| !field.is_number() && !field.is_flag()).is_some();
     if at.is_capitalised_name()
         || at.starts_value()
+        || at.expect("in all").when(|(), end| end.is_at_end()).is_some()
         || (at.place == 0 && (asks_which || at.sees("where|when|who|what sold|what sells")))
     {
         return at.yields_each([]);
@@ -71,11 +72,12 @@ pub fn links(at: At<'_>) -> Phrases<'_> {
     );
     let verbs = at
         .expect(LIGHT)
+        .or(makes_a_row(at))
         .or(at
             .expect(LINKING)
             .or(dated(at).keep(|date| (!date.has_gaps).then_some(())))
             .when(|(), end| leads_on(at, end)))
-        .when(|(), _| !(at.sees(SELLING) && at.scope().has_sales_elsewhere()))
+        .when(|(), _| !(at.sees(SELLING) && sells_other_than_rows(at)))
         // In "which pays the most" the verb is the measure.
         .when(|(), end| {
             !(end.sees("the most|the least|most|least|more|less")
@@ -92,6 +94,26 @@ pub fn links(at: At<'_>) -> Phrases<'_> {
     let all = small.or(verbs.or(asides).cost(cost::LIGHT));
     let is_once = at.sees(ONCE) && [HIGHEST, LOWEST].iter().any(|class| at.has_behind(class) || at.has_ahead(class));
     all.map(|phrases| if is_once { [one(Phrase::Cue(Cue::Once)), phrases].concat() } else { phrases })
+}
+
+/// "Inspected", in a table of inspections.
+fn makes_a_row(at: At<'_>) -> Parses<'_, ()> {
+    let is_stem = |stem: &&str| {
+        at.scope().table.row_noun.strip_prefix(*stem).is_some_and(|end| ["ion", "ation", "ment"].contains(&end))
+    };
+    let is_free = at.name(|_| Some(())).is_empty();
+    at.take(|word| word.text.strip_suffix("ed").filter(is_stem).filter(|_| is_free).map(|_| ()))
+}
+
+/// Would a count of rows, or of different things, be taken for the number sold?
+fn sells_other_than_rows(at: At<'_>) -> bool {
+    let scope = at.scope();
+    let is_ranked = at.take(|_| Some(())).maybe("the").expect("most|fewest|least|more|fewer").is_some();
+    let counts_goods = at.has_behind("many|number")
+        && at.is_after("products|goods|tracks|songs|books|articles")
+        && !at.has_behind(DISTINCT)
+        && scope.measuring("quantity").is_some();
+    scope.has_sales_elsewhere() || counts_goods || (is_ranked && at.sees("sold|sell|sells") && !scope.tells_of_sales())
 }
 
 /// Does the verb between these places lead to something? In "used cars" and "how many were paid" it does not.

@@ -92,13 +92,15 @@ fn relative_period<'a>(at: At<'a>, clock: &Clock) -> Parses<'a, Period> {
     let this = at.expect(THIS).next(grain).map(|grain| Period::of(grain, today));
     let count = |at| whole(at).or(At::yields(at, 1));
     // Days are counted up to today, and longer periods up to the last whole one.
-    let last = at.expect(LAST).next(count).and(grain).unless_before("of").map(|(count, grain)| {
-        back(grain, if grain == Grain::Day && count > 1 { today } else { grain.add(today, -1) }, count)
-    });
+    let last =
+        at.expect(LAST).next(count).and(grain).unless_before("of").unless_before(OF_THE_DATA).map(|(count, grain)| {
+            back(grain, if grain == Grain::Day && count > 1 { today } else { grain.add(today, -1) }, count)
+        });
     let latest = at
         .expect("latest|most recent|final")
         .next(count)
         .and(grain)
+        .or(at.expect(LAST).next(count).and(grain).expect(OF_THE_DATA))
         .when(|_, _| clock.is_covered_exactly || clock.year.is_some());
     let latest = latest.keep(|(count, grain)| {
         Some(back(grain, clock.covered.filter(|_| clock.is_covered_exactly || grain == Grain::Year)?.last_day(), count))
@@ -163,7 +165,10 @@ fn recurring(at: At<'_>) -> Parses<'_, Test> {
             let month = months.calendar.get(month as usize - 1)?.clone();
             Some(Test::All(vec![Test::Is(months, vec![month]), Test::Is(days, vec![Value::Int(day as i64)])]))
         });
-    tests.or(dates).cost(3)
+    let of_quarters = quarter(at).when(|_, _| scope.part(Part::Month).is_none());
+    let of_quarters =
+        of_quarters.keep(|place| Some(Test::Is(scope.part(Part::Quarter)?, vec![Value::Int(place.into())])));
+    tests.or(dates).or(of_quarters.cost(2)).cost(3)
 }
 
 /// `at 9 am`, `after 6 pm`, `6 pm or later`. The hour from six to seven is after six.
@@ -183,9 +188,23 @@ fn time_of_day(at: At<'_>) -> Parses<'_, Test> {
     })
 }
 
+/// The current value of a stock is that of the data's last period.
+fn current(at: At<'_>) -> Parses<'_, Test> {
+    let scope = at.scope();
+    let of_stock = at.expect(CURRENT).when(|(), end| {
+        let stock = end.maybe("total|number of").next(column).when(|field, _| scope.is_stock(field));
+        stock.is_some() && column(at).is_empty()
+    });
+    of_stock.keep(|()| {
+        let clock = scope.clock.clone().filter(|clock| clock.is_covered_exactly)?;
+        let last = Period::of(clock.finest, clock.covered?.last_day());
+        Some(Test::During(Box::new(clock), Span::In(last)))
+    })
+}
+
 pub fn test(at: At<'_>) -> Parses<'_, Test> {
     let spans = clock(at).then(|clock, at| span(at, &clock).map(|span| Test::During(Box::new(clock.clone()), span)));
-    spans.or(recurring(at)).or(time_of_day(at))
+    spans.or(recurring(at)).or(time_of_day(at)).or(current(at))
 }
 
 /// `from 2018 to 2020`, `between March and June 2019`, `June to August`.

@@ -127,11 +127,12 @@ fn drops_vowels(word: &str, short: &str) -> bool {
 fn root(word: &str) -> String {
     let one = names::singular(word);
     let endings = [("ied", "y", 2), ("ing", "", 3), ("ed", "", 3), ("ation", "", 5), ("or", "", 5), ("al", "", 5)];
-    let mut stems = endings.into_iter().chain([("ely", "", 4), ("er", "", 4), ("e", "", 3)]).filter_map(
-        |(ending, instead, least)| {
+    let mut stems = endings
+        .into_iter()
+        .chain([("ance", "", 5), ("ely", "", 4), ("er", "", 4), ("e", "", 3)])
+        .filter_map(|(ending, instead, least)| {
             one.strip_suffix(ending).filter(|stem| stem.len() >= least).map(|stem| format!("{stem}{instead}"))
-        },
-    );
+        });
     let mut stem = stems.next().unwrap_or_else(|| one.clone());
     if matches!(stem.as_bytes(), [.., a, b] if a == b && a.is_ascii_alphabetic()) {
         stem.pop();
@@ -199,7 +200,7 @@ impl Spelling {
             return None;
         }
         let initials = || words.iter().filter_map(|word| word.text.chars().next());
-        if matches!(words, [_, joint, _] if joint.text == "per" || joint.text == "of")
+        if matches!(words, [first, joint, _] if !first.is_function_word && (joint.text == "per" || joint.text == "of"))
             && self.key.chars().eq(initials())
         {
             let cost = cost::SHORT_FORM;
@@ -300,6 +301,7 @@ mod tests {
             ("revenue", "Sales"),
             ("parcel weight", "parcel_weight_kg"),
             ("cancellation", "cancelled"),
+            ("attended", "attendance"),
         ] {
             assert!(is_whole_fit(said, name), "{said}");
         }
@@ -312,6 +314,7 @@ mod tests {
             ("agent", "age"),
             ("capacity", "cty"),
             ("rating", "rate"),
+            ("percentage of people", "pop"),
             ("windiest", "wind"),
             ("employees", "worked"),
             ("bachelor or", "Bachelor"),

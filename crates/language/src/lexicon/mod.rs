@@ -146,7 +146,7 @@ impl<'a> Matcher<'a> {
         let is_time = column.ty.is_moment() || matches!(column.role, Role::Time | Role::TimePart);
         let is_id = matches!(column.role, Role::Identifier | Role::Entity);
         let telling = said.iter().filter(|word| !is_function_word(&word.text)).count();
-        if telling == 0 || (is_id && telling < said.len()) {
+        if (telling == 0 && !(is_whole && fit.said > 0 && said.len() > 1)) || (is_id && telling < said.len()) {
             return None;
         }
         // "Percentage of A" asks for a share, and leaves out too much to be `pct_discount_a`.

@@ -111,6 +111,9 @@ const ABBREVIATIONS: &[Entry] = &[
     ("std", "standard"),
     ("gr", "ground"),
     ("ins", "insurance"),
+    ("incr", "increase"),
+    ("chg", "change"),
+    ("diff", "difference"),
 ];
 
 /// Ways to say one value, each run together.
@@ -221,7 +224,7 @@ pub const ROW_NOUNS: &[Entry] = &[
     (
         "person individual respondent participant subject customer client user subscriber member applicant candidate \
          employee worker professor faculty instructor teacher developer programmer patient passenger borrower student \
-         diner cardholder holder player guest visitor voter athlete",
+         diner cardholder holder player guest visitor voter athlete response",
         "sex gender female age income salary wage education married race ethnicity churn tenure student smoker single credit",
     ),
     ("application loan mortgage resume account", "loan credit mortgage deny denied default interest balance call"),
@@ -281,6 +284,13 @@ pub const IDLE_IN_NAMES: WordList = WordList(
 /// Money is never counted: "how many salaries" does not add them up.
 pub const MONEY: WordList =
     WordList("price cost salary wage pay income fare fee charge bill tip revenue profit balance payment amount loan");
+
+/// In a table with a row for each period, these say how things stood, and not what happened.
+pub const STANDINGS: WordList =
+    WordList("balance subscribers active members employees staff stock assets debt licensed");
+
+/// More of these is better, whoever asks.
+pub const MERITS: WordList = WordList("mpg occupancy efficiency yield satisfaction accuracy rating");
 
 /// Columns that "time" adds nothing to.
 pub const DURATIONS: WordList = WordList("wait waiting travel delay commute transit duration");

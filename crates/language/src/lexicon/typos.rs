@@ -57,6 +57,11 @@ fn slips(word: &str, meant: &str) -> Option<usize> {
     if word.chars().next() != meant.chars().next() || word.len().abs_diff(meant.len()) > 2 {
         return None;
     }
+    // An inspector is no slip for an inspection, nor a designer for a design.
+    let is_doer = |word: &str| ["or", "er", "ist", "ee"].iter().any(|end| names::singular(word).ends_with(end));
+    if is_doer(word) && !is_doer(meant) && !word.chars().sorted().eq(meant.chars().sorted()) {
+        return None;
+    }
     let slips = strsim::osa_distance(word, meant);
     let least = match slips {
         1 if word.chars().sorted().eq(meant.chars().sorted()) => 3,

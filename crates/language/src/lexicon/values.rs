@@ -101,9 +101,19 @@ impl Matcher<'_> {
             let is_word = !self.all_are(words, is_keyword) && self.text.words[words.start].number.is_none();
             // "Closing" is not the status `closed`.
             let is_ongoing = self.said[words.end - 1].text.ends_with("ing") && value.ends_with("ed");
-            !is_ongoing && (fit.said == fit.of || (is_start && is_word && is_alone(words, *value)))
+            !is_ongoing
+                && !self.is_one_way(words, value)
+                && (fit.said == fit.of || (is_start && is_word && is_alone(words, *value)))
         });
         close.map(|(words, value, fit)| (words.clone(), *value, fit.cost + cost::ENDING)).collect()
+    }
+
+    /// "Expenses" may stand for a column of sales, but never for the value `Sales`.
+    fn is_one_way(&self, words: &Range<usize>, value: &str) -> bool {
+        let means = |a: &str, b: &str| thesaurus::synonyms(a).chain(thesaurus::same_values(a)).any(|it| it == b);
+        let said = self.said[words.clone()].iter().map(|word| names::singular(&word.text));
+        said.cartesian_product(names::words(value))
+            .any(|(said, part)| said != names::singular(&part) && means(&said, &part) && !means(&part, &said))
     }
 
     fn needs_column(&self, words: &Range<usize>, value: &str, is_one_of_many: bool) -> bool {

@@ -121,6 +121,16 @@ impl Facts {
         self.is_measure() && self.distinct > FEW_NUMBERS
     }
 
+    pub fn is_money(&self) -> bool {
+        matches!(self.unit, Unit::Currency(_)) || thesaurus::MONEY.has_any(&names::words(&names::singular(&self.name)))
+    }
+
+    /// Can "the number of" it be its value? Of `rooms` it can, and of `flipper_length` not.
+    pub fn counts_things(&self) -> bool {
+        let is_count = |word: &String| names::is_plural(word) || ["number", "count"].contains(&word.as_str());
+        !self.is_money() && (self.kind != Kind::Level || names::words(&self.name).iter().any(is_count))
+    }
+
     pub fn is_flag(&self) -> bool {
         self.event.is_some() && self.absence.is_some()
     }

@@ -34,6 +34,9 @@ pub struct Question {
     pub(crate) rank: Option<Rank>,
     /// So many of the last groups each have a ranking of their own.
     pub(crate) ranked_within: usize,
+    /// The ranking's statistic went unsaid, and another would have done as well.
+    #[serde(default)]
+    pub(crate) is_guessed: bool,
     pub(crate) sort: Option<Sort>,
     pub(crate) chart: Option<ChartKind>,
 }

@@ -56,7 +56,11 @@ impl Question {
             Intent::Report => format!("a report on {measures}"),
         }];
         let key_name = |key: &super::Field| match (&key.clock, key.kind) {
-            (Some(clock), Kind::Period(_)) if clock.year.is_none() => format!("{} of {}", key.name, clock.name),
+            (Some(clock), Kind::Period(_))
+                if key.column.is_none() && clock.year.is_none() && key.name != clock.name =>
+            {
+                format!("{} of {}", key.name, clock.name)
+            }
             _ => key.name.clone(),
         };
         if !self.groups.is_empty() && self.intent != Intent::Values {

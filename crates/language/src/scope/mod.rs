@@ -8,10 +8,11 @@ use std::rc::Rc;
 
 use chrono::NaiveDate;
 use itertools::Itertools;
-use vouch_query::plan::Part;
+use vouch_query::plan::{Grain, Part};
 use vouch_query::{Catalog, Column, ColumnRef, Expr, Role, Table, Type, Unit, Value, names, roles};
 
-use crate::lexicon::{self, thesaurus::SALES};
+use crate::lexicon;
+use crate::lexicon::thesaurus::{SALES, STANDINGS};
 use crate::question::{Cases, Clock, Facts, Field, Kind, Quantity};
 pub use senses::{Name, Sense};
 
@@ -55,6 +56,21 @@ impl<'a> Scope<'a> {
             && self.catalog.tables.iter().any(|table| is_of_sales(&table.name))
     }
 
+    /// Does any name say that the rows are sales, and not just things with a price?
+    pub fn tells_of_sales(&self) -> bool {
+        let names = self.catalog.tables.iter().map(|table| &table.name);
+        let mut terms = names.chain(self.table.columns.iter().map(|it| &it.name)).flat_map(|name| names::terms(name));
+        terms.any(|term| SALES.has(&names::singular(&term)) || ["sold", "quantity", "revenue"].contains(&&*term))
+    }
+
+    /// Does this say how things stood at a moment, so that its total over time means nothing?
+    pub fn is_stock(&self, field: &Field) -> bool {
+        let words = names::words(&field.name);
+        let is_periodic = self.is_series() || self.clock.as_ref().is_some_and(|clock| clock.finest > Grain::Day);
+        (roles::hints::STOCKS.has_any(&words) || (is_periodic && STANDINGS.has_any(&words)))
+            && !roles::hints::MOVEMENTS.has_any(&words)
+    }
+
     pub fn cases(&self) -> Cases {
         let noun = if self.table.row_noun.is_empty() { "row".into() } else { self.table.row_noun.clone() };
         Cases { noun, weight: self.table.with_role(Role::Weight).next().map(|column| self.at(column).expr()) }
@@ -83,6 +99,12 @@ impl<'a> Scope<'a> {
     pub fn main_quantity(&self) -> Quantity {
         let main = || Some(Quantity::usual(&self.field(&self.at(roles::main_measure(self.table)?))?));
         self.earnings().or_else(main).unwrap_or(Quantity::Count)
+    }
+
+    /// The main quantity, where no other has as good a claim.
+    pub fn sure_quantity(&self) -> Option<Quantity> {
+        let measures = self.fields().into_iter().filter(|field| field.is_measure()).count();
+        self.earnings().or_else(|| (measures <= 1).then(|| self.main_quantity()))
     }
 
     pub fn field(&self, at: &ColumnRef) -> Option<Field> {

@@ -10,6 +10,7 @@ use crate::lexicon::thesaurus::{self, ADJECTIVES, ANY_ROWS, LITERAL_ROWS, ROW_NO
 use crate::lexicon::{Match, Meaning, cost};
 use crate::question::{Field, Kind};
 use crate::text::Text;
+use crate::vocabulary::{MEAN, MEDIAN};
 
 /// A noun for the rows that the table itself does not give yields to any close match.
 const ROW_NOUN_COST: u32 = 4;
@@ -130,6 +131,15 @@ impl Scope<'_> {
             let is_flag = matches!(&name.sense, Sense::Field(field) if field.is_flag());
             !(is_flag && name.cost >= cost::QUALIFIER_UNSAID && whole.contains(&name.words))
         });
+        // "The median salary" is a sum of money, even in a table of salaries.
+        let is_money = |name: &&Name| matches!(&name.sense, Sense::Field(field) if field.is_measure());
+        let sums: Vec<Range<usize>> = found.iter().filter(is_money).map(|name| name.words.clone()).collect();
+        for name in found.iter_mut().filter(|name| sums.contains(&name.words)) {
+            let is_measured =
+                name.words.start == 0 || text.length_to(name.words.start, &format!("{MEAN}|{MEDIAN}")).is_some();
+            let is_sum = matches!(&name.sense, Sense::Rows(noun) if noun == "sale" || thesaurus::MONEY.has(noun));
+            name.cost += u32::from(is_measured && is_sum);
+        }
         found.sort_by_key(|name| name.cost);
         let mut kept: Vec<Name> = Vec::new();
         for name in found {
@@ -162,6 +172,8 @@ impl Scope<'_> {
                 &at.table,
                 Sense::Adjective { field: self.field(at)?, degree: *degree, rises: ADJECTIVES[*place].rises },
             ),
+            // The label of a quarter is read as a period.
+            Meaning::Value { column, .. } if self.field(column)?.clock.is_some() => return None,
             Meaning::Value { column, value, needs_column } => (
                 &column.table,
                 Sense::Value { field: self.field(column)?, values: vec![value.clone()], needs_column: *needs_column },

@@ -53,6 +53,9 @@ impl Scope<'_> {
             return Some(clock);
         }
         if column.ty == Type::Text {
+            let starts = || stats.common.iter().filter_map(|(label, _)| quarter_start(label.as_str()?));
+            let days = starts().min().zip(starts().max()).map(|(first, last)| Period::between(first, last));
+            clock.covered = days.map(|days| clock.whole_periods(days));
             return Some(clock);
         }
         let start = |year: &Value| NaiveDate::from_ymd_opt(year.as_f64()? as i32, 1, 1);
@@ -77,6 +80,12 @@ impl Scope<'_> {
         if column.ty.is_moment() || part == Some(Part::Year) {
             facts.clock = Timeline::for_column(self.catalog, at).and_then(|line| self.clock_of(&line));
             facts.order = Some(facts.expr.clone());
+        }
+        let of_quarters = (column.ty == Type::Text).then(|| Timeline::for_column(self.catalog, at)).flatten();
+        if let Some(clock) = of_quarters.and_then(|line| self.clock_of(&line)) {
+            facts.shown.push(("first_day".into(), clock.moment.clone()));
+            (facts.kind, facts.order) = (Kind::Period(clock.finest), Some(clock.moment.clone()));
+            facts.clock = Some(clock);
         }
         match part {
             Some(Part::Year) if facts.clock.is_some() => facts.kind = Kind::Period(Grain::Year),
@@ -155,6 +164,14 @@ impl Scope<'_> {
         let months = (0..12).map(|back| Period::of(Grain::Month, Grain::Month.add(last, -back)));
         months.into_iter().find(|period| chrono::Datelike::month(&period.start) == month)
     }
+}
+
+/// The first day of `2024 Q3` or `Q3 2024`.
+fn quarter_start(label: &str) -> Option<NaiveDate> {
+    let (before, after) = label.split_once(['Q', 'q'])?;
+    let quarter: u32 = after.get(..1)?.parse().ok()?;
+    let year = before.get(..4).or_else(|| after.get(after.len().checked_sub(4)?..))?;
+    NaiveDate::from_ymd_opt(year.parse().ok()?, (quarter * 3).checked_sub(2)?, 1)
 }
 
 /// Dates that all fall on the first of a month are those of a table of months.

@@ -1,5 +1,7 @@
 //! Turns a statement of someone's draft into the question that its figures answer.
 
+mod clauses;
+mod piecewise;
 mod prose;
 
 use std::ops::Range;
@@ -7,14 +9,17 @@ use std::sync::Arc;
 
 use chrono::NaiveDate;
 use vouch_evidence::{Evidence, Querier, QueryFailed, Sentence, Status};
-use vouch_query::{Catalog, Unit, names};
+use vouch_query::{Catalog, Table, Unit, names};
 
 use crate::grammar::{Link, Phrase, is_calendar_word};
 use crate::lexicon::thesaurus::UNITS;
 use crate::question::{Intent, Kind, Question, Sort, Span, Statistic, Test};
 use crate::text::Text;
 use crate::vocabulary::*;
-use crate::{Declined, Reader};
+use crate::{Declined, Drafted, Reader};
+pub use piecewise::{Part, Piecewise, piecewise};
+
+const RANGES: &str = "range from|ranges from|ranged from|ranging from";
 
 /// A statement of someone's draft, computed afresh without its figures.
 #[derive(Clone, Debug)]
@@ -28,6 +33,15 @@ pub struct Recomputed {
     pub measure: Option<String>,
     /// How many numbers were taken for what it asserts.
     pub figures: usize,
+    /// It may be about the rows that an earlier sentence named, so a mismatch proves nothing.
+    pub leans_back: bool,
+}
+
+impl Recomputed {
+    fn new(question: &Question, reading: String, drafted: Drafted, figures: usize) -> Self {
+        let measure = question.measures.first().map(|it| it.name(&question.cases));
+        Self { evidence: drafted.table, answer: drafted.sentences, reading, measure, figures, leans_back: false }
+    }
 }
 
 /// A number that the statement asserts, with its signs and hedges.
@@ -36,6 +50,20 @@ struct Figure {
     is_percent: bool,
     /// The plural after it, in the singular: what it counts.
     noun: Option<String>,
+    /// With its scale applied, and a percentage as a fraction.
+    size: f64,
+}
+
+impl Figure {
+    fn bytes(&self, text: &Text) -> Range<usize> {
+        text.words[self.words.start].span.start..text.words[self.words.end - 1].span.end
+    }
+}
+
+/// "Its margin is 4%" speaks of whatever the last sentence did.
+fn leans_back(text: &Text) -> bool {
+    text.length_from(0, "it|its|they|their|this|that|these").is_some()
+        && text.length_from(1, "data|dataset|table|sample|file|report|analysis").is_none()
 }
 
 /// Computes what a statement such as "Sales in the West were $725K in 2019." speaks of.
@@ -45,7 +73,12 @@ pub fn statement(
     today: NaiveDate,
     querier: &mut dyn Querier,
 ) -> Result<Result<Recomputed, Declined>, QueryFailed> {
-    let text = prose::plain(if raw.len() > crate::read::MOST_BYTES { "" } else { raw });
+    let raw = if raw.len() > crate::read::MOST_BYTES { "" } else { raw };
+    let names = crate::relevant_tables(catalog, raw);
+    let tables: Vec<&Table> =
+        names.iter().filter_map(|name| catalog.table(name)).filter(|it| it.is_profiled()).collect();
+    let text = prose::plain(raw, catalog, &tables);
+    let is_leaning = leans_back(&Text::new(raw));
     let figures = figures(&text);
     let reader = Reader::new(catalog, today).adjusting(|phrases| rank_the_named(without_owners(phrases)));
     let mut first_failure = None;
@@ -67,14 +100,13 @@ pub fn statement(
             understood.question.rank = None;
             understood.question.sort = Some(Sort { is_by_key: false, is_descending: rank.is_descending });
         }
-        let recomputed = |drafted: crate::Drafted| Recomputed {
-            evidence: drafted.table,
-            answer: drafted.sentences,
-            reading: understood.reading,
-            figures: figures.len(),
-            measure: understood.question.measures.first().map(|it| it.name(&understood.question.cases)),
+        let question = &understood.question;
+        let has_subject = !(question.filters.is_empty() && question.sides.is_empty() && question.groups.is_empty());
+        let recomputed = |drafted| Recomputed {
+            leans_back: is_leaning && !has_subject,
+            ..Recomputed::new(question, understood.reading, drafted, figures.len())
         };
-        return Ok(understood.question.answer(querier)?.map(recomputed));
+        return Ok(question.answer(querier)?.map(recomputed));
     }
     Ok(Err(first_failure
         .unwrap_or_else(|| Declined::new(Status::NeedsModel, "vouch cannot tell what its figures measure."))))
@@ -98,6 +130,8 @@ fn figures(text: &Text) -> Vec<Figure> {
             continue;
         }
         let is_percent = is_in(PERCENT, word(end));
+        let scales = [(PERCENT, 0.01), (THOUSAND, 1e3), (MILLION, 1e6), ("m", 1e6), (BILLION, 1e9), ("b", 1e9)];
+        let size = number * scales.iter().find(|(class, _)| is_in(class, word(end))).map_or(1.0, |(_, scale)| *scale);
         end += usize::from(
             is_percent || [THOUSAND, MILLION, BILLION, MONEY, "m|b"].iter().any(|class| is_in(class, word(end))),
         );
@@ -120,7 +154,7 @@ fn figures(text: &Text) -> Vec<Figure> {
         if (bound.is_none() || is_asserted) && !is_filter {
             let noun = (!is_percent && !is_function_word(word(end)) && names::is_plural(word(end)))
                 .then(|| names::singular(word(end)));
-            figures.push(Figure { words: start..end, is_percent, noun });
+            figures.push(Figure { words: start..end, is_percent, noun, size });
         }
     }
     figures
@@ -148,6 +182,19 @@ fn wordings(text: &Text, figures: &[Figure]) -> Vec<String> {
     };
     match figures.first() {
         None => vec![text.raw.clone()],
+        Some(first)
+            if figures.len() == 2
+                && let Some(length) = text.length_to(first.words.start, RANGES) =>
+        {
+            let ends = first.words.start - length..figures[1].words.end;
+            vec![format!("minimum and maximum {}", text.replacing(ends, ""))]
+        }
+        Some(first)
+            if figures.len() == 1
+                && let Some(length) = text.length_to(first.words.start, "at a rate of") =>
+        {
+            vec![format!("how often {}", text.replacing(first.words.start - length..first.words.end, ""))]
+        }
         Some(first) if first.is_percent && follows(first, "of the time") => vec![format!("how often {}", with("", 3))],
         Some(first) if first.is_percent && follows(first, "of") => vec![with("what percent", 0)],
         Some(first) if first.is_percent => vec![with("", 0)],
@@ -211,16 +258,19 @@ fn is_unit(noun: &str) -> bool {
 
 /// "Corporate customers spent $5,000" is one total, and not one for each customer.
 fn without_owners(mut phrases: Vec<Phrase>) -> Vec<Phrase> {
-    let is_total = |phrase: &Phrase| match phrase {
-        Phrase::Statistic(statistic) => *statistic == Statistic::Sum,
-        Phrase::Field(named) => !named.field.is_number() || named.field.kind == Kind::Amount,
-        Phrase::Test(_) | Phrase::Link(_) => true,
+    let has_amount = phrases.iter().any(|it| matches!(it, Phrase::Field(named) if named.field.kind == Kind::Amount));
+    let is_one_figure = |phrase: &Phrase| match phrase {
+        Phrase::Statistic(statistic) => *statistic == Statistic::Sum || !has_amount,
+        Phrase::Field(_) | Phrase::Test(_) | Phrase::Link(_) | Phrase::Count | Phrase::Rows { .. } => true,
         _ => false,
     };
-    if matches!(&phrases[..], [Phrase::Test(_), Phrase::Field(named), ..] if named.is_plural && !named.field.is_number())
-        && phrases.iter().all(is_total)
-    {
-        phrases.remove(1);
+    let is_owner = |pair: &[Phrase]| {
+        matches!(pair, [Phrase::Field(named), Phrase::Link(Link::Verb | Link::Have)] if named.is_plural && !named.field.is_number())
+            || matches!(pair, [Phrase::Field(named), Phrase::Field(_)] if named.is_plural && !named.field.is_number())
+    };
+    let owner = phrases.windows(2).position(is_owner).filter(|at| !phrases[..*at].contains(&Phrase::Count));
+    if let Some(at) = owner.filter(|_| phrases.iter().all(is_one_figure)) {
+        phrases.remove(at);
     }
     phrases
 }

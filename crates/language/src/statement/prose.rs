@@ -1,7 +1,10 @@
 //! Takes the flourishes out of a sentence of prose. Each is known by its place, so that no name in the data is lost.
 
+use vouch_query::{Catalog, Table};
+
+use crate::lexicon::{Matcher, cost};
 use crate::text::Text;
-use crate::vocabulary::{LESS, MORE};
+use crate::vocabulary::{BE, HAVE, LESS, LIGHT, LINKING, MORE, RELATION};
 
 /// At the start of a sentence.
 const OPENERS: &str = "notably|interestingly|however|meanwhile|by contrast|in contrast|by comparison|in comparison|\
@@ -10,7 +13,8 @@ const OPENERS: &str = "notably|interestingly|however|meanwhile|by contrast|in co
     over the full period|over the entire period|during the period|across the board";
 /// Whoever the data belongs to, as a sentence's subject.
 const OWNERS: &str = "the store|the business|the company|the shop|the firm|the organization|the organisation";
-const DEEDS: &str = "generated|made|earned|recorded|has|had|brought|posted|achieved|sold|reported|employs";
+const DEEDS: &str = "generated|made|earned|recorded|has|had|brought|posted|achieved|sold|reported|employs|\
+    processed|handled|served|received|fulfilled|shipped|saw|delivered";
 /// Before a comparison, whose direction alone is checked.
 const DEGREES: &str = "slightly|significantly|considerably|substantially|noticeably|marginally|somewhat|far|markedly";
 /// Before a figure.
@@ -34,13 +38,52 @@ const LEADS: [(&str, &str); 6] = [
 const PLACINGS: &str = "lagged behind|lags behind|lagged|trailed|trails|followed closely|follows closely|followed|\
     follows|came next|improved|close behind";
 const WHOLES: &str = "of the workforce|of the dataset|of the sample";
+/// A share in words, beside which a sentence may give the percentage.
+pub const FRACTIONS: &str = "half of|a third of|one third of|two thirds of|a quarter of|three quarters of|a fifth of";
+const VERBS: &str = "shows|show|showed|showing|exhibits|exhibit|experiences|experience|experienced|boasts|boast|\
+    enjoys|enjoy|maintains|maintain|maintained|posts|posted|posting|drives|drive|drove|driving|commands|command|\
+    carries|carry|delivers|deliver|delivering|yields|yielded|yielding|produces|producing|generate|generating|\
+    attracts|attracted|registers|registered|sees|faces|face|suffers from|suffers|processed|fulfilled|taking home|\
+    take home|takes home|bringing in|brings in|bring in|resulting in|translating to|corresponding to|giving|\
+    consists of|comprises|totaling|totalling|contributing|reaching|equivalent to|used for|used in|used by";
+const COPULAS: &str = "remains|remain|remained|stands out as|stand out as|emerges as|emerged as|continues to be|\
+    ranks as|proves to be|proved to be|appears to be";
+/// Anywhere, unless the data has such a name, with the plain words for them.
+const WORDY: [(&str, &str); 8] = [
+    (VERBS, "have"),
+    (COPULAS, "is"),
+    (
+        "alone|by far|clearly|steadily|sharply|strongly|dramatically|significantly|substantially|consistently|\
+         regularly|especially|particularly|notably|relatively|still|collectively|remaining|strong|solid|healthy|robust|\
+         impressive|modest|moderate|weak|for the period|over the period|during the period|in the period|records for|\
+         records of|data for|data on|information on|information about|company wide|at the company level",
+        "",
+    ),
+    ("climbed|climbing|surged|surging|soared|soaring", "rose"),
+    ("slipped|slipping|slid|plunged|plummeted", "fell"),
+    ("steepest", "highest"),
+    ("this translates to|that translates to|this represents|that represents|this amounts to|this equates to", "with"),
+    ("of those who do not|of those who did not|of those who are not|of those that do not", "vs the rest"),
+];
+
+/// Does the verb of a clause start here?
+pub fn is_verb(text: &Text, at: usize) -> bool {
+    let placings = "leads|lead|led|dominates|dominate|ranks|rank|ranked|tops|performs|performed|stands|stand";
+    [BE, HAVE, LIGHT, LINKING, VERBS, COPULAS, PLACINGS, placings].iter().any(|it| text.length_from(at, it).is_some())
+}
 
 /// The sentence in words that a question could have.
-pub fn plain(raw: &str) -> Text {
+pub fn plain(raw: &str, catalog: &Catalog, tables: &[&Table]) -> Text {
     let mut text = Text::new(raw);
+    let mut names = Matcher::new(&text).matches(catalog, tables, &[]);
+    names.retain(|name| name.cost <= cost::ENDING);
     // From the end, so that a change moves no word that is still to be read.
     for at in (0..text.words.len()).rev() {
-        if let Some((length, words)) = flourish(&text, at) {
+        let wordy = WORDY.iter().find_map(|(class, words)| Some((text.length_from(at, class)?, *words)));
+        let is_free = |(length, _): &(usize, &str)| {
+            names.iter().all(|name| !name.words.contains(&at) || name.words.end < at + length)
+        };
+        if let Some((length, words)) = flourish(&text, at).or(wordy.filter(is_free)) {
             text = Text::new(&text.replacing(at..at + length, words));
         }
     }
@@ -63,6 +106,8 @@ fn flourish(text: &Text, at: usize) -> Option<(usize, &'static str)> {
         before(OWNERS, &|end| opens_clause && precedes(&[DEEDS], end)),
         before(DEGREES, &|end| precedes(&[MORE, LESS], end)),
         before(PRAISE, &is_figure),
+        before("positive|negative", &|end| precedes(&[RELATION], end)),
+        before("net", &|end| precedes(&["profit|loss"], end)).filter(|_| text.length_to(at, "a").is_some()),
         before(PLACINGS, &|end| at > 0 && precedes(&[",|at|with"], end)),
     ];
     let reworded = [
@@ -72,6 +117,7 @@ fn flourish(text: &Text, at: usize) -> Option<(usize, &'static str)> {
         (", with a median", ", and median"),
     ];
     (dropped.into_iter().flatten().next().map(|length| (length, "")))
+        .or_else(|| Some((before(FRACTIONS, &|_| text.raw.contains('%'))?, "what percent of")))
         .or_else(|| LEADS.iter().find_map(|(class, words)| Some((before(class, &is_figure)?, *words))))
         .or_else(|| reworded.iter().find_map(|(class, words)| Some((text.length_from(at, class)?, *words))))
 }
