@@ -146,3 +146,32 @@ fn check_reads_past_the_flourishes_of_prose() {
     }
     assert_ne!(last("Over the two-year period, the store generated $12,000 in sales."), Verdict::Incorrect);
 }
+
+#[test]
+fn check_reads_a_long_sentence_clause_by_clause() {
+    let folder = TempDir::new().unwrap();
+    let analyst = open(folder.path(), "orders.csv", ORDERS);
+    let last = |draft| analyst.check(draft, &Watch::default()).unwrap().rulings.pop().unwrap();
+    for (draft, verdict) in [
+        ("The West is our star, with $7,200 in sales, or 60% of the total.", Verdict::Correct),
+        ("The West is our star, with $7,900 in sales.", Verdict::Incorrect),
+        ("The West tops the list with $7,200 in sales, followed by the East ($3,000).", Verdict::Correct),
+        ("The West tops the list with $7,200 in sales, followed by the South ($1,800).", Verdict::Uncertain),
+        ("The East is the largest market, with sales of $3,000.", Verdict::Uncertain),
+        ("The East ranks second with $3,000 in sales.", Verdict::Correct),
+        ("The East is a worry, with sales of $12,000.", Verdict::Uncertain),
+        ("Despite sales of $1,800, the South delivered a loss of $10.", Verdict::Correct),
+        ("The average profit is $240, although the median is lower at $220.", Verdict::Correct),
+        ("The average profit is $240, although the median is higher at $220.", Verdict::Uncertain),
+        ("The East comes in second at $3,000.", Verdict::Correct),
+        ("Toys are a favourite, logging $5,100 in sales.", Verdict::Correct),
+        ("Online shops are a clear winner, with $12,000 in sales.", Verdict::Uncertain),
+        ("Sales in the West were $7,200. Its profit was $1,870.", Verdict::Uncertain),
+        ("# 2024\nThe West is our star, with $4,500 in sales.", Verdict::Correct),
+    ] {
+        let ruling = last(draft);
+        assert_eq!(ruling.verdict, verdict, "{ruling:?}");
+        assert!(ruling.figures.iter().all(|it| ruling.text[it.start..].starts_with(&it.shown)), "{ruling:?}");
+        assert!(verdict != Verdict::Correct || !ruling.figures.is_empty(), "{ruling:?}");
+    }
+}

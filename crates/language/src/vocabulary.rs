@@ -16,7 +16,7 @@ classes! { FUNCTION_WORDS:
     ARTICLE = "the|a|an";
     /// They point at nothing in the data.
     IDLE = "the|a|an|please|me|give us|show us|tell us|let us|i|we|you|our|my|your|their|its|his|her|they|it|there|\
-        this|these|those|them|can|could|would|should|what|how|much|tell|give|get|find|find out|work out|know|want|\
+        this|these|those|them|can|could|would|should|what|how|much|tell|give|get|find|find out|know|want|\
         like|need|see|let|calculate|compute|determine|identify|create|generate|draw|produce|build|provide|all|overall|\
         any|some|ever|so far|as|into|also|then|about|both|here|thanks|thank|kindly|exactly|actually|respectively|out|\
         break down|broken down|broken out|break that down|break it down|break this down|be|being|to|one of|ones|\
@@ -174,7 +174,7 @@ classes! { CONTENT_WORDS:
         took place|carried out|conducted|performed";
     /// Manners, which change no answer.
     CHAT = "curious|wondering|wonder|i interested in|am interested in|quick question|do you know|any idea|\
-        if possible|for me|cheers|pls|plz|whats|figure out|look up|pull up|check|love|help me";
+        if possible|for me|cheers|pls|plz|whats|figure out|work out|look up|pull up|check|love|help me";
     /// These are manners only at the start, as `hi` and `ok` may be values.
     GREETING = "hi|hello|hey|ok|okay|so|good morning|good afternoon|great|sorry";
     /// They say that one row is meant, and not a group's average.

@@ -205,7 +205,11 @@ impl<'a> Draft<'a> {
     }
 
     fn finish(mut self) -> Composed<Question> {
-        self.question.measures = self.measures.into_iter().map(|it| it.quantity).dedup().collect();
+        self.question.measures = self.measures.drain(..).map(|it| it.quantity).dedup().collect();
+        // "Every state but Texas, combined" is one figure.
+        if self.has(Cue::Combined) && self.question.rank.is_none() {
+            self.keys.retain(|key| self.tests.iter().all(|(_, test)| test.field() != Some(&key.field)));
+        }
         self.question.groups = self.keys.into_iter().map(|key| key.field).collect();
         self.question.filters = self.tests.into_iter().map(|(_, test)| test).collect();
         account::account_for(&self.phrases, &self.question)?;
@@ -272,6 +276,10 @@ pub fn check(scope: &Scope, question: &Question) -> Composed {
     let is_ruled_out = |measure: &Quantity| matches!(measure, Quantity::Share(_, part) if question.filters.iter().any(|whole| whole.excludes(part)));
     if question.measures.iter().any(is_ruled_out) {
         return misfit("No row can be in both that part and that whole.");
+    }
+    let is_all = |measure: &Quantity| matches!(measure, Quantity::Share(_, part) if question.filters.contains(part));
+    if question.measures.iter().any(is_all) {
+        return misfit(TWO_QUESTIONS);
     }
     let required = question.filters.iter().flat_map(|test| match test {
         Test::All(tests) => &tests[..],

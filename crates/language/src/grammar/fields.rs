@@ -106,6 +106,11 @@ fn trailing<'a>(at: At<'a>, field: &Field) -> Parses<'a, ()> {
 /// A period or a part of the calendar, of the date that is named or else the main one.
 fn time_key(at: At<'_>) -> Parses<'_, Field> {
     let scope = at.scope();
+    // "Paid by the hour" names no groups.
+    let follows_the = at.word_before().is_some_and(|word| word.text == "the");
+    if follows_the && at.follows("by") && at.has_behind("paid|billed|charged|rented") {
+        return at.yields_each([]);
+    }
     let parts = [(WEEKDAY, Part::Weekday), (HOUR, Part::Hour), (MONTH_OF_YEAR, Part::Month), (DAY_OF_MONTH, Part::Day)];
     let of_main = (at.choose(&GRAINS).keep(|grain| scope.period(grain)))
         .or(at.choose(&parts).keep(|part| scope.part(part)))

@@ -5,6 +5,7 @@ use vouch_query::plan::{Grain, Part};
 use super::bounds::SIGNS;
 use super::conditions::{Joiner, listed, presence, test};
 use super::fields::{GRAINS, adjective, column, dated, field, mention, rows};
+use super::links::asks_for_units_sold;
 use super::numbers::{number, whole};
 use super::parses::{At, Parses};
 use super::{Cue, Link, Phrase, Phrases, cost, one, time};
@@ -20,7 +21,7 @@ pub const PERIODIC: [(&str, Grain); 5] = [
 ];
 
 fn noun(at: At<'_>) -> Parses<'_, Phrase> {
-    let rows = rows(at).map(|(noun, is_plural)| Phrase::Rows { noun, is_plural });
+    let rows = rows(at).when(|_, _| !asks_for_units_sold(at)).map(|(noun, is_plural)| Phrase::Rows { noun, is_plural });
     // Alone, a flag first of all stands for the rows in which it is set.
     let flags = mention(at).when(|named, _| named.field.is_flag()).cost(1);
     rows.or(mention(at).when(|named, _| !named.field.is_flag()).or(flags).map(Phrase::Field))

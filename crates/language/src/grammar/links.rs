@@ -105,15 +105,22 @@ fn makes_a_row(at: At<'_>) -> Parses<'_, ()> {
     at.take(|word| word.text.strip_suffix("ed").filter(is_stem).filter(|_| is_free).map(|_| ()))
 }
 
+/// "How many products were sold" may ask for units, or for different products.
+pub fn asks_for_units_sold(at: At<'_>) -> bool {
+    at.sees(SELLING)
+        && at.has_behind("many|number")
+        && at.is_after("products|goods|tracks|songs|books|articles")
+        && !at.has_behind(DISTINCT)
+        && at.scope().measuring("quantity").is_some()
+}
+
 /// Would a count of rows, or of different things, be taken for the number sold?
 fn sells_other_than_rows(at: At<'_>) -> bool {
     let scope = at.scope();
     let is_ranked = at.take(|_| Some(())).maybe("the").expect("most|fewest|least|more|fewer").is_some();
-    let counts_goods = at.has_behind("many|number")
-        && at.is_after("products|goods|tracks|songs|books|articles")
-        && !at.has_behind(DISTINCT)
-        && scope.measuring("quantity").is_some();
-    scope.has_sales_elsewhere() || counts_goods || (is_ranked && at.sees("sold|sell|sells") && !scope.tells_of_sales())
+    scope.has_sales_elsewhere()
+        || asks_for_units_sold(at)
+        || (is_ranked && at.sees("sold|sell|sells") && !scope.tells_of_sales())
 }
 
 /// Does the verb between these places lead to something? In "used cars" and "how many were paid" it does not.

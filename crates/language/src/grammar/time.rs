@@ -121,6 +121,8 @@ fn period<'a>(at: At<'a>, clock: &Clock) -> Parses<'a, Period> {
 fn clock(at: At<'_>) -> Parses<'_, Clock> {
     let by_verb = dated(at).keep(|field| field.clock.clone());
     let named = column(at).keep(|field| field.clock.clone()).skip("is|was|=|of").or(by_verb).maybe(PLACE);
+    // In "by quarter in 2005" the name is that of the groups.
+    let named = named.when(|_, _| !at.follows("by|per|each|every|which"));
     named.or(at.yields_each(at.scope().clock.clone()).cost(1))
 }
 

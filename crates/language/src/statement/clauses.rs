@@ -8,14 +8,16 @@ use crate::vocabulary::*;
 
 /// These start a clause that is set against the one before.
 const CONTRASTS: &str = "while|whereas|although|though|but|versus|vs|compared to|compared with|against";
+/// These start a clause whose subject comes next in the ranking.
+pub const SUCCESSORS: &str = "followed by|followed closely by|closely followed by";
 /// The last of these between two figures parts them, unless an `and` does.
 const JOINTS: &str = "with|from|across|in|for|on";
 /// A sentence that opens with one of these names its subject in its second clause.
 const LEAD_INS: &str = "despite|with|at";
 
-const HIGH: &str = "highest|largest|biggest|greatest|top|leading|leads|lead|led|leader|dominates|dominate|dominant|\
+const HIGH: &str = "highest|largest|biggest|greatest|top|tops|topped|leading|leads|lead|led|leader|dominates|dominate|dominant|\
     best|strongest|most popular|most common|most profitable|most valuable|most lucrative|ranks|rank|ranked|comes|came";
-const LOW: &str = "lowest|smallest|bottom|last|worst|weakest|least popular|least common|least profitable";
+const LOW: &str = "lowest|smallest|bottom|last|worst|weakest|bring up the rear|brings up the rear|least popular|least common|least profitable";
 /// What else a clause may assert of the data, which no single figure confirms.
 const CLAIMS: [&str; 10] = [
     MORE,
@@ -53,9 +55,9 @@ pub fn clauses(text: &Text, figures: &[Figure]) -> Option<Vec<Clause>> {
         let figure = figures.iter().position(|figure| figure.words.start == at);
         if text.words[at].text == PAUSE {
             close(&mut open, at, at + 1, false);
-        } else if let Some(length) = text.length_from(at, CONTRASTS) {
+        } else if let Some(length) = text.length_from(at, CONTRASTS).or(text.length_from(at, SUCCESSORS)) {
             close(&mut open, at, at + length, true);
-        } else if text.words[at].text == "with"
+        } else if is_in("with|at", &text.words[at].text)
             && open.figure.is_none()
             && placing(text, open.words.start..at).is_some()
         {

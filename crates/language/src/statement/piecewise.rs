@@ -8,14 +8,15 @@ use itertools::Itertools;
 use vouch_evidence::{Piece, Querier, QueryFailed, Sentence};
 use vouch_query::{Catalog, Direction, Unit};
 
-use super::clauses::{Clause, Placing, claims_more, clauses, placing};
+use super::clauses::{Clause, Placing, SUCCESSORS, claims_more, clauses, placing};
 use super::{Figure, Recomputed, can_yield, figures, leans_back, prose, without_owners, wordings};
 use crate::compose::{check, compose};
 use crate::grammar::{Cue, Input, Link, Phrase};
 use crate::lexicon::Matcher;
-use crate::question::{Intent, Quantity, Question, Sort, Test};
-use crate::scope::{Scope, Sense};
+use crate::question::{Field, Intent, Quantity, Question, Sort, Test};
+use crate::scope::{Name, Scope, Sense};
 use crate::text::Text;
+use crate::vocabulary::CURRENCY;
 
 /// A figure that is off by more than this factor is more likely about something else.
 const MOST_OFF: f64 = 2.0;
@@ -76,6 +77,8 @@ struct Asked {
     is_loss: bool,
     /// Which way it is said to differ from the figure before it.
     differs: Option<Direction>,
+    /// Its subject is said to come next in the ranking.
+    is_next: bool,
 }
 
 struct Reading<'a> {
@@ -89,7 +92,7 @@ struct Reading<'a> {
     asked: Vec<Asked>,
     placing: Option<Placing>,
     /// The measures that the opening clause names.
-    spoken_of: Vec<crate::question::Field>,
+    spoken_of: Vec<Field>,
     is_whole: bool,
 }
 
@@ -116,7 +119,14 @@ impl Reading<'_> {
             }
             if let Some(figure) = clause.aside {
                 let question = self.amended(&[], &self.figures[figure])?;
-                self.asked.push(Asked { question, figure, is_sure: false, is_loss: false, differs: None });
+                self.asked.push(Asked {
+                    question,
+                    figure,
+                    is_sure: false,
+                    is_loss: false,
+                    differs: None,
+                    is_next: false,
+                });
             }
         }
         let is_anchored = !leans_back(self.text) || !self.asked.first()?.question.filters.is_empty();
@@ -132,7 +142,7 @@ impl Reading<'_> {
         cheapest.map(|cover| cover.phrases.iter().map(|phrase| Phrase::clone(phrase)).collect()).collect()
     }
 
-    fn names(&self, text: &Text) -> Vec<crate::scope::Name> {
+    fn names(&self, text: &Text) -> Vec<Name> {
         self.scope.names(text, &Matcher::new(text).matches(self.scope.catalog, &[self.scope.table], &[]))
     }
 
@@ -188,7 +198,9 @@ impl Reading<'_> {
         if let Some(aside) = clause.aside.map(|aside| self.text.said(self.figures[aside].words.clone())) {
             raw = raw.replacen(&format!("({aside}"), "", 1);
         }
-        let text = self.plain(&raw);
+        let plain = self.plain(&raw);
+        let names = self.names(&plain);
+        let text = prose::plainer(&plain, |at| names.iter().any(|name| name.words.contains(&at)));
         let own = figures(&text);
         let [stated] = &own[..] else { return None };
         let says = |class: &str| clause.words.clone().any(|at| self.text.length_from(at, class).is_some());
@@ -198,15 +210,22 @@ impl Reading<'_> {
                 phrases.retain(|phrase| !matches!(phrase, Phrase::Cue(Cue::More(_))));
                 let composed = self.composed(&phrases).filter(|question| can_yield(question, &own));
                 let is_own = composed.is_some();
-                Some((composed.or_else(|| self.amended(&phrases, stated))?, said, is_own))
+                let guessed =
+                    || self.amended(&phrases, stated).or_else(|| self.earned(&phrases).filter(|_| says(CURRENCY)));
+                Some((composed.or_else(guessed)?, said, is_own))
             });
             readings.dedup_by(|a, b| a.0 == b.0).exactly_one().ok()
         })?;
         let differs =
             phrases.iter().find_map(|it| if let Phrase::Cue(Cue::More(way)) = it { Some(*way) } else { None });
         self.is_whole &= differs.is_some() || !says(prose::FRACTIONS);
-        let is_sure = is_own && !clause.is_contrast && !(says("overall|all") && !self.asked.is_empty());
-        self.asked.push(Asked { question, figure, is_sure, is_loss: says("lost|losing|loss"), differs });
+        let is_next = self.text.length_to(clause.words.start, SUCCESSORS).is_some();
+        let is_sure = is_own
+            && text.raw == plain.raw
+            && !clause.is_contrast
+            && self.text.words[clause.words.start].text != "and"
+            && !(says("overall|all") && !self.asked.is_empty());
+        self.asked.push(Asked { question, figure, is_sure, is_loss: says("lost|losing|loss"), differs, is_next });
         Some(())
     }
 
@@ -227,6 +246,13 @@ impl Reading<'_> {
             }
         }
         (is_plain && check(self.scope, &question).is_ok()).then_some(question)
+    }
+
+    /// A first sum of money with no name may be the revenue.
+    fn earned(&self, phrases: &[Phrase]) -> Option<Question> {
+        let field = self.scope.earnings().filter(|_| self.asked.is_empty())?.field()?.clone();
+        let is_bare = phrases.iter().all(|phrase| matches!(phrase, Phrase::Test(_) | Phrase::Link(_)));
+        self.composed(&[&[Phrase::mention(field)], phrases].concat()).filter(|_| is_bare)
     }
 
     /// The last figure's question, for other rows, with another statistic, or as a share.
@@ -288,17 +314,16 @@ impl Reading<'_> {
                 is_sure: asked.is_sure && is_near,
             });
         }
-        let is_placed = match &self.placing {
-            Some(placing) => self.is_placed(placing, querier)?,
-            None => true,
-        };
-        Ok(Some(Piecewise { parts, is_whole: self.is_whole && is_placed }))
+        let is_whole = self.is_whole && self.is_placed(querier)?;
+        Ok(Some(Piecewise { parts, is_whole }))
     }
 
-    /// Does the subject stand where the opening clause puts it, by the measure of the first figure?
-    fn is_placed(&self, placing: &Placing, querier: &mut dyn Querier) -> Result<bool, QueryFailed> {
+    /// Do the subject and those that follow it stand where the sentence puts them, by the measure of the first figure?
+    fn is_placed(&self, querier: &mut dyn Querier) -> Result<bool, QueryFailed> {
+        let followers = || self.asked.iter().filter(|asked| asked.is_next);
+        let Some(placing) = &self.placing else { return Ok(followers().count() == 0) };
         let mut question = self.asked[0].question.clone();
-        let [subject @ Test::Is(field, values)] = &self.subject[..] else { return Ok(false) };
+        let [subject @ Test::Is(field, _)] = &self.subject[..] else { return Ok(false) };
         let measured = question.measures[0].field();
         if self.spoken_of.iter().any(|field| Some(field) != measured) || !question.filters.contains(subject) {
             return Ok(false);
@@ -307,7 +332,11 @@ impl Reading<'_> {
         question.groups = vec![field.clone()];
         question.sort = Some(Sort { is_by_key: false, is_descending: placing.is_descending });
         let Ok(ranked) = question.answer(querier)? else { return Ok(false) };
-        Ok(ranked.table.rows.get(placing.place).is_some_and(|row| values.contains(&row[0])))
+        Ok([&self.asked[0]].into_iter().chain(followers()).zip(placing.place..).all(|(asked, place)| {
+            let key = ranked.table.rows.get(place).map(|row| &row[0]);
+            let holds = |test: &Test| test.tests_same_as(subject) && key.is_some_and(|key| test.values().contains(key));
+            asked.question.measures == question.measures && asked.question.filters.iter().any(holds)
+        }))
     }
 }
 

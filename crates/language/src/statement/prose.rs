@@ -2,9 +2,9 @@
 
 use vouch_query::{Catalog, Table};
 
-use crate::lexicon::{Matcher, cost};
+use crate::lexicon::{Matcher, cost, is_unknown};
 use crate::text::Text;
-use crate::vocabulary::{BE, HAVE, LESS, LIGHT, LINKING, MORE, RELATION};
+use crate::vocabulary::{BE, CURRENCY, HAVE, LESS, LIGHT, LINKING, MORE, RELATION, ROUGHLY};
 
 /// At the start of a sentence.
 const OPENERS: &str = "notably|interestingly|however|meanwhile|by contrast|in contrast|by comparison|in comparison|\
@@ -14,7 +14,7 @@ const OPENERS: &str = "notably|interestingly|however|meanwhile|by contrast|in co
 /// Whoever the data belongs to, as a sentence's subject.
 const OWNERS: &str = "the store|the business|the company|the shop|the firm|the organization|the organisation";
 const DEEDS: &str = "generated|made|earned|recorded|has|had|brought|posted|achieved|sold|reported|employs|\
-    processed|handled|served|received|fulfilled|shipped|saw|delivered";
+    processed|handled|served|received|fulfilled|shipped|saw|delivered|have";
 /// Before a comparison, whose direction alone is checked.
 const DEGREES: &str = "slightly|significantly|considerably|substantially|noticeably|marginally|somewhat|far|markedly";
 /// Before a figure.
@@ -31,7 +31,7 @@ const LEADS: [(&str, &str); 6] = [
     ("r =", ""),
     ("accounting for|representing|making up|comprising|comprise|comprises|constitute|constitutes", "with"),
     ("averaging", "with an average of"),
-    ("earning", "earn"),
+    ("earning", "earned"),
     ("lost|losing|made a loss of|a loss of", "profit of"),
 ];
 /// These say where a figure stands among others, which is the verifier's to judge.
@@ -49,7 +49,7 @@ const VERBS: &str = "shows|show|showed|showing|exhibits|exhibit|experiences|expe
 const COPULAS: &str = "remains|remain|remained|stands out as|stand out as|emerges as|emerged as|continues to be|\
     ranks as|proves to be|proved to be|appears to be";
 /// Anywhere, unless the data has such a name, with the plain words for them.
-const WORDY: [(&str, &str); 8] = [
+const WORDY: [(&str, &str); 12] = [
     (VERBS, "have"),
     (COPULAS, "is"),
     (
@@ -62,13 +62,18 @@ const WORDY: [(&str, &str); 8] = [
     ("climbed|climbing|surged|surging|soared|soaring", "rose"),
     ("slipped|slipping|slid|plunged|plummeted", "fell"),
     ("steepest", "highest"),
+    ("customer base", "customers"),
+    ("left the company|leave the company|left the organization|leaving the company", "left"),
+    ("this analysis|the analysis|this report|the report", "the data"),
+    ("signed up for|subscribe to|subscribed to|are enrolled in|opted for", "have"),
     ("this translates to|that translates to|this represents|that represents|this amounts to|this equates to", "with"),
     ("of those who do not|of those who did not|of those who are not|of those that do not", "vs the rest"),
 ];
 
 /// Does the verb of a clause start here?
 pub fn is_verb(text: &Text, at: usize) -> bool {
-    let placings = "leads|lead|led|dominates|dominate|ranks|rank|ranked|tops|performs|performed|stands|stand";
+    let placings =
+        "leads|lead|led|dominates|dominate|ranks|rank|ranked|tops|top|topped|performs|performed|stands|stand";
     [BE, HAVE, LIGHT, LINKING, VERBS, COPULAS, PLACINGS, placings].iter().any(|it| text.length_from(at, it).is_some())
 }
 
@@ -88,6 +93,35 @@ pub fn plain(raw: &str, catalog: &Catalog, tables: &[&Table]) -> Text {
         }
     }
     text
+}
+
+/// The sentence without the unknown words whose place shows that they pick no rows: the verb of "logging an average
+/// of 200 minutes", the adjective of "an alarming rate". This is a guess, so it may confirm a figure but not refute one.
+pub fn plainer(text: &Text, is_named: impl Fn(usize) -> bool) -> Text {
+    let is_stray = |at: &usize| is_unknown(&text.words[*at]) && !is_named(*at);
+    let leads_to_figure = |at: usize| {
+        let from = at + text.length_from(at, "to|for|in|at").unwrap_or(0);
+        let is_figure = text.words.get(from).is_some_and(|word| word.number.is_some());
+        is_figure || [CURRENCY, ROUGHLY, "a|an"].iter().any(|class| text.length_from(from, class).is_some())
+    };
+    (0..text.words.len()).rev().filter(is_stray).fold(text.clone(), |plainer, at| {
+        let word = &text.words[at].text;
+        let is_verb =
+            (word.ends_with("ing") && at == 0) || (word.ends_with('s') && text.length_to(at, "which").is_some());
+        let is_verb = is_verb || (word.ends_with("ed") && at > 0 && is_named(at - 1));
+        let has_figure_after = text.words[at..].iter().any(|word| word.number.is_some());
+        let precedes_figure = text.words.get(at + 1).is_some_and(|word| word.number.is_some())
+            || text.length_from(at + 1, &format!("{CURRENCY}|rate|average")).is_some();
+        match () {
+            () if is_verb && has_figure_after && leads_to_figure(at + 1) => {
+                Text::new(&plainer.replacing(at..at + 1, "have"))
+            }
+            () if text.length_to(at, "a|an").is_some() && precedes_figure => {
+                Text::new(&plainer.replacing(at..at + 1, ""))
+            }
+            () => plainer,
+        }
+    })
 }
 
 /// How many words from here are a flourish, and what stands for them.
