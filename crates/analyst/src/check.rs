@@ -170,10 +170,13 @@ fn each_figure(inquiry: &mut Inquiry, sentence: &str, year: Option<&str>) -> Res
     };
     let (ledger, mut figures, mut doubt) = (&inquiry.run.evidence, Vec::new(), None);
     for Part { recomputed, restated, starts: (in_draft, in_restated), is_sure } in read.parts {
-        let ruling = verify::ruling(&restated, std::slice::from_ref(&recomputed.evidence.id), ledger);
+        let rule = |text: &str| verify::ruling(text, std::slice::from_ref(&recomputed.evidence.id), ledger);
+        let ruling = rule(&restated);
         let answer = Statement::verify(&recomputed.answer, ledger).ok();
         let is_wrong = ruling.verdict == Verdict::Incorrect
-            || (ruling.figures.is_empty() && with_true_figure(&restated, &recomputed.evidence).is_some());
+            || (ruling.figures.is_empty()
+                && with_true_figure(&restated, &recomputed.evidence)
+                    .is_some_and(|it| rule(&it).verdict == Verdict::Correct));
         if is_wrong && is_sure {
             let reason = Some(format!("Read as: {}", recomputed.reading));
             return Ok(Some(Ruling {
@@ -197,7 +200,7 @@ fn each_figure(inquiry: &mut Inquiry, sentence: &str, year: Option<&str>) -> Res
     Ok(Some(Ruling { text: sentence.into(), verdict, reason, figures, correction: None }))
 }
 
-/// A sentence that has one share, with that of a result of one cell in its place.
+/// A sentence that has one share, with the first cell of a result of one row in its place.
 fn with_true_figure(sentence: &str, evidence: &Evidence) -> Option<String> {
     let ([span], [column, ..], [_]) =
         (&verify::unbound_figures(sentence, &Ledger::default())[..], &evidence.columns[..], &evidence.rows[..])
@@ -205,8 +208,7 @@ fn with_true_figure(sentence: &str, evidence: &Evidence) -> Option<String> {
         return None;
     };
     let figure = evidence.figure(0, column).to_string();
-    let is_alone = evidence.columns[1..].iter().all(|other| other == "share_of_all");
-    (is_alone && figure.ends_with('%') && sentence[span.clone()].ends_with('%'))
+    (figure.ends_with('%') && sentence[span.clone()].ends_with('%'))
         .then(|| format!("{}{figure}{}", &sentence[..span.start], &sentence[span.end..]))
 }
 

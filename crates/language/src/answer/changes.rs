@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use vouch_evidence::{Evidence, Sentence, say};
 use vouch_query::calendar::Period;
-use vouch_query::plan::{Function, Grain, Order, Window};
+use vouch_query::plan::{Function, Grain, Order, Part, Window};
 use vouch_query::{Expr, Plan, Unit};
 
 use super::grouped::Grouped;
 use super::summary::article;
 use super::{Answered, Answering, is_partial};
-use crate::question::{Gauge, Intent, Kind, Span, Test, header};
+use crate::question::{Clock, Gauge, Intent, Kind, Span, Test, header};
+
+/// The days from one working day to the next, over a weekend with a holiday.
+const LONG_WEEKEND: i64 = 4;
 
 /// The unit of the difference of two figures.
 fn unit_of_gap(unit: &Unit) -> Unit {
@@ -153,6 +156,7 @@ impl Answering<'_> {
         let mut is_fair = vec![match is_year {
             true if clock.year.is_some() => before(&time).present(),
             true => (time.clone() - before(&time)).equals(1),
+            false if self.skips_weekends(clock, grain)? => before(&time).days_until(time.clone()).at_most(LONG_WEEKEND),
             false => before(&time).days_until(time.clone()).below(1.5 * grain.days()),
         }];
         let asked = question.span().map(|(_, span)| span.period());
@@ -181,6 +185,16 @@ impl Answering<'_> {
             }
             None => self.series(steps, &name),
         }
+    }
+
+    /// In a table of working days, the day before Monday is Friday.
+    fn skips_weekends(&mut self, clock: &Clock, grain: Grain) -> Answered<bool> {
+        if grain != Grain::Day {
+            return Ok(false);
+        }
+        let plan = Plan::table(&self.question.table).filter(clock.moment.clone().part(Part::Weekday).above(5));
+        let found = self.run("Count the rows on weekends", &plan.output("rows", Expr::count_rows(), Unit::Count))?;
+        Ok(found.number(0, "rows") == Some(0.0))
     }
 
     pub(super) fn running_total(&mut self) -> Answered {

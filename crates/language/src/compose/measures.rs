@@ -189,7 +189,8 @@ impl Draft<'_> {
         let is_joined =
             term.is_listed() || self.terms.iter().any(|other| other.start == term.end + 2 && other.is_listed());
         let is_ranked = self.terms.iter().any(|other| other.extreme.is_some());
-        if is_repeated {
+        // "Stores that advertise" picks rows.
+        if is_repeated && term.link != Some(Link::Relative) {
         } else if self.has(Cue::Ratio)
             || (is_joined && (field.is_continuous() || field.kind == Kind::Amount))
             || (is_first && is_ranked && field.is_continuous())

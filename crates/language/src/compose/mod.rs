@@ -279,7 +279,7 @@ pub fn check(scope: &Scope, question: &Question) -> Composed {
     }
     let is_all = |measure: &Quantity| matches!(measure, Quantity::Share(_, part) if question.filters.contains(part));
     if question.measures.iter().any(is_all) {
-        return misfit(TWO_QUESTIONS);
+        return Err(Trouble::Unclear(TWO_QUESTIONS.into()));
     }
     let required = question.filters.iter().flat_map(|test| match test {
         Test::All(tests) => &tests[..],

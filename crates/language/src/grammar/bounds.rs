@@ -40,8 +40,16 @@ pub fn is_before_a_measure(at: At<'_>, other_than: Option<&Field>) -> bool {
 pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
     let scope = at.scope();
     let after_field = field(at).skip(COPULA).then(|field, at| {
-        let bound =
-            |at| limit(at).keep(|limit| limited(&field, limit)).when(|_, end| !is_before_a_measure(end, Some(&field)));
+        // In "20% of the bill" the bound is another column's part.
+        let is_part = |end: At<'_>| {
+            end.follows(PERCENT)
+                && end.expect(OF).skip("the|its|their|total").next(column).when(|it, _| it.is_measure()).is_some()
+        };
+        let bound = |at| {
+            limit(at)
+                .keep(|limit| limited(&field, limit))
+                .when(|_, end| !is_before_a_measure(end, Some(&field)) && !is_part(end))
+        };
         let both = bound(at).expect("and|but").maybe(BE).and(bound);
         let both = both.keep(|(low, high)| (!low.excludes(&high)).then(|| Test::All(vec![low, high])));
         let either = bound(at).expect(OR).and(bound).map(|(low, high)| Test::Any(vec![low, high]));
@@ -56,8 +64,8 @@ pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
         let signs = at.choose(&SIGNS);
         let relative = relative.or(signs.map(|sign| (sign, Bound::Number(0.0)))).when(|_, _| field.is_number());
         // "The high between 2000 and 2005" speaks of years.
+        let is_of_change = [GROWTH, CHANGE, RISE, FALL].iter().any(|it| at.has_behind(it) || at.has_ahead(it));
         let is_dated = |test: &Test| {
-            let is_of_change = [GROWTH, CHANGE, RISE, FALL].iter().any(|it| at.has_behind(it) || at.has_ahead(it));
             let is_year = |end: &f64| {
                 let is_beyond = field.range.is_some_and(|(least, most)| !(least..=most).contains(end));
                 let may_be = scope.clock.is_some() && super::is_year(&crate::question::number(*end));
@@ -65,8 +73,9 @@ pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
             };
             matches!(test, Test::Between(_, low, high) if is_year(low) && is_year(high))
         };
-        let plain =
-            bound(at).when(|test, _| !is_dated(test)).or(bound(at).when(|test, _| is_dated(test)).cost(DATED_BOUND));
+        let plain = bound(at)
+            .when(|test, _| !is_dated(test))
+            .or(bound(at).when(|test, _| is_dated(test) && !is_of_change).cost(DATED_BOUND));
         let tests = plain.or(both).or(either).or(denied).maybe_past(own_name);
         tests.or(relative.map(|(comparison, bound)| Test::Compare(field.clone(), comparison, bound)))
     });

@@ -49,7 +49,12 @@ fn value<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, (Field, Vec<Value>)> 
                 .take(|_| Some(()))
                 .when(|(), end| end.word().is_none_or(|next| is_function_word(&next.text) || next.text == PAUSE))
                 .is_some();
-    let is_link = !is_stated
+    // "A different room" has an article, and no room `a`.
+    let is_article = at
+        .expect("a")
+        .when(|(), end| [DISTINCT, MORE, LESS, MEAN, MEDIAN, SUM, HIGHEST, LOWEST].iter().any(|it| end.sees(it)))
+        .is_some();
+    let is_link = (!is_stated || is_article)
         && [IDLE, BE, HAVE, WITH, RELATIVE, PLACE, AMONG, OF, AND, OR, BY, PER].iter().any(|class| at.sees(class));
     let named = at.name(|sense| match sense {
         Sense::Value { field, values: value, needs_column }
@@ -166,6 +171,7 @@ fn directed(at: At<'_>) -> Parses<'_, Listed> {
 pub fn presence(at: At<'_>) -> Parses<'_, Test> {
     column(at).keep(|field| match (&field.absence, field.range) {
         _ if field.is_flag() => None,
+        _ if let Some(yes) = &field.affirmation => Some(Test::Is(field.clone(), vec![yes.clone()])),
         (Some(none), _) => Some(Test::Is(field.clone(), vec![none.clone()]).negated()),
         (_, Some((0.0, _))) if field.is_number() => Some(Test::Compare(field, Comparison::Greater, Bound::Number(0.0))),
         _ => None,

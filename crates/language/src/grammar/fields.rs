@@ -106,11 +106,6 @@ fn trailing<'a>(at: At<'a>, field: &Field) -> Parses<'a, ()> {
 /// A period or a part of the calendar, of the date that is named or else the main one.
 fn time_key(at: At<'_>) -> Parses<'_, Field> {
     let scope = at.scope();
-    // "Paid by the hour" names no groups.
-    let follows_the = at.word_before().is_some_and(|word| word.text == "the");
-    if follows_the && at.follows("by") && at.has_behind("paid|billed|charged|rented") {
-        return at.yields_each([]);
-    }
     let parts = [(WEEKDAY, Part::Weekday), (HOUR, Part::Hour), (MONTH_OF_YEAR, Part::Month), (DAY_OF_MONTH, Part::Day)];
     let of_main = (at.choose(&GRAINS).keep(|grain| scope.period(grain)))
         .or(at.choose(&parts).keep(|part| scope.part(part)))
@@ -162,6 +157,11 @@ fn derived(at: At<'_>) -> Parses<'_, Field> {
 }
 
 pub fn field(at: At<'_>) -> Parses<'_, Field> {
+    // "Paid by the hour" names no groups.
+    let follows_the = at.word_before().is_some_and(|word| word.text == "the");
+    if follows_the && at.follows("by") && at.sees("hour|day|week|month|year") && at.has_behind("paid|billed|charged") {
+        return at.yields_each([]);
+    }
     column(at).or(time_key(at)).or(derived(at))
 }
 

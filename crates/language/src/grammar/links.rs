@@ -14,6 +14,8 @@ pub fn links(at: At<'_>) -> Phrases<'_> {
     let asks_which = at.expect("which").next(column).when(|field, _| !field.is_number() && !field.is_flag()).is_some();
     if at.is_capitalised_name()
         || at.starts_value()
+        // "A different room" sets two columns against each other, and names no groups.
+        || at.expect("a different").next(column).is_some()
         || at.expect("in all").when(|(), end| end.is_at_end()).is_some()
         || (at.place == 0 && (asks_which || at.sees("where|when|who|what sold|what sells")))
     {

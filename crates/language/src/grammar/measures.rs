@@ -42,12 +42,17 @@ pub fn names_a_statistic(at: At<'_>) -> bool {
 pub fn statistics(at: At<'_>) -> Phrases<'_> {
     let count = at.expect(COUNT).map(|()| one(Phrase::Count));
     let distinct = at.maybe(COUNT).expect(DISTINCT).or(at.expect(COUNT).maybe(DISTINCT).expect("types of|kinds of"));
+    let is_value = |at: At<'_>| at.name(|sense| matches!(sense, Sense::Value { .. }).then_some(())).is_some();
     let distinct = distinct
+        .or(at.expect(COUNT).when(|(), end| !is_value(end)).expect("individual|separate"))
         .maybe("values of|values in|values for|values does|values are in|values are there in|types of|kinds of")
         .map(|()| if at.sees(COUNT) { vec![Phrase::Count, Phrase::Distinct] } else { one(Phrase::Distinct) });
+    // The sign of "20%" belongs to its number.
+    let is_of_a_number = at.sees(PERCENT) && at.word_before().is_some_and(|word| word.number.is_some());
     let share = at
         .maybe("market")
         .expect(SHARE)
+        .when(|(), _| !is_of_a_number)
         .maybe("of all|of all the")
         .or(at.expect(HOW_OFTEN).maybe(BE))
         .map(|()| one(Phrase::Share));

@@ -126,7 +126,11 @@ impl Number {
                 // Dividing would give 0.07000000000000001.
                 format!("{}e-2", self.value).parse().ok()
             }
-            Mark::Percent => Some(self.value),
+            Mark::Percent => {
+                let says_percent =
+                    WordList("percent percentage pct rate share margin").has_any(&names::terms(&field.name));
+                (field.unit == Unit::Percent || says_percent || !field.is_money()).then_some(self.value)
+            }
             Mark::Unit(unit) => {
                 let is_likely = (least..=most).contains(&self.value)
                     && match UNITS[unit].split(' ').next() {

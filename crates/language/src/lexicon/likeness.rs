@@ -64,7 +64,7 @@ impl Said {
         let is_inflected = |form: &str| {
             is_whole
                 && (part.one == form
-                    || (!is_function_word(rest) && part.root == root(form) && rest != "rate" && form != "rate"))
+                    || (!is_function_word(rest) && part.root == root(form) && part.one != "rate" && form != "rate"))
         };
         let mut pieces = Vec::new();
         for (form, cost, is_opposite) in &self.forms {
@@ -314,6 +314,7 @@ mod tests {
             ("agent", "age"),
             ("capacity", "cty"),
             ("rating", "rate"),
+            ("rating", "rates"),
             ("percentage of people", "pop"),
             ("windiest", "wind"),
             ("employees", "worked"),

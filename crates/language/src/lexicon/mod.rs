@@ -167,6 +167,11 @@ impl<'a> Matcher<'a> {
         if is_sort && names::is_plural(last) && thesaurus::is_qualifier(&names::singular(last)) {
             return None;
         }
+        // A guest is not `is_repeated_guest`.
+        let is_test = names::words(&column.name).first().is_some_and(|first| first == "is" || first == "has");
+        if is_test && !is_whole && said.len() == 1 && thesaurus::is_qualifier(&names::singular(last)) {
+            return None;
+        }
         let leads_the_name = fit.has_first && !thesaurus::is_qualifier(&names::singular(last)) && !is_keyword(last);
         let is_close = is_whole
             || fit.has_head

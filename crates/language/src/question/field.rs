@@ -60,6 +60,9 @@ pub struct Facts {
     pub event: Option<Value>,
     /// The value that says no, or none.
     pub absence: Option<Value>,
+    /// The value that says yes, beside others such as `No` and `Unknown`.
+    #[serde(default)]
+    pub affirmation: Option<Value>,
     /// Of months or weekdays: the value of each from January or Monday.
     pub calendar: Vec<Value>,
     pub clock: Option<Clock>,
@@ -102,6 +105,7 @@ impl Facts {
             is_inherited: false,
             event: None,
             absence: None,
+            affirmation: None,
             calendar: Vec::new(),
             clock: None,
         }

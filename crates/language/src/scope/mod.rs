@@ -138,6 +138,10 @@ impl<'a> Scope<'a> {
                 && !roles::hints::ID.has_any(&names::words(&column.name)),
             event: column.event.clone(),
             absence: absence.cloned(),
+            affirmation: values()
+                .take(FEW_LABELS)
+                .find(|value| column.ty == Type::Text && absence.is_some() && names::is_yes(value))
+                .cloned(),
             ..Facts::derived(self.spoken(at), kind_of(column), at.expr(), column.ty)
         };
         if facts.is_measure() && facts.unit == Unit::Label {
