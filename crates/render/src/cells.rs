@@ -11,6 +11,8 @@ use crate::plain::clean;
 const MOST_DECIMALS: usize = 10;
 /// Past this size, the digits of a floating number are no longer its own.
 const LARGEST_IN_FULL: f64 = 1e16;
+/// Below this size, leading zeros are too many to count.
+const SMALLEST_IN_FULL: f64 = 1e-4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
@@ -111,15 +113,24 @@ impl Format {
     pub fn number(&self, number: f64) -> String {
         let scaled = number * scale(&self.unit);
         let vanishes = scaled != 0.0 && scaled.abs() < 0.5 * 10_f64.powi(-(self.decimals as i32));
-        let keeps_tiny = self.precision == Precision::Exact || self.decimals == MOST_DECIMALS;
-        if !number.is_finite() || number.abs() >= LARGEST_IN_FULL || (vanishes && keeps_tiny) {
+        if !number.is_finite() || number.abs() >= LARGEST_IN_FULL || (vanishes && self.precision == Precision::Exact) {
             return format!("{number:.3e}");
         }
         let digits = match self.precision {
+            Precision::Readable if vanishes => two_digits(scaled),
             Precision::Readable => numbers::grouped(scaled, self.decimals),
             Precision::Exact => format!("{scaled:.*}", self.decimals),
         };
         with_unit(&digits, &self.unit)
+    }
+}
+
+/// A number that its column's decimals would show as zero.
+fn two_digits(number: f64) -> String {
+    let short = format!("{number:.1e}");
+    match short.parse::<f64>() {
+        Ok(rounded) if rounded.abs() >= SMALLEST_IN_FULL => rounded.to_string(),
+        _ => short,
     }
 }
 
@@ -197,6 +208,18 @@ mod tests {
         assert_eq!(readable(Unit::Currency("$".into()), &[-4.5, 12.0]), ["-$4.50", "$12.00"]);
         assert_eq!(readable(Unit::Plain, &[725_457.82, 391_721.9]), ["725,458", "391,722"]);
         assert_eq!(readable(Unit::Plain, &[0.000_123_4, 0.002]), ["0.000123", "0.002000"]);
+    }
+
+    #[test]
+    fn only_zero_is_written_as_zero() {
+        let first = |unit, small: f64, usual: f64| {
+            let cells = [small, usual, usual, usual, usual].map(Value::Float).to_vec();
+            written("x", unit, Precision::Readable, cells).remove(0)
+        };
+        assert_eq!(first(Unit::Plain, 7e-83, 0.0312), "7.0e-83");
+        assert_eq!(first(Unit::Currency("$".into()), -0.4321, 5_000.0), "-$0.43");
+        assert_eq!(first(Unit::Share, 0.000_12, 0.255), "0.012%");
+        assert_eq!(first(Unit::Plain, 0.0, 0.25), "0.00");
     }
 
     #[test]
