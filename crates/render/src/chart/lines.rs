@@ -15,7 +15,7 @@ const ROOM_FOR_DOTS: f64 = 14.0;
 const NARROWEST_STRIP: f64 = 4.0;
 
 pub fn draw(canvas: &mut Canvas, data: &Data, filled: bool) {
-    let (low, high) = extent(data.values());
+    let (low, high) = extent(scaled_values(data));
     // A line may leave zero out when it stays far from it. An area may not, as its size is read.
     let from_zero = filled || (low > 0.0 && low < high / 2.0);
     let range = if from_zero { extent([low, high, 0.0]) } else { (low, high) };
@@ -33,6 +33,19 @@ pub fn draw(canvas: &mut Canvas, data: &Data, filled: bool) {
     strips(canvas, &frame, data);
 }
 
+/// The values that the axis must hold. A partial period that falls short of every whole one does not stretch it.
+fn scaled_values(data: &Data) -> impl Iterator<Item = f64> {
+    let values = data.series.iter().flat_map(|series| &series.values);
+    let whole = values.clone().filter(|(key, _)| !data.keys[*key].partial);
+    let is_enough = whole.clone().map(|(key, _)| key).unique().nth(1).is_some();
+    let least = if is_enough { extent(whole.map(|(_, value)| value.abs())).0 } else { 0.0 };
+    values.map(|(_, value)| *value).filter(move |value| value.abs() >= least)
+}
+
+fn is_on_scale(frame: &Frame, value: f64) -> bool {
+    (frame.area.top - 0.5..=frame.area.bottom + 0.5).contains(&frame.scale.at(value))
+}
+
 /// The longest step in time that is not a gap.
 fn longest_step(data: &Data) -> f64 {
     let Some(usual) = data.usual_step().filter(|_| matches!(data.axis, Axis::Time(_))) else { return f64::INFINITY };
@@ -43,7 +56,7 @@ fn longest_step(data: &Data) -> f64 {
     if gaps > 2 && gaps * 5 > data.keys.len() { f64::INFINITY } else { longest }
 }
 
-/// Solid where the data is whole, dashed into a partial period, and dotted over a gap.
+/// Solid where the data is whole, and dotted over a gap. No line leads to a partial period, as it would pass for a fall.
 fn line(canvas: &mut Canvas, frame: &Frame, data: &Data, series: &Series, longest_step: f64, filled: bool) {
     let at = |&(key, value): &(usize, f64)| frame.point(frame.slots[key].1, value);
     let is_joined = |a: &(usize, f64), b: &(usize, f64)| {
@@ -53,7 +66,8 @@ fn line(canvas: &mut Canvas, frame: &Frame, data: &Data, series: &Series, longes
                 || data.series.len() > 1 && longest_step.is_finite()
                 || data.keys.len() > 2 * series.values.len())
     };
-    let is_partial = |(key, _): &(usize, f64)| data.keys[*key].partial;
+    let (partial, whole): (Vec<_>, Vec<_>) =
+        series.values.iter().copied().partition(|(key, _)| data.keys[*key].partial);
     let width = if data.keys.len() > 400 {
         1.2
     } else if series.highlighted {
@@ -61,37 +75,33 @@ fn line(canvas: &mut Canvas, frame: &Frame, data: &Data, series: &Series, longes
     } else {
         2.0
     };
-    let (mut solid, mut dashed, mut dotted) = (String::new(), String::new(), String::new());
-    for run in series.values.chunk_by(|a, b| is_joined(a, b) && !is_partial(a) && !is_partial(b)) {
+    let mut solid = String::new();
+    for run in whole.chunk_by(is_joined) {
         solid += &path(thinned(run.iter().map(at)));
         if let [only] = run {
             canvas.dot(at(only), width * 1.25, "", 1.0);
         }
     }
-    for (a, b) in series.values.iter().tuple_windows() {
-        match is_joined(a, b) {
-            true if is_partial(a) || is_partial(b) => dashed += &path([at(a), at(b)]),
-            true => {}
-            false => dotted += &path([at(a), at(b)]),
-        }
-    }
-    for run in series.values.chunk_by(is_joined).filter(|_| filled) {
+    let gaps = whole.iter().tuple_windows().filter(|(a, b)| !is_joined(a, b));
+    let dotted: String = gaps.map(|(a, b)| path([at(a), at(b)])).collect();
+    for run in whole.chunk_by(is_joined).filter(|_| filled) {
         let feet = [run[run.len() - 1].0, run[0].0].map(|key| at(&(key, 0.0)));
         canvas.fill(&path(thinned(run.iter().map(at)).into_iter().chain(feet)), 0.22);
     }
     canvas.stroke(&solid, "", Stroke::solid(width));
-    if !dashed.is_empty() {
-        canvas.stroke(&dashed, "", Stroke { dashes: Some("4 5"), ..Stroke::solid(width) });
-    }
     if !dotted.is_empty() {
         canvas.stroke(&dotted, "", Stroke { width: 1.25, dashes: Some("0.1 4"), opacity: 0.7 });
         canvas.note("A dotted line crosses a stretch with no data.".into());
     }
     let has_dots = frame.band >= ROOM_FOR_DOTS && data.series.len() <= 3;
-    for value in series.values.iter().filter(|value| has_dots || is_partial(value)) {
-        canvas.dot(at(value), if is_partial(value) { 4.0 } else { 3.0 }, "", 1.0);
-        if is_partial(value) {
+    whole.iter().filter(|_| has_dots).for_each(|value| canvas.dot(at(value), 3.0, "", 1.0));
+    for value in &partial {
+        if is_on_scale(frame, value.1) {
+            canvas.dot(at(value), 4.0, "", 1.0);
             canvas.dot(at(value), 2.25, "paper", 1.0);
+            canvas.note("A hollow point is a partial period.".into());
+        } else {
+            canvas.note("A partial period that lies off the scale is not drawn.".into());
         }
     }
 }
@@ -110,7 +120,8 @@ fn thinned(points: impl Iterator<Item = Point>) -> Vec<Point> {
 fn pick_out(canvas: &mut Canvas, frame: &Frame, data: &Data, series: &Series) {
     let is_alone = data.keys.iter().filter(|key| key.highlighted).count() == 1;
     let mut free_from = frame.area.left;
-    for (at, &(key, value)) in series.values.iter().enumerate().filter(|(_, (key, _))| data.keys[*key].highlighted) {
+    let is_marked = |&(key, value): &(usize, f64)| data.keys[key].highlighted && is_on_scale(frame, value);
+    for (at, &(key, value)) in series.values.iter().enumerate().filter(|(_, point)| is_marked(point)) {
         let (x, y) = frame.point(frame.slots[key].1, value);
         canvas.dot((x, y), 6.0, "paper", 1.0);
         canvas.dot((x, y), 4.5, COLOURS[5], 1.0);

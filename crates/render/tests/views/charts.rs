@@ -94,3 +94,22 @@ fn a_waterfall_takes_its_total_from_a_cell() {
     chart.y.pop();
     assert!(!chart::svg(&chart, &evidence).unwrap().contains("Total"));
 }
+
+#[test]
+fn a_partial_period_has_no_line_to_it_and_does_not_stretch_the_axis() {
+    let drawn = |last: i64| {
+        let rows = [(2021, 900), (2022, 1_000), (2023, 950), (2024, last)].map(|(x, y)| vec![x.into(), y.into()]);
+        let evidence = gallery::evidence(&[("year", Unit::Label), ("size", Unit::Count)], rows);
+        let chart =
+            Chart { partial: vec!["2024".into()], ..Chart::new(ChartKind::Line, "E1", "Sizes", "year", "size") };
+        chart::svg(&chart, &evidence).unwrap()
+    };
+    let (short, ample) = (drawn(12), drawn(1_100));
+    assert!(!short.contains(">0</text>") && short.contains("off the scale") && short.contains("2024 (partial)"));
+    assert!(ample.contains(">1,100</text>") && ample.contains("hollow point"));
+    for svg in [short, ample] {
+        let paths = svg.split("<path d=\"").skip(1).filter_map(|mark| mark.split('"').next());
+        assert_eq!(paths.map(|path| path.matches('L').count()).max(), Some(2));
+        assert!(!svg.contains("dasharray"));
+    }
+}
