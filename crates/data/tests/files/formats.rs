@@ -51,6 +51,32 @@ fn json_that_is_not_laid_out_as_records_is_read_too() {
 }
 
 #[test]
+fn json_keeps_the_labels_of_its_rows() {
+    let layouts =
+        [r#"{"n": {"2020": 1, "2021": 2}}"#, r#"{"columns": ["n"], "index": [2020, 2021], "data": [[1], [2]]}"#];
+    for content in layouts {
+        assert_eq!(rows(&Folder::with("t.json", content).open("t.json"), "SELECT index, n FROM t"), "2020|1; 2021|2");
+    }
+    assert_eq!(schema(&Folder::with("t.json", r#"{"n": {"0": 5, "1": 6}}"#).open("t.json")), "t(n Integer)");
+}
+
+#[test]
+fn json_records_under_keys_may_hold_lists_of_objects() {
+    let content = r#"{"A": {"n": 1, "tags": [{"t": 1}]}, "B": {"n": 2, "tags": []}}"#;
+    assert_eq!(rows(&Folder::with("t.json", content).open("t.json"), "FROM t"), r#"A|1|[{"t":1}]; B|2|[]"#);
+    let wrapped = r#"{"data": {"count": 1, "items": [{"n": 7}]}, "meta": {"count": 1}}"#;
+    assert_eq!(rows(&Folder::with("t.json", wrapped).open("t.json"), "FROM t"), "7");
+}
+
+#[test]
+fn json_fields_that_differ_in_case_keep_their_columns() {
+    let lines = ["{\"v\": 1, \"V\": 100}\n", "{\"V\": 100, \"v\": 1}\n", "{\"V\": 100}\n"];
+    let database = Folder::with("t.jsonl", lines.map(|line| line.repeat(50_000)).concat()).open("t.jsonl");
+    assert_eq!(rows(&database, "SELECT sum(v), sum(V_2) FROM t"), "100000|15000000");
+    assert_noted(&database, "apart as \"V_2\"");
+}
+
+#[test]
 fn a_json_field_that_first_appears_late_is_a_column() {
     let content = "{\"n\": 1, \"k\": \"some text\"}\n".repeat(20_000) + "{\"late\": true}\n";
     assert_eq!(

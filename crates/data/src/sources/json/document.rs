@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -51,7 +51,7 @@ impl Document {
                 }
                 None => from_object(only),
             },
-            [names, ref rows @ ..] => from_lists(names, rows),
+            [names, ref rows @ ..] => from_lists(names, rows, &[]),
             [] => None,
         };
         if let Some((layout, records)) = rewritten {
@@ -77,6 +77,9 @@ impl Document {
 
 /// The records inside one object: its longest list of objects, if it has one.
 fn unwrap<'a>(wrapper: &'a RawValue, notes: &mut Vec<String>) -> Option<Vec<&'a RawValue>> {
+    if holds_like_objects(wrapper) {
+        return None;
+    }
     let mut level = vec![(String::new(), wrapper)];
     for _ in 0..WRAPPER_DEPTH {
         let fields = level.iter().filter_map(|(path, value)| Some((path, Fields::of(value.get()).ok()?)));
@@ -98,6 +101,17 @@ fn unwrap<'a>(wrapper: &'a RawValue, notes: &mut Vec<String>) -> Option<Vec<&'a 
     None
 }
 
+/// Its values are objects with mostly the same fields. They are then the records, whatever lists they hold.
+fn holds_like_objects(object: &RawValue) -> bool {
+    fn names(value: &RawValue) -> Option<HashSet<Cow<'_, str>>> {
+        Some(Fields::of(value.get()).ok()?.0.into_iter().map(|(name, _)| name.0).collect())
+    }
+    let Ok(Fields(fields)) = Fields::of(object.get()) else { return false };
+    let Some(first) = fields.first().and_then(|(_, value)| names(value)) else { return false };
+    let is_like = |other: HashSet<_>| other.intersection(&first).count() * 2 > other.len().max(first.len());
+    fields.len() > 1 && fields[1..].iter().all(|(_, value)| names(value).is_some_and(is_like))
+}
+
 /// What a layout is called, and its rows written again as records.
 type Rewritten = Option<(&'static str, Vec<String>)>;
 
@@ -109,14 +123,25 @@ fn record<'a>(fields: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     format!("{{{}}}", fields.map(|(name, value)| format!("{}:{value}", Value::from(name))).join(","))
 }
 
-/// Rows as lists, below a list of names.
-fn from_lists(names: &RawValue, rows: &[&RawValue]) -> Rewritten {
+/// The column for the labels of rows, such as dates or ids. Labels that only count from 0 get none.
+fn index_column<'a>(
+    labels: impl Iterator<Item = &'a str>,
+    mut names: impl Iterator<Item = &'a str>,
+) -> Option<&'static str> {
+    let says_more = labels.enumerate().any(|(at, label)| label.parse() != Ok(at));
+    says_more.then(|| if names.any(|name| name == "index") { "row index" } else { "index" })
+}
+
+/// Rows as lists, below a list of names. `labels` has one for each row, or none.
+fn from_lists(names: &RawValue, rows: &[&RawValue], labels: &[&RawValue]) -> Rewritten {
     let names: Vec<String> = serde_json::from_str(names.get()).ok()?;
-    let named = |row: &&RawValue| {
+    let index = index_column(labels.iter().map(|label| label.get()), names.iter().map(String::as_str));
+    let named = |(at, row): (usize, &&RawValue)| {
         let values = list(row).filter(|values| values.len() <= names.len())?;
-        Some(record(names.iter().map(String::as_str).zip(values.iter().map(|value| value.get()))))
+        let cells = names.iter().map(String::as_str).zip(values.iter().map(|value| value.get()));
+        Some(record(index.zip(labels.get(at).map(|label| label.get())).into_iter().chain(cells)))
     };
-    let records = rows.iter().map(named).collect::<Option<_>>().filter(|_| names.iter().all_unique())?;
+    let records = rows.iter().enumerate().map(named).collect::<Option<_>>().filter(|_| names.iter().all_unique())?;
     Some(("a list of names and a list for each row", records))
 }
 
@@ -125,7 +150,7 @@ fn from_object(object: &RawValue) -> Rewritten {
     let fields = Fields::of(object.get()).ok()?.0;
     let field = |wanted: &str| fields.iter().find(|(name, _)| name.0 == wanted).map(|(_, value)| *value);
     if let (Some(names), Some(rows)) = (field("columns"), field("data").or(field("rows"))) {
-        return from_lists(names, &list(rows)?);
+        return from_lists(names, &list(rows)?, &field("index").and_then(list).unwrap_or_default());
     }
     let names = || fields.iter().map(|(name, _)| &*name.0);
     if let Some(columns) = fields.iter().map(|(_, value)| list(value)).collect::<Option<Vec<_>>>() {
@@ -140,10 +165,17 @@ fn from_object(object: &RawValue) -> Rewritten {
             names().zip(&inner).flat_map(|(name, column)| column.0.iter().map(move |cell| (name, cell)))
         {
             let place = *places.entry(&row.0).or_insert(rows.len());
-            rows.resize_with(rows.len().max(place + 1), Vec::new);
-            rows[place].push((name, value.get()));
+            if place == rows.len() {
+                rows.push((&*row.0, Vec::new()));
+            }
+            rows[place].1.push((name, value.get()));
         }
-        return Some(("an object for each column", rows.into_iter().map(|row| record(row.into_iter())).collect()));
+        let index = index_column(rows.iter().map(|(label, _)| *label), names());
+        let records = rows.into_iter().map(|(label, cells)| {
+            let label = Value::from(label).to_string();
+            record(index.map(|index| (index, label.as_str())).into_iter().chain(cells))
+        });
+        return Some(("an object for each column", records.collect()));
     }
     let keyed = names().zip(&inner).map(|(key, fields)| {
         let key = Value::from(key).to_string();

@@ -1,18 +1,53 @@
 //! From records to rows.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use foldhash::HashMap;
+use itertools::Itertools;
 use serde_json::value::RawValue;
 
 use super::{Fields, invalid};
 use crate::load::{BLOCK_BYTES, Block, headings};
-use crate::typing::Cell;
+use crate::typing::{Cell, Heading};
 use crate::{Error, Result, limits};
 
 /// The column of a record that is a bare value.
 const VALUE: &str = "value";
 
+/// The column of each field of one file. Its blocks share this, or fields whose names differ only in case would change
+/// places with the order in which a block meets them.
+#[derive(Clone, Default)]
+pub(super) struct Columns(Arc<Mutex<Named>>);
+
+#[derive(Default)]
+struct Named {
+    headings: HashMap<String, Heading>,
+    notes: Vec<String>,
+}
+
+impl Columns {
+    fn of(&self, fields: &[String], notes: &mut Vec<String>) -> Result<Arc<[Heading]>> {
+        let named = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // In a fixed order, lower case first, so that the files of a pattern agree too.
+        let new = fields.iter().filter(|field| !named.headings.contains_key(*field)).sorted().rev().collect_vec();
+        if !new.is_empty() {
+            let known = named.headings.len();
+            limits::check_columns(known + new.len())?;
+            let names = named.headings.values().map(|heading| &heading.name).chain(new.iter().copied());
+            let all = headings(&names.cloned().collect_vec(), &mut named.notes);
+            named.headings.extend(new.into_iter().cloned().zip(all.into_iter().skip(known)));
+        }
+        notes.extend_from_slice(&named.notes);
+        Ok(fields.iter().map(|field| named.headings[field].clone()).collect())
+    }
+}
+
 /// Each record comes with its number.
-pub(super) fn flatten<'a>(records: impl Iterator<Item = (u64, &'a str)>, mut notes: Vec<String>) -> Result<Block> {
+pub(super) fn flatten<'a>(
+    records: impl Iterator<Item = (u64, &'a str)>,
+    columns: &Columns,
+    mut notes: Vec<String>,
+) -> Result<Block> {
     let mut rows = Flattener { block: Block::with_capacity(BLOCK_BYTES), ..Flattener::default() };
     for (number, record) in records {
         let outcome = if record.starts_with('{') {
@@ -30,7 +65,7 @@ pub(super) fn flatten<'a>(records: impl Iterator<Item = (u64, &'a str)>, mut not
         limits::check_cells(rows.block.rows.len(), rows.names.len())?;
     }
     notes.extend(rows.has_lists.then(|| "kept lists as JSON text".into()));
-    rows.block.headings = headings(&rows.names, &mut notes).into();
+    rows.block.headings = columns.of(&rows.names, &mut notes)?;
     rows.block.notes = notes;
     Ok(rows.block)
 }

@@ -13,7 +13,7 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use self::document::Document;
-use self::flatten::flatten;
+use self::flatten::{Columns, flatten};
 use super::inputs::Input;
 use super::text::{Text, count_lines};
 use crate::load::{BLOCK_BYTES, Part, Piece};
@@ -23,11 +23,12 @@ pub(super) struct Json<'a> {
     input: &'a Input,
     /// Kept between passes.
     document: Option<Arc<Document>>,
+    columns: Columns,
 }
 
 impl<'a> Json<'a> {
     pub fn new(input: &'a Input) -> Self {
-        Self { input, document: None }
+        Self { input, document: None, columns: Columns::default() }
     }
 }
 
@@ -46,7 +47,7 @@ impl Part for Json<'_> {
             None => {
                 let text = Text::open(&self.input.path)?;
                 if has_a_record_a_line(&text.buffer, &self.input.extension) {
-                    return read_lines(text, take);
+                    return read_lines(text, &self.columns, take);
                 }
                 self.document.insert(Arc::new(Document::read(text)?))
             }
@@ -54,11 +55,11 @@ impl Part for Json<'_> {
         let mut first = 0;
         while let Some(start) = document.records.get(first).map(|record| record.start) {
             let count = document.records[first..].partition_point(|record| record.start < start + BLOCK_BYTES);
-            let document = document.clone();
+            let (document, columns) = (document.clone(), self.columns.clone());
             let split = move || {
                 let records =
                     document.records[first..first + count].iter().map(|record| &document.text[record.clone()]);
-                flatten((first as u64 + 1..).zip(records), document.notes.clone())
+                flatten((first as u64 + 1..).zip(records), &columns, document.notes.clone())
             };
             if !take(Box::new(split)) {
                 break;
@@ -79,7 +80,7 @@ fn has_a_record_a_line(start: &[u8], extension: &str) -> bool {
     }
 }
 
-fn read_lines(mut text: Text, take: &mut dyn FnMut(Piece) -> bool) -> Result<()> {
+fn read_lines(mut text: Text, columns: &Columns, take: &mut dyn FnMut(Piece) -> bool) -> Result<()> {
     let (mut next_line, mut wanted) = (1, BLOCK_BYTES);
     while !(text.is_exhausted && text.buffer.is_empty()) {
         text.fill(wanted)?;
@@ -97,12 +98,14 @@ fn read_lines(mut text: Text, take: &mut dyn FnMut(Piece) -> bool) -> Result<()>
         };
         let (lines, first_line, notes) = (text.take(end), next_line, std::mem::take(&mut text.notes));
         (next_line, wanted) = (next_line + count_lines(&lines), BLOCK_BYTES);
+        let columns = columns.clone();
         let split = move || {
             let lines = String::from_utf8_lossy(&lines);
             flatten(
                 (first_line..)
                     .zip(quote_non_finite(&lines).lines().map(str::trim))
                     .filter(|(_, line)| !line.is_empty()),
+                &columns,
                 notes,
             )
         };
