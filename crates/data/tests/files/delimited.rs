@@ -70,6 +70,7 @@ fn keeps_what_only_looks_like_clutter() {
         ("k,n,m\nA,1,50\nTotal Wine,1,70\n", "A|1|50; Total Wine|1|70", "as data"),
         ("k,n\nTotal,50\nA,1\nB,2\n", "Total|50; A|1; B|2", "as data"),
         ("k,m\nA,x\n\nCy Young,\n", "A|x; Cy Young|∅", "empty rows"),
+        ("grade\n+\n+++\n++\n", "+; +++; ++", ""),
         ("k,n\n#1 seller,1\nB,2\n", "#1 seller|1; B|2", ""),
         ("k,n,m\nA,1,x\nB,2\nC\n", "A|1|x; B|2|∅; C|∅|∅", "2 short rows"),
         ("k,n\nA,pending\nB,2\nC,3\n", "A|pending; B|2; C|3", "\"pending\" (line 2) is not a number"),
