@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use vouch_data::{Error, Flow, Limits, Result, RowSink};
-use vouch_query::{Type, Value};
+use vouch_query::{Expr, Plan, Type, Unit, Value};
 
 use crate::fixture::{Collected, Folder, limits, rows};
 
@@ -106,4 +106,14 @@ fn many_threads_share_one_database_and_one_profile() {
     let work = || (rows(&database, "SELECT sum(n) FROM t"), database.frame("t", &[], &limits()).unwrap());
     let results = std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(work)).map(|thread| thread.join().unwrap()));
     assert!(results.iter().all(|(sum, frame)| sum == "3" && std::sync::Arc::ptr_eq(frame, &results[0].1)));
+}
+
+#[test]
+fn a_plan_finds_text_whose_lower_case_is_irregular() {
+    let database = Folder::with("t.csv", "k,n\nİzmir,1\nΟΔΟΣ,2\nother,4\n").open("t.csv");
+    for (text, found) in [("İzm", "1"), ("ΟΔΟΣ", "2"), ("THE", "4")] {
+        let plan = Plan::table("t").filter(Expr::Contains(Box::new(Expr::column("t", "k")), text.into()));
+        let sql = plan.output("n", Expr::column("t", "n"), Unit::Plain).to_sql(&database.catalog()).unwrap();
+        assert_eq!(rows(&database, &sql), found);
+    }
 }

@@ -270,7 +270,8 @@ impl Writer<'_> {
             Expr::InPlan(inner, plan) => format!("{} IN {}", self.operand(inner)?, self.inner(plan)?),
             Expr::Contains(inner, text) => {
                 let within = self.call(Function::ToText, std::slice::from_ref(inner))?;
-                format!("strpos(lower({within}), {}) > 0", quote_value(&text.to_lowercase().into()))
+                // Engines differ from Rust on the lower case of İ and Σ, so one function must fold both sides.
+                format!("strpos(lower({within}), lower({})) > 0", quote_value(&text.as_str().into()))
             }
             Expr::Case(branches, otherwise) => {
                 let mut sql = String::from("CASE");
