@@ -49,6 +49,9 @@ fn rounded(size: f64, decimals: usize) -> String {
 }
 
 fn significant(size: f64, digits: i32) -> String {
+    if size > 0.0 && size < 1e-9 {
+        return format!("{size:.1e}");
+    }
     let whole_digits = if size > 0.0 { size.log10().floor() as i32 + 1 } else { digits };
     rounded(size, (digits - whole_digits).clamp(0, 12) as usize)
 }
@@ -91,6 +94,7 @@ mod tests {
             (2_297_201.0, Unit::Currency("$".into()), "$2.3 million"),
             (4.5, Unit::Currency("€".into()), "€4.50"),
             (12.639, Unit::Plain, "12.6"),
+            (7.5e-83, Unit::Plain, "7.5e-83"),
             (1.0, Unit::Named("days".into()), "1 day"),
             (0.06, Unit::Points, "6 points"),
             (2.04, Unit::Times, "2 times"),

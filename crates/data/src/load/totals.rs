@@ -40,6 +40,8 @@ const ROUNDING_SHARE: f64 = 0.001;
 const ROUNDING: f64 = 0.011;
 /// A sum of this many rows is not matched by chance. With fewer, every number of the row must match.
 const TELLING_ROWS: usize = 3;
+/// A smaller whole number is matched by chance, as in the row of a firm that is called Total Fitness.
+const TELLING_SUM: f64 = 100.0;
 
 /// A suspect has a label such as "Total" and is first, last or has gaps. Or it is last and has only numbers.
 pub(super) fn mark_suspects(block: &mut Block, is_last_block: bool) {
@@ -158,9 +160,11 @@ impl Suspect {
         let is_the_mean = |(number, sum): (f64, &Sum)| is_near(number, sum.total / sum.count as f64);
         let adds_up =
             |(number, sum): (f64, &Sum)| if is_mean { is_the_mean((number, sum)) } else { is_near(number, sum.total) };
-        let rows_matched = pairs().filter(|pair| pair.0 != 0.0 && adds_up(*pair)).map(|(_, sum)| sum.count).max();
-        rows_matched.is_some_and(|rows| {
-            let is_telling = rows >= TELLING_ROWS && !self.label.is_empty() && !is_mean;
+        let matched = || pairs().filter(|pair| pair.0 != 0.0 && adds_up(*pair));
+        let is_unlikely = matched().any(|(number, _)| number.abs() >= TELLING_SUM || number.fract() != 0.0);
+        matched().map(|(_, sum)| sum.count).max().is_some_and(|rows| {
+            let is_telling =
+                rows >= TELLING_ROWS && !self.label.is_empty() && !is_mean && (is_unlikely || is_bare(&self.label));
             is_telling || (rows >= fewest_rows && pairs().all(|pair| adds_up(pair) || is_the_mean(pair)))
         })
     }
@@ -172,6 +176,10 @@ fn cannot_be_data(label: &str, cells: &[Cell<'_>], readings: &[Reading]) -> bool
     let is_misplaced = used().any(|(cell, reading)| *cell == Cell::Text(label) && reading.ty != Type::Text);
     let (blank, filled): (Vec<_>, Vec<_>) =
         used().filter(|(_, reading)| !reading.ty.is_number()).partition(|(cell, _)| cell.is_empty());
-    let is_bare_word = label.split(' ').all(|word| is_among(word, &TOTAL_WORDS) || word.eq_ignore_ascii_case("grand"));
-    is_misplaced || (is_bare_word && filled.len() == 1 && blank.len() > 1)
+    is_misplaced || (is_bare(label) && filled.len() == 1 && blank.len() > 1)
+}
+
+/// It says "total" and no more.
+fn is_bare(label: &str) -> bool {
+    label.split(' ').all(|word| is_among(word, &TOTAL_WORDS) || word.eq_ignore_ascii_case("grand"))
 }

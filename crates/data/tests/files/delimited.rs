@@ -202,3 +202,9 @@ fn a_query_that_fails_on_text_names_the_cell_that_made_it_text() {
     let failed = connection.query("SELECT sum(b) FROM t", &Default::default(), &crate::fixture::limits());
     crate::fixture::assert_has(&failed.unwrap_err().to_string(), "kept \"b\" as text, because a value (line 3)");
 }
+
+#[test]
+fn a_name_like_a_total_stays_data_when_a_small_count_adds_up_by_chance() {
+    let file = "firm,wins,sales\nA,1,120\nB,0,340\nC,2,95\nTotal Fitness,3,261\n";
+    check(&[(file, "A|1|120; B|0|340; C|2|95; Total Fitness|3|261", "as data")]);
+}

@@ -145,3 +145,9 @@ fn a_glob_is_one_table_matched_by_column_name() {
     assert_has(&folder.refusal("sales-*.csv"), "sales-3.csv: its columns are not those of the files before it");
     assert_has(&folder.refusal("none-*.csv"), "no file matches");
 }
+
+#[test]
+fn a_long_number_in_a_list_keeps_its_digits() {
+    let database = Folder::with("t.jsonl", r#"{"n": 1, "ids": [123456789012345678901234]}"#).open("t.jsonl");
+    assert_eq!(rows(&database, "SELECT ids FROM t"), "[123456789012345678901234]");
+}

@@ -285,10 +285,6 @@ pub const IDLE_IN_NAMES: WordList = WordList(
 pub const MONEY: WordList =
     WordList("price cost salary wage pay income fare fee charge bill tip revenue profit balance payment amount loan");
 
-/// In a table with a row for each period, these say how things stood, and not what happened.
-pub const STANDINGS: WordList =
-    WordList("balance subscribers active members employees staff stock assets debt licensed");
-
 /// More of these is better, whoever asks.
 pub const MERITS: WordList = WordList("mpg occupancy efficiency yield satisfaction accuracy rating");
 

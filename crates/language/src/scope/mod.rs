@@ -12,7 +12,7 @@ use vouch_query::plan::{Grain, Part};
 use vouch_query::{Catalog, Column, ColumnRef, Expr, Role, Table, Type, Unit, Value, names, roles};
 
 use crate::lexicon;
-use crate::lexicon::thesaurus::{SALES, STANDINGS};
+use crate::lexicon::thesaurus::SALES;
 use crate::question::{Cases, Clock, Facts, Field, Kind, Quantity};
 pub use senses::{Name, Sense};
 
@@ -67,7 +67,7 @@ impl<'a> Scope<'a> {
     pub fn is_stock(&self, field: &Field) -> bool {
         let words = names::words(&field.name);
         let is_periodic = self.is_series() || self.clock.as_ref().is_some_and(|clock| clock.finest > Grain::Day);
-        (roles::hints::STOCKS.has_any(&words) || (is_periodic && STANDINGS.has_any(&words)))
+        (roles::hints::STOCKS.has_any(&words) || (is_periodic && roles::hints::STANDINGS.has_any(&words)))
             && !roles::hints::MOVEMENTS.has_any(&words)
     }
 

@@ -224,7 +224,7 @@ impl Reading<'_> {
             && text.raw == plain.raw
             && !clause.is_contrast
             && self.text.words[clause.words.start].text != "and"
-            && !(says("overall|all") && !self.asked.is_empty());
+            && (self.asked.is_empty() || !says("overall|all"));
         self.asked.push(Asked { question, figure, is_sure, is_loss: says("lost|losing|loss"), differs, is_next });
         Some(())
     }

@@ -208,6 +208,7 @@ impl Writer<'_> {
     fn conditions(&self, parts: &[Expr], joiner: &str) -> Sql {
         let written = parts.iter().map(|part| match part {
             Expr::Any(_) if parts.len() > 1 => self.operand(part),
+            Expr::All(only) if only.len() == 1 && parts.len() > 1 => self.operand(part),
             _ => self.expr(part),
         });
         Ok(written.collect::<Result<Vec<_>, _>>()?.join(joiner))

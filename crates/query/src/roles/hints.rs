@@ -112,6 +112,11 @@ pub const COUNTED: WordList = WordList("total quantity count number units volume
 /// How much there is at one moment, which never adds up across time.
 pub const STOCKS: WordList = WordList("population headcount inventory mrr arr backlog outstanding licenses licences");
 
+/// These are stocks too, in a table that measures the same things again and again.
+pub const STANDINGS: WordList = WordList(
+    "balance subscribers active members employees staff stock assets capital debt licensed listings followers",
+);
+
 /// Beside one of these, the name is that of a change in a stock, and changes do add up over time.
 pub const MOVEMENTS: WordList =
     WordList("new added lost churn churned expansion contraction change delta growth movement gained sold");

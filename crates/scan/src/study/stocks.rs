@@ -7,9 +7,8 @@ use vouch_query::roles::hints;
 
 use super::{ABSENT, Measure, Nature, Study};
 
-/// These are stocks only in a table that measures the same things again and again.
-const IN_A_PANEL: WordList =
-    WordList("stock listings employees assets capital count members followers debt balance subscribers seats");
+/// A bare count may be either. Its mean over time is at worst less useful than its sum, and its sum can be nonsense.
+const UNCLEAR: WordList = WordList("count seats");
 
 /// In snapshots, at least this share of the rows is of a member that was also there the time before.
 const CARRIED_OVER: f64 = 0.6;
@@ -22,7 +21,7 @@ impl Study {
     pub(super) fn mark_stocks(&mut self, is_regular: bool) {
         let is_named = |it: &Measure| {
             it.nature == Nature::Amount
-                && (it.is_named(hints::STOCKS) || it.is_named(IN_A_PANEL))
+                && [hints::STOCKS, hints::STANDINGS, UNCLEAR].into_iter().any(|words| it.is_named(words))
                 && !it.is_named(hints::MOVEMENTS)
         };
         if self.measures.iter().any(is_named) && (is_regular || holds_snapshots(self)) {

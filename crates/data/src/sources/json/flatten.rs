@@ -116,8 +116,10 @@ impl Flattener {
             }
             b'[' => {
                 self.has_lists = true;
-                owned = serde_json::from_str::<serde_json::Value>(text)
-                    .map_or_else(|_| text.to_owned(), |list| list.to_string());
+                // Writing it again takes out its spaces, and would round a number that 64 bits cannot hold.
+                let has_long_number = text.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() > 18);
+                let list = serde_json::from_str::<serde_json::Value>(text).ok().filter(|_| !has_long_number);
+                owned = list.map_or_else(|| text.to_owned(), |list| list.to_string());
                 Cell::Text(&owned)
             }
             b't' | b'f' => Cell::Text(text),

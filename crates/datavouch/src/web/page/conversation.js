@@ -117,7 +117,11 @@ async function perform(task) {
   if (!here.data) return;
   if (!stopButton.hidden) return toast("Wait for the answer above, or stop it.");
   const turn = new Turn(titleOf(task));
-  const again = () => (turn.element.remove(), perform(task));
+  const again = () => {
+    // While another question runs this one is refused, and must stay to be tried again.
+    if (stopButton.hidden) turn.element.remove();
+    return perform(task);
+  };
   const isFirst = thread.childElementCount === 0;
   thread.append(turn.element);
   if (!isFirst) turn.element.scrollIntoView();
