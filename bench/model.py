@@ -37,15 +37,15 @@ def answer(evidence: str) -> Reply:
 
 @contextmanager
 def scripted(script: list[Reply], think: float = 0) -> Iterator[tuple[str, list[float]]]:
-    """The URL of a model that plays `script` in each conversation, and the times at which it was asked."""
+    """The URL of a model that plays `script` in each conversation, and the times at which it replied."""
     asked: list[float] = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            asked.append(time.perf_counter())
             turn = sum(message["role"] == "assistant" for message in request["messages"])
-            time.sleep(think if turn == 0 else 0)
+            time.sleep(think if turn == 1 else 0)
+            asked.append(time.perf_counter())
             choice = {"index": 0, "message": {"role": "assistant", **script[turn]}, "finish_reason": "stop"}
             body = json.dumps({"id": "1", "model": "scripted", "choices": [choice]}).encode()
             self.send_response(200)

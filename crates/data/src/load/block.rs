@@ -118,6 +118,11 @@ impl Block {
         self.row_start = self.slots.len();
     }
 
+    /// Frees the cells, which no one may read from here on. The rows can still be counted.
+    pub fn drop_cells(&mut self) {
+        (self.text, self.slots) = Default::default();
+    }
+
     /// Moves the last rows to a new block. If the table ends there, its totals and footnotes are then seen together
     /// with the rows above them.
     pub fn split_off_tail(&mut self) -> Self {

@@ -17,7 +17,9 @@ use crate::typing::Tally;
 use crate::wording::listed;
 use crate::{Cancel, Error, Result};
 
-/// Blocks that may wait for each core, which bounds the memory that a load takes beyond the table itself.
+/// Blocks that may wait, which bounds the memory that a load takes beyond the table itself. The engine stores what it
+/// is given in bursts, and the other cores would stand idle through each with fewer.
+const WAITING: usize = 32;
 const WAITING_PER_CORE: usize = 2;
 /// After a block that does not fit, reading goes on to this many times as far before it starts again. So one restart
 /// learns several lessons, and all restarts together cost little more than one pass.
@@ -53,7 +55,7 @@ pub(super) fn run(
 ) -> Result<Pass> {
     let labels = parts.iter().map(|part| part.label()).collect_vec();
     let blocks_wanted = &AtomicUsize::new(most_blocks);
-    let (queue, pending) = mpsc::sync_channel(WAITING_PER_CORE * rayon::current_num_threads());
+    let (queue, pending) = mpsc::sync_channel(WAITING + WAITING_PER_CORE * rayon::current_num_threads());
     thread::scope(|scope| {
         let appending = scope.spawn(|| {
             let gather = |append: &mut dyn FnMut(RecordBatch) -> Result<()>| {

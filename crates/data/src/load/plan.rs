@@ -89,7 +89,7 @@ impl Plan {
     }
 
     /// `place` says where the row with a number is, as in "line 7".
-    pub fn convert(&self, block: Block, place: impl Fn(u64) -> String) -> Result<Converted> {
+    pub fn convert(&self, mut block: Block, place: impl Fn(u64) -> String) -> Result<Converted> {
         limits::check_cells(block.rows.len(), self.columns.len().max(block.headings.len()))?;
         let (mut rows, mut suspects) = (Vec::with_capacity(block.rows.len()), Vec::new());
         for row in &block.rows {
@@ -126,6 +126,9 @@ impl Plan {
         }
         if !lessons.is_empty() {
             lessons.extend(block.separator.map(Lesson::Separator));
+        }
+        if suspects.is_empty() {
+            block.drop_cells();
         }
         Ok(Converted { block, sources, arrays, tallies, lessons, suspects })
     }
