@@ -311,7 +311,7 @@ impl Split {
         match value {
             Value::Null => format!("rows with no {}", self.name),
             Value::Text(_) | Value::Bool(_) if names::is_yes(value) || names::is_no(value) => {
-                format!("{} = {value}", self.name)
+                format!("the group where {} is {}", self.name, if names::is_yes(value) { "yes" } else { "no" })
             }
             Value::Text(text) if is_telling(text) => text.clone(),
             _ => format!("{} {value}", self.name),
