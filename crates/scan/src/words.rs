@@ -229,7 +229,12 @@ impl Study {
                 &other.map_or("for the rest".into(), |other| format!("where it is {other}")),
             ),
         };
-        let subject = if is_person && !is_flag { subject.replacen(" where ", " whose ", 1) } else { subject };
+        let own = format!(" whose {} ", self.table.row_noun);
+        let subject = if is_person && !is_flag {
+            subject.replacen(" where ", " whose ", 1).replacen(&own, " whose ", 1)
+        } else {
+            subject
+        };
         let rest = other.unwrap_or(if label == "the rest" { "all others" } else { "the rest" }).to_owned();
         Phrase { inside, outside, subject, clause, label, rest, by: by.name.clone() }
     }

@@ -45,7 +45,12 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
     })?;
     let is_sharp = effect(best).powi(2) >= SHARP * breakdown.strength.powi(2) || filled.len() < 3;
     // The more groups there are, the less of their variety one sentence can tell.
-    let of_all = breakdown.strength * if filled.len() > 12 { 0.8 } else { 0.92 };
+    let of_all = breakdown.strength
+        * match filled.len() {
+            ..=12 => 0.92,
+            13..=60 => 0.8,
+            _ => 0.55,
+        };
     let highest = filled.iter().copied().sorted_by(|&a, &b| lean(b).total_cmp(&lean(a))).take(3).collect_vec();
     let top = highest.iter().copied().filter(|&level| lean(level) >= 0.62 * lean(highest[0]));
     let levels = if is_sharp || lean(highest[0]) <= 0.0 { vec![best] } else { top.collect() };
@@ -90,6 +95,12 @@ impl Pattern for Gap {
             let overall = say!("overall {}, {},", &target.label, sides.figure(Side::Inside, Cell::Overall));
             if by.is_named(hints::SENSITIVE) && target.is_named(hints::PAY) {
                 say!("A gap in pay by {} may be a matter of fairness, and the {} hides it.", &by.name, overall)
+            } else if target.is_mix() {
+                say!(
+                    "The groups by {} differ in their mix of {}, so comparing them must allow for it.",
+                    &by.name,
+                    &target.name
+                )
             } else {
                 let off = if contrast.is_higher { "low" } else { "high" };
                 say!("The {} is too {} a benchmark {}.", overall, off, &phrase.inside)
