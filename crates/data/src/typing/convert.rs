@@ -61,31 +61,54 @@ pub(crate) fn convert(reading: &Reading, cells: &[Cell<'_>]) -> Option<(ArrayRef
                 words(cells, &mut tally, |text| missing::among_words(text) || text == "NA")
             } else {
                 cells.iter().for_each(|cell| tally.count_missing(*cell));
-                typed(reading.ty, &vec![Scalar::Narrow(0); cells.len()], Some(NullBuffer::new_null(cells.len())))
+                let nulls = Some(NullBuffer::new_null(cells.len()));
+                match reading.ty {
+                    Type::Decimal => Arc::new(Float64Array::new(vec![0.0; cells.len()].into(), nulls)),
+                    ty => typed(ty, vec![0; cells.len()], nulls),
+                }
             }
         }
+        Kind::Values(values) if reading.ty == Type::Decimal => {
+            let (numbers, nulls) = values.read(reading.ty, cells, &mut tally, Scalar::as_f64)?;
+            Arc::new(Float64Array::new(numbers.into(), nulls))
+        }
         Kind::Values(values) => {
-            let is_wide = reading.ty == values.form.ty(true);
-            let (mut scalars, mut nulls) = (Vec::with_capacity(cells.len()), NullBufferBuilder::new(cells.len()));
-            for cell in cells {
-                let parsed = values.form.read(*cell);
-                match &parsed {
-                    Some(parsed) if values.admit(*cell, parsed) && (is_wide || !parsed.value.is_wide()) => {
-                        tally.quirks.add(parsed.quirks)
-                    }
-                    None if missing::among_values(*cell) => tally.count_missing(*cell),
-                    _ => return None,
-                }
-                nulls.append(parsed.is_some());
-                scalars.push(parsed.map_or(Scalar::Narrow(0), |parsed| parsed.value));
-            }
-            typed(reading.ty, &scalars, nulls.finish())
+            let (wholes, nulls) = values.read(reading.ty, cells, &mut tally, Scalar::as_i64)?;
+            typed(reading.ty, wholes, nulls)
         }
     };
     Some((array, tally))
 }
 
 impl Values {
+    /// A missing value is stored as 0.
+    fn read<T: Default>(
+        &self,
+        ty: Type,
+        cells: &[Cell<'_>],
+        tally: &mut Tally,
+        stored: impl Fn(Scalar) -> T,
+    ) -> Option<(Vec<T>, Option<NullBuffer>)> {
+        let is_wide = ty == self.form.ty(true);
+        let (mut values, mut nulls) = (Vec::with_capacity(cells.len()), NullBufferBuilder::new(cells.len()));
+        for cell in cells {
+            match &self.form.read(*cell) {
+                Some(parsed) if self.admit(*cell, parsed) && (is_wide || !parsed.value.is_wide()) => {
+                    tally.quirks.add(parsed.quirks);
+                    values.push(stored(parsed.value));
+                    nulls.append_non_null();
+                }
+                None if missing::among_values(*cell) => {
+                    tally.count_missing(*cell);
+                    values.push(T::default());
+                    nulls.append_null();
+                }
+                _ => return None,
+            }
+        }
+        Some((values, nulls.finish()))
+    }
+
     /// Whether a cell that fits the form also keeps to all else that the reading rests on.
     #[inline]
     fn admit(&self, cell: Cell<'_>, parsed: &Parsed<'_>) -> bool {
@@ -118,17 +141,15 @@ fn words(cells: &[Cell<'_>], tally: &mut Tally, is_missing: impl Fn(&str) -> boo
     Arc::new(builder.finish())
 }
 
-fn typed(ty: Type, scalars: &[Scalar], nulls: Option<NullBuffer>) -> ArrayRef {
-    let wholes = scalars.iter().map(|scalar| match *scalar {
-        Scalar::Narrow(n) | Scalar::Instant(n) => n,
-        Scalar::Fraction(x) => x as i64,
-    });
+/// An array of any type that is counted in whole numbers.
+fn typed(ty: Type, wholes: Vec<i64>, nulls: Option<NullBuffer>) -> ArrayRef {
     match ty {
-        Type::Decimal => Arc::new(Float64Array::new(scalars.iter().map(|scalar| scalar.as_f64()).collect(), nulls)),
-        Type::Boolean => Arc::new(BooleanArray::new(wholes.map(|n| n != 0).collect(), nulls)),
-        Type::Date => Arc::new(Date32Array::new(wholes.map(|micros| (micros / moment::DAY) as i32).collect(), nulls)),
-        Type::Timestamp => Arc::new(TimestampMicrosecondArray::new(wholes.collect(), nulls)),
-        Type::Time => Arc::new(Time64MicrosecondArray::new(wholes.collect(), nulls)),
-        _ => Arc::new(Int64Array::new(wholes.collect(), nulls)),
+        Type::Boolean => Arc::new(BooleanArray::new(wholes.iter().map(|n| *n != 0).collect(), nulls)),
+        Type::Date => {
+            Arc::new(Date32Array::new(wholes.iter().map(|micros| (micros / moment::DAY) as i32).collect(), nulls))
+        }
+        Type::Timestamp => Arc::new(TimestampMicrosecondArray::new(wholes.into(), nulls)),
+        Type::Time => Arc::new(Time64MicrosecondArray::new(wholes.into(), nulls)),
+        _ => Arc::new(Int64Array::new(wholes.into(), nulls)),
     }
 }

@@ -167,6 +167,13 @@ impl Scalar {
         !matches!(self, Self::Narrow(_))
     }
 
+    pub fn as_i64(self) -> i64 {
+        match self {
+            Self::Narrow(n) | Self::Instant(n) => n,
+            Self::Fraction(x) => x as i64,
+        }
+    }
+
     pub fn as_f64(self) -> f64 {
         match self {
             Self::Narrow(n) | Self::Instant(n) => n as f64,
