@@ -3,6 +3,7 @@
 //! Types are chosen from the first block and enforced on every later one. A block that does not fit is surveyed, and
 //! the load starts again with wider types, so a clean file is read once and no value is ever coerced.
 
+mod backlog;
 mod block;
 mod grid;
 mod header;

@@ -1,7 +1,7 @@
 //! One pass over the parts of a table. This thread reads, a pool splits and converts, and one more thread appends.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 use std::thread;
 
 use arrow::array::RecordBatch;
@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::Part;
+use super::backlog::Backlog;
 use super::block::Counts;
 use super::plan::{Converted, Lesson, Plan};
 use super::totals::{self, Sums, Suspect};
@@ -55,11 +56,12 @@ pub(super) fn run(
 ) -> Result<Pass> {
     let labels = parts.iter().map(|part| part.label()).collect_vec();
     let blocks_wanted = &AtomicUsize::new(most_blocks);
+    let backlog = &Backlog::default();
     let (queue, pending) = mpsc::sync_channel(WAITING + WAITING_PER_CORE * rayon::current_num_threads());
     thread::scope(|scope| {
         let appending = scope.spawn(|| {
             let gather = |append: &mut dyn FnMut(RecordBatch) -> Result<()>| {
-                Pass::gather(plan, pending, &labels, blocks_wanted, append)
+                Pass::gather(plan, pending, backlog, &labels, blocks_wanted, append)
             };
             let columns = plan.table_columns();
             if columns.is_empty() {
@@ -68,17 +70,18 @@ pub(super) fn run(
             engine.create(table, &columns)?;
             engine.fill(table, gather)
         });
-        let read = read(plan, parts, queue, blocks_wanted, cancel);
+        let read = read(plan, parts, queue, backlog, blocks_wanted, cancel);
         let pass = appending.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         cancel.check()?;
         read.map(|()| pass)
     })
 }
 
-fn read(
-    plan: &Plan,
+fn read<'a>(
+    plan: &'a Plan,
     parts: &mut [Box<dyn Part + '_>],
     queue: SyncSender<Pending>,
+    backlog: &Backlog<'a>,
     blocks_wanted: &AtomicUsize,
     cancel: &Cancel,
 ) -> Result<()> {
@@ -89,7 +92,7 @@ fn read(
             let prefix = if is_one_of_many { format!("{label}, {row_word}") } else { row_word.to_owned() };
             let outcome = part.read(&mut |piece| {
                 let ((done, converted), prefix) = (mpsc::channel(), prefix.clone());
-                pool.spawn(move |_| {
+                backlog.add(pool, move || {
                     // Nobody listens once an earlier block has ended the pass.
                     done.send(piece().and_then(|block| plan.convert(block, |row| format!("{prefix} {row}")))).ok();
                 });
@@ -112,6 +115,7 @@ impl Pass {
     fn gather(
         plan: &Plan,
         pending: Receiver<Pending>,
+        backlog: &Backlog,
         labels: &[String],
         blocks_wanted: &AtomicUsize,
         append: &mut dyn FnMut(RecordBatch) -> Result<()>,
@@ -119,7 +123,13 @@ impl Pass {
         let mut pass = Self { tallies: vec![Tally::default(); plan.columns.len()], ..Self::default() };
         let (mut current_part, mut first_names) = (None, HashSet::default());
         for (seen, (part, converted)) in (1..).zip(pending) {
-            let Ok(converted) = converted.recv() else { return Err(Error::Cancelled) };
+            let ready = loop {
+                match converted.try_recv() {
+                    Err(TryRecvError::Empty) if backlog.help() => {}
+                    early => break early.or_else(|_| converted.recv()),
+                }
+            };
+            let Ok(converted) = ready else { return Err(Error::Cancelled) };
             let mut converted = converted.map_err(|error| error.about(&labels[part]))?;
             if current_part.replace(part) != Some(part) {
                 pass.end_part();
