@@ -126,18 +126,13 @@ fn recompute(inquiry: &mut Inquiry, sentence: &str, wording: &str) -> Result<(Ru
         Err(declined) => return Ok((uncertain(sentence, declined.message), None)),
     };
     let ledger = &inquiry.run.evidence;
-    let rule = |text: &str| verify::ruling(text, std::slice::from_ref(&recomputed.evidence.id), ledger);
-    let mut ruling = rule(sentence);
-    // Where the true figure in its place would be verified, only the figure is at fault.
-    let is_only_the_figure = ruling.verdict == Verdict::Uncertain
-        && ruling.figures.is_empty()
-        && with_true_figure(sentence, &recomputed.evidence).is_some_and(|it| rule(&it).verdict == Verdict::Correct);
+    let (mut ruling, is_wrong) = hold_against(sentence, &recomputed.evidence, ledger);
     if ruling.verdict == Verdict::Incorrect && verify::unbound_figures(sentence, ledger).len() > recomputed.figures {
         // The number at fault may be one that the query was never meant to give, as in "over the two-year period".
         ruling = uncertain(sentence, "The query for it does not give all of its figures.");
     } else if recomputed.leans_back && ruling.verdict != Verdict::Correct {
         ruling = uncertain(sentence, "It does not name what it speaks of.");
-    } else if is_only_the_figure || ruling.verdict == Verdict::Incorrect {
+    } else if is_wrong {
         let answer = Statement::verify(&recomputed.answer, ledger).ok().filter(|answer| !answer.text.is_empty());
         ruling.verdict = Verdict::Incorrect;
         ruling.reason = Some(format!("Read as: {}", recomputed.reading));
@@ -170,19 +165,13 @@ fn each_figure(inquiry: &mut Inquiry, sentence: &str, year: Option<&str>) -> Res
     };
     let (ledger, mut figures, mut doubt) = (&inquiry.run.evidence, Vec::new(), None);
     for Part { recomputed, restated, starts: (in_draft, in_restated), is_sure } in read.parts {
-        let rule = |text: &str| verify::ruling(text, std::slice::from_ref(&recomputed.evidence.id), ledger);
-        let ruling = rule(&restated);
-        let answer = Statement::verify(&recomputed.answer, ledger).ok();
-        let is_wrong = ruling.verdict == Verdict::Incorrect
-            || (ruling.figures.is_empty()
-                && with_true_figure(&restated, &recomputed.evidence)
-                    .is_some_and(|it| rule(&it).verdict == Verdict::Correct));
+        let (ruling, is_wrong) = hold_against(&restated, &recomputed.evidence, ledger);
         if is_wrong && is_sure {
             let reason = Some(format!("Read as: {}", recomputed.reading));
             return Ok(Some(Ruling {
                 verdict: Verdict::Incorrect,
                 reason,
-                correction: answer,
+                correction: Statement::verify(&recomputed.answer, ledger).ok(),
                 ..uncertain(sentence, "")
             }));
         } else if ruling.verdict != Verdict::Correct {
@@ -198,6 +187,18 @@ fn each_figure(inquiry: &mut Inquiry, sentence: &str, year: Option<&str>) -> Res
     let reason = doubt.or((!read.is_whole).then(|| "Its figures are right. The rest could not be confirmed.".into()));
     let verdict = if reason.is_some() { Verdict::Uncertain } else { Verdict::Correct };
     Ok(Some(Ruling { text: sentence.into(), verdict, reason, figures, correction: None }))
+}
+
+/// The verifier's ruling, and whether the sentence is wrong. One that is left in doubt is wrong too, if it would be
+/// verified with the true figure in the place of its own.
+fn hold_against(sentence: &str, evidence: &Evidence, ledger: &Ledger) -> (Ruling, bool) {
+    let rule = |text: &str| verify::ruling(text, std::slice::from_ref(&evidence.id), ledger);
+    let ruling = rule(sentence);
+    let is_only_the_figure = ruling.verdict == Verdict::Uncertain
+        && ruling.figures.is_empty()
+        && with_true_figure(sentence, evidence).is_some_and(|it| rule(&it).verdict == Verdict::Correct);
+    let is_wrong = is_only_the_figure || ruling.verdict == Verdict::Incorrect;
+    (ruling, is_wrong)
 }
 
 /// A sentence that has one share, with the first cell of a result of one row in its place.

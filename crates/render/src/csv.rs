@@ -53,8 +53,7 @@ fn inert(text: &str) -> String {
 pub fn run(run: &Run, out: impl Write) -> io::Result<()> {
     let names = |names: &[&str]| names.iter().map(|name| (*name).to_owned()).collect_vec();
     let text = |text: &Option<String>| text.clone().map_or(Value::Null, Value::Text);
-    let result = run.answer.as_ref().and_then(|answer| run.evidence.get(answer.table.as_ref()?));
-    let (header, rows): (Vec<String>, Vec<Vec<Value>>) = if let Some(result) = result {
+    let (header, rows): (Vec<String>, Vec<Vec<Value>>) = if let Some(result) = run.answer_table() {
         (result.columns.clone(), result.rows.clone())
     } else if !run.rulings.is_empty() {
         let rows = run.rulings.iter().map(|ruling| {

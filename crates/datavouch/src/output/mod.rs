@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 use vouch_analyst::{Analyst, DataError, Flow, RowSink};
-use vouch_evidence::{Change, Evidence, Run, Status};
+use vouch_evidence::{Change, Run, Status};
 use vouch_query::{Type, Value};
 use vouch_render::{csv, markdown, text};
 
@@ -39,7 +39,7 @@ pub fn deliver(run: &Run, analyst: Option<&Analyst>, file: Option<&Path>, contex
         Format::Csv if !done => eprint!("{}", text::run(run, &text::Terminal { colour: false, ..context.terminal })),
         Format::Csv => {
             // A table has no room for them, and without them a misleading result would pass for a sound one.
-            for warning in result(run).iter().flat_map(|table| &table.analysis.warnings) {
+            for warning in run.answer_table().iter().flat_map(|table| &table.analysis.warnings) {
                 eprintln!("vouch: {}", text::clean(warning));
             }
             write_csv(run, analyst, BufWriter::new(io::stdout().lock()), context)?;
@@ -51,7 +51,7 @@ pub fn deliver(run: &Run, analyst: Option<&Analyst>, file: Option<&Path>, contex
 
 /// Spares a reader of a follow-up the notes that stand just above it. Other formats are kept whole.
 pub fn drop_notes(run: &mut Run, shown: &[String], context: &Context) {
-    let warnings = result(run).map(|table| table.analysis.warnings.clone()).unwrap_or_default();
+    let warnings = run.answer_table().map(|table| table.analysis.warnings.clone()).unwrap_or_default();
     run.notes.retain(|note| context.format != Format::Text || !shown.contains(note) || warnings.contains(note));
 }
 
@@ -85,13 +85,9 @@ pub fn print_listing(records: &impl Serialize, headers: &[&str], rows: &[Vec<Str
     Ok(ExitCode::SUCCESS)
 }
 
-fn result(run: &Run) -> Option<&Evidence> {
-    Some(run.evidence.get(run.answer.as_ref()?.table.as_ref()?)?)
-}
-
 /// Writes the whole result table. The rows that a run does not keep come from its sources again.
 fn write_csv(run: &Run, analyst: Option<&Analyst>, out: impl Write, context: &Context) -> Result<(), Failure> {
-    let Some(table) = result(run).filter(|table| table.is_truncated()) else {
+    let Some(table) = run.answer_table().filter(|table| table.is_truncated()) else {
         return Ok(csv::run(run, out)?);
     };
     let analyst = match analyst {

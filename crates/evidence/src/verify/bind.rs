@@ -11,6 +11,7 @@ use super::labels::side_of;
 use super::lean::{self, LOSSES, Lean};
 use super::reading::Reading;
 use super::rows::{Context, EVERY, Objection, Rows};
+use super::table::Table;
 use super::text::{Around, GRAMMAR, Token, Words};
 use super::{Cause, Fault};
 use crate::{Sentence, say};
@@ -41,6 +42,13 @@ pub struct Fits {
     /// None where the words speak against them all.
     pub binding: Option<Binding>,
     pub refused: Vec<(Cell, Objection)>,
+}
+
+impl Cell {
+    /// None where the cell holds no number. `table` is the one that `place` points to.
+    pub fn of(table: &Table, place: Place, row: usize) -> Option<Self> {
+        Some(Self { place, row, value: table.number(row, place.1)? })
+    }
 }
 
 impl Binding {
@@ -88,9 +96,7 @@ impl Reading<'_> {
         for (place, table) in self.tables.iter().enumerate() {
             let rows = Rows::new(self, place, figure);
             for (at, measure) in table.measures.iter().enumerate() {
-                let cells = table
-                    .rows()
-                    .filter_map(|row| Some(Cell { place: (place, at), row, value: table.number(row, at)? }));
+                let cells = table.rows().filter_map(|row| Cell::of(table, (place, at), row));
                 let cells =
                     cells.filter(|cell| measure.shows(amount, cell.value)).sorted_by_key(|cell| !rows.names(cell.row));
                 let of_column = (cells.len() > 0).then(|| self.wrong_column(figure, (place, at))).flatten();
@@ -290,9 +296,7 @@ impl Reading<'_> {
             let (table, rows) = (self.tables[place.0], Rows::new(self, place.0, figure));
             let is_vague = !rows.names_any() && table.rows().len() > 1;
             let named: Vec<usize> = table.rows().filter(|&row| rows.names(row)).collect();
-            named
-                .into_iter()
-                .filter_map(move |row| Some((is_vague, Cell { place, row, value: table.number(row, place.1)? })))
+            named.into_iter().filter_map(move |row| Some((is_vague, Cell::of(table, place, row)?)))
         });
         let distance = |cell: &Cell| self.distance(amount, *cell);
         cells.min_by(|a, b| a.0.cmp(&b.0).then(distance(&a.1).total_cmp(&distance(&b.1)))).map(|(_, cell)| cell)

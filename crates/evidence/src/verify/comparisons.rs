@@ -255,7 +255,7 @@ impl Reading<'_> {
             open.retain(|dimension| {
                 left.iter().any(|&a| right.iter().any(|&b| dimension.of_row[a] == dimension.of_row[b]))
             });
-            let cell = |row: usize| Some(Cell { place, row, value: table.number(row, place.1)? });
+            let cell = |row: usize| Cell::of(table, place, row);
             let pairs = left
                 .iter()
                 .take(MOST_PAIRED)
@@ -290,7 +290,7 @@ impl Reading<'_> {
         if own == theirs || own.0 != theirs.0 || !is_sound || !a.is_like(b) {
             return None;
         }
-        let cell = |place: Place, row| Some(Cell { place, row, value: table.number(row, place.1)? });
+        let cell = |place: Place, row| Cell::of(table, place, row);
         let verdicts = self.named_rows(own.0, self.layout.clause(comparison.at)).into_iter();
         self.on_the_whole(
             verdicts.filter_map(|row| self.compare(comparison, cell(own, row)?, cell(theirs, row)?)).collect(),
@@ -395,7 +395,7 @@ impl Reading<'_> {
                 .filter(|cell| cell.place.0 == place.0)
                 .map(|cell| cell.row)
                 .or_else(|| self.named_rows(place.0, self.all()).into_iter().exactly_one().ok())?;
-            Some(Cell { place, row, value: table.number(row, place.1)? }).filter(|_| table.unsound(place.1).is_none())
+            Cell::of(table, place, row).filter(|_| table.unsound(place.1).is_none())
         };
         let theirs = theirs.or_else(|| named(object.clone(), own))?;
         let like_theirs = || {
@@ -412,7 +412,7 @@ impl Reading<'_> {
                 .filter(|&row| table.dimensions[mention.dimension].holds(row, &mention.keys))
                 .exactly_one()
                 .ok()?;
-            Some(Cell { place, row, value: table.number(row, place.1)? })
+            Cell::of(table, place, row)
         };
         let own = own.or_else(|| named(clause.start..object.start, Some(theirs))).or_else(like_theirs)?;
         // Two columns in different scales cannot be compared.

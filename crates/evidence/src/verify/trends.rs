@@ -148,7 +148,7 @@ impl Reading<'_> {
         let from_nothing = |place: Place| {
             let table = self.tables[place.0];
             let row = self.named_rows(place.0, words.clone()).into_iter().exactly_one().ok()?;
-            let cell = Cell { place, row, value: table.number(row, place.1)? };
+            let cell = Cell::of(table, place, row)?;
             (!self.measure(place).is_fall).then(|| vec![(Cell { value: 0.0, ..cell }, cell)])
         };
         if readings.is_empty() { changes.into_iter().filter_map(from_nothing).collect() } else { readings }
@@ -161,14 +161,14 @@ impl Reading<'_> {
         if let Some(to) =
             shown.filter(|to| to.place == place && table.rows().len() == 2 && self.tokens.word(at + 1) == "to")
         {
-            return Some(vec![vec![(Cell { row: 1 - to.row, value: table.number(1 - to.row, place.1)?, place }, to)]]);
+            return Some(vec![vec![(Cell::of(table, place, 1 - to.row)?, to)]]);
         }
         let [from, to] = self.mentions_of(place.0, index)[..] else { return None };
         let is_led_by =
             |start: usize, words| self.tokens.holds(start.saturating_sub(3).max(clause.start)..start, Words(words));
         let cell = |words: Range<usize>| {
             let row = self.named_rows(place.0, words).into_iter().exactly_one().ok()?;
-            Some(Cell { place, row, value: table.number(row, place.1)? })
+            Cell::of(table, place, row)
         };
         let is_span = is_led_by(from.tokens.start, "from between") && is_led_by(to.tokens.start, "to and");
         is_span.then_some(vec![vec![(cell(from.tokens.clone())?, cell(to.tokens.clone())?)]])
@@ -208,10 +208,7 @@ impl Reading<'_> {
         let order = |row: usize| {
             axis.map_or_else(|| table.moment(row), |(_, key)| vec![(key.position(row).unwrap_or(0.0) * 1e6) as i64])
         };
-        let cells = table
-            .rows()
-            .filter(is_kept)
-            .filter_map(|row| Some(Cell { place, row, value: table.number(row, place.1)? }));
+        let cells = table.rows().filter(is_kept).filter_map(|row| Cell::of(table, place, row));
         let mut series: Vec<Cell> = cells.sorted_by_key(|cell| order(cell.row)).collect();
         if series.len() < 2 || !series.iter().map(|cell| order(cell.row)).all_unique() {
             return None;
