@@ -69,6 +69,14 @@ fn json_records_under_keys_may_hold_lists_of_objects() {
 }
 
 #[test]
+fn an_empty_json_reply_is_not_read_as_its_links() {
+    let reply = r#"{"data": [], "meta": {"links": [{"label": "Next"}]}}"#;
+    assert_has(&Folder::with("t.json", reply).refusal("t.json"), "t.json is empty");
+    let graph = r#"{"errors": [], "links": [{"n": 7}]}"#;
+    assert_eq!(rows(&Folder::with("t.json", graph).open("t.json"), "FROM t"), "7");
+}
+
+#[test]
 fn json_fields_that_differ_in_case_keep_their_columns() {
     let lines = ["{\"v\": 1, \"V\": 100}\n", "{\"V\": 100, \"v\": 1}\n", "{\"V\": 100}\n"];
     let database = Folder::with("t.jsonl", lines.map(|line| line.repeat(50_000)).concat()).open("t.jsonl");

@@ -15,6 +15,10 @@ use crate::{Error, Result, limits};
 
 /// Records are looked for this many objects deep in a wrapper, such as an API's `{"result": {"items": [...]}}`.
 const WRAPPER_DEPTH: usize = 3;
+/// Where a reply keeps its records.
+const RECORDS: [&str; 5] = ["data", "results", "items", "records", "rows"];
+/// What a reply says about itself. Where it has no records, a list in one of these does not stand in for them.
+const ENVELOPE: [&str; 6] = ["meta", "metadata", "links", "_links", "paging", "pagination"];
 
 /// Text, and where each record is in it.
 pub(super) struct Document {
@@ -80,7 +84,7 @@ fn unwrap<'a>(wrapper: &'a RawValue, notes: &mut Vec<String>) -> Option<Vec<&'a 
     if holds_like_objects(wrapper) {
         return None;
     }
-    let mut level = vec![(String::new(), wrapper)];
+    let (mut level, mut has_no_records) = (vec![(String::new(), wrapper)], false);
     for _ in 0..WRAPPER_DEPTH {
         let fields = level.iter().filter_map(|(path, value)| Some((path, Fields::of(value.get()).ok()?)));
         level = fields
@@ -88,10 +92,12 @@ fn unwrap<'a>(wrapper: &'a RawValue, notes: &mut Vec<String>) -> Option<Vec<&'a 
                 fields.0.into_iter().map(move |(name, value)| (format!("{path}.{}", name.0), value))
             })
             .collect();
-        let is_table =
-            |value: &RawValue| value.get().strip_prefix('[').is_some_and(|items| items.trim_start().starts_with('{'));
-        let (tables, others): (Vec<_>, Vec<_>) = level.iter().partition(|(_, value)| is_table(value));
+        has_no_records |= level.iter().any(|(path, value)| opening(value) == Some(']') && lies_in(path, &RECORDS));
+        let (tables, others): (Vec<_>, Vec<_>) = level.iter().partition(|(_, value)| opening(value) == Some('{'));
         if let Some((path, table)) = tables.iter().max_by_key(|(_, value)| value.get().len()) {
+            if has_no_records && lies_in(path, &ENVELOPE) {
+                return Some(Vec::new());
+            }
             let unread = tables.iter().chain(&others).filter(|(other, _)| other != path).map(|(other, _)| &other[1..]);
             let unread = if level.len() > 1 { format!(", and left out {}", listed(unread)) } else { String::new() };
             notes.push(format!("read the records in \"{}\"{unread}", &path[1..]));
@@ -99,6 +105,15 @@ fn unwrap<'a>(wrapper: &'a RawValue, notes: &mut Vec<String>) -> Option<Vec<&'a 
         }
     }
     None
+}
+
+fn lies_in(path: &str, names: &[&str]) -> bool {
+    path.split('.').any(|name| names.contains(&name))
+}
+
+/// What comes first inside a list.
+fn opening(value: &RawValue) -> Option<char> {
+    value.get().strip_prefix('[')?.trim_start().chars().next()
 }
 
 /// Its values are objects with mostly the same fields. They are then the records, whatever lists they hold.
