@@ -9,10 +9,10 @@ use crate::study::VariableId;
 use crate::{Lead, Study};
 
 /// A lead worth less than this share of the best is not worth the reader's time.
-const LEAST_SHARE_OF_BEST: f64 = 0.08;
+const LEAST_SHARE_OF_BEST: f64 = 0.05;
 /// What is left of a lead's worth after one that says the same, one with the same explainer, and so on.
 const SAME_PAIR: f64 = 0.1;
-const SAME_EXPLAINER: f64 = 0.6;
+const SAME_EXPLAINER: f64 = 0.75;
 const SAME_TARGET: f64 = 0.92;
 const SAME_GUESSED_TARGET: f64 = 0.75;
 const SAME_TABLE: f64 = 0.9;
@@ -153,7 +153,10 @@ fn novelty(
     let same_explainer = match () {
         () if is_swapped && lead.kind != Kind::Reversal => return SAME_PAIR,
         () if shown.kind == Kind::Concentration && is_temporal(lead.kind) => 0.0,
-        () if own.is_empty() && earlier.is_empty() => f64::from(lead.kind == shown.kind),
+        () if own.is_empty() && earlier.is_empty() => f64::from(
+            lead.kind == shown.kind
+                || [lead, shown].iter().all(|it| matches!(it.kind, Kind::Anomaly | Kind::Concentration)),
+        ),
         // Time is in many findings. Two of them repeat each other only as far as their groups do.
         () if is_temporal(lead.kind) && is_temporal(shown.kind) => {
             match (lead.kind == Kind::Season) == (shown.kind == Kind::Season) {
@@ -169,13 +172,13 @@ fn novelty(
         () => overlaps.iter().copied().fold(0.0, f64::max),
     };
     let after_same_explainer = SAME_EXPLAINER + (SAME_PAIR - SAME_EXPLAINER) * same_target;
-    let after_same_target = if study.has_clear_target() { SAME_TARGET } else { SAME_GUESSED_TARGET };
+    let after_same_target = SAME_TARGET + (SAME_GUESSED_TARGET - SAME_TARGET) * study.doubt_of_the_target();
     let same_kind = match lead.kind {
         _ if lead.kind != shown.kind => 1.0,
         Kind::Season if lead.values == shown.values => 0.3,
         Kind::Loss => 0.8,
         Kind::Reversal | Kind::Concentration | Kind::Anomaly | Kind::Season | Kind::DataQuality => 0.65,
-        _ => 0.95,
+        _ => 1.0,
     };
     (1.0 + (after_same_explainer - 1.0) * same_explainer) * (1.0 + (after_same_target - 1.0) * same_target) * same_kind
 }

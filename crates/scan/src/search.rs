@@ -4,13 +4,13 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_evidence::{Querier, QueryFailed};
 
-use crate::kinds::concentration::{FewGroups, LargestGroup, Tail, rare_and_costly};
+use crate::kinds::concentration::{FewGroups, LargestGroup, Leaders, Tail, rare_and_costly};
 use crate::kinds::{
     gap::Gap, loss::Loss, relation::Relation, reversal::Reversal, segment::Segment, threshold::Threshold,
 };
 use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series};
 
-const SEARCHES: [fn(&Study) -> Vec<Lead>; 12] = [
+const SEARCHES: [fn(&Study) -> Vec<Lead>; 13] = [
     Gap::search,
     Threshold::search,
     Relation::search,
@@ -18,6 +18,7 @@ const SEARCHES: [fn(&Study) -> Vec<Lead>; 12] = [
     Reversal::search,
     Loss::search,
     Tail::search,
+    Leaders::search,
     FewGroups::search,
     LargestGroup::search,
     series::search,

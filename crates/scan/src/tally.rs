@@ -24,6 +24,14 @@ pub struct Difference {
 }
 
 impl Tally {
+    /// The correlation ratio of some groups, less what that many would give by chance.
+    pub fn strength(groups: &[Self]) -> f64 {
+        let all: Self = groups.iter().copied().sum();
+        let filled = groups.iter().filter(|group| group.rows > 0.0).count() as f64;
+        let unexplained = groups.iter().map(|group| group.spread()).sum::<f64>() / all.spread();
+        (1.0 - unexplained * (all.rows - 1.0) / (all.rows - filled)).max(0.0).sqrt()
+    }
+
     /// One for each of `groups`. A row whose code is not below that, or whose measure is missing, is left out.
     pub fn by(measure: &Measure, codes: impl IntoIterator<Item = usize>, groups: usize) -> Vec<Self> {
         let mut tallies = vec![Self::default(); groups];

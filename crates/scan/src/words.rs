@@ -303,8 +303,10 @@ pub(crate) fn is_many(by: &Dimension) -> bool {
 
 /// `calls` for `number of calls`, where the dimension is a small count.
 fn things_counted(by: &Dimension) -> Option<&str> {
-    let things =
-        ["number of ", "total of ", "total "].iter().find_map(|start| by.name.strip_prefix(start)).unwrap_or(&by.name);
+    let things = ["number of ", "no ", "nr ", "total of ", "total "]
+        .iter()
+        .find_map(|start| by.name.strip_prefix(start))
+        .unwrap_or(&by.name);
     let is_count = by.order == Order::Numeric
         && by.unit == Unit::Plain
         && by.levels.iter().all(|it| matches!(it.value, Value::Int(0..1_000)));

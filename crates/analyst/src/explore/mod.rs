@@ -181,8 +181,10 @@ fn main_target(study: &Study) -> Option<String> {
         .iter()
         .take_while(|other| other.importance > 0.85)
         .filter(|other| other.id != main.id)
-        .take(3)
         .map(name)
+        .filter(|other| *other != name(main))
+        .unique()
+        .take(3)
         .collect_vec();
     let beside = if close.is_empty() {
         String::new()

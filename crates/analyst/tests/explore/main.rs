@@ -15,6 +15,7 @@ macro_rules! row {
 }
 
 // Declared after the macro, which it uses.
+mod definitions;
 mod understanding;
 
 type Row = Vec<(String, String)>;

@@ -98,3 +98,72 @@ fn the_largest_of_a_few_members_has_its_share_told() {
     }));
     assert!(found(&run, Kind::Concentration, &["depot", "revenue"]).headline.starts_with("Ayr accounts for 50%"));
 }
+
+#[test]
+fn with_no_telling_name_the_column_that_several_bear_on_is_the_target() {
+    let run = explore(&sheet(700, 21, |random, _| {
+        let [a, b, c] = [0; 3].map(|_| noise(random));
+        row! { "alpha": cents(a), "beta": cents(b), "gamma": cents(c), "omega": cents(a + b + c + 1.5 * noise(random)) }
+    }));
+    assert!(run.reading.as_ref().unwrap().starts_with("Took omega"), "{:?}", run.reading);
+}
+
+#[test]
+fn a_measure_that_is_cut_in_two_is_the_target() {
+    let run = explore(&sheet(900, 22, |random, _| {
+        let age = random.random_range(20..70);
+        let income = if random.random_bool(f64::from(age) / 100.0) { ">40K" } else { "<=40K" };
+        row! { "age": age, "income": income, "hours": 30 + age / 10 + random.random_range(0..12) }
+    }));
+    assert_eq!(run.findings[0].columns, ["income", "age"]);
+}
+
+#[test]
+fn a_named_row_far_above_the_rest_is_named() {
+    let run = explore(&sheet(52, 23, |random, at| {
+        let port = format!("Port {}{}", char::from(b'A' + at as u8 / 2), ["ton", "ford"][at % 2]);
+        row! { "port": port, "rating": cents(if at == 7 { 60.0 } else { 20.0 + 2.0 * noise(random) }) }
+    }));
+    let finding = found(&run, Kind::Concentration, &["rating", "port"]);
+    assert!(finding.headline.starts_with("Port Dford leads in rating by far, with 60 against"), "{}", finding.headline);
+}
+
+#[test]
+fn quarters_have_a_season() {
+    let run = explore(&sheet(40, 24, |random, at| {
+        let revenue = 100.0 + 2.0 * at as f64 + 30.0 * f64::from(at % 4 == 3) + noise(random);
+        row! { "quarter": format!("{}-Q{}", 2012 + at / 4, at % 4 + 1), "revenue": cents(revenue) }
+    }));
+    assert!(found(&run, Kind::Season, &["quarter", "revenue"]).headline.starts_with("Revenue ran highest in Q4"));
+}
+
+#[test]
+fn a_long_climb_to_a_plateau_is_no_shift() {
+    let run = explore(&sheet(150, 25, |random, at| {
+        let height = f64::from(at.min(70) as u8) - 0.4 * f64::from(at.saturating_sub(70) as u8);
+        row! { "year": 1870 + at, "output": cents(10.0 + height + 0.3 * noise(random)) }
+    }));
+    found(&run, Kind::Trend, &["year", "output"]);
+    assert!(run.findings.iter().all(|it| it.kind != Kind::Shift), "{:?}", headlines(&run));
+}
+
+#[test]
+fn a_log_with_a_row_a_day_has_its_mix_followed() {
+    let run = explore(&sheet(900, 26, |random, at| {
+        let service = if at > 450 && random.random_bool(0.6) { "express" } else { pick(random, &SERVICES) };
+        row! { "day": NaiveDate::from_ymd_opt(2021, 1, 1).unwrap() + Days::new(at as u64), "service": service }
+    }));
+    found(&run, Kind::Shift, &["day", "service"]);
+}
+
+#[test]
+fn a_relation_matters_by_its_slope() {
+    let run = explore(&sheet(2_000, 27, |random, _| {
+        let distance = random.random_range(0.0..500.0);
+        row! { "distance": cents(distance), "price": cents(50.0 + 0.2 * distance + 8.0 * noise(random)) }
+    }));
+    let why = &found(&run, Kind::Relation, &["price", "distance"]).why_it_matters;
+    let slope = why.strip_prefix("As a rule of thumb, expect average price to be ").unwrap();
+    let slope: f64 = slope.strip_suffix(" higher for each rise of 100 in distance.").unwrap().parse().unwrap();
+    assert!((slope - 20.0).abs() < 0.5, "{why}");
+}

@@ -43,7 +43,10 @@ impl<'a> Cell<'a> {
     }
 
     pub fn shape(self) -> Shape {
-        match Form::ALL.iter().find(|form| !matches!(form, Form::Counted(_)) && form.read(self).is_some()) {
+        match Form::ALL
+            .iter()
+            .find(|form| !matches!(form, Form::Counted(_) | Form::ShortMonth) && form.read(self).is_some())
+        {
             Some(Form::Number(_)) => Shape::Number,
             Some(_) => Shape::Other,
             None if missing::among_values(self) => Shape::Missing,
@@ -58,13 +61,15 @@ pub(super) enum Form {
     Counted(Count),
     Number(DecimalMark),
     Moment(DateOrder),
+    /// `Jan-24`, as a spreadsheet shows a month. Only a heading can say that it is not a day.
+    ShortMonth,
     Time,
     Boolean,
 }
 
 impl Form {
     /// A column takes the first of these that all of its cells fit.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Counted(Count::Digits),
         Self::Counted(Count::SpreadsheetDays),
         Self::Counted(Count::JulianDays),
@@ -74,6 +79,7 @@ impl Form {
         Self::Number(DecimalMark::Comma),
         Self::Moment(DateOrder::DayFirst),
         Self::Moment(DateOrder::MonthFirst),
+        Self::ShortMonth,
         Self::Time,
         Self::Boolean,
     ];
@@ -85,6 +91,7 @@ impl Form {
             (Self::Number(_), Cell::Int(n)) => Some(Parsed::new(Scalar::Narrow(n))),
             (Self::Number(_), Cell::Float(x)) => Scalar::number(x).map(Parsed::new),
             (Self::Moment(order), Cell::Text(text)) => moment::read(text, order),
+            (Self::ShortMonth, Cell::Text(text)) => moment::read_short_month(text),
             (Self::Time, Cell::Text(text)) => moment::read_time(text),
             (Self::Boolean, Cell::Text(text)) => {
                 let place = ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word))?;
@@ -124,6 +131,7 @@ impl Form {
             (Self::Number(_), true) => Type::Decimal,
             (Self::Moment(_) | Self::Counted(_), false) => Type::Date,
             (Self::Moment(_) | Self::Counted(_), true) => Type::Timestamp,
+            (Self::ShortMonth, _) => Type::Date,
             (Self::Time, _) => Type::Time,
             (Self::Boolean, _) => Type::Boolean,
         }

@@ -84,6 +84,17 @@ pub(super) fn read(text: &str, order: DateOrder) -> Option<Parsed<'_>> {
     reader.finish(instant(micros))
 }
 
+pub(super) fn read_short_month(text: &str) -> Option<Parsed<'_>> {
+    let mut reader = Reader { rest: text, quirks: Quirks::MONTH_ONLY };
+    let (Field::Month(month), _, _, year @ Field::Digits(_, 2)) =
+        (reader.field()?, reader.gap(), reader.eat("'"), reader.field()?)
+    else {
+        return None;
+    };
+    let first = midnight(reader.year(year)?, month, 1)?;
+    reader.finish(instant(first))
+}
+
 pub(super) fn read_time(text: &str) -> Option<Parsed<'_>> {
     let mut reader = Reader { rest: text, quirks: Quirks::NONE };
     let micros = reader.time()?;
@@ -159,11 +170,15 @@ impl<'a> Reader<'a> {
             }
             _ => return None,
         };
-        match year {
-            Digits(year, 4) => midnight(year, month, day),
-            Digits(year, 2) => {
+        midnight(self.year(year)?, month, day)
+    }
+
+    fn year(&mut self, field: Field) -> Option<u32> {
+        match field {
+            Field::Digits(year, 4) => Some(year),
+            Field::Digits(year, 2) => {
                 self.quirks.add(Quirks::SHORT_YEAR);
-                midnight(year + if year < CENTURY_TURNS_AT { 2000 } else { 1900 }, month, day)
+                Some(year + if year < CENTURY_TURNS_AT { 2000 } else { 1900 })
             }
             _ => None,
         }

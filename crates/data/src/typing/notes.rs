@@ -104,7 +104,7 @@ impl Outcome<'_> {
                 "is a code that would lose digits as a number"
             }
             Form::Number(_) => "is not a number like the others",
-            Form::Moment(_) | Form::Counted(_) => "is not a date like the others",
+            Form::Moment(_) | Form::ShortMonth | Form::Counted(_) => "is not a date like the others",
             Form::Time => "is not a time of day",
             Form::Boolean => "is neither true nor false",
         };

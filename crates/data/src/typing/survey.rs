@@ -1,6 +1,7 @@
 //! Counts which forms the cells of a column fit.
 
-use vouch_query::{Type, names};
+use vouch_query::Type;
+use vouch_query::names::{self, WordList};
 
 use super::form::{Cell, Form, Scalar};
 use super::missing;
@@ -41,6 +42,11 @@ impl Heading {
         by_name || self.declared.is_some_and(Type::is_moment)
     }
 
+    fn promises_months(&self) -> bool {
+        let words = names::words(&self.name);
+        WordList("month period").has_any(&words) && !WordList("day").has_any(&words)
+    }
+
     pub(super) fn promises_codes(&self) -> bool {
         names::words(&self.name).last().is_some_and(|last| CODE_WORDS.contains(&last.as_str()))
     }
@@ -76,7 +82,11 @@ impl Survey {
         let (promises_dates, promises_codes) = (heading.promises_dates(), heading.promises_codes());
         let fits = Form::ALL.map(|form| {
             let (mut fit, mut misfits) = (Fit::default(), 0);
-            let is_tried = promises_dates || !matches!(form, Form::Counted(_));
+            let is_tried = match form {
+                Form::Counted(_) => promises_dates,
+                Form::ShortMonth => heading.promises_months(),
+                _ => true,
+            };
             let mut rival = form.rival();
             for (at, cell) in &values {
                 let Some(parsed) = form.read(*cell).filter(|parsed| is_tried && (!promises_codes || parsed.is_plain()))

@@ -99,6 +99,23 @@ fn reads_the_usual_spellings_of_a_date() {
     }
 }
 
+#[test]
+fn a_month_with_a_short_year_is_a_date_only_under_a_heading_of_months() {
+    let cells = ["Dec-23", "Jan-24", "Feb '24"].map(Cell::Text);
+    let read_under = |name: &str| {
+        let heading = Heading::named(name);
+        let survey = Survey::of(&heading, &cells, |at| at.to_string());
+        decide(&[(heading, survey)], Conventions::default()).remove(0).ty
+    };
+    assert_eq!(
+        [read_under("Billing Month"), read_under("birthday")],
+        [vouch_query::Type::Date, vouch_query::Type::Text]
+    );
+    let [short, long] = [(Form::ShortMonth, "Jan-24"), (Form::Moment(DateOrder::DayFirst), "2024-01-01")]
+        .map(|(form, text)| form.read(Cell::Text(text)).map(|parsed| parsed.value));
+    assert_eq!(short, long);
+}
+
 fn awkward_cell() -> impl Strategy<Value = String> {
     prop_oneof![
         r"-?[0-9]{1,4}([.,][0-9]{1,3}){0,2}",

@@ -18,7 +18,7 @@ impl WordList {
 }
 
 /// Only those with one likely meaning. One with several is listed with the word that settles it.
-pub(super) const ABBREVIATIONS: [(&str, &str); 68] = [
+pub(super) const ABBREVIATIONS: [(&str, &str); 95] = [
     ("acct", "account"),
     ("addr", "address"),
     ("adj", "adjusted"),
@@ -29,8 +29,11 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 68] = [
     ("arr time", "arrival time"),
     ("avg", "average"),
     ("bal", "balance"),
+    ("birth wt", "birth weight"),
     ("bldg", "building"),
+    ("body wt", "body weight"),
     ("bsmt", "basement"),
+    ("bwt", "birth weight"),
     ("cnt", "count"),
     ("cond", "condition"),
     ("cust", "customer"),
@@ -41,25 +44,35 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 68] = [
     ("dept", "department"),
     ("desc", "description"),
     ("dest", "destination"),
+    ("diam", "diameter"),
     ("diff", "difference"),
     ("disc", "discount"),
     ("displ", "displacement"),
     ("dow", "day of week"),
     ("doy", "day of year"),
     ("dt", "date"),
+    ("durat", "duration"),
+    ("educ", "education"),
     ("elec", "electricity"),
     ("emp length", "employment length"),
     ("eval", "evaluation"),
     ("eve", "evening"),
+    ("exper", "experience"),
+    ("fam", "family"),
     ("flr", "floor"),
     ("freq", "frequency"),
     ("grad rate", "graduation rate"),
+    ("hgt", "height"),
+    ("hh", "household"),
+    ("hlth", "health"),
+    ("hosp", "hospital"),
     ("hrs", "hours"),
     ("hwy", "highway"),
     ("inq", "inquiries"),
     ("int rate", "interest rate"),
     ("intl", "international"),
     ("lat", "latitude"),
+    ("lgth", "length"),
     ("life exp", "life expectancy"),
     ("liv", "living"),
     ("lng", "longitude"),
@@ -67,8 +80,10 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 68] = [
     ("lon", "longitude"),
     ("mgr", "manager"),
     ("mins", "minutes"),
+    ("mkt", "market"),
     ("mo", "month"),
     ("mths", "months"),
+    ("nbhd", "neighbourhood"),
     ("nbr", "number"),
     ("num", "number"),
     ("pct", "percent"),
@@ -76,17 +91,29 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 68] = [
     ("percap", "per capita"),
     ("pmt", "payment"),
     ("pop", "population"),
+    ("popul", "population"),
     ("prc", "price"),
     ("precip", "precipitation"),
     ("qty", "quantity"),
     ("sched", "scheduled"),
     ("secs", "seconds"),
+    ("sibs", "siblings"),
     ("sqft", "square feet"),
     ("temp", "temperature"),
+    ("tot", "total"),
+    ("ttl", "total"),
     ("txn", "transaction"),
+    ("unem", "unemployment"),
+    ("unemp", "unemployment"),
     ("util", "utilisation"),
+    ("veh", "vehicle"),
+    ("wks", "weeks"),
     ("yr", "year"),
     ("yrs", "years"),
+    ("average inc", "average income"),
+    ("family inc", "family income"),
+    ("household inc", "household income"),
+    ("expend", "expenditure"),
 ];
 
 pub(super) const ACRONYMS: WordList = WordList(
@@ -99,12 +126,14 @@ pub(super) const PARTS_OF_COMPOUNDS: WordList = WordList(
     "total avg mean max min high low net gross unit list sale sales order ship start end birth hire due open close \
      log all per pop pct num no of id date year month week price cost amount qty quantity count rate bill gas elec \
      temp cloud cover wind speed customer product item store user account invoice employee name type code status \
-     class job size value revenue profit tax fee score group country city zip postal payment tot prc number",
+     class job size value revenue profit tax fee score group country city zip postal payment tot prc number fam hh \
+     inc expend hours hrs wage area lot time market mkt body work tv land house home",
 );
 
 /// These are split from the end of any longer word.
-pub(super) const ENDINGS_OF_COMPOUNDS: WordList =
-    WordList("price cost income index sales amount score revenue consumption poverty density weight year share");
+pub(super) const ENDINGS_OF_COMPOUNDS: WordList = WordList(
+    "price cost income index sales amount score revenue consumption poverty density weight year share percent gpa",
+);
 
 pub(super) const UNIT_SYMBOLS: WordList = WordList("kg mg lb lbs oz mm cm km ft ml ms mph kph kwh mwh kb mb gb");
 

@@ -19,7 +19,7 @@ pub const GROUPING: WordList = WordList(
     "region district zone area store shop branch site team group type category class segment channel cluster cohort \
      department division ward route line plant machine batch block plot treatment diet arm variant version season \
      gender sex race status state country vendor supplier warehouse carrier agent operator shift method source \
-     precinct",
+     precinct station",
 );
 
 /// Two values of one of these are two groups.
@@ -37,7 +37,12 @@ pub const TRAITS: WordList = WordList(
      city metro owner homeowner student senior minority white black hispanic asian nonwhite union religion degree \
      college veteran self head partner parent child children kids dependents member smoker weekday weekend holiday \
      workday work spring summer fall autumn winter north south east west private public new treated treatment treat \
-     control promo promotion display featured discount law policy limit post after before working",
+     control promo promotion display featured discount law policy limit post after before working fem woman women man \
+     men girl boy caucasian latino afam foreign language english separated husband wife spouse mother father young \
+     old elderly teen freshman sophomore junior school highschool bachelor master phd lunch farm suburban coastal \
+     midwest northeast central southern western eastern northern season night morning evening catholic protestant \
+     muslim jewish democrat republican manual automatic fulltime parttime professional manager industry service \
+     sector household family house renter large small big high low baseline placebo intervention eligible",
 );
 
 /// A row that has two of these is a person.
@@ -49,7 +54,7 @@ pub const PERSONAL: [WordList; 4] = [
 ];
 
 /// What a statistician adds to a table, and nobody asks about.
-pub const APPARATUS: WordList = WordList("train fold se stderr residual fitted wght wgt pweight perweight");
+pub const APPARATUS: WordList = WordList("train fold se stderr residual fitted wght wgt pweight perweight rownames");
 
 /// Things that tables list. A table whose name ends in one has a row for each.
 pub const LISTED: WordList = WordList(
@@ -67,11 +72,19 @@ pub const ACTIONS: WordList = WordList(
      installed signup upgraded switched recommend shared liked switch switches respond smoke smokes drink use uses \
      adopt adopted participate participation participated chose chosen released graduate graduated sold resolved \
      recovered cured improved repeat renew upgrade donate attend apply order open install registered redeemed \
-     referred vaccinated convicted",
+     referred vaccinated convicted took takeup join joined stay stayed switcher redeem reorder reordered rebooked \
+     returned mailed signed claimed trade traded insured sells survive improve solved correct answered delivered \
+     shipped paid repaid funded",
 );
 
 /// A difference by one of these matters even when it is small, or is explained by something else.
 pub const SENSITIVE: WordList = WordList("sex gender female male race ethnicity minority disability religion");
+
+/// What an experiment or a policy changed. Its effect is what the table was made to show.
+pub const TREATMENT: WordList = WordList(
+    "treatment treat treated trt arm variant intervention randomization randomized placebo therapy drug diet program \
+     programme policy law",
+);
 
 pub const PROSE: WordList =
     WordList("description comment comments note notes text message summary remarks review feedback body url");
@@ -79,7 +92,9 @@ pub const PROSE: WordList =
 pub const STATUS: WordList = WordList("status state result outcome stage decision disposition class label target");
 
 /// Names that data sets give to whatever is to be predicted.
-pub const TARGET: WordList = WordList("target label outcome result response y class choice vote diagnosis decision");
+pub const TARGET: WordList = WordList(
+    "target label outcome result response y class choice vote diagnosis decision depvar resp direction verdict",
+);
 
 pub const WEIGHT: WordList = WordList("frequency n count counts cases weight f");
 
@@ -127,8 +142,12 @@ pub const RESULTS: WordList = WordList(
      deaths fatalities injuries crimes cases returns cancellations downloads rentals rides riders passengers visitors \
      wins goals points calories yield output production consumption usage demand emissions visits trips births killed \
      casualties injured admissions arrests arrivals attendance traffic calls tickets subscribers users views sessions \
-     transactions shipments deliveries customers guests articles publications citations patents absences strikes \
-     exports imports employment kwh energy throughput likes votes seats generation subscriptions",
+     transactions deliveries customers guests articles publications citations patents absences strikes exports \
+     imports employment kwh energy throughput likes votes seats generation subscriptions bikers cyclists viewers \
+     readers listeners installs impressions donations applications pickups journeys harvest catch abundance biomass \
+     murders homicides robberies thefts burglaries assaults offences offenses violence violent suicides overdoses \
+     infections fires outages breakdowns faults rejects scrap waste collisions crashes violations delays stops \
+     shootings defaults medals trades awards reviews plays streams cites packs shipments registrations",
 );
 
 /// Measures of how well something went.
@@ -136,7 +155,10 @@ pub const PERFORMANCE: WordList = WordList(
     "delay duration latency wait downtime satisfaction rating score evaluation nps csat expectancy quality efficiency \
      accuracy performance unemployment unemployed poverty mortality mpg mileage growth ctr roi roas scores \
      achievement math maths reading read gpa grade graduation occupancy utilization productivity happiness wellbeing \
-     engagement retention uptime turnaround crime pollution inflation fertility strength stay los gdp gnp",
+     engagement retention uptime turnaround crime pollution inflation fertility strength stay los gdp gnp happy \
+     health lifespan longevity survival recovery pain depression anxiety stress sleep obesity prevalence incidence \
+     birthweight exam marks literacy turnout approval popularity loyalty reliability volatility ozone diversity \
+     richness severity damage lateness attrition churn conversion stars",
 );
 
 /// The time taken by one of these is a measure of performance.
@@ -150,19 +172,23 @@ pub const DESCRIPTIVE: WordList = WordList(
     "age tenure years height length width depth distance size area temperature population weight mass speed discount \
      education experience limit capacity income bytes milliseconds educ schooling school exper seniority children \
      kids dependents family household rooms bedrooms bathrooms beds baths floors stories doors cylinders humidity hum \
-     wind precipitation pressure latitude longitude altitude elevation density inc cpi enrollment enrolment",
+     wind precipitation pressure latitude longitude altitude elevation density inc cpi enrollment enrolment siblings \
+     babies teens adults acres lot radius diameter horsepower dose exposure slope radiation sunshine cloud",
 );
 
 /// A measure with one of these is an input or a yardstick for another.
 pub const SECONDARY: WordList = WordList(
-    "target quota planned expected budget budgeted forecast previous prior historical last list competitor comp other log \
-     adjusted min max minimum maximum difference limit estimated scheduled misc",
+    "target quota planned expected budget budgeted forecast previous prior historical last list competitor comp other \
+     log adjusted min max minimum maximum difference limit estimated scheduled misc lag lagged fitted predicted \
+     baseline initial starting pre pretest original orig squared",
 );
 
 pub const UNWANTED: WordList = WordList(
     "cost costs expense expenses delay duration latency wait downtime loss losses defects errors failures incidents \
      accidents complaints deaths fatalities injuries crimes claims returns refunds cancellations unemployment \
-     unemployed poverty mortality emissions killed casualties crime pollution absences",
+     unemployed poverty mortality emissions killed casualties crime pollution absences murders homicides robberies \
+     thefts burglaries assaults offences offenses suicides overdoses infections outages breakdowns faults rejects \
+     scrap waste collisions crashes violations delays pain depression anxiety obesity absenteeism",
 );
 
 pub const WANTED: WordList = WordList(

@@ -1,14 +1,16 @@
 //! What each column is for, judged from its values with its name as a hint.
 
 pub mod hints;
+mod leanings;
 mod numbers;
 mod order;
 mod prominence;
+mod roots;
 mod row_noun;
 
 pub use numbers::time_part;
 pub use order::{calendar_names, natural_order};
-pub use prominence::{GENERIC_FLAG, main_measure, more_is_better, prominence};
+pub use prominence::{GENERIC_FLAG, is_apparatus, main_measure, more_is_better, prominence};
 
 use crate::names::{self, Event, is_no, is_yes};
 use crate::{Cells, Column, Frame, Mask, Role, Stats, Table, Type, Unit, Value};

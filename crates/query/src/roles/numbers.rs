@@ -21,6 +21,9 @@ pub fn time_part(column: &Column) -> Option<Part> {
     match () {
         () if (has("year") || has("season") || has("vintage")) && within(1000.0, 2200.0) => Some(Part::Year),
         () if is_measure(&terms) => None,
+        () if terms.len() > 1 && terms.last().is_some_and(|last| last == "y") && within(1800.0, 2100.0) => {
+            Some(Part::Year)
+        }
         () if (has("weekday") || (has("day") && has("week"))) && within(0.0, 7.0) => Some(Part::Weekday),
         () if (has("yday") || (has("day") && has("year"))) && within(0.0, 366.0) => Some(Part::DayOfYear),
         () if has("day") && within(1.0, 31.0) => Some(Part::Day),
@@ -108,7 +111,9 @@ impl Seen<'_> {
             is_id || (last.ends_with("id") && !NOT_IDS.has(last) && (last.len() > 4 || self.stats.distinct > 10));
         let is_id = is_id
             || (self.stats.distinct > 10
-                && ["num", "code"].iter().any(|end| last.len() > end.len() && last.ends_with(end)));
+                && ["num", "code"]
+                    .iter()
+                    .any(|end| last.len() > end.len() && last.trim_end_matches(char::is_numeric).ends_with(end)));
         let counts_from_one = (0.0..=1.0).contains(&self.range().0) && self.is_dense();
         if PLACE_CODE.has_any(&self.terms) || self.is_code_of_a_group() {
             Some(Role::Category)
@@ -139,7 +144,9 @@ impl Seen<'_> {
 
     fn measure_role(&self, is_whole: bool) -> Role {
         let terms = &self.terms[..];
-        let is_level = AVERAGED.has_any(terms) || matches!(self.column.unit, Unit::Percent | Unit::Share);
+        let is_level = AVERAGED.has_any(terms)
+            || matches!(terms, [first, _, ..] if first == "med")
+            || matches!(self.column.unit, Unit::Percent | Unit::Share);
         let is_total =
             WordList("total sum amount extended").has_any(terms) || (self.last_term() == "target" && terms.len() > 1);
         let is_described = PRICE.has_any(terms) || DESCRIPTIVE.has_any(terms) || PERFORMANCE.has_any(terms);

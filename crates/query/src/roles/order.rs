@@ -7,13 +7,15 @@ use crate::names::{self, WordList};
 use crate::plan::Part;
 
 /// Each from low to high.
-const SCALES: [&str; 9] = [
+const SCALES: [&str; 11] = [
     "none,lowest,very low,low,minor,normal,moderate,medium,mid,major,high,very high,highest,severe,urgent,critical",
     "tiny,xs,extra small,s,small,m,medium,l,large,xl,extra large,very large,xxl,huge",
     "very poor,very bad,poor,bad,below average,fair,medium,average,typical,above average,good,very good,great,excellent",
     "strongly disagree,disagree,neutral,agree,strongly agree",
     "very dissatisfied,dissatisfied,neutral,satisfied,very satisfied",
     "never,rarely,sometimes,often,usually,always",
+    "none,slight,some,moderate,marked,complete",
+    "bottom,lower,middle,upper,top",
     "bronze,silver,gold,platinum,diamond",
     "intern,entry,junior,mid,senior,lead,principal,manager,director,executive",
     "first,second,third,fourth,fifth",

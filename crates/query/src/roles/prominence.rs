@@ -1,8 +1,10 @@
 //! How much a measure is likely to matter, judged from its name and role.
 
 use super::hints::*;
+use super::leanings::{ENDINGS, EXPLAINED, GIVEN};
+use super::roots::roots;
 use crate::names::{self, Event, WordList};
-use crate::{Column, Role, Table, Unit};
+use crate::{Column, Role, Table, Unit, Value};
 
 const HABITS: WordList = WordList("smoke smokes drink");
 
@@ -10,6 +12,8 @@ const HABITS: WordList = WordList("smoke smokes drink");
 const GENERIC: f64 = 0.35;
 pub const GENERIC_FLAG: f64 = 0.2;
 const TRAIT: f64 = 0.14;
+/// How far the word that a terse name probably stands for moves its prominence.
+const TRUST_IN_A_GUESS: f64 = 0.7;
 
 /// From 0 to 1: an outcome first, then money or a measure of performance, and the rest far behind. It is zero for a
 /// column that measures nothing.
@@ -19,13 +23,17 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     let is_choice = terms.last().is_some_and(|last| ["choice", "outcome", "decision"].contains(&last.as_str()));
     let is_response = is_choice || (TARGET.has(only) && !["class", "label"].contains(&only));
     let by_name = match column.role {
-        _ if APPARATUS.has(&terms.concat()) => return 0.0,
+        _ if is_apparatus(table, column) => return 0.0,
         Role::Outcome => 1.0,
         Role::Category if column.event.is_some() => of_flag(column, &terms),
         Role::Category | Role::OrderedCategory if is_response && only != "y" => return 0.9,
-        Role::OrderedCategory if PERFORMANCE.has_any(&terms) && !terms.contains(&"grade".into()) => return 0.5,
+        Role::Category if is_cut_in_two(column, &terms) => 0.75,
+        Role::Category | Role::OrderedCategory if is_a_verdict(column, &terms) => 0.5,
         Role::Amount | Role::Level if COORDINATE.has_any(&terms) => return 0.0,
-        Role::Amount | Role::Level => of_measure(&roots(&terms), &column.unit),
+        Role::Amount | Role::Level => {
+            let [plain, guessed] = [&terms, &roots(&terms)].map(|terms| of_measure(terms, &column.unit));
+            plain + TRUST_IN_A_GUESS * (guessed - plain)
+        }
         _ => return 0.0,
     };
     // Beside `x`, a `y` is a place.
@@ -38,13 +46,49 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     if SECONDARY.has_any(&terms) && terms != ["target"] { by_name * 0.55 } else { by_name }
 }
 
+/// Is it what a statistician adds to a table? A person's `weight` in the tens of thousands is a sampling weight.
+pub fn is_apparatus(table: &Table, column: &Column) -> bool {
+    let name = names::terms(&column.name).concat();
+    let most = column.stats.as_ref().and_then(|stats| stats.max.as_f64());
+    APPARATUS.has(&name) || (name.ends_with("weight") && table.row_noun == "person" && most > Some(10_000.0))
+}
+
 /// `price` in `house_prices`, and `smoke` in `smoking`.
 fn names_the_table(table: &Table, terms: &[String]) -> bool {
-    let stem = |word: &str| names::singular(word).trim_end_matches("ing").trim_end_matches('e').to_owned();
+    let stem = |word: &str| {
+        let word = names::singular(word);
+        let stem = ["iness", "ing", "er", "e", "y"].iter().find_map(|ending| word.strip_suffix(ending));
+        stem.filter(|stem| stem.len() > 2).unwrap_or(&word).to_owned()
+    };
     let of_table: Vec<String> = names::terms(&table.name).iter().map(|word| stem(word)).collect();
-    let is_named =
-        |term: String| of_table.iter().any(|word| *word == term || (term.len() > 3 && word.ends_with(&term)));
+    let is_named = |term: String| {
+        of_table
+            .iter()
+            .any(|word| *word == term || (term.len() > 3 && (word.ends_with(&term) || word.starts_with(&term))))
+    };
     !terms.is_empty() && terms.iter().map(|term| stem(term)).all(is_named)
+}
+
+/// `income` as `<=50K` or `>50K`. Someone cuts a measure in two in order to predict its side.
+fn is_cut_in_two(column: &Column, terms: &[String]) -> bool {
+    let Some(stats) = column.stats.as_ref().filter(|stats| stats.distinct == 2) else { return false };
+    let is_side = |value: &Value| {
+        let label = value.to_string();
+        label.starts_with(['<', '>']) || WordList("high low good bad above below").has_any(&names::words(&label))
+    };
+    let is_measure = |last: &String| [EARNINGS, PRICE, PERFORMANCE, EXPLAINED].iter().any(|list| list.has(last));
+    is_side(&stats.min) && is_side(&stats.max) && terms.last().is_some_and(is_measure)
+}
+
+/// A few named steps of how well something went: `health` from poor to excellent. A grade is given beforehand.
+fn is_a_verdict(column: &Column, terms: &[String]) -> bool {
+    let is_few = column.role == Role::OrderedCategory || column.stats.as_ref().is_some_and(|it| it.distinct <= 5);
+    let roots = roots(terms);
+    let last = roots.iter().rfind(|term| !WordList("group level band category status").has(term));
+    is_few
+        && last.is_some_and(|last| {
+            (PERFORMANCE.has(last) && last != "grade") || ACTIONS.has(last) || last == "improvement"
+        })
 }
 
 fn of_flag(flag: &Column, terms: &[String]) -> f64 {
@@ -54,7 +98,9 @@ fn of_flag(flag: &Column, terms: &[String]) -> f64 {
         // A habit is as often a cause as a result.
         [only] if HABITS.has(only) => 0.4,
         [only] if ACTIONS.has(only) => 0.75,
-        _ if is_cut || TRAITS.has_any(terms) => TRAIT,
+        [.., last] if ENDINGS.has(&names::singular(last)) && !is_cut => 0.6,
+        _ if is_cut || [TRAITS, GIVEN].iter().any(|list| list.has_any(&roots(terms))) => TRAIT,
+        [only] if only.len() > 5 && only.ends_with("ed") => GENERIC,
         _ if is_rare(flag) => 0.3,
         _ => GENERIC_FLAG,
     }
@@ -68,19 +114,9 @@ fn is_rare(flag: &Column) -> bool {
     })
 }
 
-/// The words without what statisticians attach to them: `score4`, `lwage`, `ncases`.
-fn roots(terms: &[String]) -> Vec<String> {
-    let root = |term: &String| {
-        let term = term.trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_known =
-            |rest: &&str| rest.len() > 3 && [EARNINGS, PRICE, RESULTS, DESCRIPTIVE].iter().any(|list| list.has(rest));
-        term.strip_prefix(['l', 'n', 't']).filter(is_known).unwrap_or(term).to_owned()
-    };
-    terms.iter().map(root).collect()
-}
-
 fn of_measure(terms: &[String], unit: &Unit) -> f64 {
     let has = |word: &str| terms.iter().any(|term| term == word);
+    let last = terms.iter().rfind(|term| *term != "percent").map(|last| names::singular(last)).unwrap_or_default();
     let is_rate_of_event = has("rate") && Event::named(&terms.join(" ")).is_some();
     let is_time_taken = terms.len() > 1 && WordList("time days hours minutes seconds ms").has_any(terms);
     // The price of something else, such as fuel, is a condition and no result.
@@ -89,13 +125,14 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
     match () {
         () if has("profit") => 0.85,
         () if WordList("length height width depth").has_any(terms) && !has("stay") => 0.25,
-        () if terms == ["duration"] || terms == ["margin"] || terms == ["quality"] => 0.55,
-        () if EARNINGS.has_any(terms) || is_rate_of_event => 0.8,
+        () if has("market") && has("cap") => 0.7,
+        () if terms == ["duration"] || terms == ["time"] || terms == ["margin"] || terms == ["quality"] => 0.55,
+        () if EARNINGS.has_any(terms) || last == "gross" || is_rate_of_event => 0.8,
         () if PERFORMANCE.has_any(terms) || (is_time_taken && SERVICE.has_any(terms)) => 0.68,
         () if has("income") && !has("net") => 0.3,
         () if terms == ["balance"] => 0.7,
-        () if has("tax") => GENERIC,
-        () if has("value") || is_input_price => 0.45,
+        () if has("tax") || terms == ["rank"] => GENERIC,
+        () if has("value") || is_input_price || (has("price") && has("percent")) => 0.45,
         () if MONEY.has_any(terms) || PRICE.has_any(terms) || terms == ["total"] => {
             if has("total") {
                 0.73
@@ -105,10 +142,12 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         }
         () if RESULTS.has_any(terms) || matches!(unit, Unit::Currency(_)) => 0.6,
         () if matches!(terms, [only] if Event::named(only).is_some()) => 0.5,
+        () if EXPLAINED.has(&last) => 0.54,
         () if is_time_taken || has("mass") || has("weight") || has("rate") => 0.42,
         () if has("age") || has("education") || matches!(terms, [only] if TRAITS.has(only)) => TRAIT,
         () if has("temperature") => GENERIC + 0.01,
         () if DESCRIPTIVE.has_any(terms) => 0.19,
+        () if GIVEN.has(&last) => 0.25,
         () if matches!(terms, [only] if COUNTED.has(only) || AVERAGED.has(only)) => 0.55,
         () => GENERIC,
     }

@@ -8,6 +8,15 @@ use crate::{Column, Role, Table};
 /// Documents whose rows are called lines.
 const WITH_LINES: WordList = WordList("order invoice receipt basket");
 
+/// A column of these that never repeats says what the rows are.
+const NAMED: WordList = WordList(
+    "country state county city town district school college university hospital company firm airline team store brand \
+     species breed film movie book song newspaper",
+);
+
+/// What follows the noun in a file's name.
+const FILLER: WordList = WordList("data export extract report list log table raw clean final all full sample copy new");
+
 /// A longer word in a name is several.
 const LONGEST_NOUN: usize = 12;
 
@@ -42,6 +51,7 @@ fn is_personal(table: &Table) -> bool {
 fn thing_named_by(column: &Column) -> Option<String> {
     match &names::terms(&column.name)[..] {
         [only] if only != "name" && ENTITY.has(only) => Some(only.clone()),
+        [only] if column.role == Role::Identifier && column.mask.is_none() && NAMED.has(only) => Some(only.clone()),
         [thing @ .., noun, id]
             if ID.has(id)
                 && noun.len() > 2
@@ -58,6 +68,12 @@ fn from_table_name(table: &Table) -> Option<String> {
     let terms = names::terms(table.name.rsplit('.').next()?.trim_end_matches(|c: char| c.is_ascii_digit()));
     let plural = terms.iter().rev().find(|term| is_plural_noun(term))?;
     let noun = names::singular(plural);
+    // A word before another name is as likely to say where the file came from.
+    let is_filler = |term: &String| FILLER.has(term) || !term.chars().all(char::is_alphabetic);
+    let is_last = terms.iter().rev().find(|term| !is_filler(term)) == Some(plural);
+    if !is_last && ![LISTED, ENTITY, PERSON, MONEY].iter().any(|list| list.has(&noun)) {
+        return None;
+    }
     // Words that are run together: `londonhouses`.
     let mut endings = (2..noun.len()).filter_map(|at| noun.get(at..)).filter(|_| noun.len() > 7);
     let noun = match endings.find(|end| end.len() > 3 && [LISTED, ENTITY, PRICE].iter().any(|list| list.has(end))) {

@@ -36,8 +36,12 @@ pub(crate) enum Cell {
     Excess,
     /// The further aggregate that was asked for.
     Extra,
-    /// The average of both sides together, where nothing says which way is better.
+    /// The average of both sides together.
     Overall,
+    /// How far the side's average is above that.
+    Miss,
+    /// The side's average over the other side's.
+    Times,
 }
 
 /// A group and the rest, with a row of evidence each.
@@ -48,7 +52,7 @@ pub(crate) struct Sides {
 
 struct Names {
     key: String,
-    cells: [String; 8],
+    cells: [String; 10],
 }
 
 impl Names {
@@ -64,6 +68,8 @@ impl Names {
             "excess".into(),
             extra.into(),
             format!("overall {label}"),
+            "above overall".into(),
+            "times the others".into(),
         ];
         let mut taken = Vec::new();
         let mut unique = |name: &str| {
@@ -116,14 +122,16 @@ impl Sides {
                 }
                 None => field(Cell::Count),
             };
-            outputs.push((Cell::Average, field(Cell::Total) / base.clone(), target.unit.clone()));
-            if target.more_is_better.is_none() {
-                let overall = field(Cell::Total).grand_total() / base.clone().grand_total();
-                outputs.push((Cell::Overall, overall, target.unit.clone()));
-            }
+            let average = field(Cell::Total) / base.clone();
+            let overall = field(Cell::Total).grand_total() / base.clone().grand_total();
+            let (miss, unit) = target.difference(average.clone() - overall.clone());
+            outputs.push((Cell::Average, average.clone(), target.unit.clone()));
+            outputs.extend([(Cell::Overall, overall, target.unit.clone()), (Cell::Miss, miss, unit)]);
             if study.summed(target).adds_up() {
                 let others = |sum: Expr| sum.clone().grand_total() - sum;
-                let excess = field(Cell::Total) - base.clone() * (others(field(Cell::Total)) / others(base));
+                let of_others = others(field(Cell::Total)) / others(base.clone());
+                let excess = field(Cell::Total) - base * of_others.clone();
+                outputs.push((Cell::Times, average / of_others, Unit::Times));
                 let unit = if target.is_flag() { Unit::Count } else { study.summed(target).unit.clone() };
                 outputs.push((Cell::Total, field(Cell::Total), unit.clone()));
                 outputs.push((Cell::ShareOfTotal, field(Cell::Total).share_of_total(), Unit::Share));

@@ -5,11 +5,11 @@ mod challenge;
 mod drill;
 mod figures;
 mod sentences;
+mod stakes;
+mod worth;
 
 use rayon::prelude::*;
 use vouch_evidence::Kind;
-use vouch_query::names::WordList;
-use vouch_query::roles::hints;
 
 #[cfg(test)]
 pub(crate) use challenge::Within;
@@ -30,15 +30,6 @@ const MOST_DRILLED: usize = 20;
 const MOST_MAIN_TARGETS: usize = 2;
 /// A weaker effect is real only in a very large table, and matters in none.
 const LEAST_EFFECT: f64 = 0.03;
-
-/// A group named `unknown` or `none` gives a reader less to act on.
-const BLANK_WORTH: f64 = 0.7;
-/// A difference by sex, ethnicity or the like is one that a reader must know of.
-const SENSITIVE_WORTH: f64 = 1.15;
-/// That dearer goods bring in more on each line only repeats the price list.
-const PRICE_LIST_WORTH: f64 = 0.45;
-const TAKINGS: WordList = WordList("sales revenue value mrr arr");
-const GOODS: WordList = WordList("category subcategory product item sku stock plan");
 
 /// Some levels of a dimension.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,7 +62,6 @@ pub(crate) struct Breakdown {
     /// One for each level. Empty where the relation is true by definition.
     pub tallies: Vec<Tally>,
     pub all: Tally,
-    /// The correlation ratio, less what that many levels would give by chance.
     pub strength: f64,
     pub deflation: f64,
 }
@@ -139,8 +129,15 @@ impl Study {
         let [groups, scales] = [Order::Numeric, Order::None].map(|unlike| {
             known.map_or(Bar::Strict(having(unlike)), |known| Bar::Further(searched.len().div_ceil(known)))
         });
+        // A treatment is the one comparison that was planned, so it has half of the groups' budget to itself.
+        let treatments = searched.iter().filter(|it| it.parts(self).1.is_treatment()).count();
+        let groups = |it: &Breakdown| match groups {
+            Bar::Strict(_) if it.parts(self).1.is_treatment() => Bar::Strict(2 * treatments),
+            Bar::Strict(dimensions) if treatments > 0 => Bar::Strict(2 * dimensions),
+            bar => bar,
+        };
         let mut found: Vec<Contrast> =
-            searched.iter().filter_map(|it| it.best_contrast(self, groups, scales)).collect();
+            searched.iter().filter_map(|it| it.best_contrast(self, groups(it), scales)).collect();
         // Where a coarser grouping says nearly as much, it is the better finding.
         let is_outdone = |contrast: &Contrast| {
             let (own, by) = (&breakdowns[contrast.group.dimension], contrast.parts(self).1);
@@ -162,12 +159,7 @@ impl Study {
         let lead = |contrast: &Contrast| {
             let (target, by) = contrast.parts(self);
             let standing = contrast.challenge.standing() * contrast.drill.as_ref().map_or(1.0, Drill::standing);
-            let is_blank =
-                contrast.group.values(self).iter().any(|value| crate::words::is_blank(value)) && by.levels.len() > 3;
-            let is_price_list = target.nature == Nature::Amount && target.is_named(TAKINGS) && by.is_named(GOODS);
-            let news = if is_blank { BLANK_WORTH } else { 1.0 } * if is_price_list { PRICE_LIST_WORTH } else { 1.0 };
-            let concern = if by.is_named(hints::SENSITIVE) { SENSITIVE_WORTH } else { 1.0 };
-            let importance = target.importance * by.interest * standing * news * concern;
+            let importance = target.importance * by.interest * standing * contrast.news(self);
             let lead = Lead::new(kind, importance, target.weigh(contrast.felt_effect(self)), pattern(contrast.clone()));
             lead.of(target).by(by).naming(contrast.group.values(self)).tested(contrast.test.clone())
         };
@@ -182,10 +174,7 @@ impl Breakdown {
         let tallies =
             if study.by_definition(measure, by) { Vec::new() } else { Tally::by(measure, codes, by.levels.len()) };
         let (all, deflation): (Tally, _) = (tallies.iter().copied().sum(), study.deflation(measure, by));
-        let filled = tallies.iter().filter(|tally| tally.rows > 0.0).count() as f64;
-        let unexplained = tallies.iter().map(|tally| tally.spread()).sum::<f64>() / all.spread();
-        let strength = (1.0 - unexplained * (all.rows - 1.0) / (all.rows - filled)).max(0.0).sqrt();
-        Self { target, dimension, tallies, all, strength, deflation }
+        Self { target, dimension, strength: Tally::strength(&tallies), tallies, all, deflation }
     }
 
     pub fn parts<'a>(&self, study: &'a Study) -> (&'a Measure, &'a Dimension) {
@@ -236,23 +225,6 @@ impl Breakdown {
 impl Contrast {
     pub fn parts<'a>(&self, study: &'a Study) -> (&'a Measure, &'a Dimension) {
         (&study.measures[self.target], &study.dimensions[self.group.dimension])
-    }
-
-    /// Ranks cannot tell a group that is a little above all others from one that is far above them, and a reader can.
-    fn felt_effect(&self, study: &Study) -> f64 {
-        let (target, breakdown) =
-            (self.parts(study).0, &study.contrasts().breakdowns[self.target][self.group.dimension]);
-        let (inside, all) = (breakdown.sum(self.group.levels.iter().copied()), breakdown.all);
-        let known = target.values.iter().filter(|value| !value.is_nan());
-        let spread: f64 = known.map(|value| (value - all.mean()).powi(2)).sum();
-        let scale = (inside.rows * (all.rows - inside.rows) / all.rows * spread).sqrt();
-        self.effect.max(((inside.value - inside.rows * all.mean()) / scale).abs().min(2.0 * self.effect))
-    }
-
-    fn promise(&self, study: &Study) -> f64 {
-        let (target, by) = self.parts(study);
-        // The main target's weak contrasts are examined too, as its reversals hide among them.
-        target.importance.powi(2) * by.interest * target.weigh(self.effect).sqrt()
     }
 }
 

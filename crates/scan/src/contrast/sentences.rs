@@ -1,14 +1,13 @@
-//! The sentences that every contrast shares: its size, its drill-down, what it survived and what is at stake.
+//! The sentences that every contrast shares: its size, its drill-down and what it survived.
 
 use vouch_evidence::{Querier, QueryFailed, Sentence, say};
 use vouch_query::Role;
-use vouch_query::roles::hints;
 
-use super::Cell::{Average, Count, Excess, Extra, ShareOfCount, ShareOfTotal};
+use super::Cell::{Average, Count, Extra, ShareOfCount, ShareOfTotal};
 use super::Side::{Inside, Outside};
 use super::{Challenge, Contrast, Sides};
-use crate::study::{Dimension, Measure, Nature, Order, Scale, Study};
-use crate::words::{self, Phrase};
+use crate::study::{Dimension, Measure, Order, Scale, Study};
+use crate::words::Phrase;
 
 impl Contrast {
     /// The group and the rest over all rows, unless they differ the other way there.
@@ -52,41 +51,6 @@ impl Sides {
             }
             None => say!("That covers {} {}, or {} of the whole.", count, nouns, share),
         }
-    }
-
-    /// What the gap is worth, where the target is money or its name says which way is better.
-    pub fn stake(&self, study: &Study, target: &Measure, phrase: &Phrase) -> Option<Sentence> {
-        let (summed, is_higher, group) = (study.summed(target), self.is_higher(Average)?, phrase.briefly(study));
-        let total = study.total_name(summed);
-        if summed.nature == Nature::Amount && (summed.more_is_better.is_some() || summed.is_named(hints::MONEY)) {
-            let (excess, change) = (self.magnitude(Inside, Excess), if is_higher { "lower" } else { "higher" });
-            return Some(if is_higher && summed.more_is_better == Some(true) {
-                let (subject, name) = (words::capitalised(&group), &summed.name);
-                say!(
-                    "{} bring {} more in {} than as many others would, so each one won or lost counts for more.",
-                    subject,
-                    excess,
-                    name
-                )
-            } else {
-                say!("If {} were like the rest, {} would be {} {}.", group, total, excess, change)
-            });
-        }
-        let is_good = target.more_is_better?;
-        let (side, behind, ahead) =
-            if is_good == is_higher { (Outside, "the rest", &*group) } else { (Inside, &*group, "the rest") };
-        let (subject, measured) = (words::capitalised(&group), target.label.trim_start_matches("average "));
-        Some(match (&target.nature, side) {
-            (Nature::Flag { .. }, _) if self.number(side, Excess).is_some_and(|excess| excess.abs() >= 2.0) => {
-                let (excess, change) = (self.magnitude(side, Excess), if is_good { "more" } else { "fewer" });
-                say!("If {} matched {}, there would be about {} {} {}.", behind, ahead, excess, change, total)
-            }
-            (Nature::Duration { .. }, Inside) => {
-                say!("{} wait longest, so that is where to look for the bottleneck.", subject)
-            }
-            (_, Inside) => say!("{} do worse on {}, so an improvement has the most room there.", subject, measured),
-            (_, Outside) => say!("{} do better on {}, so what sets them apart is worth knowing.", subject, measured),
-        })
     }
 }
 

@@ -92,18 +92,22 @@ impl Pattern for Gap {
         explanation.extend(contrast.drill_down(study, &sides));
         explanation.push(contrast.challenge.outcome(study));
         let why_it_matters = sides.stake(study, target, &phrase).unwrap_or_else(|| {
-            let overall = say!("overall {}, {},", &target.label, sides.figure(Side::Inside, Cell::Overall));
+            let overall = sides.figure(Side::Inside, Cell::Overall);
             if by.is_named(hints::SENSITIVE) && target.is_named(hints::PAY) {
-                say!("A gap in pay by {} may be a matter of fairness, and the {} hides it.", &by.name, overall)
+                say!(
+                    "A gap in pay by {} may be a matter of fairness, and the overall {}, {}, hides it.",
+                    &by.name,
+                    &target.label,
+                    overall
+                )
             } else if target.is_mix() {
                 say!(
-                    "The groups by {} differ in their mix of {}, so comparing them must allow for it.",
+                    "Any other difference by {} may really be one of {}, so compare like with like.",
                     &by.name,
                     &target.name
                 )
             } else {
-                let off = if contrast.is_higher { "low" } else { "high" };
-                say!("The {} is too {} a benchmark {}.", overall, off, &phrase.inside)
+                say!("A plan based on the overall {}, {}, would be {}.", &target.label, overall, sides.miss(&phrase))
             }
         });
         let rest = Finding {

@@ -109,16 +109,12 @@ impl Pattern for Reversal {
             ["group_like_for_like", "rest_like_for_like"].map(|column| within.figure(0, column));
         let [looks, is] = [plain, held].map(|gap| if gap > 0.0 { "higher" } else { "lower" });
         let (subject, by) = (study.says(target, "looks"), &study.dimensions[self.group.dimension]);
-        let same = format!(
-            "among {} {} {}",
-            study.nouns(),
-            match rival.order {
-                Order::Numeric if rival.is_binned => "of similar",
-                Order::Numeric => "with the same",
-                _ => "of the same",
-            },
-            rival.name
-        );
+        let same = match rival.order {
+            _ if rival.name == study.table.row_noun => format!("for the same {} of the year", rival.name),
+            Order::Numeric if rival.is_binned => format!("among {} of similar {}", study.nouns(), rival.name),
+            Order::Numeric => format!("among {} with the same {}", study.nouns(), rival.name),
+            _ => format!("among {} of the same {}", study.nouns(), rival.name),
+        };
         let overall = say!("{} {} {}, at {} against {}", &subject, looks, &phrase.inside, &here, &rest);
         let headline = match self.turn {
             Turn::Flips if held / plain < 0.0 => say!("{}, but {} it is the other way round.", overall, &same),

@@ -13,6 +13,7 @@ use crate::{Lead, Pattern, Proved, Study, Writeup, words};
 const WINDOW_ADVANTAGE: f64 = 1.3;
 /// A step that explains this much of all the variation along the scale is all there is to it.
 const SHARP: f64 = 0.8;
+const FEW_LEVELS: usize = 6;
 const LEAST_ROWS: f64 = 5.0;
 
 #[derive(Debug)]
@@ -38,7 +39,9 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
         best((1..count).map(|cut| if 2.0 * running[cut].rows < all.rows { 0..cut } else { cut..count }).collect())?;
     let window = best((1..count).array_combinations().map(|[start, end]| start..end).collect());
     let is_plain = |(effect, levels, _): &(f64, Range<usize>, usize)| {
-        *effect > WINDOW_ADVANTAGE * step.0 && (*effect > 0.3 || sum(levels).rows > 0.25 * all.rows)
+        // One value among many is more often a default or a code than a range that matters.
+        let is_wide = levels.len() > 1 || count <= FEW_LEVELS;
+        *effect > WINDOW_ADVANTAGE * step.0 && is_wide && (*effect > 0.3 || sum(levels).rows > 0.25 * all.rows)
     };
     // The cuts get most of the budget.
     let window = window.filter(is_plain).map(|(effect, levels, tried)| (effect, levels, 5 * tried));
@@ -73,11 +76,7 @@ impl Pattern for Threshold {
         let explanation = [Some(sides.size(study, target)), shape, contrast.drill_down(study, &sides)];
         let explanation = explanation.into_iter().flatten().chain([contrast.challenge.outcome(study)]).collect();
         let why_it_matters = sides.stake(study, target, &phrase).unwrap_or_else(|| {
-            say!(
-                "A straight line through {} would miss this, so {} are best treated as a group of their own.",
-                &by.name,
-                phrase.briefly(study)
-            )
+            say!("An estimate of the {} that ignores {} would be {}.", &target.label, &by.name, sides.miss(&phrase))
         });
         let direction = if contrast.is_higher { "higher" } else { "lower" };
         let highlight =

@@ -1,4 +1,4 @@
-//! A measure that is high or low in the same months of the year or on the same days of the week, and the hours of the
+//! A measure that is high or low in the same part of the year or on the same days of the week, and the hours of the
 //! day in which rows pile up.
 
 use chrono::Datelike;
@@ -32,6 +32,7 @@ const SMALLEST_EFFECT: f64 = 0.03;
 /// That work follows the working week is seldom news.
 const NEWS_IN_WEEKDAY_COUNTS: f64 = 0.6;
 
+const QUARTERS: [&str; 4] = ["Q1", "Q2", "Q3", "Q4"];
 const OTHERS: &str = "the others";
 const MARKED: &str = "marked";
 const GAP: &str = "gap";
@@ -66,16 +67,21 @@ pub struct Told {
 
 fn part_of(grain: Option<Grain>) -> Option<(Part, &'static [&'static str])> {
     match grain? {
+        Grain::Quarter => Some((Part::Quarter, &QUARTERS)),
         Grain::Month => Some((Part::Month, &MONTHS)),
         Grain::Day => Some((Part::Weekday, &WEEKDAYS)),
         _ => None,
     }
 }
 
-/// The yearly cycle of months or the weekly cycle of days, and the position at which the periods start.
+/// The yearly cycle of quarters or months, or the weekly cycle of days, and the position at which the periods start.
 pub fn cycle(periods: &Periods, points: &Points) -> Option<(Cycle, usize)> {
     let ((part, names), start) = (part_of(periods.grain)?, day(periods.whole.first()?.start));
-    let first = if part == Part::Month { start.month0() } else { start.weekday().num_days_from_monday() } as usize;
+    let first = match part {
+        Part::Quarter => start.quarter() - 1,
+        Part::Month => start.month0(),
+        _ => start.weekday().num_days_from_monday(),
+    } as usize;
     Some((Cycle::in_series(points, first, names.len())?, first))
 }
 
@@ -111,6 +117,7 @@ impl Season {
 
     fn noun(&self) -> &'static str {
         match self.part {
+            Part::Quarter => "quarter",
             Part::Month => "month",
             Part::Hour => "hour",
             _ => "day",
@@ -136,7 +143,7 @@ impl Season {
             [only] if self.part == Part::Hour => format!("in the hour from {only}"),
             _ if self.part == Part::Hour => format!("in the hours from {}", Sentence::list(names)),
             [first, _, .., last] if starts.len() == 1 => format!("from {first} to {last}"),
-            _ if self.part == Part::Month => format!("in {}", Sentence::list(names)),
+            _ if self.part != Part::Weekday => format!("in {}", Sentence::list(names)),
             [first, second] if [*first, *second] == [WEEKDAYS[5], WEEKDAYS[6]] => "at weekends".into(),
             _ => format!("on {}", Sentence::list(names.iter().map(|name| format!("{name}s")))),
         }
@@ -216,7 +223,7 @@ impl Season {
     fn advice(&self, gap: Option<Sentence>) -> (Sentence, String) {
         let (subject, when, noun) = (&self.subject, self.when(), self.noun());
         let earlier = match self.part {
-            Part::Month => "a year earlier",
+            Part::Quarter | Part::Month => "a year earlier",
             Part::Hour => "of other days",
             _ => "of other weeks",
         };
@@ -250,18 +257,19 @@ impl Pattern for Season {
         let sources: Vec<Source> =
             targets.map(|target| Source::Level(target, None)).chain(is_counted.then_some(Source::Rows)).collect();
         let mut leads = Vec::new();
-        for (grain, part) in [(Grain::Month, Part::Month), (Grain::Day, Part::Weekday)] {
+        let is_quarterly = clock.as_ref().is_some_and(|clock| clock.finest() == Some(Grain::Quarter));
+        for grain in [if is_quarterly { Grain::Quarter } else { Grain::Month }, Grain::Day] {
+            let Some((part, names)) = part_of(Some(grain)) else { continue };
             let dated =
                 study.times.first().zip(clock.as_ref()).filter(|(_, it)| it.finest().is_some_and(|of| of <= grain));
             let grid = dated.map(|(axis, it)| Grid::new(study, axis, it, it.periods_in(it.covered, Some(grain))));
             let by = dimension(study, part);
-            let length = if part == Part::Month { MONTHS.len() } else { WEEKDAYS.len() };
             match (grid, by) {
-                (Some(grid), _) if Cycle::can_repeat(grid.periods.whole.len(), length) => {
+                (Some(grid), _) if Cycle::can_repeat(grid.periods.whole.len(), names.len()) => {
                     leads.extend(sources.iter().filter_map(|&source| repeating(&grid, by, source)));
                 }
                 // The counts of a single year are told as a trend, a shift or a spike, which allow for partial months.
-                (grid, Some(by)) => {
+                (grid, Some(by)) if by.is_season() => {
                     let is_told_otherwise = |source: &Source| {
                         let fit = |grid: &Grid| Fit::best(&source.points(grid));
                         let is_close = |fit: Fit| {

@@ -15,17 +15,32 @@ use super::trend;
 /// With fewer periods on one side, a new level cannot be told from a spike.
 const FEWEST_EACH_SIDE: usize = 2;
 
-/// The step that explains most.
+/// The periods next to a step must show this share of it.
+const ABRUPT: f64 = 0.45;
+
+/// The step that explains most. One that is gradual is a climb or a slide to a plateau, and is told as a trend.
 pub fn step(points: &Points) -> Option<Candidate> {
     let count = points.points.len();
     let places = FEWEST_EACH_SIDE..(count + 1).checked_sub(FEWEST_EACH_SIDE)?;
     let at = best_step(points, places.clone())?;
-    Some(Candidate {
-        shape: Shape::Step(at),
-        outline: outline(count, at..count),
-        parameters: 3,
-        comparisons: places.len(),
-    })
+    let reach = at.min(count - at) as f64;
+    let (shape, outline) = match is_abrupt(points, at) {
+        true => (Shape::Step(at), outline(count, at..count)),
+        false => (Shape::Line, (0..count).map(|place| (place as f64 - at as f64).clamp(-reach, reach)).collect()),
+    };
+    Some(Candidate { shape, outline, parameters: 3, comparisons: places.len() })
+}
+
+/// Does much of the change show in the periods around the step?
+fn is_abrupt(points: &Points, at: usize) -> bool {
+    let count = points.points.len();
+    let mean = |places: Range<usize>| {
+        let points = &points.points[places];
+        points.iter().map(|point| point.sum).sum::<f64>() / points.iter().map(|point| point.weight).sum::<f64>()
+    };
+    let jump = |reach: usize| mean(at..count.min(at + reach)) - mean(at.saturating_sub(reach)..at);
+    let share = jump((count / 12).max(FEWEST_EACH_SIDE)) / jump(count);
+    share.is_nan() || share >= ABRUPT
 }
 
 fn best_step(points: &Points, places: Range<usize>) -> Option<usize> {

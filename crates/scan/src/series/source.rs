@@ -95,7 +95,9 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
         Nature::Duration { correlated } => !correlated,
         _ => study.times.first().is_some_and(|axis| study.by_definition(target, axis)),
     };
-    let is_share = target.is_mix() && !study.is_series && study.panel.is_none();
+    // In a series, a plain flag that seldom changes marks the time of some event.
+    let is_marker = target.persistence > 0.6 && target.is_flag() && target.more_is_better.is_none();
+    let is_share = is_marker || (target.is_mix() && !study.is_series && study.panel.is_none());
     // The mean of a measure that is mostly one value follows its few large rows, which its scores do not.
     !is_by_definition && !is_share && (target.is_flag() || !target.is_binary)
 }

@@ -66,6 +66,8 @@ impl Study {
         let ratios = derived::ratios(&mut readings);
         readings.extend(ratios);
 
+        // With nothing measured, a row for each day is a log of events.
+        let has_numbers = readings.iter().flat_map(|it| &it.measures).any(|it| !it.is_flag());
         // Among several tables, a row must say which it is of.
         let is_vague = table.row_noun == "row" && catalog.tables.len() > 1;
         let row_noun = if is_vague {
@@ -82,7 +84,7 @@ impl Study {
             variables: Vec::new(),
             measures: Vec::new(),
             dimensions: Vec::new(),
-            is_series: !times.is_empty() && time::is_series(cases.rows, &moments),
+            is_series: has_numbers && !times.is_empty() && time::is_series(cases.rows, &moments),
             times,
             clusters: Vec::new(),
             panel: None,
@@ -221,6 +223,8 @@ impl Study {
         let weigh = |it: &Dimension| match () {
             () if is_time(it.id) => 0.0,
             () if is_named(it) && it.sources.len() == 1 => 1.0,
+            // `logcost` says what `cost` does, and less plainly.
+            () if it.is_named_after(self.variable(it.family)) && it.order == Order::Numeric => 0.0,
             () if is_time(it.family) || (has_named && self.focus.is_exclusive) => 0.0,
             () => {
                 it.interest

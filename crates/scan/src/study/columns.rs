@@ -180,18 +180,19 @@ impl<'a> Reader<'a> {
             reading.measuring(at.expr(), nature, column.unit.clone(), self.importance(at, column), values);
         let is_aside = at.table != self.table.name
             || hints::COORDINATE.has_any(&terms)
-            || hints::APPARATUS.has(&terms.concat())
+            || terms == ["rank"]
             || (terms.len() > 1 && hints::SECONDARY.has_any(&terms));
-        reading.dimension.as_mut()?.interest =
-            if at.table != self.table.name && hints::DESCRIPTIVE.has_any(&terms) && terms != ["age"] {
-                0.35
-            } else if is_aside {
-                0.6
-            } else if column.name.len() <= 2 {
-                0.85
-            } else {
-                NUMBER_AS_SPLIT
-            };
+        reading.dimension.as_mut()?.interest = if roles::is_apparatus(self.table, column) {
+            0.0
+        } else if at.table != self.table.name && hints::DESCRIPTIVE.has_any(&terms) && terms != ["age"] {
+            0.35
+        } else if is_aside {
+            0.6
+        } else if column.name.len() <= 2 {
+            0.85
+        } else {
+            NUMBER_AS_SPLIT
+        };
         Some(reading)
     }
 

@@ -217,7 +217,11 @@ fn exposure(of: &Measure, per: &Measure) -> Option<f64> {
     let is_count = !is_money
         && !per.is_named(WordList("days hours minutes seconds"))
         && (per.name.split(' ').any(names::is_plural) || per.is_named(WordList("population exposure quantity")));
-    let fits = is_count && of.sources != per.sources && pairs().all(|(a, b)| *a >= 0.0 && a.fract() == 0.0 && a <= b);
+    let are_of_one_thing = unit_of(of) == unit_of(per) && of.name.starts_with("number of");
+    let fits = is_count
+        && !are_of_one_thing
+        && of.sources != per.sources
+        && pairs().all(|(a, b)| *a >= 0.0 && a.fract() == 0.0 && a <= b);
     let rows = of.scores.len().min(ROWS_COMPARED);
     fits.then(|| stats::correlation(&of.scores[..rows], &per.scores[..rows]))
         .filter(|r| *r > if of.is_named(hints::RESULTS) { 0.3 } else { 0.75 })

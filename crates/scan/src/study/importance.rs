@@ -1,5 +1,6 @@
 //! Chooses what to explain.
 
+use rayon::prelude::*;
 use vouch_query::Role;
 use vouch_query::names::{self, WordList};
 
@@ -14,8 +15,15 @@ const BESIDE_A_GOAL: f64 = 0.45;
 const SHARPNESS: f64 = 1.25;
 /// A main measure with less prominence than this is a guess.
 const CLEAR: f64 = 0.52;
+/// The values of this many measures are weighed, after their names.
+const MOST_CANDIDATES: usize = 30;
+/// The power to which the signs in those values are raised, where no name is plain.
+const TRUST_IN_SIGNS: f64 = 0.6;
 /// Any measure is worth this much, as it may hold the only pattern in the table.
 const LEAST_IMPORTANCE: f64 = 0.2;
+/// The second measure is no rival to the first at this importance, and level with it at that.
+const FAR_BEHIND: f64 = 0.5;
+const LEVEL: f64 = 0.9;
 /// How many rows there are over time is worth at least this, whatever else the table measures.
 const LEAST_COUNT_IMPORTANCE: f64 = 0.55;
 
@@ -55,12 +63,11 @@ impl Study {
     /// Of near copies one is explained. Where names leave the choice open, it goes to the measures that the most
     /// other columns bear on.
     pub(super) fn choose_targets(&mut self) {
-        let is_open = matches!(&self.measures[..], [first, second, ..] if second.importance > 0.97 * first.importance);
         let is_copy = |it: &Measure| it.family != it.id && !self.focus.targets.iter().any(|at| it.sources.contains(at));
         let lesser_copy = |it: &Measure| {
             self.measures.iter().find(|copy| copy.family == it.id && !copy.is_flag() && copy.importance < it.importance)
         };
-        let weigh = |(at, it): (usize, &Measure)| match () {
+        let by_name = |it: &Measure| match () {
             () if is_copy(it) => 0.0,
             // A name that says little is no better than those of its copies: a flight time is a distance.
             () if it.importance < CLEAR
@@ -69,14 +76,19 @@ impl Study {
             {
                 it.importance.midpoint(copy.importance)
             }
-            () if at < MOST_TARGETS && is_open && self.focus.targets.is_empty() => {
-                it.importance * (1.0 + 0.15 * self.centrality(it))
-            }
             () => it.importance,
         };
-        let weights: Vec<f64> = self.measures.iter().enumerate().map(weigh).collect();
+        let by_name: Vec<f64> = self.measures.iter().map(by_name).collect();
+        self.prominence = by_name.iter().copied().fold(0.0, f64::max);
+        // The plainer the best name, the less the values have to add.
+        let doubt =
+            if self.focus.targets.is_empty() { (2.5 * (1.0 - self.prominence)).min(TRUST_IN_SIGNS) } else { 0.0 };
+        let weigh = |(at, &weight): (usize, &f64)| match weight > 0.0 && at < MOST_CANDIDATES && doubt > 0.0 {
+            true => weight * self.signs_of_a_result(&self.measures[at]).powf(doubt),
+            false => weight,
+        };
+        let weights: Vec<f64> = by_name.par_iter().enumerate().map(weigh).collect();
         let most = weights.iter().copied().fold(0.0, f64::max);
-        self.prominence = most;
         let sharpness = if self.has_clear_target() { SHARPNESS } else { 1.0 };
         let scale = |weight: f64| (weight / most.max(1e-9)).powf(sharpness).min(1.0);
         for (measure, weight) in self.measures.iter_mut().zip(weights).filter(|(it, _)| it.importance > 0.0) {
@@ -108,6 +120,14 @@ impl Study {
         self.prominence >= CLEAR
     }
 
+    /// From 0 where one measure stands far ahead to 1 where another is level with it, or no name says anything.
+    pub fn doubt_of_the_target(&self) -> f64 {
+        let Some((main, others)) = self.targets().split_first() else { return 0.0 };
+        let next = others.iter().find(|it| it.id != main.id).map_or(0.0, |it| it.importance);
+        let least = if self.has_clear_target() { 0.0 } else { 0.5 };
+        ((next - FAR_BEHIND) / (LEVEL - FAR_BEHIND)).clamp(least, 1.0)
+    }
+
     /// Is `by` more a result of `target` than a reason for it? A pair is searched in the other direction then. Where
     /// nothing else says, the more important of the two is the result.
     pub fn follows_from(&self, by: &Variable, target: &Measure) -> bool {
@@ -129,15 +149,6 @@ impl Study {
                 self.targets().iter().filter(is_made_of_it).any(|it| it.importance > margin * target.importance)
             }
         }
-    }
-
-    /// The mean of its two closest associations that are not true by definition.
-    fn centrality(&self, measure: &Measure) -> f64 {
-        let others =
-            self.dimensions.iter().filter(|other| other.family == other.id && !self.by_definition(measure, other));
-        let closest =
-            crate::stats::sorted(others.take(3 * MOST_TARGETS).map(|other| self.association(measure.id, other.id)));
-        closest.iter().rev().take(2).sum::<f64>() / 2.0
     }
 
     fn sort_measures(&mut self) {

@@ -6,26 +6,24 @@ use vouch_query::names::{self, WordList};
 use vouch_query::plan::Part;
 use vouch_query::roles::{self, hints};
 
+use super::cuts::{are_nested, are_zero_together, bands_of, marks_one_moment, separates};
 use super::levels::coded_numbers;
 use super::likeness::{Encoded, neighbours};
-use super::{Dimension, Measure, Nature, Order, Study, VariableId, formula};
+use super::{Dimension, Measure, Nature, Order, ROWS_COMPARED, Study, VariableId, formula};
 use crate::stats::{self, Moments};
-use crate::tally::Tally;
 
-/// The first rows are a fair sample, and this many measure a strong dependence well enough.
-const ROWS_COMPARED: usize = 1_500;
 /// All pairs of this many variables are compared. The others are compared with the targets alone, so that the time
 /// grows with the number of columns and not with its square.
 const MOST_PAIRED: usize = 45;
 /// One column determines another from this likeness up. It leaves room for a few stray rows.
 const DETERMINES: f64 = 0.95;
 
-/// A flag is a cut in a number when this share of pairs across its two sides are in order. Rounding spoils a few.
-const CUT: f64 = 0.985;
-
 /// Words too general to make two names akin.
 const COMMON: WordList =
     WordList("total average number of per in to from is has the id count amount rate time date percent type");
+const DENIALS: WordList = WordList("un dis non in not no");
+const PORTION: WordList = WordList("percent percentage share proportion");
+const TALLY: WordList = WordList("count n number");
 const USAGE: WordList = WordList("usage consumption kwh therms gallons litres liters minutes gb");
 const SPAN: WordList = WordList("time duration length stay nights days hours minutes seconds tenure age");
 
@@ -39,12 +37,19 @@ enum Link {
 /// What the comparison of one variable with others needs.
 struct Sketch<'a> {
     id: VariableId,
+    is_time: bool,
     terms: Vec<String>,
     numbers: Option<Vec<f64>>,
     /// Of a category, pairs of rows with the same value.
     pairs: Vec<(usize, usize)>,
     measure: Option<&'a Measure>,
     dimension: Option<&'a Dimension>,
+}
+
+impl Sketch<'_> {
+    fn is_calendar(&self) -> bool {
+        self.is_time || self.dimension.is_some_and(|it| it.part.is_some())
+    }
 }
 
 impl Study {
@@ -60,7 +65,8 @@ impl Study {
         let pairs = (0..sketches.len()).array_combinations().filter(|&[a, b]| is_paired(a, b)).collect_vec();
         let link = |[a, b]: [usize; 2]| Some((by_weight[a], by_weight[b], self.link(&sketches[a], &sketches[b])?));
         let mut links: Vec<_> = pairs.into_par_iter().filter_map(link).collect();
-        links.extend(self.formulas().into_iter().map(|(a, b)| (a, b, Link::Definition)));
+        let parts = formula::parts_of_a_whole(&self.plain_measures()).into_iter().array_combinations().map(Into::into);
+        links.extend(self.formulas().into_iter().chain(parts).map(|(a, b)| (a, b, Link::Definition)));
         for &(first, second, link) in &links {
             // A flag is easier to speak of than the minor count behind it.
             let is_minor = self.measure_of(first).is_some_and(|it| !it.is_flag() && it.importance < 0.4);
@@ -104,7 +110,16 @@ impl Study {
         let names = [&self.variable(id).name].into_iter().chain(events.map(|it| &it.label));
         let terms = names.flat_map(|name| names::words(name)).filter(|term| !COMMON.has(term)).collect();
         let numbers = self.encoded(id).and_then(|it| it.numbers(ROWS_COMPARED));
-        Sketch { id, terms, numbers, pairs, measure: self.measure_of(id).filter(|it| !it.is_flag()), dimension }
+        let is_time = self.times.iter().any(|axis| axis.id == id);
+        Sketch {
+            id,
+            is_time,
+            terms,
+            numbers,
+            pairs,
+            measure: self.measure_of(id).filter(|it| !it.is_flag()),
+            dimension,
+        }
     }
 
     /// How well `a` predicts `b`, like a squared correlation.
@@ -119,28 +134,23 @@ impl Study {
     }
 
     fn link(&self, a: &Sketch, b: &Sketch) -> Option<Link> {
-        let is_time = |it: &Sketch| self.times.iter().any(|axis| axis.id == it.id);
-        let is_calendar = |it: &Sketch| is_time(it) || it.dimension.is_some_and(|it| it.part.is_some());
         let drifts = |it: &Sketch| it.measure.is_some_and(|it| it.nature == Nature::Duration { correlated: true });
         let shares_a_column = self.variable(a.id).sources.iter().any(|at| self.variable(b.id).sources.contains(at));
         let r = correlation(a, b);
         if shares_a_column {
-            let may_trend = (drifts(a) && is_calendar(b)) || (drifts(b) && is_calendar(a));
+            let may_trend = (drifts(a) && b.is_calendar()) || (drifts(b) && a.is_calendar());
             return (!may_trend).then_some(if drifts(a) && drifts(b) && r > 0.8 {
                 Link::Copy
             } else {
                 Link::Definition
             });
         }
-        if is_time(a) || is_time(b) {
-            // A steady series is as straight as a clock, so only its name tells one from the other.
-            let is_clock =
-                |it: &Sketch| !is_time(it) && (is_calendar(it) || self.variable(it.id).is_named(WordList("date year")));
-            // What is the same for every member of a panel in a period only tells the time.
-            let is_national = self.panel.is_some()
-                && self.dependence(a, b).max(self.dependence(b, a)) > 0.999
-                && !(is_calendar(a) && is_calendar(b));
-            return (is_national || (r.abs() > 0.97 && (is_clock(a) || is_clock(b)))).then_some(Link::Copy);
+        if a.is_time || b.is_time {
+            return self.only_tells_the_time(a, b, r).then_some(Link::Copy);
+        }
+        let (first, second) = (self.variable(a.id), self.variable(b.id));
+        if (first.is_named_after(second) || second.is_named_after(first)) && r.abs() > 0.25 {
+            return Some(if r.abs() > 0.7 { Link::Copy } else { Link::Definition });
         }
         if let (Some(first), Some(second)) = (a.measure, b.measure) {
             return self.link_measures(first, second, r, are_akin(a, b));
@@ -152,6 +162,15 @@ impl Study {
         let is_member = |it: &Sketch| self.panel.is_some_and(|at| self.dimensions[at].id == it.id);
         // A level that differs far more between a panel's members than over time is still measured, and not fixed.
         let is_measured = |it: &Sketch| it.measure.is_some_and(|it| it.nature == Nature::Level) && closest < 0.999;
+        let is_banding = |(groups, number): &(&Sketch, &Sketch)| {
+            groups.dimension.zip(number.measure).is_some_and(|(by, number)| bands_of(by, &number.values) >= 3)
+        };
+        let flag = |it: &Sketch| self.measure_of(it.id).filter(|it| it.is_flag());
+        let is_two = |it: &Sketch| it.dimension.is_some_and(|by| by.levels.len() == 2);
+        let plain_flag = |it: &Sketch| flag(it).filter(|flag| flag.more_is_better.is_none() && is_two(it));
+        let is_cut = |side: &Sketch, of: &Sketch| {
+            flag(side).zip(of.measure).is_some_and(|(flag, number)| separates(flag, number, are_akin(side, of)))
+        };
         match () {
             () if (is_member(a) && is_measured(b)) || (is_member(b) && is_measured(a)) => None,
             () if forward.min(backward) > 0.85 || r.abs() > 0.97 || (is_band && closest > DETERMINES) => {
@@ -161,8 +180,32 @@ impl Study {
             () if closest > DETERMINES || (are_akin(a, b) && closest > 0.45) => Some(Link::Definition),
             () if self.is_size_of(a, b) || self.is_size_of(b, a) => Some(Link::Definition),
             () if self.records(a, b, closest) || self.records(b, a, closest) => Some(Link::Definition),
-            () => (self.separates(a, b) || self.separates(b, a)).then_some(Link::Definition),
+            () if closest > 0.7 && [(a, b), (b, a)].iter().any(is_banding) => Some(Link::Definition),
+            () if plain_flag(a).zip(plain_flag(b)).is_some_and(|(a, b)| are_nested(a, b)) => Some(Link::Definition),
+            () => (is_cut(a, b) || is_cut(b, a)).then_some(Link::Definition),
         }
+    }
+
+    /// Of a time axis and another variable, does the other say nothing but when a row is from?
+    fn only_tells_the_time(&self, a: &Sketch, b: &Sketch, r: f64) -> bool {
+        // A steady series is as straight as a clock, so only its name tells one from the other.
+        let is_clock =
+            |it: &Sketch| !it.is_time && (it.is_calendar() || self.variable(it.id).is_named(WordList("date year")));
+        // What is the same for every member of a panel in a period only tells the time.
+        let is_national = self.panel.is_some()
+            && self.dependence(a, b).max(self.dependence(b, a)) > 0.999
+            && !(a.is_calendar() && b.is_calendar());
+        // Among many rows for each moment, only a label of the period keeps in step with time.
+        let is_label = |it: &Sketch, time: &Sketch| {
+            let moments = self.times.iter().find(|axis| axis.id == time.id).map(|axis| &axis.values[..]);
+            let is_era = it
+                .dimension
+                .zip(moments)
+                .is_some_and(|(by, moments)| bands_of(by, moments) >= 3 || marks_one_moment(by, moments));
+            !self.is_series && !it.is_time && (is_era || (r.abs() > 0.995 && self.panel.is_none()))
+        };
+        let is_period = (r.abs() > 0.97 && (is_clock(a) || is_clock(b))) || is_label(a, b) || is_label(b, a);
+        is_national || is_period
     }
 
     fn link_measures(&self, a: &Measure, b: &Measure, r: f64, are_akin: bool) -> Option<Link> {
@@ -191,7 +234,11 @@ impl Study {
         // Whatever is counted grows with the population that it is counted in.
         let is_rate =
             |it: &Measure| it.name.contains(" per ") && [a, b].iter().all(|part| it.sources.contains(&part.sources[0]));
-        let is_crowd = (r > 0.7 && (a.is_population() || b.is_population()))
+        let is_among = |part: &Measure, whole: &Measure| {
+            let mut pairs = part.values.iter().zip(&whole.values).take(rows).filter(|(a, b)| !(*a + *b).is_nan());
+            whole.is_named(WordList("total")) && pairs.all(|(part, whole)| part.fract() == 0.0 && part <= whole)
+        };
+        let is_crowd = (r > 0.7 && (a.is_population() || b.is_population() || is_among(a, b) || is_among(b, a)))
             || self.measures.iter().take(super::MOST_TARGETS).any(is_rate);
         let is_period = |it: &Measure| {
             it.name.parse::<u16>().is_ok() || roles::calendar_names(std::slice::from_ref(&it.name)).is_some()
@@ -200,19 +247,16 @@ impl Study {
         let are_both = |test: &dyn Fn(&Measure) -> bool| r > 0.0 && test(a) && test(b);
         // In a table of few measures, one that follows another closely is the finding.
         let near_copy = if self.measures.iter().filter(|it| !it.is_flag()).count() >= 4 { 0.93 } else { 0.99 };
-        // Two close measures on one scale are one thing measured twice, as a gross and a net time are.
-        let is_on_one_scale = || {
-            let sums = Moments::of(a.values[..rows].iter().copied().zip(b.values[..rows].iter().copied()));
-            let is_near = |x: f64, y: f64| (0.85..1.18).contains(&(x / y));
-            is_near(sums.mean_x, sums.mean_y) && is_near(sums.xx.sqrt(), sums.yy.sqrt())
-        };
         match () {
             // Two dates can follow another column closely without being computed from it.
             () if is_duration(a) != is_duration(b) => (r > 0.93 && is_span(a) && is_span(b)).then_some(Link::Copy),
             () if is_exact
                 || (are_alike && r.abs() > near_copy)
                 || (are_akin && r > 0.85)
-                || (r > 0.9 && !is_money(a) && !is_money(b) && is_on_one_scale())
+                || (r > 0.85
+                    && a.is_named(PORTION) != b.is_named(PORTION)
+                    && [a, b].iter().any(|it| it.is_named(TALLY)))
+                || ((r > 0.97 || (r > 0.9 && !is_money(a) && !is_money(b))) && a.is_peer_of(b))
                 || (is_same_thing && r > 0.6 && a.importance > 0.5) =>
             {
                 Some(Link::Copy)
@@ -221,8 +265,12 @@ impl Study {
                 Some(Link::Definition)
             }
             // Shares of one whole can only grow at each other's cost.
-            () if r < 0.0 && [a, b].iter().all(|it| it.name.ends_with(" share")) => Some(Link::Definition),
-            () if is_yardstick || is_crowd || are_both(&is_period) || are_both(&is_age) => Some(Link::Definition),
+            () if r < 0.0 && ([a, b].iter().all(|it| it.name.ends_with(" share")) || are_opposites(a, b)) => {
+                Some(Link::Definition)
+            }
+            () if is_yardstick || is_crowd || are_zero_together(a, b) || are_both(&is_period) || are_both(&is_age) => {
+                Some(Link::Definition)
+            }
             () => (self.only_by_size(a, b, r) || self.only_by_drift(a, b, r)).then_some(Link::Definition),
         }
     }
@@ -265,29 +313,13 @@ impl Study {
         is_outcome && number.measure.is_some_and(|it| is_cost(it) || is_akin(it))
     }
 
-    /// Is a flag just one side of a cut in a number, as `late` is of a delay?
-    fn separates(&self, flag: &Sketch, number: &Sketch) -> bool {
-        let is_akin = are_akin(flag, number);
-        let (Some(flag), Some(number)) = (self.measure_of(flag.id).filter(|it| it.is_flag()), number.measure) else {
-            return false;
-        };
-        let sides =
-            flag.values.iter().map(|side| if side.is_nan() { 2 } else { *side as usize }).take(4 * ROWS_COMPARED);
-        let (mut is_void, tallies) = ([true; 3], Tally::by(number, sides.clone(), 2));
-        sides.zip(&number.values).for_each(|(side, value)| is_void[side] &= *value == 0.0 || value.is_nan());
-        let (no, yes, rows) = (tallies[0], tallies[1], tallies[0].rows + tallies[1].rows);
-        // A refund amount is zero wherever nothing was refunded.
-        let is_void = (0..2).any(|side| is_void[side] && tallies[side].rows >= 100.0);
-        // Ranks run up to the number of rows, and are half of that apart where the sides do not overlap.
-        let ranked = 2.0 * (no + yes).mean_score() - 1.0;
-        let is_cut = !number.is_binary && 0.5 + (yes.mean_score() - no.mean_score()).abs() / ranked > CUT;
-        let is_cut = is_cut && !has_a_valley(flag, number);
-        no.rows.min(yes.rows) >= 5.0 && (is_void || (is_cut && (flag.importance > 0.19 || is_akin) && rows >= 50.0))
+    fn plain_measures(&self) -> Vec<&Measure> {
+        self.measures.iter().filter(|it| !it.is_flag() && it.sources.len() == 1).collect()
     }
 
     /// Pairs of a measure and each one that it is computed from.
     fn formulas(&self) -> Vec<(VariableId, VariableId)> {
-        let plain: Vec<&Measure> = self.measures.iter().filter(|it| !it.is_flag() && it.sources.len() == 1).collect();
+        let plain = self.plain_measures();
         let of = |result: &&Measure| {
             let others: Vec<&Measure> = plain.iter().copied().filter(|other| other.id != result.id).collect();
             let terms: Vec<&Measure> = formula::terms(result, &others).into_iter().map(|at| others[at]).collect();
@@ -300,14 +332,10 @@ impl Study {
     }
 }
 
-/// The two sides of a cut touch. Two kinds of thing have room between them.
-fn has_a_valley(flag: &Measure, number: &Measure) -> bool {
-    let rows = flag.values.iter().zip(&number.values).take(ROWS_COMPARED);
-    let mut sides = [0.0, 1.0].map(|side| stats::sorted(rows.clone().filter(|row| *row.0 == side).map(|row| *row.1)));
-    sides.sort_by(|a, b| stats::quantile(a, 0.5).total_cmp(&stats::quantile(b, 0.5)));
-    let [low, high] = sides.each_ref().map(|side| [0.05, 0.25, 0.75, 0.95].map(|share| stats::quantile(side, share)));
-    let is_coarse = sides.iter().any(|side| side.iter().dedup().count() < 8);
-    !is_coarse && high[0] - low[3] > 2.0 * (low[2] - low[1]).min(high[2] - high[1])
+/// `approve` and `disapprove`.
+fn are_opposites(a: &Measure, b: &Measure) -> bool {
+    let denies = |no: &Measure, yes: &Measure| no.name.strip_suffix(&yes.name).is_some_and(|it| DENIALS.has(it.trim()));
+    denies(a, b) || denies(b, a)
 }
 
 fn correlation(a: &Sketch, b: &Sketch) -> f64 {
@@ -325,8 +353,9 @@ fn share_labels(a: &Sketch, b: &Sketch) -> bool {
 
 /// Do the names share a word, or the start of a long one?
 fn are_akin(a: &Sketch, b: &Sketch) -> bool {
-    let stem = |term: &str| term.chars().take(6).collect::<String>();
+    let stem = |term: &str| term.chars().take_while(|c| !c.is_ascii_digit()).take(6).collect::<String>();
     a.terms.iter().any(|term| {
-        term.len() > 2 && b.terms.iter().any(|other| stem(&names::singular(term)) == stem(&names::singular(other)))
+        stem(term).len() > 2
+            && b.terms.iter().any(|other| stem(&names::singular(term)) == stem(&names::singular(other)))
     })
 }

@@ -2,6 +2,7 @@
 
 mod build;
 mod columns;
+mod cuts;
 mod derived;
 pub(crate) mod evaluate;
 mod formula;
@@ -10,6 +11,7 @@ mod levels;
 mod likeness;
 mod links;
 mod rows;
+mod signs;
 mod stocks;
 mod time;
 mod variable;
@@ -28,6 +30,8 @@ pub use variable::{ABSENT, Cluster, Dimension, Level, Measure, Nature, Order, Sc
 
 /// The most measures that are explained. Each costs a pass over every column, and takes a part of the tests' budget.
 const MOST_TARGETS: usize = 10;
+/// The first rows are a fair sample, and this many measure a strong dependence well enough.
+const ROWS_COMPARED: usize = 1_500;
 
 /// What the user is after. By default it is the whole table.
 #[derive(Clone, Debug, Default, PartialEq)]

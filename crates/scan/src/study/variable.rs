@@ -4,6 +4,7 @@ use std::ops::{Deref, Range};
 
 use vouch_query::names::{self, WordList};
 use vouch_query::plan::{Grain, Part};
+use vouch_query::roles::hints;
 use vouch_query::{ColumnRef, Expr, Unit, Value};
 
 /// The code of a row that has no level.
@@ -160,6 +161,19 @@ impl Variable {
         self.name.trim_start_matches("total ") == "population"
     }
 
+    /// Is its name another's with a number or a few letters stuck on: `cost_1`, `logcost`, `costsq`?
+    pub(super) fn is_named_after(&self, other: &Self) -> bool {
+        let ([own], [theirs]) = (&self.columns[..], &other.columns[..]) else { return false };
+        let is_stuck_on = self.terms.iter().filter(|term| term.parse::<u8>().is_err()).count() <= other.terms.len()
+            || !own.contains(['_', ' ', '.']) && !own.chars().skip(1).any(char::is_uppercase);
+        let longer = own.len().saturating_sub(theirs.len());
+        let fits = |part: Option<&str>| part.is_some_and(|part| part.eq_ignore_ascii_case(theirs));
+        theirs.len() >= 3
+            && (1..=6).contains(&longer)
+            && is_stuck_on
+            && (fits(own.get(longer..)) || fits(own.get(..theirs.len())))
+    }
+
     /// Does its name hold one of these words?
     pub fn is_named(&self, words: WordList) -> bool {
         words.has_any(&self.terms)
@@ -183,9 +197,30 @@ impl Measure {
         !self.is_binary && least >= 0.0 && small > 0.0 && large > 6.0 * small
     }
 
+    /// Do the two have about the same mean and spread, and rise together, as scores in two subjects do?
+    pub(crate) fn is_peer_of(&self, other: &Self) -> bool {
+        let pairs = self.values.iter().copied().zip(other.values.iter().copied()).take(super::ROWS_COMPARED);
+        let sums = crate::stats::Moments::of(pairs);
+        let is_near = |x: f64, y: f64| (0.8..1.25).contains(&(x / y));
+        !self.is_binary
+            && !other.is_binary
+            && sums.correlation() > 0.3
+            && is_near(sums.mean_x, sums.mean_y)
+            && is_near(sums.xx.sqrt(), sums.yy.sqrt())
+    }
+
     /// Does its total over any rows mean something?
     pub fn adds_up(&self) -> bool {
         matches!(self.nature, Nature::Flag { .. } | Nature::Amount)
+    }
+
+    /// A difference of two of its averages, with the unit to tell it in.
+    pub(crate) fn difference(&self, difference: Expr) -> (Expr, Unit) {
+        match &self.unit {
+            Unit::Share => (difference, Unit::Points),
+            Unit::Percent => (difference / 100, Unit::Points),
+            unit => (difference, unit.clone()),
+        }
     }
 
     /// The rows in which it has a value.
@@ -198,6 +233,11 @@ impl Dimension {
     /// Months and weekdays come round again, so they are searched as seasons and not as groups.
     pub fn is_season(&self) -> bool {
         matches!(self.part, Some(Part::Month | Part::Weekday))
+    }
+
+    /// Is it the arm of an experiment, or a policy that some rows had?
+    pub(crate) fn is_treatment(&self) -> bool {
+        self.levels.len() <= 6 && self.is_named(hints::TREATMENT)
     }
 
     /// The name of the band that a row is in.

@@ -2,11 +2,13 @@
 
 mod groups;
 mod largest;
+mod leaders;
 mod rare;
 mod tail;
 
 pub(crate) use groups::FewGroups;
 pub(crate) use largest::LargestGroup;
+pub(crate) use leaders::Leaders;
 pub(crate) use rare::rare_and_costly;
 pub(crate) use tail::Tail;
 

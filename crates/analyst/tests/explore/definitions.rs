@@ -1,0 +1,60 @@
+//! Columns that someone made from others give no finding, and leave the real one first.
+
+use super::*;
+
+#[track_caller]
+fn assert_apart(run: &Run, pair: [&str; 2]) {
+    let is_of_both = |it: &&Finding| pair.iter().all(|name| it.columns.iter().take(2).any(|column| column == name));
+    assert_eq!(run.findings.iter().find(is_of_both).map(|it| &it.headline), None);
+}
+
+#[test]
+fn a_column_named_after_another_is_made_from_it() {
+    let run = explore(&sheet(600, 1, |random, _| {
+        let depot = pick(random, &DEPOTS);
+        let cost = 40.0 + 6.0 * noise(random) + 8.0 * f64::from(depot == "Ayr");
+        row! { "depot": depot, "cost": cents(cost), "dcost": cents(cost - 40.0 + 9.0 * noise(random)) }
+    }));
+    assert_eq!(run.findings[0].columns, ["cost", "depot"]);
+    assert_apart(&run, ["cost", "dcost"]);
+}
+
+#[test]
+fn flags_that_are_cut_from_one_category_do_not_explain_each_other() {
+    let run = explore(&sheet(900, 2, |random, _| {
+        let kind = random.random_range(0..3);
+        let fee = 9.0 + noise(random) + f64::from(kind == 0);
+        row! { "boxed": u8::from(kind == 0), "rolled": u8::from(kind == 1), "fee": cents(fee) }
+    }));
+    found(&run, Kind::Gap, &["fee", "boxed"]);
+    assert_apart(&run, ["boxed", "rolled"]);
+}
+
+#[test]
+fn shares_of_one_whole_do_not_explain_each_other() {
+    let run = explore(&sheet(500, 3, |random, _| {
+        let parts = [0; 3].map(|_| random.random_range(1.0..9.0));
+        let [road, rail, sea] = parts.map(|part| format!("{:.4}", part / parts.iter().sum::<f64>()));
+        row! { "road": road, "rail": rail, "sea": sea, "depot": pick(random, &DEPOTS) }
+    }));
+    assert_eq!(headlines(&run), [""; 0]);
+}
+
+#[test]
+fn a_flag_for_one_year_is_no_spike() {
+    let run = explore(&sheet(800, 4, |random, at| {
+        let year = 2015 + at % 8;
+        row! { "year": year, "y18": u8::from(year == 2018), "fee": cents(9.0 + noise(random)) }
+    }));
+    assert_apart(&run, ["year", "y18"]);
+}
+
+#[test]
+fn a_close_driver_with_a_lesser_one_is_no_formula() {
+    let run = explore(&sheet(300, 5, |random, _| {
+        let (distance, stops) = (random.random_range(5.0..400.0), random.random_range(1.0..20.0));
+        let cost = 3.0 * (distance + 2.5 * stops + 8.0 * noise(random));
+        row! { "distance": cents(distance), "stairs": cents(stops), "cost": cents(cost) }
+    }));
+    found(&run, Kind::Relation, &["cost", "distance"]);
+}

@@ -1,0 +1,64 @@
+//! Why a contrast matters, in figures of its own.
+
+use vouch_evidence::{Sentence, say};
+use vouch_query::names;
+use vouch_query::roles::hints;
+
+use super::Cell::{Average, Excess, Miss, Overall, Times};
+use super::Side::{Inside, Outside};
+use super::Sides;
+use crate::study::{Measure, Nature, Study};
+use crate::words::Phrase;
+
+/// One row of a group is worth telling against the others' from this many times theirs.
+const WORTH_SEVERAL: f64 = 1.5;
+
+impl Sides {
+    /// What the gap is worth, where the target is money or its name says which way is better.
+    pub fn stake(&self, study: &Study, target: &Measure, phrase: &Phrase) -> Option<Sentence> {
+        let (summed, is_higher, group) = (study.summed(target), self.is_higher(Average)?, phrase.briefly(study));
+        let total = study.total_name(summed);
+        if summed.nature == Nature::Amount && (summed.more_is_better.is_some() || summed.is_named(hints::MONEY)) {
+            let (excess, change) = (self.magnitude(Inside, Excess), if is_higher { "lower" } else { "higher" });
+            let is_worth_several = summed.more_is_better == Some(true)
+                && summed.id == target.id
+                && study.count_importance > 0.0
+                && hints::ENTITY.has_any(&names::words(&study.table.row_noun))
+                && self.number(Outside, Average) > Some(0.0)
+                && self.number(Inside, Times) >= Some(WORTH_SEVERAL);
+            return Some(if is_worth_several {
+                let times = self.figure(Inside, Times);
+                let noun = &study.table.row_noun;
+                say!("To lose one such {} costs {} as much in {} as to lose any other.", noun, times, &summed.name)
+            } else {
+                say!("If {} were like the rest, {} would be {} {}.", group, total, excess, change)
+            });
+        }
+        let is_good = target.more_is_better?;
+        let (side, best, behind, ahead) = match is_good == is_higher {
+            true => (Outside, Inside, "the rest", &*group),
+            false => (Inside, Outside, &*group, "the rest"),
+        };
+        if target.is_flag() && self.number(side, Excess).is_some_and(|excess| excess.abs() >= 2.0) {
+            let (excess, change) = (self.magnitude(side, Excess), if is_good { "more" } else { "fewer" });
+            return Some(say!(
+                "If {} matched {}, there would be about {} {} {}.",
+                behind,
+                ahead,
+                excess,
+                change,
+                total
+            ));
+        }
+        let (now, then) = (self.figure(side, Overall), self.figure(best, Average));
+        let would = say!("the overall {} would {}", &target.label, if is_good { "rise" } else { "fall" });
+        (now.to_string() != then.to_string())
+            .then(|| say!("If {} matched {}, {} from {} to {}.", behind, ahead, would, now, then))
+    }
+
+    /// How far the figure for all rows is off for the group: `8 too low in Texas`.
+    pub fn miss(&self, phrase: &Phrase) -> Sentence {
+        let off = if self.number(Inside, Miss) > Some(0.0) { "low" } else { "high" };
+        say!("{} too {} {}", self.magnitude(Inside, Miss), off, &phrase.inside)
+    }
+}

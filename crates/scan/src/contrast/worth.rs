@@ -1,0 +1,56 @@
+//! How much a reader would care for a contrast, apart from its measure's importance.
+
+use vouch_query::names::WordList;
+use vouch_query::roles::hints;
+
+use super::Contrast;
+use crate::study::{Nature, Order, Study};
+use crate::words;
+
+/// A group named `unknown` or `none` gives a reader less to act on.
+const BLANK_WORTH: f64 = 0.7;
+/// A difference by sex, ethnicity or the like is one that a reader must know of.
+const SENSITIVE_WORTH: f64 = 1.15;
+/// That dearer goods bring in more on each line only repeats the price list.
+const PRICE_LIST_WORTH: f64 = 0.45;
+const TAKINGS: WordList = WordList("sales revenue value mrr arr");
+const GOODS: WordList = WordList("category subcategory product item sku stock plan");
+/// The effect of a treatment is what its table was made to show.
+const TREATMENT_WORTH: f64 = 1.4;
+/// That those who score well in one subject score well in another explains neither.
+const PEER_WORTH: f64 = 0.6;
+/// Two numbers that go together, of which neither is the main measure, are mostly two signs of one thing.
+const ASIDE_WORTH: f64 = 0.75;
+
+impl Contrast {
+    pub(super) fn news(&self, study: &Study) -> f64 {
+        let (target, by) = self.parts(study);
+        let is_blank = by.levels.len() > 3 && self.group.values(study).iter().any(|value| words::is_blank(value));
+        let factors = [
+            (is_blank, BLANK_WORTH),
+            (by.is_named(hints::SENSITIVE), SENSITIVE_WORTH),
+            (target.nature == Nature::Amount && target.is_named(TAKINGS) && by.is_named(GOODS), PRICE_LIST_WORTH),
+            (by.is_treatment(), TREATMENT_WORTH),
+            (study.measure_of(by.id).is_some_and(|other| target.is_peer_of(other)), PEER_WORTH),
+            (by.order == Order::Numeric && !target.is_flag() && target.importance < 1.0, ASIDE_WORTH),
+        ];
+        factors.into_iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product()
+    }
+
+    /// Ranks cannot tell a group that is a little above all others from one that is far above them, and a reader can.
+    pub(super) fn felt_effect(&self, study: &Study) -> f64 {
+        let (target, breakdown) =
+            (self.parts(study).0, &study.contrasts().breakdowns[self.target][self.group.dimension]);
+        let (inside, all) = (breakdown.sum(self.group.levels.iter().copied()), breakdown.all);
+        let known = target.values.iter().filter(|value| !value.is_nan());
+        let spread: f64 = known.map(|value| (value - all.mean()).powi(2)).sum();
+        let scale = (inside.rows * (all.rows - inside.rows) / all.rows * spread).sqrt();
+        self.effect.max(((inside.value - inside.rows * all.mean()) / scale).abs().min(2.0 * self.effect))
+    }
+
+    pub(super) fn promise(&self, study: &Study) -> f64 {
+        let (target, by) = self.parts(study);
+        // The main target's weak contrasts are examined too, as its reversals hide among them.
+        target.importance.powi(2) * by.interest * target.weigh(self.effect).sqrt()
+    }
+}

@@ -1,0 +1,82 @@
+//! Columns that were cut from another: bands of a number, flags for one of its sides, and flags of one category.
+
+use itertools::Itertools;
+use vouch_query::{names, roles};
+
+use super::{ABSENT, Dimension, Measure, ROWS_COMPARED};
+use crate::stats;
+use crate::tally::Tally;
+
+/// A flag is a cut in a number when this share of pairs across its two sides are in order. Rounding spoils a few.
+const CUT: f64 = 0.97;
+const EXACT_CUT: f64 = 0.998;
+
+/// Two unrelated flags that should meet in this many rows all but never meet in none.
+const SURELY_MET: f64 = 8.0;
+
+/// Do two flags never meet in one of their four ways, as when both are cut from one category?
+pub(super) fn are_nested(a: &Measure, b: &Measure) -> bool {
+    let mut cells = [[0.0; 2]; 2];
+    let known = a.values.iter().zip(&b.values).take(4 * ROWS_COMPARED).filter(|(a, b)| !(*a + *b).is_nan());
+    known.for_each(|(a, b)| cells[*a as usize][*b as usize] += 1.0);
+    let rows: f64 = cells.iter().flatten().sum();
+    let expected = |a: usize, b: usize| (cells[a][0] + cells[a][1]) * (cells[0][b] + cells[1][b]) / rows;
+    itertools::iproduct!(0..2, 0..2).any(|(a, b)| cells[a][b] == 0.0 && expected(a, b) >= SURELY_MET)
+}
+
+/// Is a flag just one side of a cut in a number, as `late` is of a delay? `is_akin` says that their names are alike.
+pub(super) fn separates(flag: &Measure, number: &Measure, is_akin: bool) -> bool {
+    let sides = flag.values.iter().map(|side| if side.is_nan() { 2 } else { *side as usize }).take(4 * ROWS_COMPARED);
+    let (mut filled, tallies) = ([0.0; 3], Tally::by(number, sides.clone(), 2));
+    sides.zip(&number.values).for_each(|(side, value)| filled[side] += f64::from(value.abs() > 0.0));
+    let (no, yes, rows) = (tallies[0], tallies[1], tallies[0].rows + tallies[1].rows);
+    // A refund amount is zero wherever nothing was refunded.
+    let share = |side: usize| filled[side] / tallies[side].rows;
+    let is_void = (0..2).any(|side| {
+        tallies[side].rows >= 100.0 && (share(side) == 0.0 || (share(side) < 0.05 && share(1 - side) > 0.9))
+    });
+    // Ranks run up to the number of rows, and are half of that apart where the sides do not overlap.
+    let ranked = 2.0 * (no + yes).mean_score() - 1.0;
+    let in_order = 0.5 + (yes.mean_score() - no.mean_score()).abs() / ranked;
+    // A trait, such as sex or species, can all but decide a measure without being cut from it.
+    let is_trait = flag.importance < roles::GENERIC_FLAG && !is_akin;
+    let is_cut = !number.is_binary && in_order > if is_trait { EXACT_CUT } else { CUT } && rows >= 50.0;
+    no.rows.min(yes.rows) >= 5.0 && (is_void || (is_cut && !has_a_valley(flag, number)))
+}
+
+/// How many groups there are, if each has a range of the values to itself.
+pub(super) fn bands_of(by: &Dimension, values: &[f64]) -> usize {
+    let rows = by.codes.iter().zip(values).take(ROWS_COMPARED).filter(|(code, it)| **code != ABSENT && !it.is_nan());
+    let ranges = rows.map(|(code, value)| (code, *value)).into_grouping_map().minmax_by(|_, a, b| a.total_cmp(b));
+    let ranges = ranges.into_values().filter_map(|range| range.into_option()).sorted_by(|a, b| a.0.total_cmp(&b.0));
+    let count = ranges.len();
+    if !by.is_binned && ranges.tuple_windows().all(|(low, high)| low.1 <= high.0) { count } else { 0 }
+}
+
+/// Is it `no`, or zero, everywhere but in the rows of one year or one day?
+pub(super) fn marks_one_moment(by: &Dimension, moments: &[f64]) -> bool {
+    let Some(unmarked) = by.levels.iter().position(|level| names::is_no(&level.value)) else { return false };
+    let rows =
+        || by.codes.iter().zip(moments).take(ROWS_COMPARED).map(|(&code, at)| (unmarked != usize::from(code), at));
+    rows()
+        .find(|(is_marked, _)| *is_marked)
+        .is_some_and(|(_, first)| rows().all(|(is_marked, at)| is_marked == (at == first)))
+}
+
+/// The two sides of a cut touch. Two kinds of thing have room between them.
+fn has_a_valley(flag: &Measure, number: &Measure) -> bool {
+    let rows = flag.values.iter().zip(&number.values).take(ROWS_COMPARED);
+    let mut sides = [0.0, 1.0].map(|side| stats::sorted(rows.clone().filter(|row| *row.0 == side).map(|row| *row.1)));
+    sides.sort_by(|a, b| stats::quantile(a, 0.5).total_cmp(&stats::quantile(b, 0.5)));
+    let [low, high] = sides.each_ref().map(|side| [0.05, 0.25, 0.75, 0.95].map(|share| stats::quantile(side, share)));
+    let is_coarse = sides.iter().any(|side| side.iter().dedup().count() < 8);
+    !is_coarse && high[0] - low[3] > 2.0 * (low[2] - low[1]).min(high[2] - high[1])
+}
+
+/// Is one zero just where the other is, as hours and pay are for those with no job?
+pub(super) fn are_zero_together(a: &Measure, b: &Measure) -> bool {
+    let zeros = a.values.iter().zip(&b.values).take(ROWS_COMPARED).map(|(a, b)| (*a == 0.0, *b == 0.0)).counts();
+    let count = |sides| zeros.get(&sides).copied().unwrap_or(0) as f64;
+    let (both, one) = (count((true, true)), count((true, false)) + count((false, true)));
+    both >= 0.2 * (both + one + count((false, false))) && one <= 0.15 * both
+}
