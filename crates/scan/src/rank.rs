@@ -100,10 +100,13 @@ impl Ranking {
                 let is_main = self.main.as_ref().is_some_and(|main| Arc::ptr_eq(main, study));
                 it.worth *= if is_main { SAME_TABLE } else { SAME_LESSER_TABLE }
                     * novelty(study, &it.lead, shown, &mut association);
+            } else if it.lead.kind == shown.kind && !shown.values.is_empty() && it.lead.values == shown.values {
+                it.worth = 0.0;
             } else if sources(&it.study, &it.lead).is_some_and(|own| Some(own) == sources(study, shown)) {
                 it.worth *= SAME_COLUMN_ELSEWHERE;
             }
         }
+        self.waiting.retain(|it| it.worth > 0.0);
     }
 }
 

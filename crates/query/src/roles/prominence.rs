@@ -6,6 +6,8 @@ use super::roots::roots;
 use crate::names::{self, Event, WordList};
 use crate::{Column, Role, Table, Unit, Value};
 
+/// What happened before a row describes it.
+const HISTORY: WordList = WordList("previous prior historical lag lagged baseline");
 const HABITS: WordList = WordList("smoke smokes drink");
 
 /// The prominence of a number and of a flag whose names say nothing, and of what only describes a row.
@@ -43,7 +45,11 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
         () if names_the_table(table, &terms) => by_name.max(if by_name < GENERIC_FLAG { 0.4 } else { 0.9 }),
         () => by_name,
     };
-    if SECONDARY.has_any(&terms) && terms != ["target"] { by_name * 0.55 } else { by_name }
+    match () {
+        () if HISTORY.has_any(&terms) && terms.len() > 1 => (by_name * 0.55).min(GENERIC_FLAG),
+        () if SECONDARY.has_any(&terms) && terms != ["target"] => by_name * 0.55,
+        () => by_name,
+    }
 }
 
 /// Is it what a statistician adds to a table? A person's `weight` in the tens of thousands is a sampling weight.

@@ -59,16 +59,22 @@ impl Pattern for LargestGroup {
             &nouns
         );
         let (count, runner_up) = (sides.figure(Inside, Cell::Count), bars.evidence.value(next, &bars.key).to_string());
-        let mut explanation =
-            vec![say!("That is {} {}, and next comes {} with {}.", count, &nouns, runner_up, bars.figure(next))];
-        explanation.extend(amount.map(|it| {
-            say!("They account for {} of {}.", sides.figure(Inside, Cell::ShareOfTotal), study.total_name(it))
-        }));
-        let why_it_matters = say!(
-            "{} weighs more in every overall figure than any other {}, so a change there shows first.",
-            words::capitalised(&phrase.label),
-            &by.name
-        );
+        let explanation =
+            vec![say!("That is {} {}, and next comes {} with {}.", count, &nouns, &runner_up, bars.figure(next))];
+        let label = words::capitalised(&phrase.label);
+        let why_it_matters = match amount {
+            Some(amount) => {
+                let (share, total) = (sides.figure(Inside, Cell::ShareOfTotal), study.total_name(amount));
+                say!("{} accounts for {} of {}, so a change there shows in the whole.", label, share, total)
+            }
+            None => say!(
+                "A figure for all {} says more about {} than about {} or any other {}.",
+                &nouns,
+                &phrase.label,
+                runner_up,
+                &by.name
+            ),
+        };
         let rest = Finding {
             chart: Some(bars.chart(format!("{} has the most {nouns}", phrase.label), vec![level.label.clone()])),
             action: Some(format!("Look at {} apart from the rest.", phrase.subject)),
