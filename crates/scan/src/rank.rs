@@ -178,6 +178,7 @@ fn novelty(
     let after_same_target = SAME_TARGET + (SAME_GUESSED_TARGET - SAME_TARGET) * study.doubt_of_the_target();
     let same_kind = match lead.kind {
         _ if lead.kind != shown.kind => 1.0,
+        Kind::Shift | Kind::Spike if lead.values == shown.values && !lead.values.is_empty() => 0.3,
         Kind::Season if lead.values == shown.values => 0.3,
         Kind::Loss => 0.8,
         Kind::Reversal | Kind::Concentration | Kind::Anomaly | Kind::Season | Kind::DataQuality => 0.65,

@@ -59,7 +59,7 @@ pub const APPARATUS: WordList = WordList("train fold se stderr residual fitted w
 /// Things that tables list. A table whose name ends in one has a row for each.
 pub const LISTED: WordList = WordList(
     "house home car school college hospital firm airline store shop job movie film book game player song breach crash \
-     accident incident birth death arrest trip ride call visit review email county country city",
+     accident incident birth death arrest trip ride call visit review email county country city auction",
 );
 
 /// Rows are often one of these, when a column describes one.

@@ -40,5 +40,5 @@ pub(super) const GIVEN: WordList = WordList(
      row col column sequence trial session wave garage basement porch pool fireplace bedroom bathroom room acre \
      frontage parking floor storey story advertising ads promotion markdown coupon quota staff employee worker \
      teacher faculty student bed store branch outlet page word character runtime cast chapter member term maturity \
-     dependent cadence altitude",
+     dependent cadence altitude point",
 );

@@ -90,7 +90,11 @@ impl Seen<'_> {
     fn is_flag(&self) -> bool {
         // A `sex` of 0 or 1 is a code, and says neither yes nor no.
         let is_code = self.column.ty.is_number() && hints::CODED.has(self.last_term());
-        !is_code && matches!(&self.values()[..], [a, b] if (is_yes(a) && is_no(b)) || (is_no(a) && is_yes(b)))
+        // A count may happen never to pass 1.
+        let is_count = matches!(&self.terms[..], [first, _, ..] if first == "number");
+        !is_code
+            && !is_count
+            && matches!(&self.values()[..], [a, b] if (is_yes(a) && is_no(b)) || (is_no(a) && is_yes(b)))
     }
 
     fn is_outcome(&self) -> bool {

@@ -104,6 +104,7 @@ fn of_flag(flag: &Column, terms: &[String]) -> f64 {
         // A habit is as often a cause as a result.
         [only] if HABITS.has(only) => 0.4,
         [only] if ACTIONS.has(only) => 0.75,
+        _ if flag.name.ends_with('?') && !TRAITS.has_any(terms) => 0.5,
         [.., last] if ENDINGS.has(&names::singular(last)) && !is_cut => 0.6,
         _ if is_cut || [TRAITS, GIVEN].iter().any(|list| list.has_any(&roots(terms))) => TRAIT,
         [only] if only.len() > 5 && only.ends_with("ed") => GENERIC,
@@ -138,7 +139,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if has("income") && !has("net") => 0.3,
         () if terms == ["balance"] => 0.7,
         () if has("tax") || terms == ["rank"] => GENERIC,
-        () if has("value") || is_input_price || (has("price") && has("percent")) => 0.45,
+        () if (has("value") && !has("total")) || is_input_price || (has("price") && has("percent")) => 0.45,
         () if MONEY.has_any(terms) || PRICE.has_any(terms) || terms == ["total"] => {
             if has("total") {
                 0.73

@@ -8,7 +8,7 @@ use crate::stats;
 use crate::tally::Tally;
 
 /// A flag is a cut in a number when this share of pairs across its two sides are in order. Rounding spoils a few.
-const CUT: f64 = 0.97;
+const CUT: f64 = 0.985;
 const EXACT_CUT: f64 = 0.998;
 
 /// Two unrelated flags that should meet in this many rows all but never meet in none.
@@ -21,7 +21,12 @@ pub(super) fn are_nested(a: &Measure, b: &Measure) -> bool {
     known.for_each(|(a, b)| cells[*a as usize][*b as usize] += 1.0);
     let rows: f64 = cells.iter().flatten().sum();
     let expected = |a: usize, b: usize| (cells[a][0] + cells[a][1]) * (cells[0][b] + cells[1][b]) / rows;
-    itertools::iproduct!(0..2, 0..2).any(|(a, b)| cells[a][b] == 0.0 && expected(a, b) >= SURELY_MET)
+    // That an outcome never happens in a group is a finding. That it always does means that the group is a kind of it.
+    let is_rule = |(side, other): &(usize, usize)| {
+        (a.more_is_better.is_none() || (*side, *other) == (0, 1))
+            && (b.more_is_better.is_none() || (*side, *other) == (1, 0))
+    };
+    itertools::iproduct!(0..2, 0..2).filter(is_rule).any(|(a, b)| cells[a][b] == 0.0 && expected(a, b) >= SURELY_MET)
 }
 
 /// Is a flag just one side of a cut in a number, as `late` is of a delay? `is_akin` says that their names are alike.

@@ -24,6 +24,8 @@ const COMMON: WordList =
 const DENIALS: WordList = WordList("un dis non in not no");
 const PORTION: WordList = WordList("percent percentage share proportion");
 const TALLY: WordList = WordList("count n number");
+const FOLLOW_UP: WordList = WordList("time duration futime followup survival life");
+const ENDS_FOLLOW_UP: WordList = WordList("cens censor censored observed event dead death died");
 const USAGE: WordList = WordList("usage consumption kwh therms gallons litres liters minutes gb");
 const SPAN: WordList = WordList("time duration length stay nights days hours minutes seconds tenure age");
 
@@ -167,7 +169,7 @@ impl Study {
         };
         let flag = |it: &Sketch| self.measure_of(it.id).filter(|it| it.is_flag());
         let is_two = |it: &Sketch| it.dimension.is_some_and(|by| by.levels.len() == 2);
-        let plain_flag = |it: &Sketch| flag(it).filter(|flag| flag.more_is_better.is_none() && is_two(it));
+        let plain_flag = |it: &Sketch| flag(it).filter(|_| is_two(it));
         let is_cut = |side: &Sketch, of: &Sketch| {
             flag(side).zip(of.measure).is_some_and(|(flag, number)| separates(flag, number, are_akin(side, of)))
         };
@@ -310,7 +312,12 @@ impl Study {
         let is_outcome = self.measure_of(outcome.id).is_some_and(|it| it.is_flag() && it.more_is_better.is_some());
         let is_cost = |it: &Measure| it.is_binary && it.is_named(hints::MONEY);
         let is_akin = |it: &Measure| dependence > 0.08 && are_akin(number, outcome) && !it.is_named(hints::SECONDARY);
-        is_outcome && number.measure.is_some_and(|it| is_cost(it) || is_akin(it))
+        // An event ends the time for which its row was followed.
+        let is_followed_for = |it: &Measure| {
+            matches!(&names::words(&it.name)[..], [only] if FOLLOW_UP.has(only))
+                && self.variable(outcome.id).is_named(ENDS_FOLLOW_UP)
+        };
+        number.measure.is_some_and(|it| is_followed_for(it) || (is_outcome && (is_cost(it) || is_akin(it))))
     }
 
     fn plain_measures(&self) -> Vec<&Measure> {
