@@ -153,13 +153,11 @@ fn novelty(
         target.is_some_and(|id| others.iter().any(|&other| study.variable(other).family == study.variable(id).family))
     };
     let is_swapped = is_among(lead.target, &earlier) && is_among(shown.target, &own);
+    let are_of_extremes = [lead, shown].iter().all(|it| matches!(it.kind, Kind::Anomaly | Kind::Concentration));
     let same_explainer = match () {
         () if is_swapped && lead.kind != Kind::Reversal => return SAME_PAIR,
         () if shown.kind == Kind::Concentration && is_temporal(lead.kind) => 0.0,
-        () if own.is_empty() && earlier.is_empty() => f64::from(
-            lead.kind == shown.kind
-                || [lead, shown].iter().all(|it| matches!(it.kind, Kind::Anomaly | Kind::Concentration)),
-        ),
+        () if own.is_empty() && earlier.is_empty() => f64::from(lead.kind == shown.kind || are_of_extremes),
         // Time is in many findings. Two of them repeat each other only as far as their groups do.
         () if is_temporal(lead.kind) && is_temporal(shown.kind) => {
             match (lead.kind == Kind::Season) == (shown.kind == Kind::Season) {

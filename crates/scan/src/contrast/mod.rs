@@ -5,6 +5,7 @@ mod challenge;
 mod drill;
 mod figures;
 mod sentences;
+pub(crate) mod slope;
 mod stakes;
 mod worth;
 

@@ -60,8 +60,7 @@ impl Study {
         self.sort_measures();
     }
 
-    /// Of near copies one is explained. Where names leave the choice open, it goes to the measures that the most
-    /// other columns bear on.
+    /// Of near copies one is explained. Where names leave the choice open, the values have a say in it.
     pub(super) fn choose_targets(&mut self) {
         let is_copy = |it: &Measure| it.family != it.id && !self.focus.targets.iter().any(|at| it.sources.contains(at));
         let lesser_copy = |it: &Measure| {
