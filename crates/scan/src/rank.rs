@@ -11,7 +11,7 @@ use crate::{Lead, Study};
 /// A lead worth less than this share of the best is not worth the reader's time.
 const LEAST_SHARE_OF_BEST: f64 = 0.05;
 /// What is left of a lead's worth after one that says the same, one with the same explainer, and so on.
-const SAME_PAIR: f64 = 0.1;
+const SAME_PAIR: f64 = 0.04;
 const SAME_EXPLAINER: f64 = 0.75;
 const SAME_TARGET: f64 = 0.92;
 const SAME_GUESSED_TARGET: f64 = 0.75;

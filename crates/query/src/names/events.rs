@@ -1,5 +1,7 @@
 //! Words for things that happen or do not, and what their rates are called.
 
+use itertools::Itertools;
+
 use super::{WordList, spoken, terms};
 use crate::Value;
 
@@ -120,7 +122,7 @@ pub fn rate_name(column: &str, event: &Value) -> String {
     match Event::of(column, event) {
         Some(known) if is_yes(event) && said.split(' ').any(|word| known.forms.has(word)) => {
             let words: Vec<&str> =
-                said.split(' ').map(|word| if known.forms.has(word) { known.noun } else { word }).collect();
+                said.split(' ').map(|word| if known.forms.has(word) { known.noun } else { word }).dedup().collect();
             format!("{} rate", words.join(" "))
         }
         Some(known) => format!("{} rate", known.noun),

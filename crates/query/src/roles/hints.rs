@@ -92,9 +92,8 @@ pub const PROSE: WordList =
 pub const STATUS: WordList = WordList("status state result outcome stage decision disposition class label target");
 
 /// Names that data sets give to whatever is to be predicted.
-pub const TARGET: WordList = WordList(
-    "target label outcome result response y class choice vote diagnosis decision depvar resp direction verdict",
-);
+pub const TARGET: WordList =
+    WordList("target label outcome result response y class choice vote diagnosis decision depvar resp verdict");
 
 pub const WEIGHT: WordList = WordList("frequency n count counts cases weight f");
 

@@ -27,7 +27,7 @@ pub(super) fn of(table: &Table) -> String {
     let repeated: Vec<String> = table.with_role(Role::Entity).filter_map(thing_named_by).collect();
     let lines = repeated.iter().filter(|thing| WITH_LINES.has(thing)).min().map(|thing| format!("{thing} line"));
     let mut identified: Vec<String> = table.with_role(Role::Identifier).filter_map(thing_named_by).collect();
-    identified.sort();
+    identified.sort_by_key(|thing| (!ENTITY.has(thing), thing.clone()));
     let own_name = names::singular(&names::terms(&table.name).join(" "));
     let by_id = identified.iter().find(|thing| own_name.ends_with(*thing)).or(identified.first()).cloned();
     // A flight's number comes round again on other flights, where a customer's id stays with one customer.

@@ -225,6 +225,7 @@ impl<'a> Reader<'a> {
                 .is_some_and(|last| hints::ID.has(last) || hints::PLACE_CODE.has(last));
             let interest = match (is_entity, is_id || column.ty.is_number()) {
                 _ if hints::APPARATUS.has(&names::spoken(&column.name)) => 0.2,
+                _ if column.name.eq_ignore_ascii_case("id") => 0.35,
                 (true, true) => 0.35,
                 (true, false) => 0.55,
                 (false, _) => {
@@ -301,8 +302,9 @@ impl<'a> Reader<'a> {
                     CATEGORY_AMONG_CATEGORIES
                 };
                 // The larger groups come first, and the simpler columns.
-                let least =
-                    if is_ranked || !hints::TRAITS.has_any(&names::terms(&column.name)) { least } else { 0.7 * least };
+                let terms = names::terms(&column.name);
+                let is_trait = hints::DESCRIPTIVE.has_any(&terms) || (!is_ranked && hints::TRAITS.has_any(&terms));
+                let least = if is_trait { 0.7 * least } else { least };
                 let worth = |place: usize| importance.max(least) * 0.99_f64.powi((place + levels.len() - 2) as i32);
                 largest.into_iter().take(shown).enumerate().for_each(|(place, level)| add(level, worth(place)));
             }

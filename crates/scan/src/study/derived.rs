@@ -174,7 +174,10 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         let is_base = |per: &&&Measure| !population || per.is_population();
         let fits = amounts.iter().filter(is_base).filter_map(|per| Some((exposure(of, per)?, per)));
         if let Some((_, per)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            let name = format!("{} per {}", of.name, unit_of(per));
+            let name = match of.name.ends_with(&names::plural(&unit_of(per))) {
+                true => format!("{} as a share of {}", of.name, per.name),
+                false => format!("{} per {}", of.name, unit_of(per)),
+            };
             let share = of.values.iter().filter(|x| !x.is_nan()).sum::<f64>()
                 / per.values.iter().filter(|x| !x.is_nan()).sum::<f64>();
             ratios.push(if share < 0.001 {

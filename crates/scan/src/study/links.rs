@@ -238,7 +238,11 @@ impl Study {
             |it: &Measure| it.name.contains(" per ") && [a, b].iter().all(|part| it.sources.contains(&part.sources[0]));
         let is_among = |part: &Measure, whole: &Measure| {
             let mut pairs = part.values.iter().zip(&whole.values).take(rows).filter(|(a, b)| !(*a + *b).is_nan());
-            whole.is_named(WordList("total")) && pairs.all(|(part, whole)| part.fract() == 0.0 && part <= whole)
+            let is_within = |(part, whole): (&f64, &f64)| part.fract() == 0.0 && whole.fract() == 0.0 && part <= whole;
+            whole.is_named(WordList("total"))
+                && !is_money(whole)
+                && !part.is_named(hints::DESCRIPTIVE)
+                && pairs.all(is_within)
         };
         let is_crowd = (r > 0.7 && (a.is_population() || b.is_population() || is_among(a, b) || is_among(b, a)))
             || self.measures.iter().take(super::MOST_TARGETS).any(is_rate);

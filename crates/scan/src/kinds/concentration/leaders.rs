@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, Sentence, say};
-use vouch_query::{Column, Expr, Role, Type, Unit, names};
+use vouch_query::names::{self, WordList};
+use vouch_query::{Column, Expr, Role, Type, Unit};
 
 use crate::study::Measure;
 use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
@@ -87,9 +88,8 @@ impl Pattern for Leaders {
 fn names_of_rows(study: &Study) -> Option<&Column> {
     let length = |column: &Column| {
         let stats = column.stats.as_ref().filter(|stats| stats.missing == 0 && stats.distinct == stats.rows)?;
-        let is_words = |value: String| names::words(&value).iter().any(|word| word.chars().all(char::is_alphabetic));
-        let are_names =
-            !stats.max.to_string().ends_with(|c: char| c.is_ascii_digit()) && is_words(stats.max.to_string());
+        let is_code = WordList("id code key url first").has_any(&names::words(&column.name));
+        let are_names = !is_code && !stats.max.to_string().contains(|c: char| c.is_ascii_digit());
         stats.mean_length.filter(|_| are_names && column.ty == Type::Text && column.mask.is_none())
     };
     let named = study.table.columns.iter().filter(|it| matches!(it.role, Role::Identifier | Role::Category));
