@@ -217,7 +217,8 @@ impl Study {
         let is_span = |it: &Measure| is_duration(it) || it.is_named(SPAN);
         let rows = self.rows.min(ROWS_COMPARED);
         let is_exact = r.abs() > 0.9995 || stats::correlation(&a.values[..rows], &b.values[..rows]).abs() > 0.9995;
-        let are_alike = is_money(a) == is_money(b);
+        let is_age = |it: &Measure| it.is_named(WordList("age years tenure experience seniority"));
+        let are_alike = is_money(a) == is_money(b) && is_age(a) == is_age(b);
         let is_same_thing = are_akin && a.name.rsplit(' ').next() == b.name.rsplit(' ').next();
         // More units, a higher price or a higher cost on a line make more revenue, and nobody needs to be told.
         let is_volume = |it: &Measure| {
@@ -249,7 +250,6 @@ impl Study {
         let is_period = |it: &Measure| {
             it.name.parse::<u16>().is_ok() || roles::calendar_names(std::slice::from_ref(&it.name)).is_some()
         };
-        let is_age = |it: &Measure| it.is_named(WordList("age years tenure experience seniority"));
         let are_both = |test: &dyn Fn(&Measure) -> bool| r > 0.0 && test(a) && test(b);
         // In a table of few measures, one that follows another closely is the finding.
         let near_copy = if self.measures.iter().filter(|it| !it.is_flag()).count() >= 4 { 0.93 } else { 0.99 };
