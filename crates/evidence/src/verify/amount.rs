@@ -26,7 +26,8 @@ const CURRENCY_NAMES: Words = Words("dollars dollar euros euro yen rupees");
 /// After one of these, "half" is a part of a period or a list.
 const NAMES_A_HALF: Words = Words("first second latter last top bottom upper lower back the each other either");
 const PASSES: Words = Words(
-    "above exceeding exceeds exceed exceeded topped topping surpassed passed crossed cleared clear clears surpass surpasses",
+    "above exceeding exceeds exceed exceeded topped topping surpassed passed crossed cleared clear clears surpass surpasses \
+     broke breaks breached cross crosses",
 );
 const FOLLOWS_A_FRACTION: Words = Words("higher lower more less fewer larger smaller came come went go");
 
@@ -67,6 +68,8 @@ pub struct Amount {
     /// What `K` or `million` multiplied it by.
     magnitude: f64,
     is_emphatic: bool,
+    /// "Just over" promises more than "over" does.
+    is_tight: bool,
     /// It follows a verb such as "exceeded", and so is a mark that was passed, by however much.
     pub is_mark: bool,
     /// 1 for "5% higher" and "raises it by 5%", and -1 for their opposites.
@@ -114,17 +117,21 @@ impl Amount {
         let is_round =
             self.size >= 10.0 * self.step && self.size < 10.0 * self.roundness() && off.abs() < self.roundness() / 2.0;
         let one_sided = slack(if is_vague || is_round || self.is_emphatic { WIDE_SLACK } else { HEDGE_SLACK });
+        let reach = if self.is_tight { self.step / 2.0 } else { self.step };
         let rounds = off.abs() <= self.last_place(size) / 2.0 + noise;
         match self.hedge {
             Hedge::None | Hedge::About if is_vague => off.abs() <= HEDGE_SLACK * self.size + noise,
             Hedge::None => rounds,
             Hedge::About => rounds || off.abs() <= self.looseness().clamp(slack(LEAST_SLACK), slack(HEDGE_SLACK)),
             Hedge::Nearly => off <= noise && (-off <= slack(HEDGE_SLACK) || (rounds && !is_vague)),
-            Hedge::Over => off >= -noise && (off <= one_sided || (off < self.step && self.size >= 1.0 && !is_vague)),
-            Hedge::Under => {
-                off <= noise && (-off <= one_sided || (-off < self.step && !is_vague && self.magnitude <= 1.0))
-            }
+            Hedge::Over => off >= -noise && (off <= one_sided || (off < reach && self.size >= 1.0 && !is_vague)),
+            Hedge::Under => off <= noise && (-off <= one_sided || (-off < reach && !is_vague && self.magnitude <= 1.0)),
         }
+    }
+
+    /// Has it two digits at most, but for zeros? A bound is such a number, and any other is meant as a value.
+    pub fn is_round(&self) -> bool {
+        self.size < 100.0 * self.roundness() && !self.is_tight
     }
 
     /// The place value of the last digit that is not zero.
@@ -232,6 +239,7 @@ fn bare(tokens: Range<usize>, size: f64, form: Form, is_spelled: bool) -> Amount
         is_spelled,
         magnitude: 1.0,
         is_emphatic: false,
+        is_tight: false,
         is_mark: false,
         shift: None,
         unit: String::new(),
@@ -279,12 +287,18 @@ fn fraction(tokens: &[Token], at: usize) -> Option<Amount> {
             }
         }
     }
-    let is_article = tokens.word(at) == "a";
+    let is_article = Words("a an").has(tokens.word(at));
     let (parts, end) = if is_article { (1.0, at + 1) } else { cardinal(tokens, at)? };
     let next = past_hyphen(tokens, end);
     let name = tokens.word(next).trim_end_matches('s');
     let whole = if name == "quarter" { Some(3) } else { place_in(ORDINALS, name).filter(|place| *place > 1) };
     if let Some(whole) = whole.map(|place| place as f64 + 1.0).filter(|whole| parts < *whole) {
+        // "A quarter of a million".
+        if let Some(by) = magnitude(tokens.word(next + 3), false).filter(|_| tokens.word(next + 2) == "a") {
+            let mut amount = Amount { step: 0.05, ..bare(at..next + 4, parts / whole, Form::Plain, true) };
+            amount.scale(by);
+            return Some(amount);
+        }
         let after = tokens.get(next + 1);
         let names_a_thing = after.is_some_and(|after| after.is_content() && !FOLLOWS_A_FRACTION.has(&after.word));
         let is_period = name == "quarter"
@@ -296,6 +310,12 @@ fn fraction(tokens: &[Token], at: usize) -> Option<Amount> {
         return if is_fraction { spelled(next + 1, parts / whole, Form::Fraction) } else { None };
     }
     let is_spelled = tokens[at].kind == Kind::Word;
+    // "One loan in six".
+    let has_noun = is_spelled
+        && tokens.get(next).is_some_and(Token::is_content)
+        && tokens.word(next + 1) == "in"
+        && tokens.get(next + 2).is_some_and(|it| it.kind == Kind::Word);
+    let next = next + usize::from(has_noun && !tokens.word(next).starts_with("time"));
     let mut link = match (tokens.word(next), tokens.word(next + 1)) {
         ("in", _) => past_hyphen(tokens, next + 1),
         ("out", "of") if is_spelled || tokens.word(next + 2) == "every" => next + 2,
@@ -407,8 +427,8 @@ fn read_hedge(tokens: &[Token], amount: &mut Amount) {
     // "Above the 12% of desktop" compares with a figure; it does not hedge one.
     if hedge != Hedge::None && tokens.word(at) != "the" {
         (amount.hedge, amount.start) = (hedge, at - length);
-        amount.is_mark = (PASSES.has(tokens.before(at, 1)) || tokens.before(at, 1) == "below")
-            && !Words("just slightly barely narrowly").has(tokens.before(amount.start, 1));
+        amount.is_tight = Words("just slightly barely narrowly shade touch").has(tokens.before(amount.start, 1));
+        amount.is_mark = (PASSES.has(tokens.before(at, 1)) || tokens.before(at, 1) == "below") && !amount.is_tight;
         amount.is_emphatic = Words("well far comfortably").has(tokens.before(amount.start, 1));
     } else if tokens.word(amount.tokens.end) == "+" && tokens.is_joined(amount.tokens.end) {
         amount.hedge = Hedge::Over;

@@ -8,6 +8,7 @@ use super::amount::Hedge;
 use super::bind::{Binding, Cell, Fits};
 use super::reading::Reading;
 use super::rows::{Context, Objection, Rows};
+use super::text::{Around, Words};
 
 impl Reading<'_> {
     pub fn bind_all(&self, context: &Context) -> Result<Vec<Binding>, Fault> {
@@ -22,7 +23,31 @@ impl Reading<'_> {
             let settled = refused.find_map(|(cell, objection)| self.despite(figure, *cell, objection, &all));
             settled.ok_or_else(|| self.unbound(figure, fits.refused.first().cloned()))
         };
-        all.iter().enumerate().map(settle).collect()
+        let mut bindings: Vec<Binding> = all.iter().enumerate().map(settle).try_collect()?;
+        let cells = bindings.iter().map(Binding::cell).collect_vec();
+        for (figure, binding) in bindings.iter_mut().enumerate() {
+            // Two figures that read alike and are one cell leave another cell unread.
+            let words = |figure: usize| self.words(self.figures[figure].span());
+            let is_repeated = (0..figure).any(|other| cells[other] == cells[figure] && words(other) == words(figure));
+            if let Binding::Cell(cell, None) = *binding
+                && (is_repeated || self.has_twin(figure, &cells))
+            {
+                *binding = self.doubted(cell);
+            }
+        }
+        Ok(bindings)
+    }
+
+    /// "A trails B, 47 to 43" may put the larger first, as a score does.
+    fn is_score(&self, figure: usize) -> bool {
+        let mut pairs = self.figures.iter().enumerate().tuple_windows();
+        pairs.any(|((at, first), (_, second))| {
+            (at..at + 2).contains(&figure)
+                && first.size > second.size
+                && self.tokens.before(second.start, 1) == "to"
+                && second.start <= first.tokens.end + 2
+                && !self.tokens.holds(0..first.start, Words("from"))
+        })
     }
 
     /// Binds a figure to this cell after all, unless the reading that gives it to another cell is the better one.
@@ -36,7 +61,7 @@ impl Reading<'_> {
             }
             Objection::OtherColumn(rival) => {
                 let rivals = Vec::from_iter((rival.0 == cell.place.0).then_some((rival, cell.row)));
-                (rivals, self.is_loosely_called(cell.place, rival))
+                (rivals, self.is_loosely_called(figure, cell.place, rival))
             }
             _ => return None,
         };
@@ -46,7 +71,7 @@ impl Reading<'_> {
         });
         // No sentence gives one cell two values, and few give it twice.
         let is_taken = given().any(is_rival);
-        if given().contains(&cell) || !(is_taken || (is_weak && !is_swapped)) {
+        if given().contains(&cell) || !(is_taken || (is_weak && !is_swapped) || (is_swapped && self.is_score(figure))) {
             return None;
         }
         let is_named = self.tables[cell.place.0].keys().all(|(at, dimension)| {

@@ -1,24 +1,20 @@
 //! Binds each figure of a sentence to a cell.
 
-use std::cmp::Ordering;
-
 use itertools::Itertools;
 use vouch_query::names;
 
 use super::amount::{Amount, Form, Hedge};
 use super::columns::Place;
-use super::labels::side_of;
-use super::lean::{self, LOSSES, Lean};
+
 use super::reading::Reading;
-use super::rows::{Context, EVERY, Objection, Rows};
+use super::rows::{Context, Objection, Rows};
 use super::table::Table;
-use super::text::{Around, GRAMMAR, Token, Words};
+use super::text::{Around, GRAMMAR, Words};
 use super::{Cause, Fault};
 use crate::{Sentence, say};
 
 /// Of the cells of one column that round to a figure, those of the named rows come first, and the rest add nothing.
 const MOST_CANDIDATES: usize = 32;
-const BEFORE_CHANGE: Words = Words("by of a an another further only just net was is");
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cell {
@@ -33,8 +29,10 @@ pub enum Binding {
     Cell(Cell, Option<String>),
     /// The number of rows of this table.
     RowCount(usize),
-    /// A bound that every row keeps, as in "all are above 5%".
-    Bound,
+    /// A bound that these cells keep, as in "all are above 5%".
+    Bound(Vec<Cell>),
+    /// A number that may well be true, and that is no cell. It holds the reason for doubt.
+    Unchecked(String),
 }
 
 /// The cells that round to one figure.
@@ -56,40 +54,17 @@ impl Binding {
         Self::Cell(cell, Some(format!("The figure is{name}, which the sentence does not make plain.")))
     }
 
+    /// The cell, or the first of those that keep the bound.
+    pub fn any_cell(&self) -> Option<Cell> {
+        if let Self::Bound(cells) = self { cells.first().copied() } else { self.cell() }
+    }
+
     pub fn cell(&self) -> Option<Cell> {
         if let Self::Cell(cell, _) = self { Some(*cell) } else { None }
     }
 }
 
 impl Reading<'_> {
-    /// 1 or -1 where the figure is the size of a rise or a fall: "rose 5%", "a 5% drop".
-    pub fn movement_at(&self, amount: &Amount) -> Option<f64> {
-        let tokens = &self.tokens[..];
-        let verb = tokens.back_over(amount.start, BEFORE_CHANGE).filter(|&at| !lean::is_phrasal(tokens, at));
-        let before = verb.map_or("", |at| tokens.word(at));
-        let is_noun = |word: &&str| Words("increase rise gain jump drop decline decrease fall dip reduction").has(word);
-        let after = [0, 1].map(|ahead| tokens.word(amount.tokens.end + ahead));
-        let noun = after
-            .iter()
-            .take(if Words("a an").has(tokens.before(amount.start, 1)) { 2 } else { 1 })
-            .copied()
-            .find(is_noun);
-        lean::movement(before).or_else(|| lean::movement(noun?)).or((after[0] == "growth").then_some(1.0))
-    }
-
-    /// The place of the word that makes the figure a difference: "6 points higher", "3 days longer".
-    pub fn comparative_after(&self, amount: &Amount) -> Option<usize> {
-        let end = amount.tokens.end;
-        // The word between is a unit, and no verb as in "$13 sits above".
-        let has_unit = amount.form == Form::Plain || !self.tokens.word(end).ends_with('s');
-        let reach = if has_unit && self.tokens.get(end).is_some_and(Token::is_content) { 2 } else { 1 };
-        let is_verb = |at: usize| {
-            lean::comparative(&self.tokens, at).is_some_and(|(_, direct)| direct)
-                && !Words("above below ahead behind short").has(self.tokens.word(at))
-        };
-        (end..end + reach).find(|&at| lean::comparative(&self.tokens, at).is_some() && !is_verb(at) && !self.taken[at])
-    }
-
     pub fn fits(&self, figure: usize, context: &Context) -> Fits {
         let amount = &self.figures[figure];
         let (mut accepted, mut refused) = (Vec::new(), Vec::new());
@@ -101,17 +76,17 @@ impl Reading<'_> {
                     cells.filter(|cell| measure.shows(amount, cell.value)).sorted_by_key(|cell| !rows.names(cell.row));
                 let of_column = (cells.len() > 0).then(|| self.wrong_column(figure, (place, at))).flatten();
                 for cell in cells.take(MOST_CANDIDATES) {
-                    let of_sign = || self.wrong_sign(amount, cell).map(Objection::Contradicted);
-                    let objection =
-                        match (of_column.clone(), of_sign().or_else(|| rows.objection(cell.row, at, context))) {
-                            // Wrong in two ways, it is no near miss.
-                            (Some(Objection::OtherColumn(rival)), Some(other))
-                                if !matches!(other, Objection::Doubted(_)) =>
-                            {
-                                Some(Objection::Contradicted(self.speaks_of(rival)))
-                            }
-                            (of_column, other) => of_column.or(other),
-                        };
+                    let others = [self.wrong_sign(amount, cell), rows.objection(cell.row, at, context)];
+                    let other = others.into_iter().flatten().min_by_key(|other| matches!(other, Objection::Doubted(_)));
+                    let objection = match (of_column.clone(), other) {
+                        // Wrong in two ways, it is no near miss.
+                        (Some(Objection::OtherColumn(rival)), Some(other))
+                            if !matches!(other, Objection::Doubted(_)) =>
+                        {
+                            Some(Objection::Contradicted(self.speaks_of(rival)))
+                        }
+                        (of_column, other) => of_column.or(other),
+                    };
                     match objection {
                         Some(objection) => refused.push((cell, objection)),
                         None => accepted.push((cell, rows.names_any() && rows.names(cell.row))),
@@ -126,23 +101,37 @@ impl Reading<'_> {
             };
             fit(a).cmp(&fit(b)).then(self.distance(amount, a.0).total_cmp(&self.distance(amount, b.0)))
         });
-        let is_kept = |cell: &Cell| self.is_kept_by_all(amount, cell.place) != Some(false);
+        let is_for_all = self.quantifier(figure).is_some();
+        let is_kept = |cell: &Cell| {
+            (!is_for_all || self.within_bound(figure, cell.place).is_some()) && !self.was_passed_before(figure, *cell)
+        };
         let best = best.map(|(cell, _)| *cell).filter(is_kept);
+        // A bound for all rows names none of them.
         let doubted = refused.iter().find_map(|(cell, objection)| match objection {
+            Objection::Doubted(_) if is_for_all && is_kept(cell) => Some(Binding::Cell(*cell, None)),
             Objection::Doubted(name) if is_kept(cell) => Some(Binding::doubted(*cell, name)),
             _ => None,
         });
-        let is_bound =
-            |cell: Cell| self.is_kept_by_all(amount, cell.place).unwrap_or_else(|| self.is_past_mark(figure, cell));
-        let sure = |cell: Cell| match self.has_twin(figure, cell.place) {
-            true => self.doubted(cell),
-            false => Binding::Cell(cell, None),
+        let bound = self.as_bound(figure).filter(|_| self.expected(figure).is_some_and(|cell| is_kept(&cell)));
+        let (bound, far) = if matches!(bound, Some(Binding::Bound(_))) { (bound, None) } else { (None, bound) };
+        let sure = |cell: Cell| {
+            if self.fits_another_better(amount, cell) { self.doubted(cell) } else { Binding::Cell(cell, None) }
         };
         let binding = (best.map(sure))
             .or_else(|| self.counted_table(amount).map(Binding::RowCount))
+            .or(bound)
             .or(doubted)
-            .or_else(|| self.expected(figure).is_some_and(is_bound).then_some(Binding::Bound));
+            .or(far)
+            .or_else(|| self.as_tally(figure));
         Fits { binding, refused }
+    }
+
+    /// "About 756,000" is loose enough for 770,000, but it was hardly meant for that where another row has 755,849.
+    fn fits_another_better(&self, amount: &Amount, cell: Cell) -> bool {
+        let (table, mut exact) = (self.tables[cell.place.0], amount.clone());
+        exact.hedge = Hedge::None;
+        let rounds = |row| table.number(row, cell.place.1).is_some_and(|it| self.measure(cell.place).shows(&exact, it));
+        amount.hedge == Hedge::About && !rounds(cell.row) && table.rows().any(rounds)
     }
 
     pub fn doubted(&self, cell: Cell) -> Binding {
@@ -174,81 +163,6 @@ impl Reading<'_> {
             return Some(Objection::Contradicted("that is no percentage".into()));
         }
         self.rival_of(figure, place).map(Objection::OtherColumn)
-    }
-
-    fn wrong_sign(&self, amount: &Amount, cell: Cell) -> Option<String> {
-        let (tokens, measure) = (&self.tokens[..], self.measure(cell.place));
-        let (phrase, clause) = (self.layout.phrase(amount.start), self.layout.clause(amount.start));
-        let around = [tokens.lead_in(amount.start, BEFORE_CHANGE), tokens.word(amount.tokens.end)];
-        let compared = self.comparative_after(amount).and_then(|at| lean::comparative(tokens, at));
-        let is_signed_by = |words: Words| {
-            tokens.holds(
-                if measure.is_named(Words("corr correlation r rho slope")) { clause.clone() } else { phrase.clone() },
-                words,
-            )
-        };
-        let said = if let Some(sign) = self.movement_at(amount) {
-            Some(if measure.is_fall { -sign } else { sign })
-        } else if let Some((lean @ (Lean::More | Lean::Less), _)) = compared.filter(|_| measure.is_change) {
-            Some(if (lean == Lean::More) != measure.is_fall { 1.0 } else { -1.0 })
-        } else if around.iter().any(|word| LOSSES.has(word)) {
-            (!measure.is_fall && !measure.is_unwelcome).then_some(-1.0)
-        } else if is_signed_by(Words("negative negatively inverse inversely"))
-            != is_signed_by(Words("positive positively"))
-        {
-            Some(if is_signed_by(Words("positive positively")) { 1.0 } else { -1.0 })
-        } else {
-            (around.iter().any(|word| Words("profit earned made earns makes").has(word))
-                && amount.sign.is_none()
-                && !tokens.holds(phrase.clone(), LOSSES))
-            .then_some(1.0)
-        };
-        if said.is_some_and(|sign| sign * cell.value < 0.0) && (measure.is_signed || measure.is_fall) {
-            return Some("the sentence gives it the other sign".into());
-        }
-        let is_negative = |at: usize| {
-            LOSSES.has(tokens.word(at))
-                || lean::movement(tokens.word(at)) == Some(-1.0)
-                || lean::comparative(tokens, at).is_some()
-                || Words("negative negatively inverse inversely gap difference apart early penalty cost costs reduces reduced lowers cuts cut").has(tokens.word(at))
-        };
-        let is_told = amount.sign.is_some() || said.is_some() || clause.into_iter().any(is_negative);
-        (cell.value < 0.0 && !is_told).then(|| "the sentence does not say that it is negative".into())
-    }
-
-    /// For "every region is above 5%": do all rows keep the bound? None for any other sentence.
-    fn is_kept_by_all(&self, amount: &Amount, (table, measure): Place) -> Option<bool> {
-        let (tokens, table) = (&self.tokens[..], self.tables[table]);
-        let quantifier = (self.layout.phrase(amount.start).start..amount.start).find(|&at| {
-            let names_rows = |at: usize| {
-                table.keys().any(|(_, key)| tokens.get(at).is_some_and(|token| key.stems.contains(&token.stem)))
-            };
-            let is_of_rows = at == 0 && tokens.holds(1..3, Words("of")) && self.mentions.is_empty();
-            EVERY.has(tokens.word(at))
-                && (is_of_rows || (at + 1..at + 6).any(names_rows))
-                && !Words("of across").has(tokens.before(at, 1))
-        })?;
-        let is_over = (side_of(tokens, amount)? == Ordering::Greater) != Words("no none").has(tokens.word(quantifier));
-        let bound = table.measures[measure].in_own_scale(amount);
-        let is_loss = amount.sign.is_none() && tokens.holds(self.layout.phrase(amount.start), LOSSES);
-        let sign = if is_loss && table.measures[measure].is_signed { -1.0 } else { 1.0 };
-        let is_kept = |cell: f64| if is_over { cell * sign >= bound } else { cell * sign <= bound };
-        let keeps = |row| table.number(row, measure).is_none_or(is_kept);
-        Some(!table.evidence.is_truncated() && table.rows().all(keeps))
-    }
-
-    /// "March exceeded 100" and "p < 0.05" hold however far past the mark the cell is.
-    fn is_past_mark(&self, figure: usize, cell: Cell) -> bool {
-        let (amount, measure, table) = (&self.figures[figure], self.measure(cell.place), self.tables[cell.place.0]);
-        let rows = Rows::new(self, cell.place.0, figure);
-        let mark = measure.in_own_scale(amount);
-        let is_past = |row| {
-            table
-                .number(row, cell.place.1)
-                .is_some_and(|cell| if amount.hedge == Hedge::Over { cell > mark } else { cell < mark })
-        };
-        (amount.is_mark || (amount.hedge == Hedge::Under && measure.is_named(Words("p pvalue pval"))))
-            && table.rows().filter(|&row| rows.names(row)).all(is_past)
     }
 
     fn counted_table(&self, amount: &Amount) -> Option<usize> {

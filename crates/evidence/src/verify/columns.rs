@@ -5,13 +5,17 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::amount::Form;
+use super::bind::Cell;
 use super::layout::neighbours;
 use super::lean::{self, Lean};
 use super::measure::{Measure, NAMED, SUMMARIES};
 use super::names::DENIALS;
+use super::period::YEARS;
 use super::reading::Reading;
 use super::rows::SPREADS;
 use super::text::{self, Around, Token, Words};
+
+const DIFFERENCES: Words = Words("differ chang growth ratio premium penalti");
 
 /// A measure, as the places of its table and of itself in that table.
 pub type Place = (usize, usize);
@@ -42,7 +46,8 @@ impl Reading<'_> {
             0
         } else if self.tables[table].measures.iter().any(|measure| measure.denied.contains(concept)) {
             // "Outside the South" speaks of the column that leaves the South out, and of no other.
-            let is_denied = self.tokens.holds(at.saturating_sub(2)..at, DENIALS);
+            let start = self.layout.phrase(at).start.max(at.saturating_sub(4));
+            let is_denied = self.tokens.holds(start..at, DENIALS);
             match own.denied.contains(concept) {
                 true => NAMED * i32::from(is_denied),
                 false => own.weight(concept) * i32::from(!is_denied),
@@ -115,7 +120,16 @@ impl Reading<'_> {
         let amount = &self.figures[figure];
         let is_rival = |rival: &Place| {
             let (mine, theirs) = (self.measure(own), self.measure(*rival));
-            let is_level = mine.is_difference && !theirs.is_difference && self.is_difference(figure);
+            // A level is no rival to a figure that is said as a difference, nor a difference to one said as a level.
+            let names_difference = || {
+                self.layout
+                    .clause(amount.start)
+                    .any(|at| DIFFERENCES.has(&self.concepts[at]) || lean::course(&self.tokens, at).is_some())
+            };
+            let is_level = match self.is_difference(figure) {
+                true => mine.is_difference && !theirs.is_difference,
+                false => !mine.is_difference && theirs.is_difference && !names_difference(),
+            };
             // A column of other evidence counts only against one of which the sentence says nothing.
             let is_afar =
                 rival.0 != own.0 && self.all().any(|at| self.weight(own, at) > 0 && !SUMMARIES.has(&self.concepts[at]));
@@ -128,11 +142,30 @@ impl Reading<'_> {
         self.measured().filter(is_rival).find(|&rival| self.leaning(figure, own, rival) < 0)
     }
 
-    /// Is the sign of the rival a weak one? It is if no word is the rival's own name, or one is this column's.
-    pub fn is_loosely_called(&self, own: Place, rival: Place) -> bool {
-        let is_of = |mine: Place, theirs: Place| self.all().any(|at| self.preference(mine, theirs, at) > 0);
-        let is_named = self.all().any(|at| self.preference(own, rival, at) < 0 && self.is_word_for(rival, at));
-        !is_named || is_of(own, rival)
+    /// Is the sign of the rival a weak one? It is strong only if the rival's own name is by the figure, with no unknown
+    /// word between them, and no word is this column's.
+    pub fn is_loosely_called(&self, figure: usize, own: Place, rival: Place) -> bool {
+        let start = self.figures[figure].start;
+        let is_clear = |at: usize| {
+            self.layout.phrase(start).contains(&at) || !(at.min(start)..at.max(start)).any(|other| self.unknown[other])
+        };
+        let is_named =
+            self.all().any(|at| self.preference(own, rival, at) < 0 && self.is_word_for(rival, at) && is_clear(at));
+        !is_named || self.all().any(|at| self.preference(own, rival, at) > 0)
+    }
+
+    /// Is one of the words a word of the column's own name, just as it is written there or as its synonym?
+    pub fn is_plainly_named(&self, place: Place, words: Range<usize>) -> bool {
+        let measure = self.measure(place);
+        let is_written = |token: &Token| {
+            measure.name.iter().any(|word| word.trim_end_matches('s') == token.word.trim_end_matches('s'))
+        };
+        words.take_while(|&at| at < self.tokens.len()).any(|at| {
+            let (token, concept) = (&self.tokens[at], &self.concepts[at]);
+            self.weight(place, at) == NAMED
+                && !SUMMARIES.has(concept)
+                && (is_written(token) || *concept != token.stem || token.word.ends_with("able"))
+        })
     }
 
     pub fn is_word_for(&self, place: Place, at: usize) -> bool {
@@ -144,20 +177,52 @@ impl Reading<'_> {
         self.measure(place).is_called(&self.concepts[at]) || self.measure(place).weight(end) > 0
     }
 
-    /// Is there a column that differs only in its filter, and that the words would fit as well?
-    pub fn has_twin(&self, figure: usize, own: Place) -> bool {
+    /// Do two columns differ only in their filter?
+    pub fn is_twin(&self, own: Place, rival: Place) -> bool {
         let filters = |(table, measure): Place| {
             let lineage = self.tables[table].evidence.analysis.outputs.get(self.measure((table, measure)).column);
             lineage.filter(|lineage| !lineage.filters.is_empty()).map(|lineage| (&lineage.filters, &lineage.sources))
         };
-        let is_twin = |&rival: &Place| {
-            let (mine, theirs) = (self.measure(own), self.measure(rival));
-            rival.0 == own.0
-                && !mine.is_difference
-                && mine.is_like(theirs)
-                && filters(own).zip(filters(rival)).is_some_and(|(a, b)| a.0 != b.0 && a.1 == b.1)
+        rival.0 == own.0
+            && !self.measure(own).is_difference
+            && self.measure(own).is_like(self.measure(rival))
+            && filters(own).zip(filters(rival)).is_some_and(|(a, b)| a.0 != b.0 && a.1 == b.1)
+    }
+
+    /// Would the words fit a twin of the figure's column as well? They do not if another figure is that twin's, and
+    /// the words or the order of time tell the two apart.
+    pub fn has_twin(&self, figure: usize, cells: &[Option<Cell>]) -> bool {
+        let Some(own) = cells[figure].map(|cell| cell.place) else { return false };
+        let is_told = |rival: Place| {
+            let is_in_turn = |other: usize| {
+                let is_led_by = |at: usize, word| self.tokens.before(self.figures[at].start, 1) == word;
+                let (first, second) = if own < rival { (figure, other) } else { (other, figure) };
+                is_led_by(first, "from")
+                    || is_led_by(second, "to")
+                    || (first < second && self.tokens.holds(self.all(), Words("then respectively")))
+            };
+            let mut others = cells.iter().positions(|cell| cell.is_some_and(|cell| cell.place == rival));
+            let has_change = cells.iter().flatten().any(|cell| self.measure(cell.place).is_change);
+            let is_end =
+                own > rival && self.tokens.lead_in(self.figures[figure].start, Words("a an just only")) == "to";
+            let has_direction = self.all().any(|at| lean::is_direction(&self.tokens, at));
+            // With no year said, it is the latest.
+            let is_dated = |place: Place| {
+                self.measure(place).name.iter().any(|word| word.parse().is_ok_and(|year| YEARS.contains(&year)))
+            };
+            let is_latest = own > rival
+                && is_dated(own)
+                && self
+                    .tokens
+                    .iter()
+                    .all(|it| it.number().is_none_or(|n| !YEARS.contains(&(n as i32)) || it.word.contains(',')));
+            is_latest
+                || self.leaning(figure, own, rival) != 0
+                || (is_end && (has_change || has_direction))
+                || others.any(|other| self.leaning(other, rival, own) > 0 || is_in_turn(other) || has_direction)
+                || cells[..figure].iter().flatten().any(|cell| cell.place == own)
         };
-        self.figures.len() == 1 && self.measured().filter(is_twin).any(|rival| self.leaning(figure, own, rival) == 0)
+        self.measured().any(|rival| self.is_twin(own, rival) && !is_told(rival))
     }
 
     /// Above zero where the words for a figure favour `own`, and below where they favour `rival`.

@@ -3,18 +3,18 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use super::Fault;
 use super::amount::Form;
 use super::bind::Cell;
 use super::columns::Place;
+use super::directions::{Directions, Outcome};
 use super::layout::{BASELINES, BEFORE_NAME, is_in_brackets, runs};
 use super::lean::{self, Lean};
 use super::names::Mention;
 use super::reading::Reading;
 use super::text::{self, Around, Token, Words};
-use super::ties::Directions;
 
 /// A name with more rows than this is compared on the first of them.
 const MOST_PAIRED: usize = 200;
@@ -26,23 +26,19 @@ struct Comparison {
     object: Range<usize>,
 }
 
-type Verdicts = Vec<Result<(), Fault>>;
-
 impl Reading<'_> {
-    fn comparisons(&self) -> Vec<Comparison> {
+    fn comparisons(&self, directions: &Directions) -> Vec<Comparison> {
         let tokens = &self.tokens[..];
         let object =
             |start: usize| if start < tokens.len() { start..self.layout.phrase(start).end } else { start..start };
-        let worded = self.all().filter(|&at| !self.taken[at] && !lean::is_denied(tokens, at)).filter_map(|at| {
+        let worded = self.stated(directions).into_iter().filter_map(|at| {
             let (lean, is_direct) = lean::comparative(tokens, at)?;
             let rest = (at + 1..self.layout.clause(at).end)
                 .take_while(|&at| self.taken[at] || lean::comparative(tokens, at).is_none());
             let than = rest.into_iter().find(|&at| tokens.word(at) == "than" && !self.taken[at]);
             // "Close behind at 28%" names nothing to be behind.
-            if is_direct && Words("at with").has(tokens.word(at + 1)) {
-                return None;
-            }
-            let start = if is_direct { Some(at + 1) } else { than.map(|than| than + 1) };
+            let has_object = is_direct && !Words("at with , . ( :").has(tokens.word(at + 1));
+            let start = if has_object { Some(at + 1) } else { than.map(|than| than + 1) };
             Some(Comparison { at, lean, object: start.map_or(at..at, object) })
         });
         let multiples = self.figures.iter().filter_map(|figure| {
@@ -65,20 +61,24 @@ impl Reading<'_> {
     }
 
     pub(super) fn check_comparisons(&self, cells: &[Option<Cell>], directions: &mut Directions) -> Result<(), Fault> {
-        let comparisons = self.comparisons();
+        let comparisons = self.comparisons(directions);
         for comparison in &comparisons {
-            let mut verdicts = match self.gives_unlike_figures(comparison, cells) {
-                true => Vec::new(),
-                false => self.between_rows(comparison, &comparisons, cells),
+            let between_rows = |places: Vec<Place>| {
+                places
+                    .into_iter()
+                    .filter_map(|place| self.between_rows(comparison, &comparisons, place, cells))
+                    .collect_vec()
             };
-            if verdicts.is_empty() {
-                let verdict = self.by_difference(comparison, cells).or_else(|| self.between_cells(comparison, cells));
-                verdicts.extend(verdict.or_else(|| self.between_columns(comparison)));
+            let (places, is_pinned) = self.compared_measures(comparison, &comparisons, cells);
+            let mut likely =
+                if self.gives_unlike_figures(comparison, cells) { Vec::new() } else { between_rows(places) };
+            let is_open = |place: &Place| !is_pinned && !self.measure(*place).is_count;
+            let possible = if likely.is_empty() { Vec::new() } else { self.measured().filter(is_open).collect() };
+            if likely.is_empty() {
+                let outcome = self.by_difference(comparison, cells).or_else(|| self.between_cells(comparison, cells));
+                likely.extend(outcome.or_else(|| self.between_columns(comparison)));
             }
-            if lean::is_guessed(self.tokens.word(comparison.at)) {
-                verdicts.retain(Result::is_ok);
-            }
-            directions.add(comparison.at, verdicts)?;
+            directions.add(comparison.at, likely, || between_rows(possible))?;
         }
         Ok(())
     }
@@ -109,59 +109,84 @@ impl Reading<'_> {
         levels.filter_map(|figure| Some((self.figures[figure].start, cells[figure]?))).collect()
     }
 
-    fn compared_measures(&self, comparison: &Comparison, cells: &[Option<Cell>]) -> Vec<Place> {
+    /// The words that are one comparison's own: its clause, up to the phrases of the comparisons before and after it.
+    fn reach(&self, comparison: &Comparison, all: &[Comparison]) -> Range<usize> {
         let (at, clause) = (comparison.at, self.layout.clause(comparison.at));
-        let levels = self.levels(cells);
-        let shown = |within: Range<usize>| {
+        let others = all.iter().map(|other| self.layout.phrase(other.at)).filter(|phrase| !phrase.contains(&at));
+        let (before, after): (Vec<_>, Vec<_>) =
+            others.filter(|phrase| clause.contains(&phrase.start)).partition(|phrase| phrase.start < at);
+        let start = if before.is_empty() { clause.start } else { self.layout.phrase(at).start };
+        start..after.iter().map(|phrase| phrase.start).min().unwrap_or(clause.end)
+    }
+
+    /// The measures that are likely to be compared, and whether a figure or a name leaves no doubt of them.
+    fn compared_measures(
+        &self,
+        comparison: &Comparison,
+        all: &[Comparison],
+        cells: &[Option<Cell>],
+    ) -> (Vec<Place>, bool) {
+        let (tokens, at, object) = (&self.tokens[..], comparison.at, &comparison.object);
+        let (word, reach) = (tokens.word(at), self.reach(comparison, all));
+        // A fall can be larger than another, but "5% more" is not what is compared.
+        let is_gap = |figure: usize| {
+            self.is_difference(figure)
+                && (self.movement_at(&self.figures[figure]).is_none() || self.figures[figure].start > at)
+        };
+        let levels = (0..cells.len())
+            .filter(|&figure| !is_gap(figure))
+            .filter_map(|figure| Some((self.figures[figure].start, cells[figure]?)))
+            .collect_vec();
+        let shown = |within: &Range<usize>| {
             levels.iter().filter(|(start, _)| within.contains(start)).map(|(_, cell)| cell.place).collect_vec()
         };
-        let end = if comparison.object.is_empty() { self.layout.phrase(at).end } else { comparison.object.start };
-        let after = self.spoken_of(at + 1..end);
-        let narrowed = after.iter().copied().filter(|place| shown(clause.clone()).contains(place)).collect();
-        let on = (comparison.object.start..comparison.object.end)
-            .find(|&at| Words("on in for by").has(self.tokens.word(at)));
+        let named_after = |Comparison { at, object, .. }: &Comparison| {
+            let end = if object.is_empty() { self.layout.phrase(*at).end } else { object.start };
+            self.spoken_of(
+                at + 1..(at + 1..end).find(|&at| self.figures.iter().any(|it| it.start == at)).unwrap_or(end),
+            )
+        };
+        let after = named_after(comparison);
+        let on = (object.start..object.end).find(|&at| Words("on in for by").has(tokens.word(at)));
         // "Tickets wait longer" and "homes sell for more" are not about how many there are.
-        let word = self.tokens.word(at);
-        let is_of_quality = |place: &Place| self.measure(*place).has_quality(word);
-        let is_of_amount = Words("for pay pays cost costs earn earns spend spends").has(self.tokens.before(at, 1));
+        let is_of_amount = Words("for pay pays cost costs earn earns spend spends").has(tokens.before(at, 1));
         let is_level = |place: &Place| {
             let measure = self.measure(*place);
-            let is_no_count = is_of_amount || is_of_quality(place).is_some();
-            !(measure.is_named(Words("gap diff difference")) || (is_no_count && measure.is_count))
+            let is_no_count = is_of_amount || measure.has_quality(word) == Some(false);
+            let is_gap = measure.is_named(Words("gap diff difference"))
+                && !self.is_plainly_named(*place, self.layout.phrase(at));
+            !(is_gap || (is_no_count && measure.is_count))
         };
-        let is_of_size = Words("group segment cohort class").has(self.tokens.word(at + 1));
-        // Two figures of one column are what a lone comparison compares, whatever else it counts in passing.
-        let is_alone = clause.clone().all(|other| other == at || self.taken[other] || !self.is_direction(other));
-        let mut paired = shown(clause.clone()).into_iter().duplicates().filter(|_| is_alone).collect_vec();
-        if !paired.is_empty() && after.iter().all(|place| !paired.contains(place)) {
-            paired.extend(after.iter().filter(|&&place| !self.measure(place).is_count));
-        } else {
-            paired.clear();
-        }
+        let is_of_size = Words("group segment cohort class").has(tokens.word(at + 1)) || word.starts_with("outnumber");
+        // Two figures of one column are what is compared, whatever else is counted in passing.
+        let paired = shown(&reach).into_iter().duplicates().collect_vec();
+        let elsewhere = [shown(&self.all()), self.spoken_of(self.all())].concat();
+        let likeliest = self.likeliest(Words("fewer larger bigger smaller").has(word));
+        let claimed = all.iter().flat_map(named_after).collect_vec();
         let choices = [
             self.measured().filter(|&place| is_of_size && self.measure(place).is_count).collect(),
-            narrowed,
-            paired,
-            after,
-            on.map(|on| self.spoken_of(on..comparison.object.end)).unwrap_or_default(),
-            shown(clause.clone()).into_iter().duplicates().collect(),
-            shown(clause.clone()),
+            after.iter().copied().filter(|place| shown(&reach).contains(place)).collect(),
+            after.iter().copied().filter(|&place| paired.is_empty() || !self.measure(place).is_count).collect(),
+            paired.clone(),
+            on.map(|on| self.spoken_of(on..object.end)).unwrap_or_default(),
+            self.measured().filter(|&place| self.measure(place).has_quality(word) == Some(true)).collect(),
+            shown(&reach),
             self.spoken_of(self.layout.phrase(at)),
-            self.spoken_of(clause),
-            self.measured().filter(|place| is_of_quality(place) == Some(true)).collect(),
-            // Its own clause does not say, so it may be any of these.
-            [
-                shown(self.all()),
-                self.spoken_of(self.all()),
-                self.likeliest(Words("fewer larger bigger smaller outnumber outnumbers").has(word)),
-            ]
-            .concat(),
+            self.spoken_of(reach.clone()),
+            // Its own words do not say, so it is what no other comparison speaks of.
+            likeliest.iter().copied().filter(|place| !claimed.is_empty() && !claimed.contains(place)).collect(),
+            [elsewhere.clone(), likeliest.clone()].concat(),
         ];
-        choices
-            .into_iter()
-            .map(|places| places.into_iter().filter(is_level).collect_vec())
-            .find(|places| !places.is_empty())
-            .unwrap_or_default()
+        let mut choices = choices.into_iter().map(|places| places.into_iter().filter(is_level).unique().collect_vec());
+        let places = choices.find(|places| !places.is_empty()).unwrap_or_default();
+        let is_pinned = |place: &Place| {
+            shown(&reach).contains(place)
+                || (self.is_plainly_named(*place, reach.clone()) && paired.is_empty())
+                || if self.measure(*place).is_count { is_of_size } else { after.contains(place) && paired.is_empty() }
+                || (self.measure(*place).has_quality(word) == Some(true) && paired.is_empty())
+        };
+        let is_pinned = places.iter().any(is_pinned);
+        (places, is_pinned)
     }
 
     /// The mention that is the subject along one dimension, and those that it is compared with.
@@ -208,79 +233,94 @@ impl Reading<'_> {
             }
         } else if let Some(subject) = subject.filter(|_| comparison.object.is_empty()) {
             let others = mentions.iter().filter(|other| other.keys != subject.keys).unique_by(|other| &other.keys);
-            objects.extend(others.exactly_one().ok());
+            let earlier = others.clone().find(|other| other.tokens.start < subject.tokens.start);
+            objects.extend(others.exactly_one().ok().or(earlier));
         }
         (subject, objects)
     }
 
-    fn between_rows(&self, comparison: &Comparison, all: &[Comparison], cells: &[Option<Cell>]) -> Verdicts {
-        let tokens = &self.tokens[..];
-        let is_of_rest = tokens.holds(comparison.object.clone(), Words("other others rest else elsewhere"));
-        let is_of_each =
-            tokens.holds(self.layout.clause(comparison.at), Words("every each")) && comparison.object.is_empty();
-        let verdicts = self.compared_measures(comparison, cells).into_iter().filter_map(|place| {
-            let table = self.tables[place.0];
-            let (mut left, mut right): (Vec<usize>, Vec<usize>) = (table.rows().collect(), table.rows().collect());
-            let (mut differs, mut open) = (false, Vec::new());
-            for (at, dimension) in table.keys() {
-                let (subject, objects) = self.sides(comparison, all, &self.mentions_of(place.0, at));
-                let mut theirs: Vec<usize> = objects.iter().flat_map(|object| object.keys.iter().copied()).collect();
-                let Some(own) = subject
-                    .map(|subject| subject.keys.clone())
-                    .or_else(|| (!theirs.is_empty()).then(|| theirs.clone()))
-                else {
-                    open.push(dimension);
-                    continue;
-                };
-                if theirs.is_empty() {
-                    let is_pair = dimension.keys.len() == 2
-                        && (table.keys().count() == 1 || (dimension.is_flag() && is_of_each))
-                        && self.spoken_of(comparison.object.clone()).is_empty();
-                    let rest = (0..dimension.keys.len()).filter(|key| !own.contains(key));
-                    theirs = if (is_of_rest && !differs) || is_pair { rest.collect() } else { own.clone() };
-                }
-                differs |= own != theirs;
-                left.retain(|&row| dimension.holds(row, &own));
-                right.retain(|&row| dimension.holds(row, &theirs) && !table.is_total(row));
+    fn between_rows(
+        &self,
+        comparison: &Comparison,
+        all: &[Comparison],
+        place: Place,
+        cells: &[Option<Cell>],
+    ) -> Option<Outcome> {
+        let (tokens, table, object) = (&self.tokens[..], self.tables[place.0], comparison.object.clone());
+        let (mut left, mut right) =
+            (table.rows().collect_vec(), table.rows().filter(|&row| !table.is_total(row)).collect_vec());
+        let (mut differs, mut open, mut shared) = (false, Vec::new(), Vec::new());
+        for (at, dimension) in table.keys() {
+            let (subject, objects) = self.sides(comparison, all, &self.mentions_of(place.0, at));
+            let theirs = objects.iter().flat_map(|object| object.keys.iter().copied()).collect_vec();
+            let own = subject.map_or(&theirs, |subject| &subject.keys);
+            match subject {
+                None if theirs.is_empty() => open.push(dimension),
+                Some(subject) if theirs.is_empty() => shared.push((dimension, subject)),
+                _ => right.retain(|&row| dimension.holds(row, &theirs)),
             }
-            if !differs || table.unsound(place.1).is_some() {
-                return None;
-            }
-            let bound: Vec<usize> =
-                cells.iter().flatten().filter(|cell| cell.place == place).map(|cell| cell.row).collect();
-            if left.len() > 1 && left.iter().any(|row| bound.contains(row)) {
-                left.retain(|row| bound.contains(row));
-            }
-            // A column that merely restates a key, as a name restates an id, does not pair rows.
-            open.retain(|dimension| {
-                left.iter().any(|&a| right.iter().any(|&b| dimension.of_row[a] == dimension.of_row[b]))
-            });
-            let cell = |row: usize| Cell::of(table, place, row);
-            let pairs = left
-                .iter()
-                .take(MOST_PAIRED)
-                .cartesian_product(&right)
-                .filter(|(a, b)| open.iter().all(|d| d.of_row[**a] == d.of_row[**b]));
-            let verdicts: Verdicts =
-                pairs.filter_map(|(a, b)| self.compare(comparison, cell(*a)?, cell(*b)?)).collect();
-            self.on_the_whole(verdicts, left.len() > 1)
+            differs |= !theirs.is_empty() && *own != theirs;
+            left.retain(|&row| (subject.is_none() && theirs.is_empty()) || dimension.holds(row, own));
+        }
+        let bound = cells.iter().flatten().filter(|cell| cell.place == place).map(|cell| cell.row).collect_vec();
+        let is_of_previous = !object.is_empty()
+            && tokens.holds(object.start..object.end + 1, Words("before previous prior earlier"))
+            && !differs;
+        // With nothing named to compare with, it is the rest of the key that is named nearest, if that is clear.
+        let is_of_rest = tokens.holds(object.clone(), Words("other others rest else elsewhere"));
+        let rivals = shared.iter().filter(|(dimension, _)| {
+            let is_pair = dimension.keys.len() == 2 && self.spoken_of(object.clone()).is_empty();
+            !differs && !is_of_previous && (is_of_rest || (is_pair && (object.is_empty() || table.keys().count() == 1)))
         });
-        verdicts.collect()
+        let is_scope =
+            |mention: &Mention| Words("in among for at on").has(tokens.lead_in(mention.tokens.start, Words("the")));
+        let rival = rivals
+            .min_by_key(|(_, it)| (is_scope(it), it.tokens.start.abs_diff(comparison.at)))
+            .map(|(_, it)| it.dimension);
+        for (dimension, subject) in &shared {
+            if !(is_of_previous && dimension.field.is_some()) {
+                right.retain(|&row| dimension.holds(row, &subject.keys) != (rival == Some(subject.dimension)));
+            }
+        }
+        if left.len() > 1 && left.iter().any(|row| bound.contains(row)) {
+            left.retain(|row| bound.contains(row));
+        }
+        if is_of_previous {
+            let &[row] = &left[..] else { return None };
+            right = vec![table.row_before(row, right, |unit| tokens.holds(object.clone(), Words(unit)))?];
+            open.retain(|dimension| dimension.field.is_none());
+        } else if !differs && rival.is_none() {
+            return None;
+        }
+        // A column that merely restates a key, as a name restates an id, does not pair rows.
+        open.retain(|dimension| {
+            left.iter().any(|&a| right.iter().any(|&b| dimension.of_row[a] == dimension.of_row[b]))
+        });
+        let cell = |row: usize| Cell::of(table, place, row).filter(|_| table.unsound(place.1).is_none());
+        let pairs = left.iter().take(MOST_PAIRED).cartesian_product(&right);
+        let pairs = pairs.filter(|(a, b)| open.iter().all(|key| key.of_row[**a] == key.of_row[**b]));
+        self.on_the_whole(
+            pairs.filter_map(|(a, b)| Some(self.compare(comparison, cell(*a)?, cell(*b)?))).collect(),
+            left.len() > 1,
+        )
     }
 
     /// What is said of several rows in general must hold for most, and what is said of every one for all.
-    fn on_the_whole(&self, verdicts: Verdicts, is_of_several: bool) -> Option<Result<(), Fault>> {
-        let failed = verdicts.iter().filter(|verdict| verdict.is_err()).count();
+    fn on_the_whole(&self, outcomes: Vec<Outcome>, is_of_several: bool) -> Option<Outcome> {
+        let (held, others): (Vec<Vec<Cell>>, Vec<Outcome>) =
+            outcomes.into_iter().partition_map(|outcome| match outcome {
+                Outcome::Holds(cells) => Either::Left(cells),
+                other => Either::Right(other),
+            });
         let is_general = is_of_several && !self.tokens.holds(self.all(), Words("every each all both always"));
-        if is_general && failed * 2 < verdicts.len() {
-            Some(Ok(()))
-        } else {
-            verdicts.into_iter().max_by_key(Result::is_err)
+        match others.len() < if is_general { held.len() } else { held.len().min(1) } {
+            true => Some(Outcome::Holds(held.concat())),
+            false => others.into_iter().next(),
         }
     }
 
     /// Two columns, over all the rows that are named: "women earn less than men at every rank".
-    fn between_columns(&self, comparison: &Comparison) -> Option<Result<(), Fault>> {
+    fn between_columns(&self, comparison: &Comparison) -> Option<Outcome> {
         let only = |words: Range<usize>| self.spoken_of(words).into_iter().exactly_one().ok();
         let (at, object) = (comparison.at, comparison.object.clone());
         let own = only(at..object.start).or_else(|| only(self.layout.phrase(at).start..at))?;
@@ -293,36 +333,30 @@ impl Reading<'_> {
         let cell = |place: Place, row| Cell::of(table, place, row);
         let verdicts = self.named_rows(own.0, self.layout.clause(comparison.at)).into_iter();
         self.on_the_whole(
-            verdicts.filter_map(|row| self.compare(comparison, cell(own, row)?, cell(theirs, row)?)).collect(),
+            verdicts.filter_map(|row| Some(self.compare(comparison, cell(own, row)?, cell(theirs, row)?))).collect(),
             true,
         )
     }
 
-    fn compare(&self, comparison: &Comparison, subject: Cell, object: Cell) -> Option<Result<(), Fault>> {
-        let side = comparison.lean.side(self.measure(subject.place))?;
-        // Of two losses, the larger is the lower number.
-        let is_of_losses = subject.value < 0.0
-            && object.value < 0.0
-            && self
-                .layout
-                .clause(comparison.at)
-                .any(|at| lean::LOSSES.has(self.tokens.word(at)) || lean::movement(self.tokens.word(at)) == Some(-1.0));
-        let is_true =
-            subject.value.partial_cmp(&object.value) == Some(if is_of_losses { side.reverse() } else { side });
-        let word = self.words(comparison.at..comparison.at + 1);
-        let fault = || {
-            Fault::new(format!(
-                "\"{word}\" is the wrong way round: {}, and {}",
-                self.describe(subject),
-                self.describe(object)
-            ))
-        };
-        let is_assumed = comparison.lean.is_assumed(self.measure(subject.place));
-        if is_true { Some(Ok(())) } else { (!is_assumed).then(|| Err(fault())) }
+    fn compare(&self, comparison: &Comparison, subject: Cell, object: Cell) -> Outcome {
+        let Some(side) = self.side(comparison.at, comparison.lean, subject.place) else { return Outcome::Open };
+        let (word, measure) = (self.tokens.word(comparison.at), self.measure(subject.place));
+        // Of two losses, the larger is the lower number, and a correlation is stronger the further it is from zero.
+        let is_of_falls = subject.value.max(object.value) < 0.0
+            && matches!(comparison.lean, Lean::More | Lean::Less | Lean::Faster | Lean::Slower)
+            && !Words("above below").has(word)
+            && (self.speaks_of_fall(self.layout.clause(comparison.at))
+                || lean::is_degree_of(Words("steep sharp deep mild shallow"), word));
+        let is_of_size = is_of_falls || (measure.is_correlation && !Words("higher lower").has(word));
+        let value = |cell: Cell| if is_of_size { cell.value.abs() } else { cell.value };
+        side.outcome(value(subject).partial_cmp(&value(object)) == Some(side.end), vec![subject, object], || {
+            let word = self.words(comparison.at..comparison.at + 1);
+            format!("\"{word}\" is the wrong way round: {}, and {}", self.describe(subject), self.describe(object))
+        })
     }
 
     /// A difference or a ratio says which side is larger by the order of the two in its formula.
-    fn by_difference(&self, comparison: &Comparison, cells: &[Option<Cell>]) -> Option<Result<(), Fault>> {
+    fn by_difference(&self, comparison: &Comparison, cells: &[Option<Cell>]) -> Option<Outcome> {
         let clause = self.layout.clause(comparison.at);
         let figure = (0..self.figures.len())
             .filter(|&figure| self.is_difference(figure) && clause.contains(&self.figures[figure].start));
@@ -331,9 +365,12 @@ impl Reading<'_> {
         let title = text::tokens(self.tables[cell.place.0].title(cell.place.1));
         let has = |mark| measure.formula.holds(0..measure.formula.len(), Words(mark));
         let stems = |words: Range<usize>| {
-            self.tokens[words].iter().filter(|t| t.is_content() || t.number().is_some()).map(|t| &t.stem).collect_vec()
+            let tells = |t: &&Token| t.is_content() || t.number().is_some() || Words("with without").has(&t.word);
+            self.tokens[words].iter().filter(tells).map(|t| &t.stem).collect_vec()
         };
-        let (own, theirs) = (stems(clause.start..comparison.object.start), stems(comparison.object.clone()));
+        let own_end =
+            if comparison.object.is_empty() { self.layout.phrase(comparison.at).end } else { comparison.object.start };
+        let (own, theirs) = (stems(clause.start..own_end), stems(comparison.object.clone()));
         let order = |written: &[Token]| {
             // A word on both sides of the formula tells neither.
             let once = |stem: &String| written.iter().filter(|token| token.stem == *stem).count() == 1;
@@ -348,13 +385,12 @@ impl Reading<'_> {
         // `1 - a / b` grows as `a` shrinks.
         let is_shortfall = (measure.formula.word(0), measure.formula.word(1)) == ("1", "-");
         let side = if (order == Ordering::Greater) != is_shortfall { side } else { side.reverse() };
-        let word = self.words(comparison.at..comparison.at + 1);
-        let fault = || Fault::new(format!("\"{word}\" is the wrong way round: {}", self.describe(cell)));
-        Some(if comparison.lean.side(measure)? == side { Ok(()) } else { Err(fault()) })
+        let said = self.side(comparison.at, comparison.lean, cell.place)?;
+        Some(said.outcome(said.end == side, vec![cell], || self.wrong_way(comparison.at, cell).reason))
     }
 
     /// Two figures, or two columns of one row.
-    fn between_cells(&self, comparison: &Comparison, cells: &[Option<Cell>]) -> Option<Result<(), Fault>> {
+    fn between_cells(&self, comparison: &Comparison, cells: &[Option<Cell>]) -> Option<Outcome> {
         let (tokens, object) = (&self.tokens[..], &comparison.object);
         let levels = self.levels(cells);
         let clause = self.layout.clause(comparison.at);
@@ -370,10 +406,13 @@ impl Reading<'_> {
         if let Some(run) = pair.filter(|run| {
             !is_range(run) && levels.iter().all(|(start, _)| !(clause.start..comparison.at).contains(start))
         }) {
-            return self.compare(comparison, cells[run.start]?, cells[run.start + 1]?);
+            return Some(self.compare(comparison, cells[run.start]?, cells[run.start + 1]?));
         }
         if object.is_empty() {
-            return None;
+            // Of two rows, "the larger, at 5" is larger than the other.
+            let (_, own) = *levels.iter().filter(|(start, _)| clause.contains(start)).exactly_one().ok()?;
+            let table = Some(self.tables[own.place.0]).filter(|table| table.rows().len() == 2)?;
+            return Some(self.compare(comparison, own, Cell::of(table, own.place, 1 - own.row)?));
         }
         let aside = if tokens.word(object.end) == "(" { self.layout.phrase(object.end).end } else { object.end };
         let theirs = levels.iter().find(|(start, _)| (object.start..aside).contains(start)).map(|(_, cell)| *cell);
@@ -420,6 +459,6 @@ impl Reading<'_> {
             && (!self.measure(own.place).is_rate
                 || (own.value.abs() <= 1.0) == (theirs.value.abs() <= 1.0)
                 || own.place == theirs.place);
-        self.compare(comparison, own, theirs).filter(|_| is_comparable && own != theirs)
+        (is_comparable && own != theirs).then(|| self.compare(comparison, own, theirs))
     }
 }

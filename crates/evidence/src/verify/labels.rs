@@ -12,7 +12,7 @@ use super::text::{Around, Token, Words};
 
 const PICKS: Words = Words("top bottom first last next past latest final previous prior best worst largest biggest");
 const POINTS_AT: Words = Words("the these those other remaining its their");
-const TIME_UNITS: Words = Words("year quarter month week day hour");
+pub const TIME_UNITS: Words = Words("year quarter month week day hour");
 
 impl Reading<'_> {
     /// "12 months", of a table that has twelve.
@@ -32,7 +32,11 @@ impl Reading<'_> {
         });
         let is_timed = self.dimensions().any(|(_, _, key)| key.field.is_some()) || self.has_changes();
         let is_span = Words("period span window stretch horizon").has(tokens.word(end + 1)) && !is_measured;
-        amount.is_whole() && (is_span || is_timed && (is_streak || (amount.is_spelled && !is_measured)))
+        let rows = self.tables.iter().map(|table| table.rows().len()).max().unwrap_or(0);
+        let is_short = amount.is_spelled
+            || (amount.size <= rows as f64
+                && (end > amount.tokens.end || Words("later earlier before after ago").has(tokens.word(end + 1))));
+        amount.is_whole() && (is_span || is_timed && (is_streak || (is_short && !is_measured)))
     }
 
     /// "Half arrive within 5 days" gives the median, and "95% within 9" a percentile.
@@ -172,8 +176,9 @@ pub fn side_of(tokens: &[Token], amount: &Amount) -> Option<Ordering> {
     };
     let link = (end..end + 3).find(|&at| Words("or and").has(tokens.word(at)));
     let after = link.map_or("", |at| tokens.word(at + 1));
-    let more = Words("more over above older higher longer greater larger later up beyond past after reach reaches");
-    let less = Words("less under below younger lower shorter fewer smaller earlier within before");
+    let more =
+        Words("more over above older higher longer greater larger better later up beyond past after reach reaches");
+    let less = Words("less under below younger lower shorter fewer smaller worse earlier within before");
     match amount.hedge {
         Hedge::Over => Some(Ordering::Greater),
         Hedge::Under => Some(Ordering::Less),
@@ -194,6 +199,7 @@ pub fn is_idiom(tokens: &[Token], amount: &Amount) -> bool {
         && tokens.word(end + 2) == ")"
         && matches!(tokens.word(end + 1).as_bytes(), [b'a'..=b'z']);
     is_section
+        || tokens.word(end) == "scale" && amount.form == Form::Points
         || (Words("per every").has(tokens.before(start, 1)) && is_power)
         || (amount.form == Form::Percent && Words("confidence ci interval significance").has(tokens.word(end)))
         || (is_scale

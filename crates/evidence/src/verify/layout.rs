@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::amount::Amount;
+use super::lean;
 use super::text::{Around, Kind, Token, Words};
 
 /// In words, between a figure and the "versus" after it.
@@ -51,11 +52,17 @@ impl Layout {
                         && opens_name()
                         && figures.iter().any(|f| (at..at + 6).contains(&f.start)))
                     || (figures.iter().any(|figure| figure.start == at) && tokens.before(at, 1) != "-"));
+            // In "its 5% lagged that of B", the 5% is not B's.
+            let is_verb = has_figure
+                && !word.is_empty()
+                && lean::comparative(tokens, at).is_some_and(|(_, is_direct)| is_direct)
+                && !Words("above below short").has(word);
             let is_dash = word == "-" && !token.is_joined;
             clause += usize::from(CLAUSE_BREAKS.has(word));
             if CLAUSE_BREAKS.has(word)
                 || PHRASE_BREAKS.has(word)
                 || is_dash
+                || is_verb
                 || (is_next && !figures.iter().any(|f| f.start == at))
             {
                 (phrase, has_figure) = (phrase + 1, false);
@@ -151,7 +158,7 @@ impl Layout {
                 let mut chosen = before.split_off(before.len() - run.len());
                 // "Compared with B, A is higher (2 against 1)."
                 let is_baseline = |name: &usize| {
-                    Words("compared unlike against versus relative")
+                    Words("compared unlike against versus relative than")
                         .has(tokens.lead_in(names[*name].start, BEFORE_NAME))
                 };
                 chosen.sort_by_key(is_baseline);

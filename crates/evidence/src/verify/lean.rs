@@ -1,55 +1,85 @@
 //! The words that say which way a number lies or moves.
 
-use std::cmp::Ordering;
-
-use super::amount::cardinal;
-use super::measure::Measure;
+use super::amount::{cardinal, ordinal, past_hyphen};
 use super::text::{Around, Token, Words};
+use super::vocabulary;
 
 /// Verbs stand for all their regular forms. One that is also a common noun, such as "contract", is listed inflected.
 const RISES: Words = Words(
     "rise rose risen grow grew grown increase climb jump surge soar gain up rebound recover spike expand doubled tripled \
-     lengthen widen swell balloon skyrocket rocketed leap leapt rallied strengthen escalate builds advanced raise \
-     boost hike appreciate lift bounced ramped ramps",
+     lengthen widen swell balloon skyrocket rocketed leap leapt rally rallied rallies strengthen escalate builds advanced \
+     raise boost hike appreciate lift bounced ramped ramps firmed firming uptick upturn upswing upward upwards prolong \
+     mushroomed vaulted inflate quadrupled deepen",
 );
 const FALLS: Words = Words(
     "fall fell fallen drop decline decrease shrink shrank shrunk slip dip down plunge plummet sink sank sunk slide slid \
-     slump tumble contracted ease halved reduction reduce collapse narrowed narrows shorten shed dwindle diminish \
-     weaken soften retreat recede erode taper sag wane fade dive cratered crashed cooled cools lowered lowers trim \
-     slash depreciate cut tailed tails",
+     slump tumble contracted contraction ease halved reduction reduce collapse narrowed narrows narrowing shorten shed \
+     dwindle diminish weaken soften retreat recede erode taper sag wane fade dive cratered crashed cooled cools cooling \
+     lowered lowers lowering trim slash depreciate cut tailed tails downturn downtick downward downwards nosedive tanked \
+     pullback selloff subside ebb wither thinned thins",
 );
-const IMPROVES: Words = Words("improve");
-const WORSENS: Words = Words("worsen deteriorate");
-pub const LOSSES: Words = Words("loss losses lost lose loses losing deficit unprofitable red shortfall");
+/// These move a level or a rate of change, and give no sign to either.
+const QUICKENS: Words = Words("accelerate quicken");
+const SLOWS: Words = Words("slowed slows slowing decelerate moderated slowdown");
+const IMPROVES: Words = Words("improve improvement");
+const WORSENS: Words = Words("worsen deteriorate deterioration");
+pub const LOSSES: Words = Words(
+    "loss losses lost lose loses losing loser losers deficit unprofitable red shortfall underwater drained drains wiped \
+     bled bleeds bleeding erased forfeited",
+);
+/// After one of these verbs, "up" and "down" move nothing.
+const PHRASAL: Words = Words(
+    "make made add take took break broke broken sign set hang hung rack run ran end show round sum bring brought put give \
+     gave clock chalk notch soak eat ate use hold held tie line wind buckle follow back open shut write ring rang \
+     catch caught keep kept stack serve snap scoop build built",
+);
 
-const MORE: Words = Words(
-    "higher greater larger bigger longer heavier older busier pricier dearer costlier taller thicker fatter richer \
-     steeper sharper deeper hotter warmer wider likelier wealthier commoner wetter fuller",
-);
-const LESS: Words = Words(
-    "lower smaller fewer shorter lighter younger quieter cheaper colder cooler narrower rarer thinner slimmer scarcer drier tinier emptier",
-);
+/// Adjectives for more and for less, and the [`super::measure::concept`] of what they measure where that is one thing.
+const QUALITIES: [(&str, &str, &str); 12] = [
+    (
+        "high great wide broad tall thick fat rich wealthy full likely",
+        "low few narrow thin slim scarce empty tight",
+        "",
+    ),
+    (LARGE.0, SMALL.0, ""),
+    ("long lengthy", "short brief", "time length distanc tenur mile"),
+    ("heavy hefty", "light", "weight mass"),
+    ("pricy dear costly", "cheap", "price cost fare rent"),
+    ("old", "young", "age"),
+    ("hot warm", "cold cool chilly", "temp temperatur tmax"),
+    ("wet rainy", "dry", "rain rainfal precip precipit"),
+    ("windy", "calm", "wind"),
+    ("salty", "", "sodium salt"),
+    ("deadly", "", "fatal death mortal"),
+    ("sunny", "", "sun sunshin"),
+];
+/// These may speak of sheer size, and not of a measure.
+const LARGE: Words = Words("large big busy common steep sharp deep hard");
+const SMALL: Words = Words("small tiny quiet rare shallow mild gentle slight");
+const GOOD: Words = Words("strong safe healthy clean happy");
+const BAD: Words = Words("weak poor risky dirty unhappy soft");
+
 const OUTDOES: Words = Words(
     "above exceed outnumber outsell outsold outspend outspent outweigh dwarf outstrip outearn outscore outpace outlive \
-     outlast outdraw outgrow outgrew surpass eclipse overtake overtook overtaken tops topped",
+     outlast outdraw outgrow outgrew outyield outproduce outrun outran surpass eclipse overtake overtook overtaken tops \
+     topped",
 );
-const BEATS: Words = Words("ahead beat beaten outperform outrank outdo outdid edges edged pipped leads led");
+const UNDERCUTS: Words = Words("below beneath undercut undersell undersold undershoot undershot underspend");
+const BEATS: Words = Words("ahead beat beaten outperform outrank outdo outdid edges edged pipped leads led bested");
 const TRAILS: Words = Words("behind trail lag underperform");
-const DEGREES: Words = Words("well far just slightly comfortably somewhat way");
-const HIGHEST: Words = Words(
-    "highest greatest longest oldest dearest tallest fattest richest hottest warmest widest \
-     wettest fullest commonest peak peaked peaks peaking crests crested maximum",
+const DEGREES: Words = Words("well far just slightly comfortably somewhat way shade touch bit little marginally");
+const HIGHEST: Words = Words("peak peaked peaks peaking crests crested maximum");
+const LOWEST: Words = Words("trough troughed bottomed bottoms bottoming minimum nadir");
+const RANKS: Words = Words(
+    "rank ranks ranked ranking comes come came finishes finished sits sit sat is was are were places placed lands stands \
+     but dead distant close",
 );
-const LOWEST: Words = Words(
-    "lowest fewest shortest lightest youngest cheapest coldest coolest narrowest thinnest slimmest scarcest driest tiniest emptiest trough \
-     bottomed bottoms minimum",
-);
-const LARGEST: Words = Words("largest biggest busiest steepest sharpest deepest");
-const SMALLEST: Words = Words("smallest quietest rarest");
 const WELCOME: Words = Words("reliable punctual efficient dependable successful loyal satisfied favourable favorable");
+/// After "most" or "more", these speak of how many there are.
+pub const NUMEROUS: Words = Words("popular common commonly frequent frequently often numerous used populous crowded");
 const PLENTIFUL: Words = Words(
-    "expensive costly popular common frequent frequently often likely profitable valuable active lucrative numerous \
-     populous productive prolific heavily highly generous",
+    "expensive costly likely profitable valuable active lucrative productive prolific heavily highly generous generously \
+     prevalent widespread powerful pronounced dangerous severe sharply steeply strongly intensive prone money",
 );
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,43 +111,46 @@ impl Lean {
             Self::Either => Self::Either,
         }
     }
-
-    /// Does it take more to be better where nothing says so?
-    pub fn is_assumed(self, measure: &Measure) -> bool {
-        matches!(self, Self::Better | Self::Worse)
-            && !(measure.is_welcome || measure.is_unwelcome || measure.is_duration)
-    }
-
-    /// The side of the others on which the subject lies. None where it could be either.
-    pub fn side(self, measure: &Measure) -> Option<Ordering> {
-        let is_duration = measure.is_duration;
-        let unless = |is_reversed| Some(if is_reversed { Ordering::Less } else { Ordering::Greater });
-        match self {
-            Self::More => unless(false),
-            Self::Better => unless(measure.is_unwelcome || is_duration),
-            Self::Ahead if measure.is_unwelcome || is_duration => None,
-            Self::Ahead => unless(false),
-            Self::Faster => unless(is_duration),
-            Self::Either => None,
-            Self::Less | Self::Worse | Self::Behind | Self::Slower => {
-                self.flipped().side(measure).map(Ordering::reverse)
-            }
-        }
-    }
 }
 
 /// Is the word one of these verbs, in any regular form?
 fn is_form_of(verbs: Words, word: &str) -> bool {
-    verbs.0.split(' ').any(|verb| {
-        let root = verb.trim_end_matches('e');
-        let is_ending = |ending: &str| {
-            let undoubled = ending.strip_prefix(&root[root.len() - 1..]).unwrap_or(ending);
-            ending == "es"
-                || (ending == "s" && root == verb)
-                || [ending, undoubled].iter().any(|end| ["ed", "ing"].contains(end))
-        };
-        word == verb || word.strip_prefix(root).is_some_and(is_ending)
-    })
+    let bare = ["ing", "ed", "es", "s"].iter().filter_map(|ending| Some((word.strip_suffix(ending)?, *ending)));
+    verbs.has(word) || bare.into_iter().any(|(root, ending)| verbs.has(root) || (ending != "s" && is_root(verbs, root)))
+}
+
+/// Is this what is left of one of the words when an ending is taken off: `larg`, `bigg`, `busi`?
+fn is_root(words: Words, root: &str) -> bool {
+    let undoubled = root.chars().last().and_then(|last| root.strip_suffix(last).filter(|rest| rest.ends_with(last)));
+    words.has(root)
+        || words.has(&format!("{root}e"))
+        || undoubled.is_some_and(|root| words.has(root))
+        || root.strip_suffix('i').is_some_and(|root| words.has(&format!("{root}y")))
+}
+
+/// Is the word one of these adjectives, with `-er` or `-est`?
+pub fn is_degree_of(adjectives: Words, word: &str) -> bool {
+    word.strip_suffix("est").or(word.strip_suffix("er")).is_some_and(|root| is_root(adjectives, root))
+}
+
+/// What "cheaper" or "oldest" measures.
+pub fn quality(word: &str) -> Option<Words> {
+    let is_it = |(more, less, _): &&(&'static str, &'static str, &str)| {
+        is_degree_of(Words(more), word) || is_degree_of(Words(less), word)
+    };
+    let nouns = QUALITIES.iter().find(is_it).map(|(.., nouns)| *nouns).filter(|nouns| !nouns.is_empty());
+    nouns.or(is_degree_of(Words("fast quick slow"), word).then_some("time speed")).map(Words)
+}
+
+fn of_adjective(word: &str) -> Option<Lean> {
+    let qualities = QUALITIES.iter().flat_map(|(more, less, _)| [(Words(more), Lean::More), (Words(less), Lean::Less)]);
+    let others = [
+        (GOOD, Lean::Better),
+        (BAD, Lean::Worse),
+        (Words("fast quick soon"), Lean::Faster),
+        (Words("slow"), Lean::Slower),
+    ];
+    qualities.chain(others).find(|(adjectives, _)| is_degree_of(*adjectives, word)).map(|(_, lean)| lean)
 }
 
 /// 1 for a word of rising, and -1 for one of falling.
@@ -125,147 +158,162 @@ pub fn movement(word: &str) -> Option<f64> {
     if is_form_of(RISES, word) { Some(1.0) } else { is_form_of(FALLS, word).then_some(-1.0) }
 }
 
-/// Is this the "up" of "makes up" or the "down" of "breaks down", which move nothing?
-pub fn is_phrasal(tokens: &[Token], at: usize) -> bool {
-    Words("up down").has(tokens.word(at))
-        && Words("make makes made making add adds added take takes took break breaks broken").has(tokens.before(at, 1))
+pub fn is_pace(word: &str) -> bool {
+    is_form_of(QUICKENS, word) || is_form_of(SLOWS, word)
 }
 
-/// Is the word known to compare only by its ending? A thirstier car has fewer miles to the gallon.
-pub fn is_guessed(word: &str) -> bool {
-    (word.ends_with("ier") || word.ends_with("iest"))
-        && ![MORE, LESS, HIGHEST, LOWEST, LARGEST].iter().any(|known| known.has(word))
-        && !Words("priciest costliest heaviest likeliest wealthiest healthiest healthier riskiest riskier dirtiest")
-            .has(word)
+/// Is the word part of a phrase that gives no direction: "makes up", "falls into", "bottom line", "4 or more"?
+pub fn is_idiom(tokens: &[Token], at: usize) -> bool {
+    let (before, next) = (tokens.before(at, 1), tokens.word(past_hyphen(tokens, at + 1)));
+    let follows_number = || (at.saturating_sub(4)..at).any(|at| cardinal(tokens, at).is_some());
+    let is_before_word = tokens.get(at + 1).is_some_and(Token::is_content);
+    match tokens.word(at) {
+        "up" | "down" if before == "-" => true,
+        "up" if next == "to" && Words("of with for at by , ( and").has(before) || next == "to" && at == 0 => true,
+        "up" if before.starts_with("pick") => next == "by" || !Words(", . to from again").has(next) && next != "in",
+        "down" if before.starts_with("turn") => cardinal(tokens, at + 1).is_some() || next == "for",
+        "up" | "down" => is_form_of(PHRASAL, before) && !Words("from on").has(next),
+        // The preposition gives the direction of "fell behind", and the particle that of "edged up".
+        word if Words("above below under behind past").has(next) && movement(word).is_some() => true,
+        "fall" | "falls" | "fell" | "falling" | "fallen" if Words("short into within between outside").has(next) => {
+            true
+        }
+        "fall" | "falls" => {
+            next == "in" && Words("the a this that one").has(tokens.word(at + 2)) && !Words("a the").has(before)
+        }
+        "top" | "bottom" => next == "line" || (before == "on" && next == "of"),
+        "lead" | "leads" | "led" | "leading" => Words("to time times").has(next),
+        "most" | "least" => before == "at" || next.starts_with("recent"),
+        "edged" | "edges" | "edging" | "trailed" | "trails" => Words("up down higher lower off").has(next),
+        word => {
+            let is_bound = Words("more less above below up").has(word) || word.ends_with("er");
+            is_bound && Words("or and").has(before) && follows_number() && (before == "or" || !is_before_word)
+        }
+    }
 }
 
 /// Where a word says that its subject went: "rose", "improved", "gets shorter".
 pub fn course(tokens: &[Token], at: usize) -> Option<Lean> {
     let word = tokens.word(at);
-    match movement(word) {
-        Some(sign) => Some(if sign > 0.0 { Lean::More } else { Lean::Less }),
-        None if is_form_of(IMPROVES, word) => Some(Lean::Better),
-        None if is_form_of(WORSENS, word) => Some(Lean::Worse),
+    let lean = match movement(word) {
+        Some(sign) if sign > 0.0 => Lean::More,
+        Some(_) => Lean::Less,
+        None if is_form_of(QUICKENS, word) => Lean::More,
+        None if is_form_of(SLOWS, word) => Lean::Less,
+        None if is_form_of(IMPROVES, word) => Lean::Better,
+        None if is_form_of(WORSENS, word) => Lean::Worse,
         None => {
-            let becomes = is_form_of(Words("get got become became"), tokens.lead_in(at, Words("much far steadily")));
-            let (lean, _) = comparative(tokens, at).filter(|(_, is_direct)| becomes && !is_direct)?;
-            (!tokens.holds(at..tokens.len(), Words("than"))).then_some(lean)
+            let becomes = Words("get got become became edge move creep crept drift tick trend turn inch head");
+            let verb = tokens.lead_in(at, Words("much far steadily slightly progressively ever even"));
+            let (lean, _) = comparative(tokens, at).filter(|(_, is_direct)| !is_direct && is_form_of(becomes, verb))?;
+            Some(lean).filter(|_| !tokens.holds(at..tokens.len(), Words("than")))?
         }
-    }
+    };
+    Some(lean).filter(|_| !is_idiom(tokens, at))
 }
 
-/// What "more" or "most" means before this word.
-fn of_quality(word: &str) -> Lean {
+/// What "more" or "most" means before the word at this place.
+fn of_quality(tokens: &[Token], at: usize) -> Lean {
+    let Some(token) = tokens.get(at).filter(|token| token.is_content()) else { return Lean::More };
+    // "Most fuel-efficient".
+    let word = if past_hyphen(tokens, at + 1) > at + 1 { tokens.word(at + 2) } else { &token.word };
+    let adjectives = ["ble", "ive", "ous", "ent", "ant", "ic", "al", "ful", "ly", "ure", "ate", "est"];
     match word {
         _ if WELCOME.has(word) => Lean::Better,
-        "affordable" | "cheaply" | "negative" | "unprofitable" | "rarely" => Lean::Less,
-        "quickly" | "rapidly" => Lean::Faster,
+        "affordable" | "cheaply" | "negative" | "unprofitable" | "rarely" | "modest" | "modestly" => Lean::Less,
+        "quickly" | "rapidly" | "rapid" => Lean::Faster,
         "slowly" => Lean::Slower,
-        _ if PLENTIFUL.has(word) => Lean::More,
-        _ if ["ble", "ive", "ous", "ent", "ic"].iter().any(|end| word.ends_with(end)) => Lean::Either,
+        _ if PLENTIFUL.has(word) || NUMEROUS.has(word) || vocabulary::is_plain(token) && !word.ends_with("ent") => {
+            Lean::More
+        }
+        _ if adjectives.iter().any(|end| word.ends_with(end)) => Lean::Either,
         _ => Lean::More,
     }
 }
 
 /// A word that compares, and whether what it compares with follows it without a "than".
 pub fn comparative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
-    // "4 or more" is a bound.
-    if Words("or and").has(tokens.before(at, 1))
-        && (at.saturating_sub(4)..at).any(|at| cardinal(tokens, at).is_some())
-        && (tokens.before(at, 1) == "or" || !tokens.get(at + 1).is_some_and(Token::is_content))
-    {
-        return None;
-    }
-    let has_than = tokens.holds(at..at + 5, Words("than"));
-    let is_than_next = tokens.word(at + 1) == "than";
-    let is_passive = tokens.word(at + 1) == "by"
-        && (tokens.word(at).ends_with("ed") || tokens.word(at).ends_with("en"))
+    let (word, before, next) = (tokens.word(at), tokens.before(at, 1), tokens.word(at + 1));
+    let has_than = || tokens.holds(at..at + 5, Words("than"));
+    let is_passive = next == "by"
+        && (word.ends_with("ed") || word.ends_with("en") || word.ends_with("old"))
         && tokens.holds(at.saturating_sub(2)..at, Words("is are was were been"));
-    Some(match tokens.word(at) {
-        "more" => (of_quality(tokens.word(at + 1)), false),
-        "less" => (of_quality(tokens.word(at + 1)).flipped(), false),
-        "better" | "stronger" | "safer" | "healthier" => (Lean::Better, false),
-        "worse" | "weaker" | "poorer" | "riskier" => (Lean::Worse, false),
-        "faster" | "quicker" | "sooner" => (Lean::Faster, false),
-        "slower" => (Lean::Slower, false),
-        "further" | "farther" if has_than => (Lean::More, false),
-        "closer" | "nearer" if has_than => (Lean::Less, false),
-        "below" | "beneath" | "undercuts" => (Lean::Less, true),
-        "out" if tokens.word(at + 1) == "-" && tokens.get(at + 2).is_some_and(Token::is_content) => (Lean::More, true),
-        "lead" if tokens.get(at + 1).is_some_and(Token::is_content) && !tokens.word(at + 1).starts_with("time") => {
-            (Lean::Ahead, true)
-        }
-        "short" | "shy" if tokens.word(at + 1) == "of" => (Lean::Less, true),
-        "under" if DEGREES.has(tokens.before(at, 1)) => (Lean::Less, true),
-        "over" if DEGREES.has(tokens.before(at, 1)) => (Lean::More, true),
-        // Whatever is saltier has more salt.
-        word if MORE.has(word) || (word.ends_with("ier") && is_than_next && !LESS.has(word) && word != "earlier") => {
-            (Lean::More, false)
-        }
-        word if LESS.has(word) => (Lean::Less, false),
-        word if is_form_of(OUTDOES, word) => (if is_passive { Lean::Less } else { Lean::More }, true),
-        word if is_form_of(BEATS, word) && is_passive && word != "led" => (Lean::Behind, true),
-        word if is_form_of(BEATS, word) && !Words("by to").has(tokens.word(at + 1)) => (Lean::Ahead, true),
-        word if is_form_of(TRAILS, word) => (if is_passive { Lean::Ahead } else { Lean::Behind }, true),
+    let direct = |lean: Lean| (if is_passive { lean.flipped() } else { lean }, true);
+    let found = match word {
+        "more" => (of_quality(tokens, at + 1), false),
+        "less" => (of_quality(tokens, at + 1).flipped(), false),
+        "better" => (Lean::Better, false),
+        "worse" => (Lean::Worse, false),
+        "further" | "farther" if has_than() => (Lean::More, false),
+        "closer" | "nearer" if has_than() => (Lean::Less, false),
+        "out" if next == "-" && tokens.get(at + 2).is_some_and(Token::is_content) => (Lean::More, true),
+        "lead" if tokens.get(at + 1).is_some_and(Token::is_content) => (Lean::Ahead, true),
+        "short" | "shy" if next == "of" => (Lean::Less, true),
+        "under" if DEGREES.has(before) => (Lean::Less, true),
+        "over" if DEGREES.has(before) => (Lean::More, true),
+        "loses" | "lose" | "lost" if next == "to" => (Lean::Behind, true),
+        "topped" | "tops" if next == "out" => return None,
+        _ if is_form_of(OUTDOES, word) => direct(Lean::More),
+        _ if is_form_of(UNDERCUTS, word) => direct(Lean::Less),
+        _ if is_form_of(BEATS, word) && ((is_passive && word != "led") || next != "by") => direct(Lean::Ahead),
+        _ if is_form_of(TRAILS, word) => direct(Lean::Behind),
+        _ if word.ends_with("er") => (of_adjective(word)?, false),
         _ => return None,
-    })
+    };
+    Some(found).filter(|_| !is_idiom(tokens, at))
 }
 
 /// A word that puts its subject at one end, and whether it may speak of sheer size and not of a measure.
 pub fn superlative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
-    let (word, before, next) = (&tokens.get(at)?.word, tokens.before(at, 1), tokens.word(at + 1));
-    let is_ranked =
-        tokens.holds(
-            at.saturating_sub(3)..at,
-            Words("rank ranks ranked ranking comes came come finishes finished sits is was are places placed"),
-        ) && !tokens.get(at + 1).is_some_and(|next| next.is_content() && !Words("place overall").has(&next.word))
-            && next != "-";
-    let is_plain_most = Words("the 's - second third next its their").has(before)
-        || PLENTIFUL.has(next)
-        || (at > 0
-            && tokens[at - 1].is_content()
-            && !tokens.get(at + 1).is_some_and(Token::is_content)
-            && next != "of");
-    Some(match word.as_str() {
-        "most" | "least" if before == "at" || !is_plain_most || next == "recent" => return None,
-        "most" => (of_quality(next), false),
-        "least" => (of_quality(next).flipped(), false),
-        "best" | "strongest" | "safest" | "healthiest" | "cleanest"
-            if next != "-" || !tokens.word(at + 2).starts_with("sell") =>
-        {
-            (Lean::Better, false)
+    let (word, before, next) = (tokens.get(at)?.word.as_str(), tokens.before(at, 1), tokens.word(at + 1));
+    let is_alone = |end: usize| !tokens.get(end).is_some_and(|next| next.is_content() && next.word != "overall");
+    let is_ranked = |end: usize| {
+        Words("place placed ranked position spot").has(tokens.word(past_hyphen(tokens, end)))
+            || (tokens.holds(at.saturating_sub(3)..at, RANKS) && is_alone(end) && tokens.word(end) != "-")
+    };
+    let is_extreme = || {
+        Words("a its their the record - time year quarter month week day").has(before)
+            && (is_alone(at + 1) && next != "-" && next != "and" || next == "point")
+    };
+    let found = match word {
+        "most" => (of_quality(tokens, at + 1), false),
+        "least" => (of_quality(tokens, at + 1).flipped(), false),
+        "best" | "worst" if tokens.word(past_hyphen(tokens, at + 1)).starts_with("sell") => {
+            (if word == "best" { Lean::More } else { Lean::Less }, true)
         }
-        "best" | "bestselling" => (Lean::More, true),
-        "worst" | "weakest" | "poorest" | "riskiest" | "dirtiest" => (Lean::Worse, false),
-        "fastest" | "quickest" | "soonest" => (Lean::Faster, false),
-        "slowest" => (Lean::Slower, false),
-        "top" | "tops" | "topped" if before != "on" || next != "of" => (Lean::More, true),
-        "leads" | "lead" | "led" | "leading" | "leader" | "dominates" | "dominate"
-            if !Words("to time times").has(next) && (word != "lead" || next != "of") =>
+        "best" => (Lean::Better, false),
+        "worst" => (Lean::Worse, false),
+        "top" | "tops" | "topped" | "bestselling" | "bestseller" | "bulk" | "majority" | "lion" => (Lean::More, true),
+        "heads" | "headed" if Words("the this our").has(next) => (Lean::Ahead, true),
+        "leads" | "lead" | "led" | "leading" | "leader" | "dominates" | "dominate" | "dominated" | "dominant"
+            if word != "lead" || next != "of" =>
         {
             (Lean::Ahead, true)
         }
-        "bottom" if next != "line" => (Lean::Less, true),
-        "first" if is_ranked => (Lean::Ahead, true),
-        "last" if is_ranked => (Lean::Behind, true),
-        "second" | "third" | "fourth" | "fifth" if is_ranked => (Lean::Ahead, true),
-        "high" if Words("a record time").has(before) && !tokens.get(at + 1).is_some_and(Token::is_content) => {
-            (Lean::More, false)
-        }
-        "low" if Words("a record time").has(before) && !tokens.get(at + 1).is_some_and(Token::is_content) => {
-            (Lean::Less, false)
-        }
-        word if LOWEST.has(word) => (Lean::Less, false),
-        word if LARGEST.has(word) => (Lean::More, true),
-        word if SMALLEST.has(word) => (Lean::Less, true),
-        word if HIGHEST.has(word) || (word.ends_with("iest") && word.len() > 6 && word != "earliest") => {
-            (Lean::More, false)
-        }
-        _ => return None,
-    })
+        "winner" | "champion" | "frontrunner" => (Lean::Ahead, true),
+        "wins" if Words(", on .").has(next) => (Lean::Ahead, true),
+        "runner" if tokens.word(at + 2) == "up" => (Lean::Ahead, true),
+        "laggard" => (Lean::Behind, true),
+        "loses" if Words(", on .").has(next) => (Lean::Behind, true),
+        "rear" if before == "the" && tokens.before(at, 2) == "up" => (Lean::Behind, true),
+        "bottom" => (Lean::Less, true),
+        "last" if is_ranked(at + 1) => (Lean::Behind, true),
+        "high" if is_extreme() => (Lean::More, false),
+        "low" if is_extreme() => (Lean::Less, false),
+        "furthest" | "farthest" => (Lean::More, false),
+        _ if HIGHEST.has(word) => (Lean::More, false),
+        _ if LOWEST.has(word) => (Lean::Less, false),
+        _ if word.ends_with("est") => (of_adjective(word)?, is_degree_of(LARGE, word) || is_degree_of(SMALL, word)),
+        _ => ordinal(tokens, at).filter(|(_, end)| is_ranked(*end)).map(|_| (Lean::Ahead, true))?,
+    };
+    Some(found).filter(|_| !is_idiom(tokens, at))
+}
+
+pub fn is_direction(tokens: &[Token], at: usize) -> bool {
+    comparative(tokens, at).is_some() || superlative(tokens, at).is_some() || course(tokens, at).is_some()
 }
 
 /// Does a "not" just before this place turn its word around?
 pub fn is_denied(tokens: &[Token], at: usize) -> bool {
-    tokens.holds(at.saturating_sub(3)..at, Words("not no never nor neither"))
+    tokens.holds(at.saturating_sub(3)..at, Words("not no never nor neither nobody none"))
 }

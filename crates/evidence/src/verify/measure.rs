@@ -1,13 +1,18 @@
 //! A column of numbers: its scale, and the words that speak of it.
 
+use std::cmp::Ordering;
+
 use itertools::Itertools;
+use vouch_query::names::{is_no, is_yes};
 use vouch_query::{Type, Unit, names, roles};
 
 use super::amount::{Amount, Form};
+use super::lean;
 use super::method::{self, Source};
 use super::names::DENIALS;
 use super::period::{Field, Period};
 use super::text::{self, Around, GRAMMAR, Token, Words};
+use super::vocabulary::{is_akin, side_taken};
 use crate::{Evidence, numbers};
 
 /// No percentage that a person writes is larger.
@@ -27,16 +32,21 @@ const FALLS: Words = Words("drop decline decrease reduction loss losses lost fal
 const DURATIONS: Words = Words("time days hours minutes mins seconds duration delay wait latency");
 /// Beside those that [`roles::more_is_better`] knows.
 pub const UNWELCOME: Words = Words(
-    "attrition churn churned bad default denial denied rejection risk crime readmission \
-     readmitted pollution pollutant ozone co2 cpa cpc cac",
+    "attrition churn churned bad default defaults denial denied rejection risk crime readmission readmitted pollution \
+     pollutant ozone co2 cpa cpc cac late overdue abandon abandoned abandonment bounce bounced cancel cancelled \
+     cancellation fatal fatality death died defect error failure failed fraud breach breaches affected crashes strikes \
+     arrests violent murder robbery debt delinquency delinquent dropout absence absent outage outages waste spam \
+     uninsured infection infections positivity reopened returned violations stockout stockouts bugs gap",
 );
-/// Adjectives, and the [`concept`] of what they measure.
-const QUALITIES: [(&str, &str); 4] = [
-    ("longer longest shorter shortest faster slower", "time"),
-    ("heavier heaviest lighter", "weight mass"),
-    ("cheaper cheapest pricier priciest dearer", "price cost fare"),
-    ("older oldest younger youngest", "age"),
-];
+/// Beside those that [`roles::more_is_better`] knows.
+const WELCOME: Words = Words(
+    "visitors visits sessions views users customers subscribers members riders rides trips passengers guests rentals \
+     score scores points grade pay wage wages salary income earnings hourly return returns growth change gain share coverage \
+     insured occupancy volume units sold quantity wins medals mpg mileage economy survival survived pass passed otd \
+     ontime retention load output production kwh gross takings attendance conv conversion converted clicks recovery \
+     approval approved admit callback uptime throughput productivity stars donations raised jobs life completion \
+     engagement downloads arrivals demand purchases spend spent aov arpu arpa math reading profits goals value success",
+);
 /// A unit in a column's name, a larger one in a sentence, and how many of the first make the second.
 const CONVERSIONS: [(&str, &str, f64); 8] = [
     ("g grams", "kg kilos kilograms", 1e3),
@@ -84,6 +94,12 @@ pub struct Measure {
     /// Less of it is better.
     pub is_unwelcome: bool,
     pub is_duration: bool,
+    /// A correlation or a slope, whose sign says whether two things go together.
+    pub is_correlation: bool,
+    /// It counts what did not happen, so a "not" may be part of its name.
+    pub is_negative: bool,
+    /// The stems of the columns that its own filter picks values of.
+    split_by: Vec<String>,
     /// A factor against a baseline, such as an odds ratio, so that 1.2 is "20% higher".
     pub is_factor: bool,
 }
@@ -108,7 +124,10 @@ pub fn concept(token: &Token) -> String {
         "grew" | "grow" | "grown" => "growth",
         "spent" | "spender" => "spend",
         "loss" | "lost" | "lose" | "unprofit" => "profit",
-        "paid" => "pay",
+        "paid" | "salari" | "wage" => "pay",
+        "left" | "leaver" | "quit" => "leav",
+        "stayer" | "remain" => "stay",
+        "owe" => "balanc",
         stem => return month().map_or_else(|| stem.to_owned(), |month| format!("month {month}")),
     }
     .to_owned()
@@ -165,8 +184,11 @@ impl Measure {
             lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| !filter.negated).collect();
         // A column that is narrowed in two ways sets one against the other.
         let is_contrast = filters.iter().map(|filter| &filter.column).duplicates().next().is_some();
-        for value in filters.iter().flat_map(|filter| &filter.values) {
-            cue(&value.to_string(), if is_contrast { IMPLIED } else { NAMED });
+        for filter in &filters {
+            // `FILTER (smoker = 'yes')` goes by its column.
+            let names = filter.values.iter().filter(|value| !is_no(value));
+            let names = names.map(|value| if is_yes(value) { filter.column.column.clone() } else { value.to_string() });
+            names.for_each(|name| cue(&name, if is_contrast { IMPLIED } else { NAMED }));
         }
         formula.iter().filter(|token| SUMMARIES.has(&concept(token))).for_each(|token| cue(&token.word, IMPLIED));
         if is_count && (sources.is_empty() || name.iter().all(|word| COUNTS.has(word))) {
@@ -178,6 +200,9 @@ impl Measure {
         }
         if computes(Words("quantile percentile")) {
             cue("percentile", NAMED);
+        }
+        if named(DURATIONS) {
+            cue("time", IMPLIED);
         }
         if computes(Words("corr")) {
             cue("corr", NAMED);
@@ -192,18 +217,26 @@ impl Measure {
         let left_out = lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| filter.negated);
         let left_out = left_out.flat_map(|filter| &filter.values).map(ToString::to_string);
         let after_denial = name.iter().skip_while(|word| !DENIALS.has(word)).skip(1).take(1).cloned();
-        let mut denied = left_out.chain(after_denial).flat_map(|name| concepts(&name)).collect_vec();
+        let lacking =
+            filters.iter().filter(|filter| filter.values.iter().all(is_no)).map(|it| it.column.column.clone());
+        let mut denied = left_out.chain(lacking).chain(after_denial).flat_map(|name| concepts(&name)).collect_vec();
         denied.retain(|_| !is_contrast);
         cues.extend(
-            ["other", "rest", "elsewher"].iter().filter(|_| !denied.is_empty()).map(|&word| (word.into(), NAMED)),
+            ["other", "rest", "elsewher", "els", "without"]
+                .iter()
+                .filter(|_| !denied.is_empty())
+                .map(|&word| (word.into(), NAMED)),
         );
 
         let magnitudes =
-            [("cents", 0.01), ("thousands k", 1e3), ("millions million m mm mn", 1e6), ("billions bn b", 1e9)];
+            [("cents", 0.01), ("thousands k", 1e3), ("millions million m mm mn mt musd", 1e6), ("billions bn b", 1e9)];
         let divides_by = |by: f64| formula.windows(2).any(|pair| pair[0].word == "/" && pair[1].number() == Some(by));
         let is_relative = is_growth || (named(Words("vs versus relative")) && !named(Words("ratio")));
         let is_change = named(CHANGES) || computes(Words("lag")) || (is_relative && !is_contrast);
         let more_is_better = [title.as_str()].iter().chain(&sources).find_map(|name| roles::more_is_better(name));
+        let all_names = [title.as_str()].iter().chain(&sources).flat_map(|name| names::words(name)).collect_vec();
+        let is_of_ill = sources.iter().flat_map(|name| names::words(name)).any(|word| UNWELCOME.has(&word));
+        let is_unwelcome = named(UNWELCOME) || more_is_better == Some(false) || (is_change && is_of_ill);
         let own_source = sources.iter().exactly_one().map(|source| names::words(source)).unwrap_or_default();
         Self {
             column,
@@ -220,8 +253,23 @@ impl Measure {
                 || named(Words("gap diff difference minus vs excess ratio times multiple")),
             is_signed: is_change || named(SIGNED) || numbers().any(|number| number < 0.0),
             is_fall: named(FALLS),
-            is_welcome: more_is_better == Some(true),
-            is_unwelcome: named(UNWELCOME) || more_is_better == Some(false),
+            is_welcome: !is_unwelcome
+                && (more_is_better == Some(true)
+                    || all_names.iter().any(|word| WELCOME.has(word))
+                    || name.concat().contains("ontime")),
+            is_unwelcome,
+            is_correlation: named(Words("corr correlation r rho slope")) || computes(Words("corr slope")),
+            is_negative: !denied.is_empty()
+                || is_unwelcome
+                || all_names
+                    .iter()
+                    .any(|word| DENIALS.has(word) || word.starts_with("un") && !word.starts_with("unit"))
+                || computes(Words("no not null 0 false")),
+            split_by: filters
+                .iter()
+                .flat_map(|filter| names::words(&filter.column.column))
+                .map(|word| text::stem(&word))
+                .collect(),
             is_duration: named(DURATIONS)
                 || (!is_rate && !is_count && own_source.iter().any(|word| DURATIONS.has(word))),
             is_factor: named(Words("ratio")) && named(Words("odds hazard risk")),
@@ -236,7 +284,52 @@ impl Measure {
     pub fn weight(&self, concept: &str) -> i32 {
         let is_short_for = |cue: &str| (3..=4).contains(&cue.len()) && !SUMMARIES.has(cue) && concept.starts_with(cue);
         let matching = self.cues.iter().filter(|(cue, _)| cue == concept || is_short_for(cue));
-        matching.map(|(_, weight)| *weight).max().unwrap_or(0)
+        let is_like = || {
+            let is_form = |cue: &str| !SUMMARIES.has(cue) && !GRAMMAR.has(cue) && is_akin(cue, concept);
+            self.cues().any(is_form)
+                || side_taken(concept).is_some_and(|(matter, side)| self.side_of(matter) == Some(side))
+        };
+        matching.map(|(_, weight)| *weight).max().unwrap_or_else(|| IMPLIED * i32::from(is_like()))
+    }
+
+    /// Its side of a matter such as leaving or staying. Its name says more than its formula.
+    pub fn side_of(&self, matter: usize) -> Option<bool> {
+        let mut sides = self.cues().filter_map(|cue| Some((cue, side_taken(cue).filter(|side| side.0 == matter)?.1)));
+        sides.next().map(|(cue, side)| side != self.denied.iter().any(|denied| denied == cue))
+    }
+
+    fn cues(&self) -> impl Iterator<Item = &str> {
+        self.cues.iter().map(|(cue, _)| cue.as_str())
+    }
+
+    pub fn is_split_by(&self, stem: &str) -> bool {
+        self.split_by.iter().any(|own| own == stem)
+    }
+
+    /// Is it a sum, or a share of one, and so a measure of size?
+    pub fn is_total(&self) -> bool {
+        (self.formula.word(0) == "sum" && !self.is_rate)
+            || self.weight("total") == NAMED
+            || (self.is_rate && self.formula.holds(0..self.formula.len(), Words("over")) && !self.is_change)
+    }
+
+    /// The end that each of its cells is, if they are maxima or minima.
+    pub fn own_end(&self) -> Option<Ordering> {
+        let ends = [
+            ("max highest largest peak longest oldest hottest", Ordering::Greater),
+            ("min lowest smallest shortest youngest coldest", Ordering::Less),
+        ];
+        let is_picked = self.formula.holds(0..self.formula.len(), Words("filter"));
+        // A last word `min` is minutes.
+        let is_it = |words: Words| {
+            self.name.iter().enumerate().any(|(at, word)| words.has(word) && (word != "min" || at == 0))
+                || (words.has(self.formula.word(0)) && !is_picked)
+        };
+        ends.into_iter().find(|(words, _)| is_it(Words(words))).map(|(_, end)| end)
+    }
+
+    pub fn as_fraction(&self, cell: f64) -> f64 {
+        if self.scale == Scale::Hundredths { cell / 100.0 } else { cell }
     }
 
     /// Is the word in the column's own name, and not only in its formula?
@@ -274,10 +367,13 @@ impl Measure {
 
     /// Does it measure what an adjective such as "cheaper" or "oldest" speaks of? None for any other word.
     pub fn has_quality(&self, adjective: &str) -> Option<bool> {
-        let (_, nouns) = QUALITIES.iter().find(|(adjectives, _)| Words(adjectives).has(adjective))?;
-        let is_it =
-            self.cues.iter().any(|(cue, _)| Words(nouns).has(cue)) || (self.is_duration && Words(nouns).has("time"));
-        Some(is_it && !self.is_count && !self.is_rate)
+        let nouns = lean::quality(adjective)?;
+        let is_it = self.cues().any(|cue| nouns.has(cue)) || (self.is_duration && nouns.has("time"));
+        Some(
+            is_it
+                && (!self.is_count && !self.is_named(RATES) && !self.is_named(IN_PERCENT) && !self.is_change
+                    || nouns.has("fatal")),
+        )
     }
 
     pub fn is_named(&self, words: Words) -> bool {
@@ -287,7 +383,8 @@ impl Measure {
     /// Would a writer put a cell of this column in that form?
     pub fn suits(&self, amount: &Amount) -> bool {
         match amount.form {
-            Form::Percent | Form::Fraction => self.is_rate,
+            _ if self.is_named(Words("rank rnk")) => amount.is_whole() && amount.size < 100.0,
+            Form::Percent | Form::Fraction => self.is_rate && !self.is_correlation,
             Form::Points => self.is_rate || !self.is_count,
             _ if self.is_count => amount.is_whole(),
             Form::Times => self.is_difference,
@@ -315,7 +412,7 @@ impl Measure {
             Form::Fraction => as_share(1.0),
             Form::Points => as_share(100.0) || (!self.is_rate && amount.fits(size)),
             Form::Times if self.is_change && self.is_rate && amount.is_spelled => {
-                amount.fits(1.0 + if self.scale == Scale::Hundredths { cell / 100.0 } else { cell })
+                amount.fits(1.0 + self.as_fraction(cell))
             }
             Form::Money if self.is_count => false,
             Form::Times | Form::Money | Form::Plain => {
@@ -331,6 +428,7 @@ impl Measure {
         match (amount.form, self.scale) {
             (Form::Percent | Form::Points, Scale::Fraction) => size / 100.0,
             (Form::Fraction, Scale::Hundredths) => size * 100.0,
+            _ if size.abs() >= self.magnitude && self.magnitude > 1.0 => size / self.magnitude,
             _ => size,
         }
     }

@@ -17,6 +17,8 @@ pub struct Source {
     /// The numbers in the query and in the names of its columns and tables.
     pub constants: Vec<f64>,
     dates: Vec<NaiveDate>,
+    /// The words of its quoted values.
+    values: Vec<String>,
 }
 
 /// Is this the 100 that makes a percentage? An asterisk is no token, so it is the 100 that does nothing else.
@@ -43,12 +45,17 @@ impl Source {
         let unquoted = written.split('\'').step_by(2).flat_map(text::tokens);
         constants.extend(unquoted.filter_map(|token| token.number()));
         let quoted = written.split('\'').skip(1).step_by(2);
+        let values = quoted.clone().flat_map(text::tokens).map(|token| token.word).collect();
         let dates = quoted.filter_map(|text| text.get(..10)?.parse().ok()).collect();
-        Self { tokens, constants, dates }
+        Self { tokens, constants, dates, values }
     }
 
     pub fn has_stem(&self, stem: &str) -> bool {
         self.tokens.iter().any(|token| token.stem == stem)
+    }
+
+    pub fn quotes(&self, word: &str) -> bool {
+        self.values.iter().any(|value| value == word)
     }
 
     pub fn has_dates(&self) -> bool {

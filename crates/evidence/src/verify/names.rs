@@ -8,10 +8,11 @@ use vouch_query::names;
 use super::amount::{cardinal, past_hyphen};
 use super::table::{Dimension, Key, Table};
 use super::text::{self, Around, GRAMMAR, Kind, Token, Words};
+use super::vocabulary::side_taken;
 
 pub const NEGATIONS: Words = Words("non not no without never excluding except outside other besides apart");
 /// Just before a name, each of these makes it the name of all else.
-pub const DENIALS: Words = Words("non not no without never lacking outside off");
+pub const DENIALS: Words = Words("non not no none without never lacking outside off neither nor");
 const MISSING: Words = Words("missing unknown blank null unspecified unrecorded unassigned");
 /// What follows the stem of a place in the word for its people: Canad-ian, West-ern.
 const PEOPLES: Words = Words("n an ian ern erner er ese ish i ic");
@@ -19,7 +20,14 @@ const PEOPLES: Words = Words("n an ian ern erner er ese ish i ic");
 /// In bytes. A longer name is quoted, not respelled.
 const LONGEST_RESPELLED: usize = 24;
 /// Places whose people or short name are spelled quite otherwise, each with the place's name and codes.
-const OTHER_NAMES: [(&str, &str); 5] = [
+const OTHER_NAMES: [(&str, &str); 12] = [
+    ("scottish scots", "scotland"),
+    ("welsh", "wales"),
+    ("irish", "ireland"),
+    ("swiss", "switzerland"),
+    ("danish danes", "denmark"),
+    ("autumn", "fall"),
+    ("fall", "autumn"),
     ("british britain", "unitedkingdom uk gb gbr"),
     ("american americans america", "unitedstates us usa"),
     ("french", "france fr"),
@@ -94,7 +102,27 @@ pub fn mentions(sentence: &str, tokens: &[Token], tables: &[&Table]) -> Vec<Ment
         let overlaps = |other: &Mention| other.tokens.start < own.0.tokens.end && own.0.tokens.start < other.tokens.end;
         found.iter().any(|other| overlaps(&other.0) && rank(other) > rank(own))
     };
-    found.iter().filter(|own| !is_beaten(own)).map(|(mention, _)| mention.clone()).collect()
+    let kept = found.iter().filter(|own| !is_beaten(own)).map(|(mention, _)| mention.clone());
+    let all = kept.map(|mention| turned_by_denial(tokens, tables, mention)).collect_vec();
+    let is_within = |own: &Mention, other: &Mention| {
+        (own.table, own.dimension, own.tokens.start) == (other.table, other.dimension, other.tokens.start)
+            && own.tokens.end < other.tokens.end
+    };
+    all.iter().filter(|own| !all.iter().any(|other| is_within(own, other))).cloned().collect()
+}
+
+/// Of two keys, "not" one is the other: "without an airbag".
+fn turned_by_denial(tokens: &[Token], tables: &[&Table], mention: Mention) -> Mention {
+    let dimension = &tables[mention.table].dimensions[mention.dimension];
+    let denial = tokens
+        .back_over(mention.tokens.start, Words("a an the any - on in"))
+        .filter(|&at| DENIALS.has(tokens.word(at)) && tokens.word(at) != "off");
+    match (denial, &mention.keys[..]) {
+        (Some(start), &[key]) if dimension.keys.len() == 2 && dimension.column.is_some() && !dimension.is_flag() => {
+            Mention { tokens: start..mention.tokens.end, keys: vec![1 - key], ..mention }
+        }
+        _ => mention,
+    }
 }
 
 fn is_code(text: &str) -> bool {
@@ -209,8 +237,11 @@ fn spans_of(sentence: &str, tokens: &[Token], text: &str, name: &[Token], table:
 /// Is a part of a name enough: "Miller" for "Sean Miller", but not in "Ann Miller"?
 fn is_telling(tokens: &[Token], span: Range<usize>, is_start: bool, name: &[&Token], table: &Table) -> bool {
     let is_schema = |token: &Token| {
-        let titles = table.evidence.columns.iter().chain(&table.evidence.analysis.tables);
-        titles.flat_map(|title| names::words(title)).any(|word| text::stem(&word) == token.stem)
+        let titles = table.evidence.analysis.tables.iter();
+        titles
+            .flat_map(|title| names::words(title))
+            .chain(table.title_words.iter().cloned())
+            .any(|word| text::stem(&word) == token.stem)
     };
     let is_another_name = |at: usize| {
         let token = tokens.get(at).filter(|token| token.is_capitalised && token.is_content() && !is_schema(token));
@@ -243,8 +274,12 @@ fn guess(sentence: &str, tokens: &[Token], at: usize, text: &str, name: &[&Token
     if !token.word.starts_with(name.first()?.word.chars().next()?) {
         return None;
     }
+    let initials: String = name.iter().filter_map(|part| part.word.chars().next()).collect();
+    // "R&D".
+    if tokens.is_joined(at + 1) && tokens.word(at + 1) == "and" {
+        return (initials == [tokens.word(at), tokens.word(at + 2)].concat()).then_some(at..at + 3);
+    }
     if is_code(&sentence[token.bytes.clone()]) {
-        let initials: String = name.iter().filter_map(|part| part.word.chars().next()).collect();
         let is_short_for =
             |long: &str| long.len() > 1 && (token.word.starts_with(long) || long.starts_with(&token.word));
         return (is_short_for(&initials) || (text == "USA" && token.word == "us")).then_some(at..at + 1);
@@ -285,15 +320,6 @@ fn single(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match)>
     (0..tokens.len()).filter(is_single).map(|at| (at..at + 1, Match::Part)).collect()
 }
 
-/// Those who come for the first time, and those who come again, each go by several words.
-fn is_newcomer(word: &str) -> Option<bool> {
-    if Words("new first").has(word) {
-        Some(true)
-    } else {
-        Words("repeat returning existing").has(word).then_some(false)
-    }
-}
-
 /// A yes-or-no column is named by its own name: "smokers", "non-smokers", "those who do not".
 fn flags(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match, usize)> {
     let Some(name) = dimension.stems.first().filter(|_| dimension.is_flag()) else { return Vec::new() };
@@ -317,8 +343,16 @@ fn flags(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match, u
             said.retain(|(span, _)| Some(span.start) != negation);
             let span = negation.unwrap_or(at)..if is_set { value + 1 } else { at + 1 };
             said.push((span, negation.is_none() && !is_prefixed && !is_denied));
-        } else if let Some((own, said_so)) = is_newcomer(name).zip(is_newcomer(&token.word)) {
-            said.push((at..at + 1, own == said_so));
+        } else if let Some(((_, own), (_, said_so))) =
+            side_taken(name).zip(side_taken(&token.stem)).filter(|(a, b)| a.0 == b.0)
+        {
+            // The verb of "returning customers return less" names no one.
+            if token.stem != "return" || token.word == "returning" {
+                said.push((
+                    at..at + 1,
+                    (own == said_so) != tokens.holds(at.saturating_sub(2)..at, Words("not non never")),
+                ));
+            }
         } else if Words("not without others rest otherwise else").has(&token.word) && !said.is_empty() {
             said.push((at..at + 1, !said[0].1));
         }

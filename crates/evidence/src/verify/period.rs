@@ -135,6 +135,10 @@ fn hour(tokens: &[Token], at: usize) -> Option<(i32, usize)> {
     match (tokens.word(end), tokens.word(end + 1), tokens.word(end + 2)) {
         (half @ ("am" | "pm"), ..) => Some((hour % 12 + noon(half), end + 1)),
         ("o", "clock", _) => Some((hour, end + 2)),
+        ("in", "the", "morning") if hour < 12 && tokens.before(at, 1) == "at" => Some((hour, end + 3)),
+        ("in", "the", "afternoon" | "evening") | ("at", "night", _) if hour < 12 && tokens.before(at, 1) == "at" => {
+            Some((hour + 12, end + 2))
+        }
         (half @ ("a" | "p"), ".", "m") => Some((hour % 12 + noon(half), end + 3)),
         _ => (end > at + 1 && tokens.word(at + 2).len() == 2).then_some((hour, end)),
     }

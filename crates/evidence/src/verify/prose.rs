@@ -7,11 +7,12 @@ use itertools::Itertools;
 
 use super::amount::Hedge;
 use super::bind::{Binding, Cell};
+use super::directions::Directions;
 use super::reading::Reading;
 use super::rows::Context;
 use super::table::Table;
 use super::text::{Around, Words, sentences};
-use super::ties::Directions;
+
 use super::{Cause, Claim, Fault, Figure, Proposed, Rejected, Verdict};
 use crate::{Evidence, Ledger, Ruling, Statement};
 
@@ -172,15 +173,22 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
     if text.len() > LONGEST_SENTENCE {
         return Err(Fault::new(format!("a sentence may have {LONGEST_SENTENCE} characters at most; split it")));
     }
-    let mut reading = Reading::new(text, tables);
+    let reading = Reading::new(text, tables);
+    if std::env::var("VDEBUG").is_ok() {
+        println!(
+            "#\t{text} M {:?} U {:?}",
+            reading.mentions.iter().map(|m| (reading.words(m.tokens.clone()), m.dimension, &m.keys)).collect_vec(),
+            reading.all().filter(|&at| reading.unknown[at]).map(|at| reading.tokens.word(at)).collect_vec()
+        );
+    } // DEBUG
     let bindings = reading.bind_all(context)?;
     if let Some(fault) = &reading.fault {
         return Err(fault.clone());
     }
     let is_guess = bindings.is_empty() && reading.has_modal(reading.all());
-    let cells: Vec<Option<Cell>> = bindings.iter().map(|binding| binding.cell()).collect();
+    let cells: Vec<Option<Cell>> = bindings.iter().map(Binding::any_cell).collect();
     let directions = if is_guess { Directions::default() } else { reading.check_directions(&cells)? };
-    let loose = reading.loose_direction(&directions, &cells).or_else(|| reading.loose_name(&cells, context));
+    let loose = reading.loose_end(&bindings, &directions);
 
     let figures = reading.figures.iter().zip(&bindings).filter_map(|(amount, binding)| {
         let (table, cell) = match *binding {
@@ -188,7 +196,7 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
                 (table, Some((row, tables[table].title(measure))))
             }
             Binding::RowCount(table) => (table, None),
-            Binding::Bound => return None,
+            Binding::Bound(_) | Binding::Unchecked(_) => return None,
         };
         let bytes = amount.bytes(&reading.tokens);
         Some(Figure::new(&text[bytes.clone()], bytes.start, tables[table].evidence, cell))
@@ -205,7 +213,11 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
     let is_backed = !bindings.is_empty()
         || ((!directions.confirmed.is_empty() || (quotes_result && !is_guess))
             && !reading.tokens.holds(reading.all(), GUESSES));
-    let of_figure = |binding| if let Binding::Cell(_, doubt) = binding { doubt } else { None };
+    let of_figure = |binding| match binding {
+        Binding::Cell(_, doubt) => doubt,
+        Binding::Unchecked(doubt) => Some(doubt),
+        _ => None,
+    };
     let doubt =
         bindings.into_iter().find_map(of_figure).or(loose.filter(|_| is_backed || !directions.disputed.is_empty()));
     let reason = doubt.or((!is_backed).then(|| UNCONFIRMED.to_owned()));

@@ -1,5 +1,6 @@
 //! Which rows a word such as "highest" is said of, and among which others.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -20,8 +21,56 @@ pub struct Subject {
     pub scopes: Vec<Vec<usize>>,
     /// The groups of `rows` that follow in order, as in "followed by B and C".
     pub followers: Vec<Vec<usize>>,
-    /// "The smallest loss" is not among the gains.
-    pub is_among_losses: bool,
+    /// Where only the rises or only the falls are ranked: "the smallest loss" is not among the gains.
+    pub sign: Option<f64>,
+}
+
+impl Subject {
+    /// The rows that share `row`'s keys along `scope`, from the given end.
+    pub fn ordered(&self, table: &Table, measure: usize, row: usize, end: Ordering, scope: &[usize]) -> Vec<usize> {
+        let is_peer = |other: &usize| {
+            scope.iter().all(|&at| table.dimensions[at].of_row[*other] == table.dimensions[at].of_row[row])
+        };
+        let peers = table.rows().filter(is_peer).filter(|&other| !table.is_total(other));
+        let valued = peers.filter_map(|row| Some((row, table.number(row, measure)?)));
+        let kept = valued.filter(|(_, value)| self.sign.is_none_or(|sign| sign * value > 0.0));
+        let toward = f64::from(end as i8);
+        kept.sorted_by(|a, b| (b.1 * toward).total_cmp(&(a.1 * toward))).map(|(row, _)| row).collect()
+    }
+
+    /// Do the rows take the rank's places from this end, and their followers the next ones?
+    pub fn takes(&self, table: &Table, measure: usize, rank: &Rank, end: Ordering, scope: &[usize]) -> bool {
+        // A tie takes every place that it spans.
+        let row_takes = |row: usize, scope: &[usize], places: &Range<usize>| {
+            let order = self.ordered(table, measure, row, end, scope);
+            let places = if rank.is_vague {
+                1..order.len().div_ceil(2).max(2).min(order.len().max(2) - 1) + 1
+            } else {
+                places.clone()
+            };
+            let is_alone = order.len() == 1 && table.rows().len() > 1 && self.sign.is_none();
+            let mut ties = order.iter().positions(|&other| table.number(other, measure) == table.number(row, measure));
+            !is_alone && ties.any(|at| places.contains(&(at + 1)))
+        };
+        let group_takes = |group: &Vec<usize>, places: Range<usize>| {
+            let varies = |at: &usize| !group.iter().map(|&row| table.dimensions[*at].of_row[row]).all_equal();
+            let open = table.keys().map(|(at, _)| at).filter(varies).collect_vec();
+            match group[..] {
+                [] => false,
+                [row] => row_takes(row, scope, &places),
+                // Of a name with several rows: it takes the place in each, or has the row that takes it among all.
+                _ => {
+                    group.iter().all(|&row| row_takes(row, &open, &places))
+                        || group.iter().any(|&row| row_takes(row, &[], &places))
+                }
+            }
+        };
+        let shared = rank.places.start..rank.places.end.max(rank.places.start.saturating_add(self.rows.len()));
+        let after = |at: usize| shared.end.saturating_add(at)..shared.end.saturating_add(at + 1);
+        self.rows.iter().all(|group| group_takes(group, shared.clone()))
+            && self.rows.iter().any(|group| group_takes(group, rank.places.clone()))
+            && self.followers.iter().enumerate().all(|(at, group)| group_takes(group, after(at)))
+    }
 }
 
 impl Reading<'_> {
@@ -108,7 +157,7 @@ impl Reading<'_> {
                         })
                         .all(|row| key.of_row[row] == key.of_row[rows[0][0]])
             });
-        Some(Subject { rows, scopes: self.scopes(table, &named, is_whole), followers, is_among_losses: false })
+        Some(Subject { rows, scopes: self.scopes(table, &named, is_whole), followers, sign: None })
     }
 
     /// The sets of dimensions that may be held still: in "in the West, Phones sell most", the region is.
@@ -119,7 +168,11 @@ impl Reading<'_> {
         let phrases: Vec<_> = phrases.into_iter().sorted_by_key(|(span, _)| *span).collect();
         let dimensions = |group: &[&(usize, Vec<&Mention>)]| group.iter().map(|(at, _)| *at).collect_vec();
         let is_scope = |&(start, end): &(usize, usize)| {
+            let opener = self.layout.phrase(start).start;
+            let opener = opener + usize::from(tokens.word(opener) == ",");
             Words("in within among for of during on at").has(tokens.lead_in(start, Words("the")))
+                || (Words("in within among for").has(tokens.word(opener))
+                    && tokens.word(self.layout.phrase(start).end) == ",")
                 || tokens.word(end) == "'s"
         };
         if !is_whole {

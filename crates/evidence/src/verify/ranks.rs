@@ -9,13 +9,13 @@ use super::Fault;
 use super::amount::{cardinal, ordinal, past_hyphen};
 use super::bind::Cell;
 use super::columns::Place;
-use super::lean::{self, LOSSES, Lean};
-use super::measure::UNWELCOME;
+use super::directions::{Directions, Outcome, Side};
+use super::lean::{self, LOSSES, Lean, NUMEROUS};
 use super::ranked::Subject;
 use super::reading::Reading;
-use super::table::Table;
-use super::text::{Around, Token, Words};
-use super::ties::Directions;
+use super::text::{Around, Words};
+
+const GROUPS: Words = Words("group segment category class band tier market team cohort");
 
 /// The places in an order that a word such as "highest" allows, counted from one.
 pub struct Rank {
@@ -24,348 +24,434 @@ pub struct Rank {
     of_size: bool,
     pub places: Range<usize>,
     /// "One of the highest" is anywhere in the upper half.
-    is_vague: bool,
+    pub is_vague: bool,
 }
 
 impl Reading<'_> {
     /// The figure that gives the value of the rank at this place: "the highest is 5", "the highest, at 5".
     pub fn figure_of_rank(&self, at: usize) -> Option<usize> {
         let (tokens, phrase) = (&self.tokens[..], self.layout.phrase(at));
-        let in_phrase = self.figures.iter().positions(|figure| phrase.contains(&figure.start));
-        in_phrase.min_by_key(|&figure| self.figures[figure].start.abs_diff(at)).or_else(|| {
+        let is_rank = |other: usize| !self.taken[other] && lean::superlative(tokens, other).is_some();
+        let is_nearest = |start: usize| !(at + 3..start).any(is_rank) && !(start..at.saturating_sub(2)).any(is_rank);
+        // In "5% off the peak", the 5% is not the peak's.
+        let is_apart = |start: usize| tokens.holds(start..at, Words("from off below above since"));
+        let in_phrase =
+            self.figures.iter().positions(|figure| phrase.contains(&figure.start) && !is_apart(figure.start));
+        let own = in_phrase.min_by_key(|&figure| self.figures[figure].start.abs_diff(at)).or_else(|| {
             self.figures.iter().position(|figure| {
-                let is_next = figure.start > phrase.end
-                    && (phrase.end..figure.start)
-                        .all(|at| Words(", ( : — - at in with a an just only").has(tokens.word(at)));
-                let own = self.layout.phrase(figure.start);
-                is_next
-                    || (own.start == phrase.end
-                        && figure.start > phrase.end
-                        && Words(", :").has(tokens.word(own.start))
-                        && self
-                            .mentions
-                            .iter()
-                            .all(|mention| !(own.start..figure.start).contains(&mention.tokens.start))
-                        && (tokens.word(own.start + 1) == "with" || tokens.word(own.start + 1).ends_with("ing")))
+                let gap = phrase.end..figure.start;
+                let is_next =
+                    gap.clone().all(|at| Words(", ( : — - at in on with a an just only").has(tokens.word(at)));
+                let describes = self.layout.phrase(figure.start).start == phrase.end
+                    && Words(", :").has(tokens.word(phrase.end))
+                    && self.mentions.iter().all(|mention| !gap.contains(&mention.tokens.start));
+                !gap.is_empty() && (is_next || describes)
             })
-        })
+        });
+        // "Its rate, 5%, is the highest", "At 5%, it is the highest".
+        let is_lone = self.figures.len() == 1 && self.figures[0].start < phrase.start;
+        let is_set_off = || {
+            Words(", ( at").has(tokens.before(self.figures[0].start, 1))
+                && self.layout.clause(at).contains(&self.figures[0].start)
+        };
+        own.or((is_lone && is_set_off()).then_some(0)).filter(|&figure| is_nearest(self.figures[figure].start))
     }
 
-    fn ranks(&self) -> Vec<Rank> {
+    fn rank_at(&self, at: usize) -> Option<Rank> {
         let tokens = &self.tokens[..];
-        let rank = |at: usize| {
-            // To trail, with nothing to trail named, is to have any place but the first.
-            if Words("trails trailed lags lagged").has(tokens.word(at)) && Words("at with").has(tokens.word(at + 1)) {
-                return Some(Rank { at, lean: Lean::Ahead, of_size: true, places: 2..usize::MAX, is_vague: false });
-            }
-            let (mut lean, of_size) =
-                lean::superlative(tokens, at).filter(|_| !self.taken[at] && !lean::is_denied(tokens, at))?;
-            let object = (at + 1..at + 3).find(|&at| self.mentions.iter().any(|mention| mention.tokens.start == at));
-            // "A leads B" compares two rows, and "led by A" ranks one.
-            if lean::comparative(tokens, at).is_some()
-                && object.is_some_and(|name| name == at + 1 || tokens.word(at + 1) == "the")
-            {
-                return None;
-            }
-            // "The oldest band" names a row of a table by age.
-            if Words("youngest oldest").has(tokens.word(at))
-                && self.dimensions().any(|(_, _, key)| key.stems.iter().any(|stem| stem == "age"))
-            {
-                return None;
-            }
-            let back = tokens.back_over(at, Words("- to from the"));
-            let place = back.and_then(|back| {
-                ordinal(tokens, back)
-                    .or_else(|| ordinal(tokens, back.checked_sub(1)?).filter(|(_, end)| *end == back + 1))
-            });
-            let own_place = ordinal(tokens, at);
-            // "Second highest" is one rank, and so is "third and fourth".
-            let is_listed = tokens.before(at, 1) == "and" && at > 1 && ordinal(tokens, at - 2).is_some();
-            let qualifies =
-                (at + 1..at + 4).any(|at| lean::superlative(tokens, at).is_some() && ordinal(tokens, at).is_none());
-            if own_place.is_some() && (is_listed || qualifies) {
-                return None;
-            }
-            let place =
-                place.filter(|_| back.is_some_and(|back| !self.taken[back])).or(own_place).map(|(place, _)| place);
-            let count = |at: usize| {
-                cardinal(tokens, at).filter(|_| {
-                    self.figures.iter().all(|f| !f.span().contains(&at))
-                        && self.mentions.iter().all(|m| !m.tokens.contains(&at))
-                })
-            };
-            let among = count(past_hyphen(tokens, at + 1))
-                .or_else(|| count(at.checked_sub(1)?))
-                .or_else(|| count(at.checked_sub(3)?).filter(|(count, _)| *count > 1.0 && tokens.before(at, 2) == "of"))
-                .map(|(count, _)| count as usize);
-            let is_vague = Words("among amongst near").has(tokens.lead_in(at, Words("the")))
-                || (tokens.before(at, 3), tokens.before(at, 2)) == ("one", "of")
-                || tokens.lead_in(at, Words("-")) == "next";
-            if Words("half quarter quartile decile quintile").has(tokens.word(at + 1))
-                || tokens.word(at + 2) == "%" && Words("top bottom").has(tokens.word(at))
-            {
-                return None;
-            }
-            if lean == Lean::Ahead && place.is_some() && own_place.is_some() {
-                // "A is lowest, and B is second" keeps the end that was named.
-                lean = (0..at).rev().find_map(|at| lean::superlative(tokens, at)).map_or(lean, |(earlier, _)| earlier);
-            }
-            // "The most sceptical" has the most scepticism.
-            let root = tokens.word(at + 1).get(..6).filter(|_| lean == Lean::Either);
-            let mut names = self.measured().flat_map(|place| &self.measure(place).name);
-            if root.is_some_and(|root| names.any(|name| name.starts_with(root))) {
-                lean = if tokens.word(at) == "most" { Lean::More } else { Lean::Less };
-            }
-            let places = place.map_or(1..among.unwrap_or(1).saturating_add(1), |place| place..place.saturating_add(1));
-            Some(Rank { at, lean, of_size, places, is_vague: is_vague && among.is_none() })
+        let is_named = |at: usize| self.mentions.iter().any(|mention| mention.tokens.start == at);
+        let has_object = is_named(at + 1) || (tokens.word(at + 1) == "the" && is_named(at + 2));
+        // To trail, with nothing to trail named, is to be near the end.
+        if Words("trails trailed lags lagged trail lag").has(tokens.word(at)) {
+            let is_bare = Words("at with on in , .").has(tokens.word(at + 1));
+            return is_bare.then_some(Rank { at, lean: Lean::Behind, of_size: true, places: 1..2, is_vague: true });
+        }
+        let (mut lean, of_size) = lean::superlative(tokens, at)?;
+        // "A leads B" compares two rows, and "led by A" ranks one.
+        if has_object && lean::comparative(tokens, at).is_some() {
+            return None;
+        }
+        let own_place = ordinal(tokens, at).or((tokens.word(at) == "runner").then_some((2, at)));
+        // "Second highest" is one rank, and so is "third and fourth".
+        let is_listed = tokens.before(at, 1) == "and" && at > 1 && ordinal(tokens, at - 2).is_some();
+        let qualifies =
+            (at + 1..at + 4).any(|at| lean::superlative(tokens, at).is_some() && ordinal(tokens, at).is_none());
+        if own_place.is_some() && (is_listed || qualifies) {
+            return None;
+        }
+        let back = tokens.back_over(at, Words("- to from the")).filter(|&back| !self.taken[back]);
+        let place = back.and_then(|back| {
+            ordinal(tokens, back).or_else(|| ordinal(tokens, back.checked_sub(1)?).filter(|(_, end)| *end == back + 1))
+        });
+        let count = |at: usize| {
+            cardinal(tokens, at).filter(|_| {
+                self.figures.iter().all(|f| !f.span().contains(&at))
+                    && self.mentions.iter().all(|m| !m.tokens.contains(&at))
+            })
         };
-        self.all().filter_map(rank).collect()
+        let among = count(past_hyphen(tokens, at + 1))
+            .or_else(|| count(at.checked_sub(1)?))
+            .or_else(|| count(at.checked_sub(3)?).filter(|(count, _)| *count > 1.0 && tokens.before(at, 2) == "of"))
+            .map(|(count, _)| count as usize);
+        let is_vague = Words("among amongst near").has(tokens.lead_in(at, Words("the")))
+            || (tokens.before(at, 3), tokens.before(at, 2)) == ("one", "of")
+            || tokens.lead_in(at, Words("-")) == "next";
+        if own_place.is_some() {
+            // "A is lowest, and B is second" keeps the end that was named.
+            let earlier = (0..at).rev().filter(|&at| ordinal(tokens, at).is_none() && tokens.word(at) != "last");
+            lean =
+                earlier.into_iter().find_map(|at| lean::superlative(tokens, at)).map_or(lean, |(earlier, _)| earlier);
+        }
+        let places = match place.or(own_place) {
+            Some((place, _)) => place..place.saturating_add(1),
+            None => 1..among.unwrap_or(1).saturating_add(1),
+        };
+        Some(Rank { at, lean, of_size, places, is_vague: is_vague && among.is_none() })
     }
 
     pub(super) fn check_ranks(&self, cells: &[Option<Cell>], directions: &mut Directions) -> Result<(), Fault> {
-        let ranks = self.ranks();
+        let ranks = self.stated(directions).into_iter().filter_map(|at| self.rank_at(at)).collect_vec();
+        let own_figures = ranks.iter().map(|rank| self.figure_of_rank(rank.at)).collect_vec();
         for (index, rank) in ranks.iter().enumerate() {
-            let figure = self.figure_of_rank(rank.at).and_then(|figure| cells[figure]);
-            let verdict = |rank: &Rank, place: Place| {
-                let subject = self.subject(&ranks, index, place.0, figure, cells);
-                self.check_rank(rank, place, subject, figure).filter(|_| self.may_rank(rank, place))
+            let figure = own_figures[index].and_then(|figure| cells[figure]);
+            let is_anothers = |at: usize| own_figures[index] != Some(at) && own_figures.contains(&Some(at));
+            let free = (0..cells.len()).map(|at| cells[at].filter(|_| !is_anothers(at))).collect_vec();
+            let among_rows = |places: Vec<Place>| {
+                let outcome = |place: Place| {
+                    self.among_rows(rank, place, self.subject(&ranks, index, place.0, figure, cells), figure)
+                };
+                places.into_iter().filter_map(outcome).collect_vec()
             };
-            let places = self.ranked_measures(rank, figure, cells);
-            let mut verdicts = places.iter().filter_map(|&place| verdict(rank, place)).collect_vec();
-            // "The highest rated" and "the biggest spender" may be of any column.
-            let next = past_hyphen(&self.tokens, rank.at + 1);
-            let is_participle = ["ed", "ing", "er"].iter().any(|end| self.tokens.word(next).ends_with(end));
-            if is_participle && self.is_unknown(next) && (figure.is_none() || index + 1 < ranks.len()) {
-                verdicts.extend(self.measured().filter_map(|place| verdict(rank, place)));
-            } else if !verdicts.is_empty() && verdicts.iter().all(Result::is_err) {
-                let flipped = Rank { lean: rank.lean.flipped(), places: rank.places.clone(), ..*rank };
-                let assumed = places.iter().filter(|&&place| rank.lean.is_assumed(self.measure(place)));
-                verdicts.extend(assumed.filter_map(|&place| verdict(&flipped, place)));
-                let others = self.other_measures(rank, &places, figure, cells);
-                verdicts.extend(others.into_iter().filter_map(|place| verdict(rank, place)));
+            let (likely, possible) = self.ranked_measures(rank, figure, &free, cells);
+            let others = [self.of_whole_result(rank), self.along_key(rank, figure), self.among_columns(rank, figure)];
+            let (sure, unsure): (Vec<_>, Vec<_>) = others.into_iter().flatten().partition(|(_, is_sure)| *is_sure);
+            let outcomes =
+                |readings: Vec<(Outcome, bool)>| readings.into_iter().map(|(outcome, _)| outcome).collect_vec();
+            let mut likely = if sure.is_empty() { among_rows(likely) } else { outcomes(sure) };
+            if self.may_be_no_rank(rank) {
+                likely.iter_mut().filter(|it| matches!(it, Outcome::Fails(_))).for_each(|it| *it = Outcome::Open);
             }
-            if self.is_in_unknown_terms(rank) {
-                verdicts.retain(|verdict| verdict.is_ok() != (rank.lean == Lean::Either));
-            }
-            directions.add(rank.at, verdicts)?;
+            directions.add(rank.at, likely, || among_rows(possible).into_iter().chain(outcomes(unsure)).collect())?;
         }
         Ok(())
     }
 
-    /// Does the rank say what the evidence cannot refute: "thirstiest", "among weekdays"? Or, as "most consistent" may
-    /// be either end, what it cannot confirm?
-    fn is_in_unknown_terms(&self, rank: &Rank) -> bool {
-        let tokens = &self.tokens[..];
-        rank.lean == Lean::Either
-            || lean::is_guessed(tokens.word(rank.at))
-            || (tokens.word(0) == "among" && tokens.word(2) == "," && self.is_unknown(1))
-    }
-
-    fn is_unknown(&self, at: usize) -> bool {
-        self.tokens.get(at).is_some_and(Token::is_content)
-            && !self.taken[at]
-            && self.spoken_of(at..at + 1).is_empty()
-            && !self.dimensions().any(|(_, _, key)| key.stems.contains(&self.tokens[at].stem))
-    }
-
-    /// What else a rank may be of, where no figure of its own shows that: the columns of the figures near it, and any
-    /// at all if it has a noun that the evidence lacks.
-    fn other_measures(&self, rank: &Rank, tried: &[Place], figure: Option<Cell>, cells: &[Option<Cell>]) -> Vec<Place> {
-        if figure.is_some_and(|cell| tried.contains(&cell.place)) {
-            return Vec::new();
-        }
-        let clause = self.layout.clause(rank.at);
-        let near = self.figures.iter().zip(cells).filter(|(figure, _)| clause.contains(&figure.start));
-        let near = near.filter_map(|(_, cell)| cell.map(|cell| cell.place)).collect_vec();
-        let is_shown = near.iter().any(|place| tried.contains(place));
-        let is_open = !is_shown && self.is_unknown(past_hyphen(&self.tokens, rank.at + 1));
-        self.measured().filter(|place| is_open || (!is_shown && near.contains(place))).collect()
+    /// Might the word be part of a name ("the top grade"), or rank only some of the rows ("among weekdays")?
+    fn may_be_no_rank(&self, rank: &Rank) -> bool {
+        let (tokens, at) = (&self.tokens[..], rank.at);
+        let noun = tokens.get(at + 1).filter(|noun| noun.is_content() && cardinal(tokens, at + 1).is_none());
+        let is_said_of =
+            Words("is was are were as remains has had have").has(tokens.lead_in(at, Words("the our its a")));
+        let names_rows = noun.is_some_and(|noun| self.dimensions().any(|(_, _, key)| key.stems.contains(&noun.stem)));
+        let is_name =
+            Words("top bottom leading peak").has(tokens.word(at)) && noun.is_some() && !is_said_of && !names_rows;
+        let is_narrowed = self.all().any(|at| {
+            let group = at + 1 + usize::from(tokens.word(at + 1) == "the");
+            (tokens.word(at) == "among" || (at == 0 && tokens.word(at) == "of"))
+                && self.unknown.get(group) == Some(&true)
+                && group < rank.at
+        });
+        let is_majority = Words("bulk majority lion").has(tokens.word(at))
+            || (at == 0 && tokens.word(at) == "most" && tokens.word(1) == "of");
+        is_name
+            || is_narrowed
+            || is_majority
+            || (self.is_term(at) && self.tables.iter().all(|table| table.rows().len() > 1))
     }
 
     /// No count is "cheapest", only a change is "the biggest drop", and places and running totals are in order already.
     fn may_rank(&self, rank: &Rank, place: Place) -> bool {
         let (measure, tokens) = (self.measure(place), &self.tokens[..]);
-        let is_of_quality = measure.has_quality(tokens.word(rank.at)).is_some();
-        let is_of_change = Words("drop fall decline decrease rise increase jump").has(tokens.word(rank.at + 1));
-        let is_unfit = (is_of_quality && measure.is_count)
+        let is_of_quality = lean::quality(tokens.word(rank.at)).is_some() && rank.lean != Lean::Slower;
+        let is_of_change = lean::movement(tokens.word(rank.at + 1)).is_some();
+        let is_unfit = (is_of_quality && measure.is_count && measure.has_quality(tokens.word(rank.at)) != Some(true))
             || (is_of_change && !(measure.is_difference || measure.is_signed || measure.is_fall));
         !is_unfit && !measure.is_named(Words("rank rnk cum cumulative running"))
     }
 
-    fn ranked_measures(&self, rank: &Rank, figure: Option<Cell>, cells: &[Option<Cell>]) -> Vec<Place> {
-        let (tokens, phrase) = (&self.tokens[..], self.layout.phrase(rank.at));
+    /// The measures that a rank is likely to be of, and those that it may be of. `free` leaves out the figures of
+    /// other ranks.
+    fn ranked_measures(
+        &self,
+        rank: &Rank,
+        figure: Option<Cell>,
+        free: &[Option<Cell>],
+        cells: &[Option<Cell>],
+    ) -> (Vec<Place>, Vec<Place>) {
+        let (tokens, at) = (&self.tokens[..], rank.at);
+        let (phrase, clause, word) = (self.layout.phrase(at), self.layout.clause(at), tokens.word(at));
+        let (own, next) = (figure.map(|cell| cell.place), past_hyphen(tokens, at + 1));
+        let all = |test: &dyn Fn(Place) -> bool| self.measured().filter(|&place| test(place)).collect_vec();
         let ends = |at: &usize| {
             Words("with at is was are were").has(tokens.word(*at)) || self.figures.iter().any(|f| f.start == *at)
         };
-        let mut places = self.spoken_of(rank.at + 1..(rank.at + 1..phrase.end).find(ends).unwrap_or(phrase.end));
-        // "Highest for new homes" does not count homes.
-        let names_rows = Words("for among").has(tokens.word(rank.at + 1));
-        places.retain(|&place| self.may_rank(rank, place) && !(names_rows && self.measure(place).is_count));
-        let shown = figure.map(|cell| cell.place);
-        if let Some(shown) = shown.filter(|shown| places.contains(shown)) {
-            return vec![shown];
-        }
-        if !places.is_empty() {
-            // "The biggest drop" is in whichever column the figure for it is.
-            places.extend(shown.filter(|&shown| {
-                self.measure(shown).is_change
-                    || places.iter().all(|&place| {
-                        self.measure(shown).shares_subject(self.measure(place)) && self.measure(shown).is_rate
-                    })
-            }));
-            return places;
-        }
-        let clause = self.layout.clause(rank.at);
-        let in_clause = self.figures.iter().zip(cells).filter(|(figure, _)| clause.contains(&figure.start));
-        match shown.filter(|&shown| self.may_rank(rank, shown)) {
-            Some(shown) => places.push(shown),
-            None => places.extend(in_clause.filter_map(|(_, cell)| cell.map(|cell| cell.place))),
-        }
-        let is_sized = rank.of_size
-            && rank.lean != Lean::Ahead
-            && places.iter().all(|&place| self.measure(place).is_rate && !self.measure(place).is_change);
-        if is_sized && !places.is_empty() && !Words("top tops topped bottom").has(tokens.word(rank.at)) {
-            places.extend(self.measured().filter(|&place| !self.measure(place).is_rate));
-        }
-        let spoken = self.spoken_of(phrase.start..rank.at);
-        if !spoken.iter().any(|place| places.contains(place)) {
-            places.extend(spoken.into_iter().filter(|&place| shown.is_none() || !self.measure(place).is_count));
-        }
-        let changes = self.measured().filter(|&place| self.measure(place).is_change && shown.is_some()).collect();
-        [places, self.spoken_of(clause), self.spoken_of(self.all()), changes]
+        let after = at + 1..(at + 1..phrase.end).find(ends).unwrap_or(phrase.end);
+        // "Highest for new homes" and "the largest order" count neither homes nor orders.
+        let is_of_number = Words("most least fewest").has(word)
+            || after.clone().any(|at| Words("count volum").has(&self.concepts[at]));
+        let is_plural = tokens.word(next).ends_with('s') && !Words("for among").has(tokens.word(at + 1));
+        let counts = own.is_none() || is_of_number || is_plural || Words("in on by").has(tokens.word(at + 1));
+        let named_after =
+            self.spoken_of(after.clone()).into_iter().filter(|&place| counts || !self.measure(place).is_count);
+        let named_before = self
+            .spoken_of(phrase.start..at)
             .into_iter()
-            .map(|places| places.into_iter().filter(|&place| self.may_rank(rank, place)).collect_vec())
-            .find(|places| !places.is_empty())
-            .unwrap_or_else(|| self.likeliest(rank.of_size || tokens.word(rank.at) == "most"))
+            .filter(|&place| own.is_none() || !self.measure(place).is_count);
+        let moves = (at.saturating_sub(3).max(phrase.start)..after.end).any(|other| {
+            lean::course(tokens, other).is_some()
+                && (other > at || Words("most fastest slowest least furthest").has(word))
+        });
+        let is_numerous = NUMEROUS.has(tokens.word(next))
+            || lean::is_degree_of(Words("busy quiet common rare"), word)
+            || (at == 0 && word == "most");
+        let is_of_group = GROUPS.has(tokens.word(next))
+            || tokens.get(next).is_some_and(|noun| {
+                self.dimensions().any(|(_, _, key)| key.keys.len() > 1 && key.stems.contains(&noun.stem))
+            });
+        let is_size = |place: Place| {
+            let measure = self.measure(place);
+            measure.is_count || measure.is_total() || (is_numerous && measure.is_rate && !is_of_group)
+        };
+        let is_of_size = is_numerous || (is_of_group && (lean::is_degree_of(Words("large big small"), word)));
+        let by_words = [
+            all(&|place| moves && self.measure(place).is_change),
+            named_after.collect(),
+            all(&|place| self.measure(place).has_quality(word) == Some(true)),
+            own.into_iter().filter(|&place| is_of_size && is_size(place)).collect(),
+            named_before.collect(),
+            all(&|place| is_of_size && self.measure(place).is_count),
+        ];
+        let claimed = self
+            .shown(self.all(), cells)
+            .into_iter()
+            .filter(|place| !self.shown(self.all(), free).contains(place))
+            .collect_vec();
+        let unclaimed = |places: Vec<Place>| places.into_iter().filter(|place| !claimed.contains(place)).collect_vec();
+        let is_unknown = self.unknown.get(next) == Some(&true);
+        let by_default = [
+            own.into_iter().collect(),
+            self.shown(clause.clone(), free),
+            unclaimed(self.spoken_of(clause.clone())),
+            unclaimed(all(&|place| is_unknown && !self.measure(place).is_count)),
+            unclaimed(self.spoken_of(self.all())),
+            unclaimed(self.likeliest(rank.of_size || word == "most")),
+            unclaimed(all(&|_| true)),
+            claimed.clone(),
+        ];
+        let first = |choices: &[Vec<Place>]| {
+            let fitting = choices.iter().map(|places| {
+                places.iter().copied().filter(|&place| self.may_rank(rank, place)).unique().collect_vec()
+            });
+            fitting.into_iter().find(|places| !places.is_empty())
+        };
+        let worded = first(&by_words);
+        let likely = worded.clone().or_else(|| first(&by_default)).unwrap_or_default();
+        let is_plain = likely.iter().any(|&place| self.is_plainly_named(place, phrase.clone()));
+        let shown = self.shown(clause, free);
+        let narrowed =
+            likely.iter().copied().filter(|place| own.map_or(shown.contains(place), |own| own == *place)).collect_vec();
+        let possible = match (narrowed.is_empty(), is_plain) {
+            // "The highest rated, with 15 orders" may be of any column.
+            (false, false) if worded.is_none() && (own.is_none() || is_unknown && !rank.of_size && next > at + 1) => {
+                all(&|_| true)
+            }
+            (false, false) if rank.of_size && worded.is_none() && !own.is_some_and(is_size) => self.likeliest(true),
+            (false, _) => Vec::new(),
+            (true, true) => own
+                .into_iter()
+                .filter(|&own| likely.iter().any(|&place| self.measure(own).shares_subject(self.measure(place))))
+                .collect(),
+            (true, false) => all(&|_| true),
+        };
+        let possible = possible.into_iter().filter(|&place| self.may_rank(rank, place)).collect();
+        if !narrowed.is_empty() {
+            return (narrowed, possible);
+        }
+        // A figure that has no name of its own is the rank's value, whatever else the words speak of.
+        let is_bare = |own: &Place| {
+            let words = self.figure_of_rank(at).map_or(0..0, |figure| self.layout.phrase(self.figures[figure].start));
+            !is_of_size
+                && !self.is_plainly_named(*own, words)
+                && !likely.iter().any(|&place| self.is_plainly_named(place, after.clone()))
+                && self.may_rank(rank, *own)
+                && !self.measure(*own).is_count
+                && !moves
+        };
+        (likely.iter().copied().chain(own.filter(is_bare)).collect(), possible)
     }
 
-    /// None where this measure says nothing of the rank.
-    fn check_rank(
-        &self,
-        rank: &Rank,
-        place: Place,
-        subject: Option<Subject>,
-        figure: Option<Cell>,
-    ) -> Option<Result<(), Fault>> {
-        let (tokens, table, measure) = (&self.tokens[..], self.tables[place.0], self.measure(place));
-        let word = self.words(rank.at..rank.at + 1);
-        let is_of_fall = (rank.at + 1..self.layout.phrase(rank.at).end.clamp(rank.at + 4, rank.at + 5))
-            .any(|at| LOSSES.has(tokens.word(at)) || lean::movement(tokens.word(at)) == Some(-1.0))
-            || (rank.at.saturating_sub(3)..rank.at).any(|at| {
-                LOSSES.has(tokens.word(at))
-                    || (Words("most fastest").has(tokens.word(rank.at))
-                        && lean::movement(tokens.word(at)) == Some(-1.0))
-            });
-        let is_reversed = is_of_fall
-            && measure.is_signed
+    /// Is the larger the lower number, as of "the biggest loss" and "the deepest hole"?
+    pub fn is_by_size_of_fall(&self, at: usize, place: Place, figure: Option<Cell>) -> bool {
+        let (tokens, measure, phrase) = (&self.tokens[..], self.measure(place), self.layout.phrase(at));
+        let Some((lean, of_size)) = lean::superlative(tokens, at) else { return false };
+        let end = (at + 2..phrase.end)
+            .find(|&at| Words("in for at with after").has(tokens.word(at)) && tokens.before(at, 1) != "-");
+        let after = at + 1..end.unwrap_or(phrase.end);
+        let is_adverb = Words("most least fastest slowest furthest farthest hardest").has(tokens.word(at));
+        let is_of_fall = match Words("highest lowest peak peaked").has(tokens.word(at)) {
+            true => LOSSES.has(tokens.word(at + 1)),
+            false => self.speaks_of_fall(after.clone()) || (is_adverb && self.speaks_of_fall(at.saturating_sub(3)..at)),
+        };
+        let table = self.tables[place.0];
+        let is_all_negative = table.rows().all(|row| table.number(row, place.1) < Some(0.0));
+        let is_of_size = of_size
+            && tokens.word(at).ends_with("est")
+            && figure.filter(|cell| cell.place == place).map_or(is_all_negative, |cell| cell.value < 0.0)
+            && !after.clone().any(|at| lean::movement(tokens.word(at)).is_some() || tokens.word(at) == "growth")
+            && (!self.is_plainly_named(place, after) || measure.is_difference);
+        measure.is_signed
             && !measure.is_fall
-            && matches!(rank.lean, Lean::More | Lean::Less | Lean::Faster)
-            && (rank.of_size || !Words("highest lowest peak peaked").has(tokens.word(rank.at)));
-        // "Crime was at its worst" says that less is better, where the column's name does not.
-        let is_of_ill = matches!(rank.lean, Lean::Better | Lean::Worse)
-            && !measure.is_unwelcome
-            && !measure.is_duration
-            && tokens.holds(self.layout.phrase(rank.at).start..rank.at, UNWELCOME);
-        let side = rank.lean.side(measure).map(|side| if is_reversed || is_of_ill { side.reverse() } else { side });
-        let kept =
-            table.source.kept_end(table.evidence).filter(|(column, _)| *column == measure.column).map(|(_, end)| end);
-        let is_among_kept = tokens.holds(self.all(), Words("these those listed shown them top five ten"));
-        if side.is_some() && kept.is_some() && side != kept && !is_among_kept {
-            let end = if kept == Some(Ordering::Greater) { "highest" } else { "lowest" };
-            return Some(Err(Fault::new(format!(
-                "{} keeps only the {end} {}, so it cannot show the {word}",
-                table.evidence.id,
-                table.title(place.1)
-            ))));
-        }
-        let own_end = [
-            ("max highest largest top peak longest", Ordering::Greater),
-            ("min lowest smallest shortest", Ordering::Less),
-        ];
-        let own_end = own_end
-            .into_iter()
-            .find(|(words, _)| measure.is_named(Words(words)) || Words(words).has(measure.formula.word(0)))
-            .map(|(_, end)| end);
-        let is_of_rows =
-            Words("has had have with").has(tokens.lead_in(rank.at, Words("the"))) && table.rows().len() > 1;
-        if own_end.is_some() && !is_of_rows {
-            let is_wrong = figure.is_some_and(|cell| cell.place == place)
+            && !matches!(lean, Lean::Better | Lean::Worse | Lean::Either)
+            && (is_of_fall || is_of_size)
+    }
+
+    /// "The top five" and "the four busiest" may be all that a limit kept. They then say which end that was.
+    fn of_whole_result(&self, rank: &Rank) -> Option<(Outcome, bool)> {
+        let (tokens, at) = (&self.tokens[..], rank.at);
+        let counts = [past_hyphen(tokens, at + 1), at.saturating_sub(1), at.saturating_sub(3)];
+        let is_counted = |at: usize, rows: usize| cardinal(tokens, at).is_some_and(|(count, _)| count == rows as f64);
+        self.measured().find_map(|place| {
+            let table = self.tables[place.0];
+            let (_, kept) =
+                table.source.kept_end(table.evidence).filter(|(column, _)| *column == self.measure(place).column)?;
+            // "All four of the worst", but not "of the four, the worst".
+            let is_whole = counts.iter().any(|&count| {
+                is_counted(count, table.rows().len()) && (count + 1 >= at || tokens.word(count + 1) == "of")
+            });
+            let side =
+                self.side(at, rank.lean, place).map(|side| side.reversed(self.is_by_size_of_fall(at, place, None)));
+            let holds = tokens.word(at) == "top" || side.is_some_and(|side| side.end == kept);
+            let cells = table.rows().filter_map(|row| Cell::of(table, place, row)).collect();
+            let why_not = || format!("{} keeps the other end of {}", table.evidence.id, table.title(place.1));
+            (is_whole && table.rows().len() > 1)
+                .then(|| (side.map_or(Outcome::Open, |side| side.outcome(holds, cells, why_not)), true))
+        })
+    }
+
+    /// "The top quartile" and "the oldest band" pick a row by its key. It comes with whether that is surely meant.
+    fn along_key(&self, rank: &Rank, figure: Option<Cell>) -> Option<(Outcome, bool)> {
+        let (tokens, cell) = (&self.tokens[..], figure?);
+        let (table, word) = (self.tables[cell.place.0], tokens.word(rank.at));
+        let key = table.axis()?;
+        let end = match rank.lean {
+            Lean::More | Lean::Faster => Ordering::Greater,
+            Lean::Less | Lean::Slower => Ordering::Less,
+            _ => return None,
+        };
+        let is_unnamed = self.mentions.iter().filter(|mention| mention.table == cell.place.0).all(|mention| {
+            table.dimensions[mention.dimension].column != key.column || !key.holds(cell.row, &mention.keys)
+        });
+        let nouns = rank.at + 1..tokens.len().min(rank.at + 3);
+        let is_of_quality = lean::quality(word).is_some_and(|nouns| key.stems.iter().any(|stem| nouns.has(stem)));
+        let names_key = !rank.of_size || Words("top bottom").has(word);
+        let names_key = names_key && nouns.clone().any(|at| key.stems.contains(&tokens[at].stem));
+        let is_sure = is_of_quality
+            || (names_key
+                && !self.is_plainly_named(cell.place, nouns.start..nouns.start + 1)
                 && matches!(rank.lean, Lean::More | Lean::Less)
-                && side != own_end
-                && !is_reversed;
-            if is_wrong && table.rows().len() == 1 {
-                return Some(Err(Fault::new(format!("{} is not the {word}", table.title(place.1)))));
-            }
-            if side == own_end {
-                return None;
-            }
-        }
-        let subject = Subject { is_among_losses: is_reversed, ..subject? };
-        if table.unsound(place.1).is_some()
-            || (table.evidence.is_truncated() && kept.is_none())
-            || table.keys().next().is_none() && table.rows().len() < 2
+                && !Words("most least").has(word));
+        let holds = table.rows().all(|row| key.position(row).partial_cmp(&key.position(cell.row)) != Some(end));
+        let why_not = || format!("the row{} is not the {word}", table.name_of(cell.row));
+        let outcome = if holds { Outcome::Holds(vec![cell]) } else { Outcome::Fails(Fault::new(why_not())) };
+        (is_unnamed || is_of_quality).then_some((outcome, is_sure))
+    }
+
+    /// "Home Office is the weakest segment", where each segment is a column. It comes with whether that is surely meant.
+    fn among_columns(&self, rank: &Rank, figure: Option<Cell>) -> Option<(Outcome, bool)> {
+        let (tokens, phrase) = (&self.tokens[..], self.layout.phrase(rank.at));
+        let peers = |own: Place| {
+            let are_correlations = move |other: Place| {
+                own.0 == other.0 && self.measure(own).is_correlation && self.measure(other).is_correlation
+            };
+            self.measured().filter(move |&other| other != own && (self.is_twin(own, other) || are_correlations(other)))
+        };
+        let named = self.spoken_of(phrase.start..rank.at).into_iter().exactly_one().ok();
+        let own = named.or(figure.map(|cell| cell.place)).filter(|&own| peers(own).next().is_some())?;
+        let (table, measure) = (self.tables[own.0], self.measure(own));
+        let is_split = tokens.get(rank.at + 1).is_some_and(|noun| measure.is_split_by(&noun.stem));
+        // "Print leads at this branch".
+        let is_subject = named.is_some()
+            && matches!(rank.lean, Lean::Ahead | Lean::Behind)
+            && Words("at in among").has(tokens.word(rank.at + 1));
+        let is_sure = is_split || is_subject || table.rows().len() == 1;
+        if !is_sure && !matches!(rank.lean, Lean::Ahead | Lean::Behind) && self.unknown.get(rank.at + 1) != Some(&true)
         {
             return None;
         }
-        let sides = side.map_or(vec![Ordering::Greater, Ordering::Less], |side| vec![side]);
-        let tries = sides.iter().cartesian_product(&subject.scopes);
-        if tries.clone().any(|(side, scope)| holds(table, place.1, &subject, rank, *side, scope)) {
-            return Some(Ok(()));
-        }
-        let row = *subject.rows.iter().flatten().next()?;
-        let order = ordered(table, place.1, row, sides[0], &subject.scopes[0]);
-        let listed = order
-            .iter()
-            .take(rank.places.end.saturating_add(subject.followers.len()).clamp(2, 6))
-            .map(|&row| table.describe(row, place.1))
-            .join(", then ");
-        let id = &table.evidence.id;
-        Some(Err(Fault::new(format!("the order does not bear out \"{word}\": in {id}, {listed}"))))
+        let side = self.side(rank.at, rank.lean, own)?;
+        let value =
+            |row, (_, at): Place| table.number(row, at).map(|it| if measure.is_correlation { it.abs() } else { it });
+        let rows = self.named_rows(own.0, phrase);
+        let place_in = |row| {
+            1 + peers(own).filter(|&peer| value(row, peer).partial_cmp(&value(row, own)) == Some(side.end)).count()
+        };
+        let is_every = self.tokens.holds(self.all(), Words("all every each both"));
+        let rows = figure.filter(|cell| cell.place.0 == own.0 && !is_every).map_or(rows, |cell| vec![cell.row]);
+        let holds = rows.iter().all(|&row| rank.places.contains(&place_in(row)));
+        let cells = rows.iter().filter_map(|&row| Cell::of(table, own, row)).collect();
+        let why_not = || format!("{} is not the {} of its kind", table.title(own.1), tokens.word(rank.at));
+        Some((side.outcome(holds, cells, why_not), is_sure))
     }
-}
 
-/// The rows that share `row`'s keys along `scope`, from the given end.
-fn ordered(table: &Table, measure: usize, row: usize, side: Ordering, scope: &[usize]) -> Vec<usize> {
-    let is_peer =
-        |other: &usize| scope.iter().all(|&at| table.dimensions[at].of_row[*other] == table.dimensions[at].of_row[row]);
-    let peers = table.rows().filter(is_peer).filter(|&other| !table.is_total(other));
-    let valued = peers.filter_map(|row| Some((row, table.number(row, measure)? * f64::from(side as i8))));
-    valued.sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(row, _)| row).collect()
-}
-
-fn holds(table: &Table, measure: usize, subject: &Subject, rank: &Rank, side: Ordering, scope: &[usize]) -> bool {
-    // A tie takes every place that it spans.
-    let takes = |row: usize, scope: &[usize], places: &Range<usize>| {
-        let mut order = ordered(table, measure, row, side, scope);
-        order.retain(|&row| {
-            !subject.is_among_losses || side == Ordering::Less || table.number(row, measure) < Some(0.0)
-        });
-        let places = if rank.is_vague { 1..order.len().div_ceil(2).max(2) + 1 } else { places.clone() };
-        let is_alone = order.len() == 1 && table.rows().len() > 1;
-        !is_alone
-            && order
-                .iter()
-                .positions(|&other| table.number(other, measure) == table.number(row, measure))
-                .any(|at| places.contains(&(at + 1)))
-    };
-    let group_takes = |group: &Vec<usize>, places: Range<usize>| {
-        let varies = |at: &usize| group.iter().map(|&row| table.dimensions[*at].of_row[row]).unique().count() > 1;
-        let open: Vec<usize> = table.keys().map(|(at, _)| at).filter(varies).collect();
-        match group[..] {
-            [row] => takes(row, scope, &places),
-            // Of a name with several rows: it takes the place in each, or has the row that takes it among all.
-            _ => {
-                !group.is_empty()
-                    && (group.iter().all(|&row| takes(row, &open, &places))
-                        || group.iter().any(|&row| takes(row, &[], &places)))
-            }
+    /// None where this measure says nothing of the rank.
+    fn among_rows(&self, rank: &Rank, place: Place, subject: Option<Subject>, figure: Option<Cell>) -> Option<Outcome> {
+        let (tokens, table, measure) = (&self.tokens[..], self.tables[place.0], self.measure(place));
+        let word = self.words(rank.at..rank.at + 1);
+        let is_of_falls = self.is_by_size_of_fall(rank.at, place, figure);
+        let Some(side) = self.side(rank.at, rank.lean, place).map(|side| side.reversed(is_of_falls)) else {
+            return Some(Outcome::Open);
+        };
+        let kept =
+            table.source.kept_end(table.evidence).filter(|(column, _)| *column == measure.column).map(|(_, end)| end);
+        let is_among_kept = tokens.holds(self.all(), Words("these those listed shown them top list here table group"))
+            || self.all().any(|at| {
+                cardinal(tokens, at).is_some_and(|(count, _)| count > 1.0 && count == table.rows().len() as f64)
+            });
+        if kept.is_some_and(|kept| kept != side.end) && !is_among_kept {
+            let end = if kept == Some(Ordering::Greater) { "highest" } else { "lowest" };
+            let (id, title) = (&table.evidence.id, table.title(place.1));
+            return Some(side.outcome(false, Vec::new(), || {
+                format!("{id} keeps only the {end} {title}, so it cannot show the {word}")
+            }));
         }
-    };
-    let shared = rank.places.start..rank.places.end.max(rank.places.start.saturating_add(subject.rows.len()));
-    subject.rows.iter().all(|group| group_takes(group, shared.clone()))
-        && subject
-            .followers
-            .iter()
-            .enumerate()
-            .all(|(at, group)| group_takes(group, shared.end.saturating_add(at)..shared.end.saturating_add(at + 1)))
+        // A column of maxima has "the largest" of each row, unless a row "has the largest" maximum.
+        let is_of_rows =
+            Words("has had have with").has(tokens.lead_in(rank.at, Words("the"))) && table.rows().len() > 1;
+        if let Some(end) = measure.own_end().filter(|&end| !is_of_rows && (end == side.end || table.rows().len() == 1))
+        {
+            let cell = figure.filter(|cell| cell.place == place)?;
+            return Some(
+                side.outcome(end == side.end, vec![cell], || format!("{} is not the {word}", table.title(place.1))),
+            );
+        }
+        let is_lone = table.rows().len() < 2 && kept.is_none();
+        if table.unsound(place.1).is_some() || (table.evidence.is_truncated() && kept.is_none()) || is_lone {
+            return None;
+        }
+        let rises = measure.is_signed && lean::movement(tokens.word(rank.at + 1)) == Some(1.0);
+        let subject = Subject { sign: if is_of_falls { Some(-1.0) } else { rises.then_some(1.0) }, ..subject? };
+        Some(self.in_order(rank, place, &subject, side))
+    }
+
+    fn in_order(&self, rank: &Rank, place: Place, subject: &Subject, side: Side) -> Outcome {
+        let table = self.tables[place.0];
+        let holds = |end: Ordering, scope: &Vec<usize>| subject.takes(table, place.1, rank, end, scope);
+        let is_borne_out = subject.scopes.iter().any(|scope| holds(side.end, scope));
+        // First among its like by one key and last by another, it could be called either.
+        let is_either = subject.scopes.iter().any(|scope| holds(side.end.reverse(), scope) && !holds(side.end, scope));
+        let Some(&row) = subject.rows.iter().flatten().next().filter(|_| !(is_borne_out && is_either)) else {
+            return Outcome::Open;
+        };
+        let rows = subject.rows.iter().chain(&subject.followers).flatten();
+        side.outcome(is_borne_out, rows.filter_map(|&row| Cell::of(table, place, row)).collect(), || {
+            let order = subject.ordered(table, place.1, row, side.end, &subject.scopes[0]);
+            let listed = order.iter().take(rank.places.end.saturating_add(subject.followers.len()).clamp(2, 6));
+            let listed = listed.map(|&row| table.describe(row, place.1)).join(", then ");
+            format!(
+                "the order does not bear out \"{}\": in {}, {listed}",
+                self.words(rank.at..rank.at + 1),
+                table.evidence.id
+            )
+        })
+    }
 }

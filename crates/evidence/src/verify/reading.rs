@@ -12,19 +12,9 @@ use super::names::{self, Mention};
 use super::period::{self, Field, Period};
 use super::table::{Dimension, Key, Table};
 use super::text::{self, Around, Kind, Token, Words};
+use super::vocabulary;
 
 const MODALS: Words = Words("should could would might may will can must if consider");
-/// Words that may open a sentence or follow a preposition without being the name of a row.
-const ANALYSTS_WORDS: Words = Words(
-    "total overall average mean median typical rate share number count value amount revenue sales spend order data \
-     table result row record period year quarter month week day time date rest group segment level figure point \
-     percent term contrast comparison general fact turn line peak highest lowest most least top best worst largest \
-     smallest together combined roughly nearly almost around approximately more less fewer half annual monthly daily \
-     weekly previous prior next last first second third earlier later end start whole same remaining customer unit \
-     volume gross net range growth gap difference based looking taken according put exactly single distinct unique \
-     pay price cost weight income size age score demand performance final initial new returning following",
-);
-
 pub struct Reading<'a> {
     pub text: &'a str,
     pub tokens: Vec<Token>,
@@ -35,9 +25,13 @@ pub struct Reading<'a> {
     pub figures: Vec<Amount>,
     /// The tokens that are part of a name, a date or an amount.
     pub taken: Vec<bool>,
+    /// The words that are in no list and nowhere in the evidence, and so may mean anything.
+    pub unknown: Vec<bool>,
     pub layout: Layout,
     /// A label that the evidence contradicts.
     pub fault: Option<Fault>,
+    /// A period of which the evidence says nothing.
+    pub unheld: Option<Range<usize>>,
 }
 
 impl<'a> Reading<'a> {
@@ -51,8 +45,10 @@ impl<'a> Reading<'a> {
             tokens,
             tables,
             figures: Vec::new(),
+            unknown: Vec::new(),
             layout: Layout::default(),
             fault: None,
+            unheld: None,
         };
         for mention in &reading.mentions {
             reading.taken[mention.tokens.clone()].fill(true);
@@ -65,6 +61,11 @@ impl<'a> Reading<'a> {
                 reading.figures.push(amount);
             }
         }
+        for hint in reading.hints() {
+            reading.taken[hint.tokens.clone()].fill(true);
+            reading.mentions.push(hint);
+        }
+        reading.unknown = reading.all().map(|at| reading.is_unknown(at)).collect();
         reading.mentions.sort_by_key(|mention| mention.tokens.start);
         let named: Vec<_> = reading.mentions.iter().map(|mention| mention.tokens.clone()).collect();
         reading.layout = Layout::new(&reading.tokens, &reading.taken, &reading.figures, &named);
@@ -82,6 +83,50 @@ impl<'a> Reading<'a> {
     /// Do the words advise or guess, and so state nothing? The month of May does neither.
     pub fn has_modal(&self, words: Range<usize>) -> bool {
         self.tokens[words].iter().any(|token| MODALS.has(&token.word) && !(token.word == "may" && token.is_capitalised))
+    }
+
+    /// Does the word come after a modal in its own clause?
+    pub fn is_supposed(&self, at: usize) -> bool {
+        let start = if self.figures.is_empty() { self.layout.clause(at).start } else { self.layout.phrase(at).start };
+        self.has_modal(start..at) && self.figures.iter().all(|figure| !self.layout.phrase(at).contains(&figure.start))
+    }
+
+    /// Is the word in the name of a column, or among the query's values?
+    pub fn is_term(&self, at: usize) -> bool {
+        self.is_term_of_column(at) || self.tables.iter().any(|table| table.source.quotes(&self.tokens[at].word))
+    }
+
+    pub fn is_term_of_column(&self, at: usize) -> bool {
+        let word = self.tokens[at].word.trim_end_matches('s');
+        let mut titles = self.tables.iter().flat_map(|table| &table.title_words);
+        titles.any(|own| own.trim_end_matches('s') == word)
+    }
+
+    pub fn is_known(&self, at: usize) -> bool {
+        self.tokens.get(at).is_some_and(|token| {
+            let is_in = |table: &&Table| {
+                table.source.has_stem(&token.stem)
+                    || table.measures.iter().any(|m| m.weight(&self.concepts[at]) > 0)
+                    || table.dimensions.iter().any(|key| key.stems.contains(&token.stem))
+            };
+            let is_of_name = |mention: &Mention| {
+                let keys = &self.tables[mention.table].dimensions[mention.dimension].keys;
+                matches!(mention.keys[..], [key] if matches!(&keys[key], Key::Name { tokens, .. } if tokens.iter().any(|it| it.stem == token.stem)))
+            };
+            self.tables.iter().any(is_in) || self.mentions.iter().any(is_of_name)
+        })
+    }
+
+    fn is_unknown(&self, at: usize) -> bool {
+        let token = &self.tokens[at];
+        token.is_content()
+            && !self.taken[at]
+            && !vocabulary::is_plain(token)
+            && !self.is_known(at)
+            && !lean::is_direction(&self.tokens, at)
+            && lean::movement(&token.word).is_none()
+            && self.sign_word(at).is_none()
+            && !MODALS.has(&token.word)
     }
 
     pub fn mentions_of(&self, table: usize, dimension: usize) -> Vec<&Mention> {
@@ -102,19 +147,10 @@ impl<'a> Reading<'a> {
     }
 
     /// The first of these words that stands where the name of a row would, and that the evidence knows nothing of.
-    pub fn stranger(&self, within: impl IntoIterator<Item = usize>) -> Option<&str> {
+    pub fn stranger(&self, within: impl IntoIterator<Item = usize>) -> Option<usize> {
         let tokens = &self.tokens[..];
-        let is_known = |at: usize| {
-            tokens.get(at).is_some_and(|token| {
-                self.tables.iter().any(|table| {
-                    table.source.has_stem(&token.stem)
-                        || table.measures.iter().any(|m| m.weight(&self.concepts[at]) > 0)
-                })
-            })
-        };
-        let found = within.into_iter().find(|&at| {
+        within.into_iter().find(|&at| {
             let token = &tokens[at];
-            let is_plain = ANALYSTS_WORDS.has(&token.word) || ANALYSTS_WORDS.has(token.word.trim_end_matches('s'));
             let is_inflected =
                 ["ed", "ly", "iest"].iter().any(|end| token.word.ends_with(end)) && (at == 0 || !token.is_capitalised);
             let is_inflected = is_inflected || (token.word.ends_with("ing") && tokens.word(at + 1) == "at");
@@ -123,15 +159,17 @@ impl<'a> Reading<'a> {
                 && (at > 0 || !Words("and of in on for from per , -").has(tokens.word(1))))
                 || Words("on in for among from than by").has(tokens.lead_in(at, Words("the")))
                 || Words("'s at (").has(tokens.word(at + 1)) && !token.word.ends_with('s')
+                || Words("is was are were").has(tokens.before(at, 1)) && Words("in at , .").has(tokens.word(at + 1))
+                || Words("while whereas and with").has(tokens.before(at, 1))
+                    && Words("is was are were has had , at").has(tokens.word(at + 1))
                 || (tokens.get(at + 1).is_some_and(Token::is_content)
-                    && is_known(at + 1)
-                    && Words("the of").has(tokens.before(at, 1)));
-            let is_plain = is_plain
-                || lean::comparative(tokens, at).or(lean::superlative(tokens, at)).is_some()
-                || lean::movement(&token.word).is_some();
-            token.is_content() && !self.taken[at] && !is_plain && !is_inflected && is_placed && !is_known(at)
-        });
-        found.map(|at| self.words(at..at + 1))
+                    && self.is_known(at + 1)
+                    && !token.word.ends_with('s'));
+            // "Line A".
+            let is_letter =
+                token.word.len() == 1 && token.is_capitalised && at > 0 && !self.taken[at] && self.is_known(at - 1);
+            is_letter || (self.unknown[at] && !is_inflected && is_placed)
+        })
     }
 
     fn read_periods(&mut self) {
@@ -158,6 +196,14 @@ impl<'a> Reading<'a> {
                 && ((!is_known && !found.is_empty()) || (is_outside && (!is_known || (is_in_rows && is_partly_told))))
             {
                 self.fault = Some(Fault::new(format!("the evidence does not cover {}", self.words(span.clone()))));
+            }
+            let is_constant =
+                |time: i32| self.tables.iter().any(|table| table.source.constants.contains(&f64::from(time)));
+            let is_written =
+                Field::ALL.iter().filter_map(|&field| period.get(field)).all(is_constant) || self.is_known(span.start);
+            let is_dated = self.tables.iter().any(|table| table.source.has_dates());
+            if !(is_known || is_excused || is_written || is_dated) && found.is_empty() {
+                self.unheld = Some(span.clone());
             }
             // Of two columns of dates, a date names the one that holds it.
             let holders: Vec<_> =
@@ -297,7 +343,11 @@ impl<'a> Reading<'a> {
                 || self.tokens.word(amount.tokens.end) == "-";
             let is_evident =
                 dimension.field.is_none() && dimension.column.is_some() && (is_bound || amount.hedge == Hedge::None);
-            let is_cued = self.is_beside_name(amount.span(), dimension);
+            // "Two months" is a length of time, and no month.
+            let is_length = dimension.field.is_some()
+                && amount.unit.ends_with('s')
+                && dimension.stems.contains(&text::stem(&amount.unit));
+            let is_cued = !is_length && self.is_beside_name(amount.span(), dimension);
             let is_compound = past_hyphen(&self.tokens, amount.tokens.end) > amount.tokens.end
                 && amount.form == Form::Plain
                 && self.tokens.get(amount.tokens.end + 1).is_some_and(Token::is_content);

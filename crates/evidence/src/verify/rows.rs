@@ -9,10 +9,10 @@ use vouch_query::names::{is_no, is_yes};
 
 use super::bind::Cell;
 use super::columns::Place;
-use super::layout::{Attachment, BASELINES, BEFORE_NAME, runs};
+use super::layout::{Attachment, BASELINES, BEFORE_NAME, is_list, runs};
 use super::lean;
 use super::measure::SUMMARIES;
-use super::names::{Mention, NEGATIONS};
+use super::names::{DENIALS, Mention, NEGATIONS};
 use super::period::Field;
 use super::reading::Reading;
 use super::table::{Dimension, Key, Table};
@@ -25,8 +25,12 @@ const CONTRASTS: Words = Words(
      runner following later after",
 );
 const OF_ALL: Words = Words("overall company all whole entire combined across other others rest everyone national");
-const PRONOUNS: Words = Words("it its they their them this that these those there such he she his her");
-pub const EVERY: Words = Words("every each all both none no");
+
+const STARTS: Words =
+    Words("first start starts started starting begins began beginning opens opened opening initial earliest oldest");
+const ENDS: Words =
+    Words("latest last final recent end ends ended ending closes closed closing finished finishing newest current");
+const EVERY: Words = Words("every each all both none no");
 pub const SPREADS: Words = Words("range ranges ranged ranging vary varies varied varying between spans runs spread");
 
 /// The keys that earlier sentences of the same text named, as evidence id, dimension and key.
@@ -162,10 +166,17 @@ impl<'r, 'a> Rows<'r, 'a> {
                 false => (0..dimension.keys.len()).filter(|key| time(key).is_some_and(is_within)).collect(),
             };
         }
-        let is_all = !is_timed && tokens.holds(self.phrase(), Words("both each tie tied")) && !is_paired;
-        if is_all && last > 0 && super::layout::is_list(tokens, &spans, &[last - 1, last]) {
-            keys.extend(&mentions[last - 1].keys);
-        }
+        // "A and B both have 5", "A and B exceed 5".
+        let is_shared = amount.is_mark || tokens.holds(self.phrase(), Words("both each tie tied apiece all share"));
+        let is_shared = (is_shared || tokens.word(0) == "both") && !is_paired && start.is_none() && !is_borrowed;
+        let is_listed = |at: &usize| {
+            is_shared
+                && is_list(tokens, &spans, &[*at, at + 1])
+                && attachments.iter().all(|other| !other.names.contains(at) || other.names.contains(&last))
+        };
+        let listed = (0..last).rev().take_while(is_listed).collect_vec();
+        let is_all = !listed.is_empty() && tokens.holds(spans[last - 1].end..spans[last].start, Words("and"));
+        keys.extend(listed.iter().filter(|_| is_all).flat_map(|&name| &mentions[name].keys));
         // In "in March it rose from 5 to 6", neither is the 5.
         let is_start = is_timed
             && !is_paired
@@ -197,6 +208,7 @@ impl<'r, 'a> Rows<'r, 'a> {
                 && tokens.holds(self.phrase(), Words("following next previous prior later earlier last final")))
             || (is_ahead && is_timed && tokens.holds(amount.tokens.end..mentions[last].tokens.start, Words("and")))
             || (dimension.keys.len() == 2 && mentions.len() == 1 && is_borrowed && follows_its_like)
+            || (is_timed && !has_own_name && self.is_another_time())
             || (is_borrowed && is_timed && (has_own_time() || self.is_another_time()))
             || (is_borrowed && !holds_still && !has_own_name && tokens.holds(self.phrase(), CONTRASTS));
         Some(Choice { dimension: at, keys, is_all, is_span: start.is_some() && !is_at_end, is_contrast, is_borrowed })
@@ -230,9 +242,15 @@ impl<'r, 'a> Rows<'r, 'a> {
             let dimension = &table.dimensions[choice.dimension];
             let has_it =
                 |key: &usize| table.rows().any(|other| dimension.of_row[other] == *key && shows(other, amount));
-            if dimension.holds(row, &choice.keys) && (!choice.is_all || choice.keys.iter().all(has_it)) {
+            if choice.is_all && !choice.keys.iter().all(has_it) {
+                return Some(Objection::Contradicted("not every row that is named has it".into()));
+            } else if dimension.holds(row, &choice.keys) {
                 fixed.extend((!choice.is_span).then_some(dimension));
-            } else if !(choice.is_contrast && (has_partner || (dimension.field.is_some() && self.is_another_time()))) {
+            } else if choice.is_contrast && dimension.field.is_some() && self.is_another_time() {
+                if !((has_partner || choice.is_borrowed) && self.is_in_step(row)) {
+                    doubt = Some(Objection::Doubted(table.name_of(row)));
+                }
+            } else if !(choice.is_contrast && has_partner) {
                 let mut named = reading.mentions_of(self.place, choice.dimension).into_iter();
                 if !(choice.is_borrowed && named.any(|mention| dimension.holds(row, &mention.keys))) {
                     return Some(Objection::OtherRow);
@@ -243,7 +261,7 @@ impl<'r, 'a> Rows<'r, 'a> {
                 doubt = Some(Objection::Doubted(table.name_of(row)));
             }
         }
-        match self.of_other_evidence(measure).map(Objection::Unclear).or_else(|| self.unknown_name(measure)) {
+        match self.of_other_evidence(measure).map(Objection::Unclear).or_else(|| self.unknown_name(row, measure)) {
             Some(doubted @ Objection::Doubted(_)) => doubt = Some(doubted),
             Some(objection) => return Some(objection),
             None => {}
@@ -254,7 +272,33 @@ impl<'r, 'a> Rows<'r, 'a> {
         };
         let peers: Vec<usize> =
             table.rows().filter(is_peer).filter(|&other| other == row || !table.is_total(other)).collect();
-        let is_named = peers.iter().all(|&other| shows(other, amount))
+        let ends = if table.moment(row).is_empty() || peers.len() < 2 { Vec::new() } else { self.ends_of_time() };
+        let is_at = |end: &Ordering| peers.iter().all(|&other| table.moment(other).cmp(&table.moment(row)) != *end);
+        let is_at_end = ends.iter().any(is_at);
+        let is_undated =
+            reading.mentions.iter().all(|it| reading.tables[it.table].dimensions[it.dimension].field.is_none());
+        if !ends.is_empty()
+            && !is_at_end
+            && is_undated
+            && (reading.figures.len() == 1 || self.phrase().any(|at| self.end_at(at).is_some()))
+        {
+            return Some(Objection::Contradicted("it is not at that end of the period".into()));
+        }
+        // "It ended at 5 in January", where January comes first.
+        let is_at_other_end = self
+            .phrase()
+            .filter(|&at| Words("at with the").has(reading.tokens.word(at + 1)))
+            .filter_map(|at| self.end_at(at))
+            .any(|end| {
+                !table.moment(row).is_empty()
+                    && table.rows().all(|other| table.moment(other).cmp(&table.moment(row)) != end.reverse())
+                    && table.rows().any(|other| table.moment(other) != table.moment(row))
+            });
+        if is_at_other_end && !is_at_end {
+            doubt = Some(Objection::Doubted(table.name_of(row)));
+        }
+        let is_named = is_at_end
+            || peers.iter().all(|&other| shows(other, amount))
             || self.is_implied(row, measure, &peers, has_partner, context);
         let is_of_all = !self.names_any() && reading.tokens.holds(self.phrase(), Words("overall altogether"));
         let unnamed = (!is_named).then(|| match is_of_all {
@@ -290,6 +334,11 @@ impl<'r, 'a> Rows<'r, 'a> {
                 mention.tokens.clone().all(|at| reading.measure(cell.place).weight(&reading.concepts[at]) > 0)
             };
             dimension.holds(cell.row, &choice.keys)
+                || (dimension.keys.len() == 2
+                    && self
+                        .phrase()
+                        .chain(0..self.phrase().start)
+                        .any(|at| DENIALS.has(reading.tokens.word(at)) && !reading.taken[at]))
                 || (against.clone().next().is_some() && against.clone().all(is_of_column))
                 || (mentions.iter().any(|mention| dimension.holds(cell.row, &mention.keys))
                     && !against.any(|mention| self.phrase().contains(&mention.tokens.start)))
@@ -301,6 +350,38 @@ impl<'r, 'a> Rows<'r, 'a> {
         let reading = self.reading;
         let clause = reading.layout.clause(reading.figures[self.figure].start);
         reading.tokens.holds(clause, Words("after before then next following later previous prior earlier"))
+    }
+
+    /// Is the row on the side of the named time that "a year earlier" or "the next month" puts it?
+    fn is_in_step(&self, row: usize) -> bool {
+        let (table, tokens) = (self.table, &self.reading.tokens[..]);
+        let words = self.phrase().start..self.phrase().end + 1;
+        let is_earlier = tokens.holds(words.clone(), Words("before previous prior earlier"));
+        let is_later = tokens.holds(words, Words("after next following later then"));
+        let mut named = table.rows().filter(|&other| self.names(other));
+        is_earlier == is_later || named.any(|other| (table.moment(row) < table.moment(other)) == is_earlier)
+    }
+
+    /// The end of the table's time that a word speaks of: "the latest week", "it opened at".
+    fn end_at(&self, at: usize) -> Option<Ordering> {
+        let tokens = &self.reading.tokens[..];
+        match tokens.word(at) {
+            _ if self.reading.taken[at]
+                || self.table.title_words.iter().any(|word| text::stem(word) == tokens[at].stem) =>
+            {
+                None
+            }
+            "first" | "last" if lean::superlative(tokens, at).is_some() || tokens.word(at + 1).ends_with("ed") => None,
+            "last" if tokens.before(at, 1) != "the" => None,
+            word if ENDS.has(word) => Some(Ordering::Greater),
+            word => STARTS.has(word).then_some(Ordering::Less),
+        }
+    }
+
+    /// The ends that the figure's own phrase speaks of, or else the words before it.
+    fn ends_of_time(&self) -> Vec<Ordering> {
+        let ends = |words: std::ops::Range<usize>| words.filter_map(|at| self.end_at(at)).collect_vec();
+        Some(ends(self.phrase())).filter(|ends| !ends.is_empty()).unwrap_or_else(|| ends(0..self.phrase().start))
     }
 
     /// Is a row that is not named made plain in another way: as the highest, the latest, or one end of a range?
@@ -322,24 +403,19 @@ impl<'r, 'a> Rows<'r, 'a> {
                 .all(|&other| table.number(other, measure).partial_cmp(&table.number(row, measure)) != Some(side))
         };
         let is_at_an_end = is_end(Ordering::Less) || is_end(Ordering::Greater);
-        let is_at = |side: Ordering| {
-            !table.moment(row).is_empty()
-                && peers.iter().all(|&other| table.moment(other).cmp(&table.moment(row)) != side)
-        };
         let is_in_run = runs(tokens, &reading.anchors(), &[]).iter().any(|run| run.contains(&self.figure));
         let is_timed = !table.moment(row).is_empty();
         let moves = clause.clone().any(|at| lean::movement(tokens.word(at)).is_some());
         table.is_total(row)
             || goes_without_saying
-            || (is_timed && self.names_any() && self.is_another_time())
+            || (is_timed
+                && self.names_any()
+                && (has_partner || self.choices.iter().any(|it| it.is_borrowed))
+                && self.is_another_time())
             || clause
                 .clone()
                 .filter(|&at| lean::superlative(tokens, at).is_some())
                 .any(|at| reading.figure_of_rank(at).map_or(is_at_an_end, |own| own == self.figure) || is_in_run)
-            || (tokens.holds(clause.clone(), Words("latest last final recent end ended ending now current"))
-                && is_at(Ordering::Greater))
-            || (tokens.holds(clause.clone(), Words("first start started starting began opening initial"))
-                && is_at(Ordering::Less))
             || if tokens.holds(clause.clone(), SPREADS) || tokens.holds(clause, EVERY) {
                 is_at_an_end || (is_timed && moves && has_partner)
             } else {
@@ -348,11 +424,17 @@ impl<'r, 'a> Rows<'r, 'a> {
     }
 
     /// A name that this evidence lacks, where a row, a filter or a column of its own has gone unnamed.
-    fn unknown_name(&self, measure: usize) -> Option<Objection> {
+    fn unknown_name(&self, row: usize, measure: usize) -> Option<Objection> {
         let (reading, table, tokens) = (self.reading, self.table, &self.reading.tokens[..]);
-        let is_said = |at: usize| !reading.mentions_of(self.place, at).is_empty();
+        // Of two keys, the one that is not named is the other.
+        let is_said = |at: usize| {
+            let (dimension, mentions) = (&table.dimensions[at], reading.mentions_of(self.place, at));
+            let is_pair = dimension.keys.len() == 2 || dimension.column.is_none();
+            mentions.iter().any(|mention| is_pair || dimension.holds(row, &mention.keys))
+        };
         let is_worded = |dimension: &Dimension| dimension.keys.iter().any(|key| matches!(key, Key::Name { .. }));
-        let names_a_row = table.keys().any(|(at, dimension)| is_worded(dimension) && is_said(at));
+        // A column that only describes a named row, as a team does a player, need not be said.
+        let is_picked = self.names_any() && table.rows().filter(|&other| self.names(other)).eq([row]);
         let mut unsaid = None;
         for (at, dimension) in table.dimensions.iter().enumerate() {
             if dimension.column.is_none() {
@@ -367,7 +449,7 @@ impl<'r, 'a> Rows<'r, 'a> {
             if is_worded(dimension)
                 && !dimension.is_negated
                 && !is_said(at)
-                && (dimension.column.is_none() || !names_a_row)
+                && (dimension.column.is_none() || !is_picked)
             {
                 unsaid = Some(dimension);
             }
@@ -402,13 +484,28 @@ impl<'r, 'a> Rows<'r, 'a> {
             })
         })?;
         // Where the rows have names of their own, only a proper name is likely to stand for another value of a filter.
-        let is_weak = own.is_none() && unsaid.is_some_and(|unsaid| unsaid.column.is_none()) && table.rows().len() > 1;
+        let is_of_filter = own.is_none() && unsaid.is_some_and(|unsaid| unsaid.column.is_none());
+        let is_weak = is_of_filter && table.rows().len() > 1;
         let is_code = !reading.words(0..1).contains(char::is_lowercase);
         let words = (usize::from(!is_code)..tokens.len()).filter(|&at| !is_weak || tokens[at].is_capitalised);
         let inner = reading.stranger(words);
-        let word = inner.or_else(|| reading.stranger([0])).filter(|_| !PRONOUNS.has(tokens.word(0)))?;
+        let at = inner.or_else(|| reading.stranger([0]))?;
+        let word = reading.words(at..at + 1);
         // The first word is capitalised whatever it is, and is more often a noun for the rows than another value.
-        let is_noun = inner.is_none() && (is_weak || word.ends_with('s') || word.ends_with("ing"));
+        let is_noun = match inner {
+            None => {
+                is_weak
+                    || word.ends_with('s')
+                    || word.ends_with("ing")
+                    || (is_of_filter && !reading.is_known(1) && !Words("'s has had").has(tokens.word(1)))
+            }
+            // Elsewhere only a proper name is sure, or a word that stands bare after a preposition.
+            Some(_) => {
+                let is_led = Words("on in at for of among from").has(tokens.before(at, 1));
+                let is_proper = tokens[at].is_capitalised && (!is_weak || is_led || at == 0);
+                !is_proper && !(is_led && (!word.ends_with('s') || Words("is was").has(tokens.word(at + 1))))
+            }
+        };
         let is_paraphrase = own.is_none()
             && table.rows().len() > 1
             && table.source.kept_end(table.evidence).is_none()

@@ -19,6 +19,9 @@ const KEY_NAMES: Words =
     Words("id key code year yr quarter qtr month week weekday dow isodow hour rank decile bucket bin");
 const TRUE: Words = Words("true yes y t 1");
 const FALSE: Words = Words("false no n f 0");
+/// Keys that have an order, from the least.
+const SCALE: Words =
+    Words("none no xs s small short low light m medium mid moderate l large long high heavy xl critical xxl");
 const TOTALS: Words = Words("total all overall");
 
 #[derive(Clone, Debug)]
@@ -90,7 +93,10 @@ impl Dimension {
             Key::Number(number) => Some(*number),
             // A band goes by its first number, and "under 18" comes before "18-24".
             Key::Name { tokens, .. } => {
-                let start = tokens.iter().take(3).find_map(Token::number)?;
+                let Some(start) = tokens.iter().take(3).find_map(Token::number) else {
+                    return text::place_in(SCALE, &tokens.first()?.word)
+                        .map(|place| place as f64 - SCALE.0.len() as f64);
+                };
                 Some(if Words("< under below less up").has(&tokens[0].word) { start - 0.5 } else { start })
             }
             _ => None,
@@ -103,6 +109,8 @@ pub struct Table<'a> {
     pub source: Source,
     pub dimensions: Vec<Dimension>,
     pub measures: Vec<Measure>,
+    /// The words in the names of its columns, and of those that they come from.
+    pub title_words: Vec<String>,
 }
 
 impl<'a> Table<'a> {
@@ -114,7 +122,9 @@ impl<'a> Table<'a> {
         let unshown = filters.filter(|filter| keys.iter().all(|&at| evidence.columns[at] != filter.column.column));
         dimensions.extend(unshown.filter_map(filter_dimension));
         let measures = measured.into_iter().map(|column| Measure::new(evidence, column, &source)).collect();
-        Self { evidence, source, dimensions, measures }
+        let titles = evidence.columns.iter().chain(evidence.analysis.columns.iter().map(|source| &source.column));
+        let title_words = titles.flat_map(|title| names::words(title)).collect();
+        Self { evidence, source, dimensions, measures, title_words }
     }
 
     pub fn rows(&self) -> std::ops::Range<usize> {
@@ -156,6 +166,22 @@ impl<'a> Table<'a> {
         let timed = self.keys().filter(|(_, dimension)| dimension.field.is_some());
         let fields = timed.map(|(_, dimension)| dimension).sorted_by_key(|dimension| dimension.field);
         fields.filter_map(|dimension| dimension.position(row)).map(|position| position as i64).collect()
+    }
+
+    /// The key other than time along which the rows have an order.
+    pub fn axis(&self) -> Option<&Dimension> {
+        let mut keys = self.keys().map(|(_, key)| key);
+        keys.find(|key| key.field.is_none() && key.keys.len() > 1 && self.rows().all(|row| key.position(row).is_some()))
+    }
+
+    /// The latest of these rows before `row`, or the one a year before it if the words `say` so.
+    pub fn row_before(&self, row: usize, among: Vec<usize>, say: impl Fn(&'static str) -> bool) -> Option<usize> {
+        let is_in_step = |other: &usize| {
+            let mut seasons = self.keys().filter(|(_, key)| matches!(key.field, Some(Field::Quarter | Field::Month)));
+            !say("year") || seasons.all(|(_, key)| key.of_row[*other] == key.of_row[row])
+        };
+        let earlier = among.into_iter().filter(|&other| self.moment(other) < self.moment(row));
+        earlier.filter(is_in_step).max_by_key(|&other| self.moment(other))
     }
 
     /// ` for device = mobile`, or nothing where rows have no names.
@@ -274,6 +300,7 @@ fn period_in(cell: &Value, title: &str) -> Option<Period> {
 fn keys_of(cells: &[&Value], is_number: bool, title: &str) -> (Vec<Key>, Vec<usize>) {
     let spelled = || cells.iter().map(|cell| (!cell.is_null()).then(|| cell.to_string()));
     let is_sex = names::words(title).iter().any(|word| Words("sex gender").has(word));
+    let is_size = names::words(title).iter().any(|word| word == "size");
     let is_flag =
         !is_sex && spelled().flatten().map(|text| text.to_lowercase()).all(|text| TRUE.has(&text) || FALSE.has(&text));
     coded(spelled(), |cell| match cell {
@@ -285,6 +312,9 @@ fn keys_of(cells: &[&Value], is_number: bool, title: &str) -> (Vec<Key>, Vec<usi
                 let said = match text.as_str() {
                     "F" | "f" if is_sex => "female",
                     "M" | "m" if is_sex => "male",
+                    "S" if is_size => "small",
+                    "M" if is_size => "medium",
+                    "L" if is_size => "large",
                     _ if text.len() > LONGEST_NAME => "",
                     // A regression's term, such as `C(device)[T.mobile]`, goes by its level.
                     _ => match text.split_once("[T.") {

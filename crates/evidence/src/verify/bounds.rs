@@ -1,0 +1,120 @@
+//! Figures that are true of cells without rounding to one: "all are above 5%", "March exceeded 100", "two of the five".
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+
+use super::amount::{Form, Hedge, cardinal};
+use super::bind::{Binding, Cell};
+use super::columns::Place;
+use super::labels::side_of;
+use super::reading::Reading;
+use super::rows::Rows;
+use super::text::{Around, Words};
+
+/// A figure that is more times than this from a cell was not meant for it.
+const FURTHEST: f64 = 4.0;
+const EVERY: Words = Words("every each all both always");
+const NONE: Words = Words("no none nobody neither never");
+
+impl Reading<'_> {
+    /// The place of the word that sets a bound for all rows, as in "every region is above 5%".
+    pub fn quantifier(&self, figure: usize) -> Option<usize> {
+        let (tokens, amount) = (&self.tokens[..], &self.figures[figure]);
+        side_of(tokens, amount)?;
+        let phrase = self.layout.phrase(amount.start);
+        let start =
+            self.layout.phrase(phrase.start.saturating_sub(usize::from(tokens.word(phrase.start) == "than"))).start;
+        (start..phrase.end).filter(|&at| !self.taken[at]).find(|&at| {
+            let is_word = EVERY.has(tokens.word(at)) || NONE.has(tokens.word(at));
+            let names_rows = (at + 1..tokens.len().min(at + 6)).any(|at| {
+                self.dimensions().any(|(_, _, key)| key.column.is_some() && key.stems.contains(&tokens[at].stem))
+                    || self.measured().any(|place| self.measure(place).is_split_by(&tokens[at].stem))
+            });
+            let is_subject = at == start && self.mentions.iter().all(|mention| !phrase.contains(&mention.tokens.start));
+            let is_placed = match at < amount.start {
+                true => !Words("of across in").has(tokens.before(at, 1)) || tokens.word(at) != "all",
+                false => Words("in for").has(tokens.before(at, 1)),
+            };
+            is_word && is_placed && (names_rows || is_subject || Words("never always").has(tokens.word(at)))
+        })
+    }
+
+    /// The cells that a one-sided figure is said of, if they all lie on its side.
+    pub fn within_bound(&self, figure: usize, place: Place) -> Option<Vec<Cell>> {
+        let (tokens, amount, table) = (&self.tokens[..], &self.figures[figure], self.tables[place.0]);
+        let quantifier = self.quantifier(figure);
+        let is_denied = quantifier.is_some_and(|at| NONE.has(tokens.word(at)));
+        let is_over = (side_of(tokens, amount)? == Ordering::Greater) != is_denied;
+        let rows = Rows::new(self, place.0, figure);
+        let is_across = quantifier.is_some_and(|at| {
+            (at..tokens.len().min(at + 4)).any(|at| self.measure(place).is_split_by(&tokens[at].stem))
+        });
+        let places = self.measured().filter(|&other| other == place || (is_across && self.is_twin(place, other)));
+        let named = table.rows().filter(|&row| rows.names(row)).collect_vec();
+        let cells =
+            places.cartesian_product(named).filter_map(|(place, row)| Cell::of(table, place, row)).collect_vec();
+        let is_fall =
+            amount.sign.is_none() && self.speaks_of_fall(self.layout.phrase(amount.start).start..amount.span().end + 3);
+        let is_turned = is_fall && cells.iter().any(|cell| cell.value < 0.0) && !amount.is_mark;
+        let bound = self.measure(place).in_own_scale(amount);
+        let is_kept = |cell: &Cell| {
+            let value = if is_turned { -cell.value } else { cell.value };
+            if is_over { value >= bound } else { value <= bound }
+        };
+        let is_whole = quantifier.is_none() || !table.evidence.is_truncated();
+        (is_whole && !cells.is_empty() && cells.iter().all(is_kept)).then_some(cells)
+    }
+
+    /// "March exceeded 100" and "p < 0.05" hold however far past the mark the cell is. "Over 100" for 900 is true too,
+    /// but is no way to give that cell.
+    pub fn as_bound(&self, figure: usize) -> Option<Binding> {
+        let (amount, place) = (&self.figures[figure], self.expected(figure)?.place);
+        let cells =
+            self.within_bound(figure, place).filter(|_| amount.is_round() && self.measure(place).suits(amount))?;
+        let is_chance = amount.hedge == Hedge::Under && self.measure(place).is_named(Words("p pvalue pval"));
+        if amount.is_mark || is_chance || self.quantifier(figure).is_some() || cells.len() > 1 {
+            return Some(Binding::Bound(cells));
+        }
+        let is_far = matches!(amount.hedge, Hedge::Over | Hedge::Under)
+            && !amount.is_spelled
+            && (1.0 / FURTHEST..FURTHEST).contains(&(cells[0].value / self.measure(place).in_own_scale(amount)).abs());
+        let shown = self.words(amount.span());
+        is_far.then(|| Binding::Unchecked(format!("\"{shown}\" is far from the value: {}.", self.describe(cells[0]))))
+    }
+
+    /// "It first topped 10% in 2018" is false if an earlier row did.
+    pub fn was_passed_before(&self, figure: usize, cell: Cell) -> bool {
+        let (amount, table) = (&self.figures[figure], self.tables[cell.place.0]);
+        let phrase = self.layout.phrase(amount.start);
+        let is_first = phrase.into_iter().any(|at| self.tokens.word(at) == "first" && !self.taken[at]);
+        let mark = self.measure(cell.place).in_own_scale(amount);
+        let side = side_of(&self.tokens, amount);
+        let is_series = table.keys().all(|(_, key)| key.field.is_some());
+        let mut earlier = table.rows().filter(|&row| table.moment(row) < table.moment(cell.row));
+        is_first
+            && is_series
+            && side.is_some()
+            && earlier.any(|row| table.number(row, cell.place.1).and_then(|value| value.partial_cmp(&mark)) == side)
+    }
+
+    /// "Two stores grew" and "3 of the 5 queues" count rows, which no cell does.
+    pub fn as_tally(&self, figure: usize) -> Option<Binding> {
+        let (tokens, amount) = (&self.tokens[..], &self.figures[figure]);
+        let end = amount.tokens.end;
+        let is_tally = self.tables.iter().any(|table| {
+            let rows = table.rows().len().max(table.measures.len()) as f64;
+            let is_part = tokens.holds(end..end + 2, Words("of"))
+                && (end + 1..end + 5).any(|at| cardinal(tokens, at).is_some_and(|(whole, _)| whole == rows));
+            let names_rows =
+                tokens.get(end).is_some_and(|noun| table.keys().any(|(_, key)| key.stems.contains(&noun.stem)));
+            let names_measure = !self.spoken_of(end..tokens.len().min(end + 2)).is_empty();
+            let is_all = tokens.holds(amount.start.saturating_sub(2)..amount.start, Words("all are"));
+            (amount.size < rows || (amount.size == rows && !names_rows))
+                && (is_part || (names_rows && !is_all) || (amount.is_spelled && !names_measure && !is_all))
+        });
+        let is_count = amount.form == Form::Plain && amount.is_whole() && amount.hedge == Hedge::None;
+        (is_count && is_tally)
+            .then(|| Binding::Unchecked(format!("No cell counts the \"{}\".", self.words(amount.span()))))
+    }
+}
