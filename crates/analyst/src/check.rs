@@ -31,8 +31,11 @@ impl Analyst {
                 inquiry.watch.cancel.check()?;
                 let year = context.year.filter(|_| year_in(sentence).is_none());
                 let mut ruling = without_model(inquiry, sentence, &mut context)?;
-                if ruling.verdict == Verdict::Uncertain && has_figure(sentence) {
-                    ruling = by_clause(inquiry, sentence, year)?.unwrap_or(ruling);
+                if ruling.verdict == Verdict::Uncertain
+                    && has_figure(sentence)
+                    && let Some(plain) = by_clause(inquiry, sentence, None)?
+                {
+                    ruling = with_unsaid(plain, year, |year| by_clause(inquiry, sentence, Some(year)))?;
                 }
                 inquiry.run.rulings.push(ruling);
             }
@@ -100,7 +103,23 @@ fn without_model<'a>(inquiry: &mut Inquiry, sentence: &'a str, context: &mut Con
     })
 }
 
-/// A sentence may be right for the year or the measure that the draft is about. Such a guess never makes it wrong.
+/// Rules again with what the draft is about, which a sentence left unsaid. Such a guess can make it right, or right in
+/// part, but never wrong.
+fn with_unsaid(
+    plain: Ruling,
+    unsaid: Option<&str>,
+    rule: impl FnOnce(&str) -> Result<Option<Ruling>>,
+) -> Result<Ruling> {
+    let Some(unsaid) = unsaid.filter(|_| plain.verdict != Verdict::Correct) else { return Ok(plain) };
+    let reason = Some(format!("Read as speaking of {unsaid}, like the text before it."));
+    Ok(match rule(unsaid)? {
+        Some(guessed) if guessed.verdict == Verdict::Correct => Ruling { reason, ..guessed },
+        Some(guessed) if guessed.verdict == Verdict::Uncertain && !guessed.figures.is_empty() => guessed,
+        _ => plain,
+    })
+}
+
+/// Rules on a sentence as a whole, and keeps its year and its measure for those after it.
 fn in_context<'a>(inquiry: &mut Inquiry, sentence: &'a str, context: &mut Context<'a>) -> Result<Ruling> {
     let own_year = year_in(sentence);
     let (plain, measure) = recompute(inquiry, sentence, sentence)?;
@@ -110,10 +129,9 @@ fn in_context<'a>(inquiry: &mut Inquiry, sentence: &'a str, context: &mut Contex
         _ => None,
     };
     *context = Context { year: own_year.or(context.year), measure: measure.or(context.measure.take()) };
-    let Some(unsaid) = unsaid else { return Ok(plain) };
-    let (guessed, _) = recompute(inquiry, sentence, &format!("{} in {unsaid}", sentence.trim_end_matches('.')))?;
-    let reason = Some(format!("Read as speaking of {unsaid}, like the text before it."));
-    Ok(if guessed.verdict == Verdict::Correct { Ruling { reason, ..guessed } } else { plain })
+    with_unsaid(plain, unsaid.as_deref(), |unsaid| {
+        Ok(Some(recompute(inquiry, sentence, &format!("{} in {unsaid}", sentence.trim_end_matches('.')))?.0))
+    })
 }
 
 /// Computes what `wording` speaks of, and holds the sentence against that. It also gives the measure's name.
@@ -141,21 +159,8 @@ fn recompute(inquiry: &mut Inquiry, sentence: &str, wording: &str) -> Result<(Ru
     Ok((ruling, recomputed.measure))
 }
 
-/// Rules on each figure by itself. As with a whole sentence, the draft's year can make it right but never wrong.
+/// Rules on each figure by itself.
 fn by_clause(inquiry: &mut Inquiry, sentence: &str, year: Option<&str>) -> Result<Option<Ruling>> {
-    let plain = each_figure(inquiry, sentence, None)?;
-    let Some(year) = year.filter(|_| plain.as_ref().is_some_and(|it| it.verdict != Verdict::Correct)) else {
-        return Ok(plain);
-    };
-    let reason = Some(format!("Read as speaking of {year}, like the text before it."));
-    Ok(match each_figure(inquiry, sentence, Some(year))? {
-        Some(guessed) if guessed.verdict == Verdict::Correct => Some(Ruling { reason, ..guessed }),
-        Some(guessed) if guessed.verdict == Verdict::Uncertain && !guessed.figures.is_empty() => Some(guessed),
-        _ => plain,
-    })
-}
-
-fn each_figure(inquiry: &mut Inquiry, sentence: &str, year: Option<&str>) -> Result<Option<Ruling>> {
     // Spaces keep each figure in its place.
     let wording = sentence.replace(['*', '`'], " ");
     let catalog = inquiry.profile(&vouch_language::relevant_tables(&inquiry.analyst.database.catalog(), &wording))?;

@@ -3,7 +3,8 @@
 //! A file holds results, each a query (`> SELECT ...`) and its rows (`| a | 1`), and after each group of results the
 //! sentences that cite them. In `Mobile has {18%|19%|12%}.` the first choice is true and each other one is false. A
 //! line that starts with `!` is false as a whole, and one that starts with `?` must be uncertain. After `~`, the
-//! words say more than the verifier can know, so it may also call a choice uncertain.
+//! words say more than the verifier can know, so it may also call a choice uncertain. No true sentence may
+//! pass with a word of direction turned around.
 
 use std::fs;
 
@@ -14,6 +15,9 @@ use vouch_evidence::{Change, Evidence, Ledger, Method, Verdict, numbers, say};
 use vouch_query::{Catalog, Column, Table, Type, Unit, Value, gate};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sentences");
+const OPPOSITES: &str = "higher/lower highest/lowest larger/smaller largest/smallest best/worst better/worse above/below \
+    grew/shrank rose/slid increased/decreased faster/slower fastest/slowest strongest/weakest cheapest/priciest \
+    cheaper/pricier busiest/quietest widest/narrowest peaked/bottomed positively/negatively gained/lost";
 const BY_DEVICE: &str = "SELECT device, avg(returned) AS return_rate, sum(revenue) AS revenue FROM orders GROUP BY 1";
 
 /// `tables.txt` has a line for each table: its name, then its columns with a letter for each type.
@@ -73,6 +77,21 @@ fn twins(line: &str) -> Vec<String> {
     [(0, 0)].into_iter().chain(falsified).map(|(at, choice)| with(at, choice)).collect()
 }
 
+/// The true sentence, then that sentence with each word of direction turned around.
+fn opposites(line: &str) -> Vec<String> {
+    let truth = twins(line).swap_remove(0);
+    // The second highest of three is the second lowest too.
+    let pairs = OPPOSITES.split(' ').filter_map(|pair| pair.split_once('/')).filter(|_| !truth.contains("second"));
+    let turned = pairs.flat_map(|(a, b)| [(a, b), (b, a)]).flat_map(|(word, opposite)| {
+        let is_edge = |text: &str| !text.starts_with(char::is_alphabetic);
+        let places = truth.match_indices(word).map(|(at, _)| (&truth[..at], &truth[at + word.len()..]));
+        places
+            .filter(move |(before, after)| before.ends_with(' ') && is_edge(after))
+            .map(move |(before, after)| format!("{before}{opposite}{after}"))
+    });
+    [truth.clone()].into_iter().chain(turned).collect()
+}
+
 fn rule(text: &str, ledger: &Ledger) -> Result<verify::Claim, verify::Rejected> {
     verify::claim(&Proposed { text: text.into(), evidence: ledger.iter().map(|e| e.id.clone()).collect() }, ledger)
 }
@@ -86,7 +105,7 @@ struct Case {
     account: String,
 }
 
-fn cases(folder: &str, name: &str) -> Vec<Case> {
+fn cases(folder: &str, name: &str, twins: fn(&str) -> Vec<String>) -> Vec<Case> {
     let (catalog, text) = (catalog(folder), fs::read_to_string(format!("{folder}/{name}.txt")).unwrap());
     let mut found = Vec::new();
     for block in text.split("\n\n") {
@@ -121,10 +140,11 @@ fn cases(folder: &str, name: &str) -> Vec<Case> {
 }
 
 fn run_file(name: &str) {
-    let cases = cases(FOLDER, name);
+    let (cases, turned) = (cases(FOLDER, name, twins), cases(FOLDER, name, opposites));
     let is_miss =
         |case: &&Case| case.verdict != case.expected && !(case.may_be_uncertain && case.verdict == Verdict::Uncertain);
-    let misses: Vec<&str> = cases.iter().filter(is_miss).map(|case| case.account.as_str()).collect();
+    let passes = turned.iter().filter(|case| case.expected == Verdict::Incorrect && case.verdict == Verdict::Correct);
+    let misses: Vec<&str> = cases.iter().filter(is_miss).chain(passes).map(|case| case.account.as_str()).collect();
     assert!(!cases.is_empty() && misses.is_empty(), "{} misses:\n{}", misses.len(), misses.join("\n"));
 }
 
@@ -134,7 +154,7 @@ fn run_file(name: &str) {
 fn survey() {
     let path = std::env::var("SENTENCES").expect("SENTENCES names a file");
     let (folder, name) = path.trim_end_matches(".txt").rsplit_once('/').expect("a path with a folder");
-    for case in cases(folder, name) {
+    for case in cases(folder, name, twins) {
         println!("{:?}\t{}", case.expected, case.account);
     }
 }
@@ -149,7 +169,7 @@ macro_rules! files {
     )*};
 }
 
-files!(bands, groups, pairs, pivots, rankings, several_results, single_rows, time, top_rows, two_keys);
+files!(bands, groups, pairs, pivots, rankings, several_results, single_rows, time, top_rows, two_keys, years);
 
 fn by_device(rates: [f64; 3], revenues: [f64; 3]) -> Ledger {
     let names = ["desktop", "mobile", "tablet"];

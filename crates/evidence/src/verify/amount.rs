@@ -27,8 +27,9 @@ const CURRENCY_NAMES: Words = Words("dollars dollar euros euro yen rupees");
 const NAMES_A_HALF: Words = Words("first second latter last top bottom upper lower back the each other either");
 const PASSES: Words = Words(
     "above exceeding exceeds exceed exceeded topped topping surpassed passed crossed cleared clear clears surpass surpasses \
-     broke breaks breached cross crosses",
+     broke breaks breached cross crosses cracked cracks past beyond",
 );
+const MARKS: Words = Words("mark barrier threshold milestone");
 const FOLLOWS_A_FRACTION: Words = Words("higher lower more less fewer larger smaller came come went go");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,14 +117,24 @@ impl Amount {
         let slack = |share: f64| share * self.size.max(size) + noise;
         let is_round =
             self.size >= 10.0 * self.step && self.size < 10.0 * self.roundness() && off.abs() < self.roundness() / 2.0;
-        let one_sided = slack(if is_vague || is_round || self.is_emphatic { WIDE_SLACK } else { HEDGE_SLACK });
+        // "Nearly 90" may be 84, and "nearly 88" may not.
+        let close = if is_vague {
+            slack(HEDGE_SLACK)
+        } else {
+            (self.looseness() / 0.75).clamp(slack(LEAST_SLACK), slack(HEDGE_SLACK))
+        };
+        let one_sided = match self.is_tight {
+            true if is_vague => slack(1.5 * HEDGE_SLACK),
+            true => close,
+            false => slack(if is_vague || is_round || self.is_emphatic { WIDE_SLACK } else { HEDGE_SLACK }),
+        };
         let reach = if self.is_tight { self.step / 2.0 } else { self.step };
         let rounds = off.abs() <= self.last_place(size) / 2.0 + noise;
         match self.hedge {
             Hedge::None | Hedge::About if is_vague => off.abs() <= HEDGE_SLACK * self.size + noise,
             Hedge::None => rounds,
             Hedge::About => rounds || off.abs() <= self.looseness().clamp(slack(LEAST_SLACK), slack(HEDGE_SLACK)),
-            Hedge::Nearly => off <= noise && (-off <= slack(HEDGE_SLACK) || (rounds && !is_vague)),
+            Hedge::Nearly => off <= noise && (-off <= close || (rounds && !is_vague)),
             Hedge::Over => off >= -noise && (off <= one_sided || (off < reach && self.size >= 1.0 && !is_vague)),
             Hedge::Under => off <= noise && (-off <= one_sided || (-off < reach && !is_vague && self.magnitude <= 1.0)),
         }
@@ -195,7 +206,9 @@ fn shift(tokens: &[Token], floor: usize, amount: &Amount) -> Option<f64> {
         Some((Lean::More, _)) => Some(1.0),
         Some((Lean::Less, _)) => Some(-1.0),
         _ if tokens.before(amount.start, 1) == "by" => {
-            (floor..amount.start).rev().find_map(|at| lean::movement(tokens.word(at)))
+            let words =
+                (floor..amount.start).rev().take_while(|&at| tokens[at].kind != Kind::Mark || tokens.is_joined(at + 1));
+            words.filter(|&at| !lean::is_idiom(tokens, at)).find_map(|at| lean::movement(tokens.word(at)))
         }
         _ => lean::movement(&amount.unit),
     }
@@ -272,6 +285,10 @@ fn fraction(tokens: &[Token], at: usize) -> Option<Amount> {
             amount.scale(magnitude(tokens.word(at + 2), false)?);
             return Some(amount);
         }
+        "half" if tokens.word(at + 1) == "a" && Words("percent point percentage").has(tokens.word(at + 2)) => {
+            let form = if tokens.word(at + 2) == "percent" { Form::Percent } else { Form::Points };
+            return Some(Amount { step: 0.2, ..bare(at..at + 3, 0.5, form, true) });
+        }
         "half" if is_compound || NAMES_A_HALF.has(tokens.lead_in(at, Words("-"))) => return None,
         "half" | "halved" | "halves" => return spelled(at + 1, 0.5, Form::Fraction),
         "twice" | "double" | "doubled" | "doubles" | "doubling" | "twofold" if !is_compound => {
@@ -331,7 +348,8 @@ fn fraction(tokens: &[Token], at: usize) -> Option<Amount> {
 
 fn number(tokens: &[Token], at: usize) -> Option<Amount> {
     let token = &tokens[at];
-    let is_one_of = token.word == "a" && Words("hundred thousand million billion dozen").has(tokens.word(at + 1));
+    let is_article = token.word == "a" || (token.word == "the" && tokens.holds(at + 2..at + 5, MARKS));
+    let is_one_of = is_article && Words("hundred thousand million billion dozen").has(tokens.word(at + 1));
     let (size, mut end) = if is_one_of { (1.0, at + 1) } else { cardinal(tokens, at)? };
     if token.kind == Kind::Number && ordinal(tokens, at).is_some() {
         return None;
@@ -377,7 +395,8 @@ fn number(tokens: &[Token], at: usize) -> Option<Amount> {
     amount.tokens.end = end;
     // "One" is a pronoun far more often than a count.
     let is_pronoun = token.word == "one" && amount.form == Form::Plain && amount.magnitude == 1.0;
-    let is_count = Words("only just exactly").has(tokens.before(at, 1)) && tokens.word(end) != "of";
+    let is_bound = tokens.before(at, 1) == "than" && tokens.get(end).is_some_and(Token::is_content);
+    let is_count = (Words("only just exactly").has(tokens.before(at, 1)) && tokens.word(end) != "of") || is_bound;
     (amount.size.is_finite() && (!is_pronoun || is_count)).then_some(amount)
 }
 
@@ -413,6 +432,7 @@ fn read_hedge(tokens: &[Token], amount: &mut Amount) {
         (_, "less" | "fewer", "than") | (_, "at", "most") | (_, "shy" | "short", "of") | (_, "<", "=") => {
             (Hedge::Under, 2)
         }
+        (_, "broke" | "break" | "breaks" | "broken" | "pushed" | "burst" | "smashed", "through") => (Hedge::Over, 2),
         (_, "close", "to") | (_, "approx", ".") => (Hedge::About, 2),
         (_, "not", "quite") => (Hedge::Nearly, 2),
         (.., "about" | "around" | "roughly" | "approximately" | "some" | "circa" | "near" | "~" | "≈") => {
@@ -425,11 +445,26 @@ fn read_hedge(tokens: &[Token], amount: &mut Amount) {
         _ => (Hedge::None, 0),
     };
     // "Above the 12% of desktop" compares with a figure; it does not hedge one.
-    if hedge != Hedge::None && tokens.word(at) != "the" {
+    if hedge != Hedge::None && (tokens.word(at) != "the" || at == amount.tokens.start) {
         (amount.hedge, amount.start) = (hedge, at - length);
-        amount.is_tight = Words("just slightly barely narrowly shade touch").has(tokens.before(amount.start, 1));
-        amount.is_mark = (PASSES.has(tokens.before(at, 1)) || tokens.before(at, 1) == "below") && !amount.is_tight;
+        amount.is_tight =
+            Words("just slightly barely narrowly shade touch little bit hair tad").has(tokens.before(amount.start, 1));
+        amount.is_mark =
+            (PASSES.has(tokens.before(at, 1)) || Words("below through").has(tokens.before(at, 1))) && !amount.is_tight;
         amount.is_emphatic = Words("well far comfortably").has(tokens.before(amount.start, 1));
+    } else if tokens.holds(amount.tokens.end..amount.tokens.end + 3, MARKS) && tokens.word(at) == "the" {
+        // "Past the 80-year mark".
+        let is_under = Words("below under beneath short shy").has(tokens.lead_in(at, Words("of")));
+        let is_near =
+            Words("near nears neared nearing around at approaching approached approaches to").has(tokens.before(at, 1));
+        amount.hedge = if is_near {
+            Hedge::About
+        } else if is_under {
+            Hedge::Under
+        } else {
+            Hedge::Over
+        };
+        (amount.start, amount.is_mark) = (at.saturating_sub(1), !is_near);
     } else if tokens.word(amount.tokens.end) == "+" && tokens.is_joined(amount.tokens.end) {
         amount.hedge = Hedge::Over;
     }

@@ -15,6 +15,12 @@ use crate::{Sentence, say};
 
 /// Of the cells of one column that round to a figure, those of the named rows come first, and the rest add nothing.
 const MOST_CANDIDATES: usize = 32;
+/// A loose figure within this share of a cell gives that cell, whatever the others are.
+const NEAR: f64 = 0.015;
+/// One that is further than this is within its hedge, but only just.
+const FAR: f64 = 0.075;
+/// Further than this from a share, another simple fraction is nearer.
+const FURTHEST_FRACTION: f64 = 0.04;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cell {
@@ -81,9 +87,13 @@ impl Reading<'_> {
                     let objection = match (of_column.clone(), other) {
                         // Wrong in two ways, it is no near miss.
                         (Some(Objection::OtherColumn(rival)), Some(other))
-                            if !matches!(other, Objection::Doubted(_)) =>
+                            if !matches!(other, Objection::Doubted(_))
+                                && !self.is_loosely_called(figure, cell.place, rival) =>
                         {
                             Some(Objection::Contradicted(self.speaks_of(rival)))
+                        }
+                        (Some(Objection::OtherColumn(_)), Some(other)) if !matches!(other, Objection::Doubted(_)) => {
+                            Some(other)
                         }
                         (of_column, other) => of_column.or(other),
                     };
@@ -94,6 +104,26 @@ impl Reading<'_> {
                 }
             }
         }
+        if std::env::var("VDEBUG").is_ok() {
+            println!(
+                "#\t  {} A {:?} R {:?}",
+                self.words(amount.span()),
+                accepted.iter().map(|a| (a.0.place.1, a.0.row)).collect_vec(),
+                refused
+                    .iter()
+                    .map(|(c, o)| (
+                        c.place.1,
+                        c.row,
+                        match o {
+                            Objection::OtherRow => "row".to_owned(),
+                            Objection::OtherColumn(p) => format!("col{}", p.1),
+                            Objection::Doubted(d) => format!("D{d}"),
+                            Objection::Contradicted(d) | Objection::Unclear(d) => d.clone(),
+                        }
+                    ))
+                    .collect_vec()
+            );
+        } // DEBUG
         let spoken = self.spoken_of(self.layout.phrase(amount.start));
         let best = accepted.iter().min_by(|a, b| {
             let fit = |(cell, is_named): &(Cell, bool)| {
@@ -115,23 +145,42 @@ impl Reading<'_> {
         let bound = self.as_bound(figure).filter(|_| self.expected(figure).is_some_and(|cell| is_kept(&cell)));
         let (bound, far) = if matches!(bound, Some(Binding::Bound(_))) { (bound, None) } else { (None, bound) };
         let sure = |cell: Cell| {
-            if self.fits_another_better(amount, cell) { self.doubted(cell) } else { Binding::Cell(cell, None) }
+            if self.is_stretched(amount, cell) { self.doubted(cell) } else { Binding::Cell(cell, None) }
         };
         let binding = (best.map(sure))
             .or_else(|| self.counted_table(amount).map(Binding::RowCount))
             .or(bound)
             .or(doubted)
             .or(far)
-            .or_else(|| self.as_tally(figure));
+            .or_else(|| self.as_tally(figure))
+            .or_else(|| self.as_setting(figure));
         Fits { binding, refused }
     }
 
-    /// "About 756,000" is loose enough for 770,000, but it was hardly meant for that where another row has 755,849.
-    fn fits_another_better(&self, amount: &Amount, cell: Cell) -> bool {
-        let (table, mut exact) = (self.tables[cell.place.0], amount.clone());
+    /// "About 756,000" is loose enough for 770,000, but it was hardly meant for that where another row has 755,849. And
+    /// "three-quarters" is a poor word for 69%.
+    fn is_stretched(&self, amount: &Amount, cell: Cell) -> bool {
+        let (table, own) = (self.tables[cell.place.0], self.distance(amount, cell));
+        let mut others = table.rows().filter_map(|row| Cell::of(table, cell.place, row));
+        let is_loose = matches!(amount.hedge, Hedge::About | Hedge::Nearly) && amount.form != Form::Fraction
+            || amount.hedge == Hedge::About
+            || (amount.hedge == Hedge::None && amount.form == Form::Fraction);
+        let mut exact = amount.clone();
         exact.hedge = Hedge::None;
-        let rounds = |row| table.number(row, cell.place.1).is_some_and(|it| self.measure(cell.place).shows(&exact, it));
-        amount.hedge == Hedge::About && !rounds(cell.row) && table.rows().any(rounds)
+        let is_share = amount.form == Form::Fraction && !self.measure(cell.place).is_change;
+        let is_far = matches!(amount.hedge, Hedge::About | Hedge::Nearly)
+            && amount.form != Form::Fraction
+            && own > FAR
+            && !self.measure(cell.place).shows(&exact, cell.value);
+        is_far
+            || is_loose
+                && ((is_share && own * amount.size > FURTHEST_FRACTION)
+                    || (own > NEAR
+                        && (is_share || !self.measure(cell.place).shows(&exact, cell.value))
+                        && others.any(|other| {
+                            self.distance(amount, other) < own / 4.0
+                                && self.measure(cell.place).shows(amount, other.value)
+                        })))
     }
 
     pub fn doubted(&self, cell: Cell) -> Binding {
@@ -158,7 +207,8 @@ impl Reading<'_> {
         let has_rate = self.tables[place.0].measures.iter().any(|measure| measure.is_rate);
         let is_no_rate = matches!(self.figures[figure].form, Form::Percent | Form::Fraction)
             && has_rate
-            && !self.measure(place).is_rate;
+            && !self.measure(place).is_rate
+            && !self.measure(place).is_quotient();
         if is_no_rate && self.concepts.iter().all(|concept| !self.measure(place).is_called(concept)) {
             return Some(Objection::Contradicted("that is no percentage".into()));
         }
@@ -197,16 +247,20 @@ impl Reading<'_> {
         })
     }
 
+    /// The columns that suit a figure, and that the words do not speak against.
+    pub fn unopposed(&self, figure: usize) -> Vec<Place> {
+        let sound = || self.measured().filter(|place| self.tables[place.0].unsound(place.1).is_none());
+        let suited: Vec<Place> = sound().filter(|&place| self.measure(place).suits(&self.figures[figure])).collect();
+        let places = if suited.is_empty() { sound().collect() } else { suited };
+        let is_unopposed =
+            |own: &Place| places.iter().all(|&rival| rival == *own || self.leaning(figure, *own, rival) >= 0);
+        places.iter().copied().filter(is_unopposed).collect()
+    }
+
     /// The cell that the sentence should have read for a figure, where its words point at one.
     pub fn expected(&self, figure: usize) -> Option<Cell> {
         let amount = &self.figures[figure];
-        let sound = || self.measured().filter(|place| self.tables[place.0].unsound(place.1).is_none());
-        let suited: Vec<Place> = sound().filter(|&place| self.measure(place).suits(amount)).collect();
-        let places = if suited.is_empty() { sound().collect() } else { suited };
-        let unopposed = places
-            .iter()
-            .filter(|&&own| places.iter().all(|&rival| rival == own || self.leaning(figure, own, rival) >= 0));
-        let cells = unopposed.flat_map(|&place| {
+        let cells = self.unopposed(figure).into_iter().flat_map(|place| {
             let (table, rows) = (self.tables[place.0], Rows::new(self, place.0, figure));
             let is_vague = !rows.names_any() && table.rows().len() > 1;
             let named: Vec<usize> = table.rows().filter(|&row| rows.names(row)).collect();

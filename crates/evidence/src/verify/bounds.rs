@@ -7,14 +7,17 @@ use itertools::Itertools;
 use super::amount::{Form, Hedge, cardinal};
 use super::bind::{Binding, Cell};
 use super::columns::Place;
-use super::labels::side_of;
+use super::labels::{TIME_UNITS, side_of};
+use super::lean::{self, Lean};
 use super::reading::Reading;
 use super::rows::Rows;
 use super::text::{Around, Words};
 
 /// A figure that is more times than this from a cell was not meant for it.
 const FURTHEST: f64 = 4.0;
-const EVERY: Words = Words("every each all both always");
+/// A larger cell is written in digits.
+const LARGEST_SPELLED: f64 = 24.0;
+const EVERY: Words = Words("every each all both");
 const NONE: Words = Words("no none nobody neither never");
 
 impl Reading<'_> {
@@ -31,12 +34,20 @@ impl Reading<'_> {
                 self.dimensions().any(|(_, _, key)| key.column.is_some() && key.stems.contains(&tokens[at].stem))
                     || self.measured().any(|place| self.measure(place).is_split_by(&tokens[at].stem))
             });
-            let is_subject = at == start && self.mentions.iter().all(|mention| !phrase.contains(&mention.tokens.start));
+            let is_subject = at == start
+                && (NONE.has(tokens.word(at))
+                    || self.mentions.iter().all(|mention| !phrase.contains(&mention.tokens.start)));
             let is_placed = match at < amount.start {
                 true => !Words("of across in").has(tokens.before(at, 1)) || tokens.word(at) != "all",
                 false => Words("in for").has(tokens.before(at, 1)),
             };
-            is_word && is_placed && (names_rows || is_subject || Words("never always").has(tokens.word(at)))
+            let lasts = Words("stayed remained").has(tokens.word(at))
+                && at + 1 == amount.start
+                && self.dimensions().any(|(_, _, key)| key.field.is_some());
+            lasts
+                || is_word
+                    && is_placed
+                    && (names_rows || is_subject || (tokens.word(at) == "never" && self.mentions.is_empty()))
         })
     }
 
@@ -62,23 +73,42 @@ impl Reading<'_> {
             let value = if is_turned { -cell.value } else { cell.value };
             if is_over { value >= bound } else { value <= bound }
         };
+        // That no value is above a bound does not follow from the minimum.
+        let is_other_end = is_denied
+            && self.measure(place).own_end() == Some(if is_over { Ordering::Greater } else { Ordering::Less });
         let is_whole = quantifier.is_none() || !table.evidence.is_truncated();
-        (is_whole && !cells.is_empty() && cells.iter().all(is_kept)).then_some(cells)
+        (is_whole && !is_other_end && !cells.is_empty() && cells.iter().all(is_kept)).then_some(cells)
     }
 
     /// "March exceeded 100" and "p < 0.05" hold however far past the mark the cell is. "Over 100" for 900 is true too,
     /// but is no way to give that cell.
     pub fn as_bound(&self, figure: usize) -> Option<Binding> {
         let (amount, place) = (&self.figures[figure], self.expected(figure)?.place);
+        if side_of(&self.tokens, amount).is_some()
+            && self.denial(amount.start).is_some()
+            && self.quantifier(figure).is_none()
+        {
+            return Some(self.unchecked(figure));
+        }
         let cells =
             self.within_bound(figure, place).filter(|_| amount.is_round() && self.measure(place).suits(amount))?;
         let is_chance = amount.hedge == Hedge::Under && self.measure(place).is_named(Words("p pvalue pval"));
-        if amount.is_mark || is_chance || self.quantifier(figure).is_some() || cells.len() > 1 {
-            return Some(Binding::Bound(cells));
+        let is_near = |cell: Cell| {
+            (1.0 / FURTHEST..FURTHEST).contains(&(cell.value / self.measure(cell.place).in_own_scale(amount)).abs())
+        };
+        let is_of_several =
+            cells.len() > 1 && amount.hedge != Hedge::None && Rows::new(self, place.0, figure).names_any();
+        if amount.is_mark || is_chance || self.quantifier(figure).is_some() || is_of_several {
+            // The words must leave no other column that breaks it.
+            let breaks = |other: Place| {
+                let mut column = cells.iter().filter_map(|cell| Cell::of(self.tables[other.0], other, cell.row));
+                other.0 == place.0 && column.any(is_near) && self.within_bound(figure, other).is_none()
+            };
+            let is_open = self.unopposed(figure).into_iter().any(breaks)
+                || !(is_chance || amount.size == 0.0 || cells.iter().copied().any(is_near));
+            return Some(if is_open { self.unchecked(figure) } else { Binding::Bound(cells) });
         }
-        let is_far = matches!(amount.hedge, Hedge::Over | Hedge::Under)
-            && !amount.is_spelled
-            && (1.0 / FURTHEST..FURTHEST).contains(&(cells[0].value / self.measure(place).in_own_scale(amount)).abs());
+        let is_far = matches!(amount.hedge, Hedge::Over | Hedge::Under) && !amount.is_spelled && is_near(cells[0]);
         let shown = self.words(amount.span());
         is_far.then(|| Binding::Unchecked(format!("\"{shown}\" is far from the value: {}.", self.describe(cells[0]))))
     }
@@ -98,23 +128,75 @@ impl Reading<'_> {
             && earlier.any(|row| table.number(row, cell.place.1).and_then(|value| value.partial_cmp(&mark)) == side)
     }
 
-    /// "Two stores grew" and "3 of the 5 queues" count rows, which no cell does.
+    fn unchecked(&self, figure: usize) -> Binding {
+        Binding::Unchecked(format!("No cell gives \"{}\".", self.words(self.figures[figure].span())))
+    }
+
+    /// A number that sets the scene for others: one of the query's own ("by day 21"), or a round one that something
+    /// passed ("exceeded a mean length of 50").
+    pub fn as_setting(&self, figure: usize) -> Option<Binding> {
+        let (tokens, amount) = (&self.tokens[..], &self.figures[figure]);
+        let (phrase, end) = (self.layout.phrase(amount.start), amount.tokens.end);
+        let is_constant = self.tables.iter().any(|table| {
+            table.source.constants.iter().any(|constant| amount.equals(*constant))
+                && table.source.is_bound(|number| amount.equals(number))
+        });
+        let is_aside = self.figures.len() > 1
+            && !amount.is_share()
+            && !Words("is was are were").has(tokens.before(amount.start, 1))
+            && self
+                .spoken_of(end..tokens.len().min(end + 1))
+                .iter()
+                .all(|&place| !self.measure(place).suits(amount) || self.measure(place).is_quotient());
+        let is_passed =
+            (phrase.start..amount.start).filter_map(|at| lean::comparative(tokens, at)).any(|(lean, is_direct)| {
+                let side = self
+                    .expected(figure)
+                    .and_then(|cell| cell.value.partial_cmp(&self.measure(cell.place).in_own_scale(amount)));
+                let end = if lean == Lean::More { Ordering::Greater } else { Ordering::Less };
+                is_direct && side == Some(end) && amount.is_round() && Words("of").has(tokens.before(amount.start, 1))
+            });
+        ((is_constant && is_aside) || is_passed).then(|| self.unchecked(figure))
+    }
+
+    /// "Two stores grew" and "3 of the 5 queues" count rows, which no cell does. Nor is a small number in words likely
+    /// to be meant for a cell, unless the cell is small too.
     pub fn as_tally(&self, figure: usize) -> Option<Binding> {
         let (tokens, amount) = (&self.tokens[..], &self.figures[figure]);
         let end = amount.tokens.end;
-        let is_tally = self.tables.iter().any(|table| {
-            let rows = table.rows().len().max(table.measures.len()) as f64;
-            let is_part = tokens.holds(end..end + 2, Words("of"))
-                && (end + 1..end + 5).any(|at| cardinal(tokens, at).is_some_and(|(whole, _)| whole == rows));
-            let names_rows =
-                tokens.get(end).is_some_and(|noun| table.keys().any(|(_, key)| key.stems.contains(&noun.stem)));
-            let names_measure = !self.spoken_of(end..tokens.len().min(end + 2)).is_empty();
-            let is_all = tokens.holds(amount.start.saturating_sub(2)..amount.start, Words("all are"));
-            (amount.size < rows || (amount.size == rows && !names_rows))
-                && (is_part || (names_rows && !is_all) || (amount.is_spelled && !names_measure && !is_all))
+        let keys =
+            self.dimensions().filter(|(_, _, key)| tokens.get(end).is_some_and(|noun| key.stems.contains(&noun.stem)));
+        let keys =
+            keys.filter(|(_, _, key)| key.column.is_some()).map(|(_, _, key)| key.keys.len() as f64).reduce(f64::max);
+        let is_part = tokens.holds(end..end + 2, Words("of"))
+            && self.tables.iter().any(|table| {
+                let rows = table.rows().len() as f64;
+                amount.size <= rows
+                    && (end + 1..end + 5).any(|at| cardinal(tokens, at).is_some_and(|(whole, _)| whole == rows))
+            });
+        let is_all = tokens.holds(amount.start.saturating_sub(2)..amount.start, Words("all are"));
+        let small = self.expected(figure).filter(|cell| {
+            cell.value.abs() <= LARGEST_SPELLED
+                && (cell.value.fract() == 0.0 || (cell.value.abs() >= 1.0 && self.figures.len() == 1))
         });
+        let is_meant = small
+            .is_some_and(|cell| self.figures.iter().all(|other| !self.measure(cell.place).shows(other, cell.value)));
+        let names_measure = !self.spoken_of(end..tokens.len().min(end + 2)).is_empty();
+        let is_time = amount.is_spelled
+            && tokens.get(end).is_some_and(|unit| {
+                TIME_UNITS.has(&unit.stem) && self.measured().all(|it| !self.measure(it).is_called(&unit.stem))
+            })
+            && self.measured().all(|it| !self.measure(it).is_duration)
+            && self.figures.len() > 1;
+        let is_tally = match keys {
+            Some(keys) => amount.size < keys && !is_all,
+            None => {
+                is_part
+                    || is_time
+                    || (amount.is_spelled && amount.size <= LARGEST_SPELLED / 2.0 && !is_meant && !names_measure)
+            }
+        };
         let is_count = amount.form == Form::Plain && amount.is_whole() && amount.hedge == Hedge::None;
-        (is_count && is_tally)
-            .then(|| Binding::Unchecked(format!("No cell counts the \"{}\".", self.words(amount.span()))))
+        (is_count && is_tally).then(|| self.unchecked(figure))
     }
 }

@@ -34,7 +34,7 @@ impl Reading<'_> {
     }
 
     /// A word that names a row or a dimension says nothing of a column.
-    fn weight(&self, (table, measure): Place, at: usize) -> i32 {
+    pub fn weight(&self, (table, measure): Place, at: usize) -> i32 {
         let names_a_row = self.mentions.iter().any(|mention| {
             mention.table == table
                 && mention.tokens.contains(&at)
@@ -68,7 +68,12 @@ impl Reading<'_> {
             let telling = words.clone().filter(|at| !is_key_name(at)).unique_by(|&at| &self.concepts[at]);
             telling.map(|at| self.weight(*place, at)).sum()
         };
-        self.measured().filter(|place| score(place) > 0).max_set_by_key(score)
+        // "Leads" is `leads` sooner than `cost_per_lead`.
+        let is_said_in_full = |place: &Place| {
+            let mut name = self.measure(*place).name.iter().map(|word| text::stem(word));
+            name.all(|stem| words.clone().any(|at| self.tokens[at].stem == stem))
+        };
+        self.measured().filter(|place| score(place) > 0).max_set_by_key(|place| (score(place), is_said_in_full(place)))
     }
 
     /// The measures that a sentence which names none may mean: the one that the query sorts by, or any but a count.
@@ -81,10 +86,12 @@ impl Reading<'_> {
     }
 
     /// How much more a word speaks of `own` than of `rival`.
-    fn preference(&self, own: Place, rival: Place, at: usize) -> i32 {
+    pub fn preference(&self, own: Place, rival: Place, at: usize) -> i32 {
         let (mine, theirs) = (self.measure(own), self.measure(rival));
         let ends = |measure: &Measure, end| measure.weight(end).min(1);
-        if let Some((lean @ (Lean::More | Lean::Less), _)) = lean::superlative(&self.tokens, at) {
+        if let Some((lean @ (Lean::More | Lean::Less), _)) = lean::superlative(&self.tokens, at)
+            .filter(|_| !self.is_term_of_column(at) || mine.own_end().or(theirs.own_end()).is_some())
+        {
             let (end, other) = if lean == Lean::More { ("max", "min") } else { ("min", "max") };
             return 2 * (ends(mine, end) - ends(mine, other) * ends(theirs, end));
         }
@@ -96,8 +103,7 @@ impl Reading<'_> {
         }
         let (preference, concept) = (self.weight(own, at) - self.weight(rival, at), &self.concepts[at]);
         // Any column is about the table's rows, so their name favours no rate.
-        let tables = &self.tables[own.0].evidence.analysis.tables;
-        if mine.is_rate && tables.iter().any(|name| text::stem(&name.to_lowercase()) == self.tokens[at].stem) {
+        if mine.is_rate && self.is_of_rows(at) {
             return 0;
         }
         // A measure is spoken of in the words of what it is computed from.
@@ -147,11 +153,17 @@ impl Reading<'_> {
     pub fn is_loosely_called(&self, figure: usize, own: Place, rival: Place) -> bool {
         let start = self.figures[figure].start;
         let is_clear = |at: usize| {
-            self.layout.phrase(start).contains(&at) || !(at.min(start)..at.max(start)).any(|other| self.unknown[other])
+            let is_anothers = self.figures.iter().any(|other| other.start != start && other.tokens.end == at);
+            !is_anothers
+                && (self.layout.phrase(start).contains(&at)
+                    || !(at.min(start)..at.max(start)).any(|other| self.unknown[other]))
         };
         let is_named =
             self.all().any(|at| self.preference(own, rival, at) < 0 && self.is_word_for(rival, at) && is_clear(at));
-        !is_named || self.all().any(|at| self.preference(own, rival, at) > 0)
+        // "1,318 pupils" are no `pupils_per_teacher`.
+        let is_per = self.measure(rival).is_named(Words("per")) && !self.measure(own).is_named(Words("per"));
+        let is_partly_named = is_per && !self.tokens.holds(self.all(), Words("per a an each every"));
+        !is_named || is_partly_named || self.all().any(|at| self.preference(own, rival, at) > 0)
     }
 
     /// Is one of the words a word of the column's own name, just as it is written there or as its synonym?
@@ -193,6 +205,9 @@ impl Reading<'_> {
     /// the words or the order of time tell the two apart.
     pub fn has_twin(&self, figure: usize, cells: &[Option<Cell>]) -> bool {
         let Some(own) = cells[figure].map(|cell| cell.place) else { return false };
+        if self.quantifier(figure).is_some() {
+            return false;
+        }
         let is_told = |rival: Place| {
             let is_in_turn = |other: usize| {
                 let is_led_by = |at: usize, word| self.tokens.before(self.figures[at].start, 1) == word;
@@ -216,11 +231,27 @@ impl Reading<'_> {
                     .tokens
                     .iter()
                     .all(|it| it.number().is_none_or(|n| !YEARS.contains(&(n as i32)) || it.word.contains(',')));
+            // Where only the twin is named, nothing but "from" or "the year before" leaves it.
+            let preferences = self.all().map(|at| self.preference(own, rival, at)).collect_vec();
+            let is_left = self.tokens.holds(
+                self.all(),
+                Words("from before earlier previous prior later after other others rest else elsewhere"),
+            ) || has_change;
+            if preferences.iter().all(|it| *it <= 0)
+                && preferences.iter().any(|it| *it < 0)
+                && !is_left
+                && is_dated(own)
+            {
+                return false;
+            }
             is_latest
                 || self.leaning(figure, own, rival) != 0
                 || (is_end && (has_change || has_direction))
                 || others.any(|other| self.leaning(other, rival, own) > 0 || is_in_turn(other) || has_direction)
-                || cells[..figure].iter().flatten().any(|cell| cell.place == own)
+                || cells
+                    .iter()
+                    .positions(|cell| cell.is_some_and(|cell| cell.place == own))
+                    .any(|other| other < figure || self.leaning(other, own, rival) > 0)
         };
         self.measured().any(|rival| self.is_twin(own, rival) && !is_told(rival))
     }
@@ -266,7 +297,8 @@ impl Reading<'_> {
             .duplicates()
             .next()
             .is_some();
-        let is_spread = tokens.holds(self.layout.clause(amount.start), SPREADS);
+        let is_dated = |at: usize| tokens.get(at).and_then(Token::number).is_some_and(|n| YEARS.contains(&(n as i32)));
+        let is_spread = self.layout.clause(amount.start).any(|at| SPREADS.has(tokens.word(at)) && !is_dated(at + 1));
         let pairs =
             if is_across_rows || is_spread { Vec::new() } else { self.layout.in_parallel(tokens, &anchors, &cues) };
         let paired =
@@ -332,9 +364,12 @@ impl Reading<'_> {
             {
                 self.leaning(last, own, rival)
             }
-            None if is_silent(0..near.end) => {
-                over(near.end..self.layout.phrase(ceiling.min(tokens.len() - 1)).start.max(near.end))
-            }
+            None if is_silent(0..near.end) => over(
+                near.end
+                    ..if ceiling == tokens.len() { ceiling } else { self.layout.phrase(ceiling).start }
+                        .min(self.layout.clause(amount.start).end)
+                        .max(near.end),
+            ),
             _ => 0,
         }
     }

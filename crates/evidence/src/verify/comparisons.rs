@@ -19,11 +19,11 @@ use super::text::{self, Around, Token, Words};
 /// A name with more rows than this is compared on the first of them.
 const MOST_PAIRED: usize = 200;
 
-struct Comparison {
-    at: usize,
+pub struct Comparison {
+    pub at: usize,
     lean: Lean,
     /// The words for what the subject is compared with. Empty after a bare "is higher".
-    object: Range<usize>,
+    pub object: Range<usize>,
 }
 
 impl Reading<'_> {
@@ -31,16 +31,20 @@ impl Reading<'_> {
         let tokens = &self.tokens[..];
         let object =
             |start: usize| if start < tokens.len() { start..self.layout.phrase(start).end } else { start..start };
-        let worded = self.stated(directions).into_iter().filter_map(|at| {
-            let (lean, is_direct) = lean::comparative(tokens, at)?;
-            let rest = (at + 1..self.layout.clause(at).end)
-                .take_while(|&at| self.taken[at] || lean::comparative(tokens, at).is_none());
-            let than = rest.into_iter().find(|&at| tokens.word(at) == "than" && !self.taken[at]);
-            // "Close behind at 28%" names nothing to be behind.
-            let has_object = is_direct && !Words("at with , . ( :").has(tokens.word(at + 1));
-            let start = if has_object { Some(at + 1) } else { than.map(|than| than + 1) };
-            Some(Comparison { at, lean, object: start.map_or(at..at, object) })
-        });
+        let worded = self
+            .stated(directions)
+            .into_iter()
+            .filter(|&at| !lean::is_double(tokens) && !self.is_term_of_column(at))
+            .filter_map(|at| {
+                let (lean, is_direct) = lean::comparative(tokens, at)?;
+                let rest = (at + 1..self.layout.clause(at).end)
+                    .take_while(|&at| self.taken[at] || lean::comparative(tokens, at).is_none());
+                let than = rest.into_iter().find(|&at| tokens.word(at) == "than" && !self.taken[at]);
+                // "Close behind at 28%" names nothing to be behind.
+                let has_object = is_direct && !Words("at with , . ( :").has(tokens.word(at + 1));
+                let start = if has_object { Some(at + 1) } else { than.map(|than| than + 1) };
+                Some(Comparison { at, lean, object: start.map_or(at..at, object) })
+            });
         let multiples = self.figures.iter().filter_map(|figure| {
             let (at, end) = (figure.tokens.end - 1, figure.tokens.end);
             let is_multiple = figure.form == Form::Times && self.comparative_after(figure).is_none();
@@ -107,86 +111,6 @@ impl Reading<'_> {
     pub fn levels(&self, cells: &[Option<Cell>]) -> Vec<(usize, Cell)> {
         let levels = (0..self.figures.len()).filter(|&figure| !self.is_difference(figure));
         levels.filter_map(|figure| Some((self.figures[figure].start, cells[figure]?))).collect()
-    }
-
-    /// The words that are one comparison's own: its clause, up to the phrases of the comparisons before and after it.
-    fn reach(&self, comparison: &Comparison, all: &[Comparison]) -> Range<usize> {
-        let (at, clause) = (comparison.at, self.layout.clause(comparison.at));
-        let others = all.iter().map(|other| self.layout.phrase(other.at)).filter(|phrase| !phrase.contains(&at));
-        let (before, after): (Vec<_>, Vec<_>) =
-            others.filter(|phrase| clause.contains(&phrase.start)).partition(|phrase| phrase.start < at);
-        let start = if before.is_empty() { clause.start } else { self.layout.phrase(at).start };
-        start..after.iter().map(|phrase| phrase.start).min().unwrap_or(clause.end)
-    }
-
-    /// The measures that are likely to be compared, and whether a figure or a name leaves no doubt of them.
-    fn compared_measures(
-        &self,
-        comparison: &Comparison,
-        all: &[Comparison],
-        cells: &[Option<Cell>],
-    ) -> (Vec<Place>, bool) {
-        let (tokens, at, object) = (&self.tokens[..], comparison.at, &comparison.object);
-        let (word, reach) = (tokens.word(at), self.reach(comparison, all));
-        // A fall can be larger than another, but "5% more" is not what is compared.
-        let is_gap = |figure: usize| {
-            self.is_difference(figure)
-                && (self.movement_at(&self.figures[figure]).is_none() || self.figures[figure].start > at)
-        };
-        let levels = (0..cells.len())
-            .filter(|&figure| !is_gap(figure))
-            .filter_map(|figure| Some((self.figures[figure].start, cells[figure]?)))
-            .collect_vec();
-        let shown = |within: &Range<usize>| {
-            levels.iter().filter(|(start, _)| within.contains(start)).map(|(_, cell)| cell.place).collect_vec()
-        };
-        let named_after = |Comparison { at, object, .. }: &Comparison| {
-            let end = if object.is_empty() { self.layout.phrase(*at).end } else { object.start };
-            self.spoken_of(
-                at + 1..(at + 1..end).find(|&at| self.figures.iter().any(|it| it.start == at)).unwrap_or(end),
-            )
-        };
-        let after = named_after(comparison);
-        let on = (object.start..object.end).find(|&at| Words("on in for by").has(tokens.word(at)));
-        // "Tickets wait longer" and "homes sell for more" are not about how many there are.
-        let is_of_amount = Words("for pay pays cost costs earn earns spend spends").has(tokens.before(at, 1));
-        let is_level = |place: &Place| {
-            let measure = self.measure(*place);
-            let is_no_count = is_of_amount || measure.has_quality(word) == Some(false);
-            let is_gap = measure.is_named(Words("gap diff difference"))
-                && !self.is_plainly_named(*place, self.layout.phrase(at));
-            !(is_gap || (is_no_count && measure.is_count))
-        };
-        let is_of_size = Words("group segment cohort class").has(tokens.word(at + 1)) || word.starts_with("outnumber");
-        // Two figures of one column are what is compared, whatever else is counted in passing.
-        let paired = shown(&reach).into_iter().duplicates().collect_vec();
-        let elsewhere = [shown(&self.all()), self.spoken_of(self.all())].concat();
-        let likeliest = self.likeliest(Words("fewer larger bigger smaller").has(word));
-        let claimed = all.iter().flat_map(named_after).collect_vec();
-        let choices = [
-            self.measured().filter(|&place| is_of_size && self.measure(place).is_count).collect(),
-            after.iter().copied().filter(|place| shown(&reach).contains(place)).collect(),
-            after.iter().copied().filter(|&place| paired.is_empty() || !self.measure(place).is_count).collect(),
-            paired.clone(),
-            on.map(|on| self.spoken_of(on..object.end)).unwrap_or_default(),
-            self.measured().filter(|&place| self.measure(place).has_quality(word) == Some(true)).collect(),
-            shown(&reach),
-            self.spoken_of(self.layout.phrase(at)),
-            self.spoken_of(reach.clone()),
-            // Its own words do not say, so it is what no other comparison speaks of.
-            likeliest.iter().copied().filter(|place| !claimed.is_empty() && !claimed.contains(place)).collect(),
-            [elsewhere.clone(), likeliest.clone()].concat(),
-        ];
-        let mut choices = choices.into_iter().map(|places| places.into_iter().filter(is_level).unique().collect_vec());
-        let places = choices.find(|places| !places.is_empty()).unwrap_or_default();
-        let is_pinned = |place: &Place| {
-            shown(&reach).contains(place)
-                || (self.is_plainly_named(*place, reach.clone()) && paired.is_empty())
-                || if self.measure(*place).is_count { is_of_size } else { after.contains(place) && paired.is_empty() }
-                || (self.measure(*place).has_quality(word) == Some(true) && paired.is_empty())
-        };
-        let is_pinned = places.iter().any(is_pinned);
-        (places, is_pinned)
     }
 
     /// The mention that is the subject along one dimension, and those that it is compared with.
@@ -285,9 +209,23 @@ impl Reading<'_> {
         if left.len() > 1 && left.iter().any(|row| bound.contains(row)) {
             left.retain(|row| bound.contains(row));
         }
+        // A figure beside what is compared with says which row that is.
+        let aside = if tokens.word(object.end) == "(" { self.layout.phrase(object.end).end } else { object.end };
+        let beside = self
+            .levels(cells)
+            .into_iter()
+            .filter(|(start, cell)| (object.start..aside).contains(start) && cell.place == place);
+        if let Ok((_, cell)) = beside.exactly_one()
+            && !Words("vs versus against compared to").has(tokens.word(aside))
+            && !left.contains(&cell.row)
+            && left.len() == 1
+            && bound.contains(&left[0])
+        {
+            return Some(self.compare(comparison, Cell::of(table, place, left[0])?, cell));
+        }
         if is_of_previous {
             let &[row] = &left[..] else { return None };
-            right = vec![table.row_before(row, right, |unit| tokens.holds(object.clone(), Words(unit)))?];
+            right = vec![table.row_before(row, right, tokens.holds(object.clone(), Words("year")))?];
             open.retain(|dimension| dimension.field.is_none());
         } else if !differs && rival.is_none() {
             return None;
@@ -409,10 +347,27 @@ impl Reading<'_> {
             return Some(self.compare(comparison, cells[run.start]?, cells[run.start + 1]?));
         }
         if object.is_empty() {
-            // Of two rows, "the larger, at 5" is larger than the other.
+            if let Some(((_, own), (_, theirs))) = levels
+                .iter()
+                .filter(|(start, _)| (comparison.at..next.unwrap_or(clause.end)).contains(start))
+                .collect_tuple()
+            {
+                let is_paired =
+                    own.place == theirs.place && tokens.holds(clause.clone(), Words("vs versus against compared"));
+                return is_paired.then(|| self.compare(comparison, *own, *theirs));
+            }
+            // Of two rows or two columns, "the larger, at 5" is larger than the other.
             let (_, own) = *levels.iter().filter(|(start, _)| clause.contains(start)).exactly_one().ok()?;
-            let table = Some(self.tables[own.place.0]).filter(|table| table.rows().len() == 2)?;
-            return Some(self.compare(comparison, own, Cell::of(table, own.place, 1 - own.row)?));
+            let table = self.tables[own.place.0];
+            let theirs = match (
+                table.rows().len(),
+                self.measured().filter(|&other| self.is_twin(own.place, other)).exactly_one(),
+            ) {
+                (1, Ok(twin)) => Cell::of(table, twin, own.row)?,
+                (2, Err(_)) => Cell::of(table, own.place, 1 - own.row)?,
+                _ => return None,
+            };
+            return Some(self.compare(comparison, own, theirs));
         }
         let aside = if tokens.word(object.end) == "(" { self.layout.phrase(object.end).end } else { object.end };
         let theirs = levels.iter().find(|(start, _)| (object.start..aside).contains(start)).map(|(_, cell)| *cell);

@@ -3,10 +3,13 @@
 //! A likeness is too weak to refute a sentence. So it counts only where the row has one of the sentence's figures, and
 //! the word is like no other row's name. Any other such word stays unknown, and leaves the sentence in doubt.
 
+use std::ops::Range;
+
 use itertools::Itertools;
+use vouch_query::names;
 
 use super::lean;
-use super::names::{DENIALS, Mention};
+use super::names::{DENIALS, Mention, has_letters_of, is_skeleton};
 use super::reading::Reading;
 use super::table::{Dimension, Key, Table};
 use super::text::{Around, Token, Words};
@@ -22,9 +25,11 @@ fn undenied(stem: &str) -> (&str, bool) {
 fn is_like(word: &Token, part: &Token) -> bool {
     let ((own, _), (theirs, _)) = (undenied(&word.stem), undenied(&part.stem));
     let is_short = own.len() >= 3 && !is_plain(word) && theirs.starts_with(own);
+    let is_long = theirs.len() >= 3 && own.starts_with(theirs) && own.len() <= theirs.len() + 3;
     let is_same_side = side_taken(own).is_some_and(|side| side_taken(theirs) == Some(side));
     is_same_side
-        || (part.is_content() && (is_akin(own, theirs) || is_short || (theirs.len() > 3 && own.ends_with(theirs))))
+        || (part.is_content()
+            && (is_akin(own, theirs) || is_short || is_long || (theirs.len() > 3 && own.ends_with(theirs))))
 }
 
 impl Reading<'_> {
@@ -43,6 +48,11 @@ impl Reading<'_> {
             }
         }
         found
+    }
+
+    /// The keys that these words resemble, whether or not their rows have a figure.
+    pub fn hinted_keys(&self, words: Range<usize>, dimension: &Dimension) -> impl Iterator<Item = usize> {
+        words.filter(|&at| self.may_hint(at)).filter_map(|at| Some(self.hinted(at, dimension)?.1))
     }
 
     fn may_hint(&self, at: usize) -> bool {
@@ -68,8 +78,17 @@ impl Reading<'_> {
             tokens.back_over(at, Words("a an the -")).filter(|&at| DENIALS.has(tokens.word(at)) && !self.taken[at]);
         let is_denied = denial.is_some() != undenied(&tokens[at].stem).1;
         let alike = dimension.keys.iter().enumerate().filter_map(|(key, value)| {
-            let Key::Name { tokens: name, .. } = value else { return None };
-            let part = name.iter().find(|part| is_like(&tokens[at], part))?;
+            let Key::Name { tokens: name, text } = value else { return None };
+            let is_cut = || {
+                names::words(text).iter().any(|part| {
+                    part.len() > 3
+                        && is_skeleton(part)
+                        && part.chars().next() == tokens[at].word.chars().next()
+                        && has_letters_of(tokens[at].word.chars(), part)
+                })
+            };
+            let part =
+                name.iter().find(|part| is_like(&tokens[at], part)).or_else(|| name.first().filter(|_| is_cut()))?;
             Some((key, is_denied == (undenied(&part.stem).1 || DENIALS.has(name.word(0)))))
         });
         let alike = alike.collect_vec();

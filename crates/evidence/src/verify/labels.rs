@@ -2,12 +2,15 @@
 
 use std::cmp::Ordering;
 
+use itertools::Itertools;
+
 use super::Fault;
 use super::amount::{self, Amount, Form, Hedge, past_hyphen};
 use super::columns::Place;
+use super::lean::{self, Lean};
 use super::period;
 use super::reading::Reading;
-use super::table::{Dimension, Table};
+use super::table::{Dimension, Key, Table};
 use super::text::{Around, Token, Words};
 
 const PICKS: Words = Words("top bottom first last next past latest final previous prior best worst largest biggest");
@@ -28,7 +31,7 @@ impl Reading<'_> {
         let is_streak = period::streak(tokens, amount.tokens.start).is_some();
         let Some(unit) = tokens.get(end).filter(|unit| TIME_UNITS.has(&unit.stem) || is_streak) else { return false };
         let is_measured = self.measured().map(|place| self.measure(place)).any(|measure| {
-            measure.weight(&unit.stem) > 0 || (measure.is_duration && Words("day hour week").has(&unit.stem))
+            measure.is_called(&unit.stem) || (measure.is_duration && Words("day hour week").has(&unit.stem))
         });
         let is_timed = self.dimensions().any(|(_, _, key)| key.field.is_some()) || self.has_changes();
         let is_span = Words("period span window stretch horizon").has(tokens.word(end + 1)) && !is_measured;
@@ -42,20 +45,34 @@ impl Reading<'_> {
     /// "Half arrive within 5 days" gives the median, and "95% within 9" a percentile.
     fn names_quantile(&self, amount: &Amount) -> bool {
         let share = if amount.form == Form::Percent { amount.size / 100.0 } else { amount.size };
-        let is_asked = |quantile: f64| [quantile, 1.0 - quantile].iter().any(|part| (part - share).abs() < 1e-9);
+
         let is_middle = self.tokens.before(amount.start, 1) == "middle";
-        let others = amount::amounts(&self.tokens, &self.taken);
-        let is_quoted = |(table, at): Place, amount: &Amount| {
-            let table = self.tables[table];
-            table.rows().filter_map(|row| table.number(row, at)).any(|cell| table.measures[at].shows(amount, cell))
+        let tokens = &self.tokens[..];
+        // The percentile's value comes next, and is not named as one: "half survived, at a median age of 28" is no such case.
+        let end = (amount.tokens.end..tokens.len()).find(|&at| Words(", ; median percentile").has(tokens.word(at)));
+        let words = if is_middle { self.all() } else { amount.tokens.end..end.unwrap_or(tokens.len()) };
+        let others = amount::amounts(tokens, &self.taken)
+            .into_iter()
+            .filter(|other| {
+                words.contains(&other.start)
+                    && self.dimensions().all(|(_, _, key)| !self.is_beside_name(other.span(), key))
+            })
+            .collect_vec();
+        let is_its_quantile = |(table, at): Place| {
+            let (table, measure) = (self.tables[table], self.measure((table, at)));
+            let mut cells = table.rows().filter_map(|row| table.number(row, at));
+            let is_asked = |quantile: f64, other: &Amount| {
+                let parts = [(quantile, Ordering::Less), (1.0 - quantile, Ordering::Greater)];
+                parts.iter().any(|(part, side)| {
+                    (part - share).abs() < 1e-9 && side_of(tokens, other).is_none_or(|said| said == *side)
+                })
+            };
+            let is_its = |other: &Amount, cell| {
+                measure.quantile().is_some_and(|it| is_middle || is_asked(it, other)) && measure.shows(other, cell)
+            };
+            cells.any(|cell| others.iter().any(|other| is_its(other, cell)))
         };
-        let is_its_quantile = |place: Place| {
-            self.measure(place).quantile().is_some_and(|quantile| is_middle || is_asked(quantile))
-                && others.iter().any(|other| is_quoted(place, other))
-        };
-        amount.is_share()
-            && self.measured().any(is_its_quantile)
-            && !self.measured().any(|place| self.measure(place).is_rate && is_quoted(place, amount))
+        amount.is_share() && self.measured().any(is_its_quantile)
     }
 
     /// "Grade 4", of a column `grade4_score`.
@@ -105,14 +122,25 @@ impl Reading<'_> {
         let is_horizon = noun.is_some_and(|noun| TIME_UNITS.has(&noun.stem))
             && (self.has_modal(self.all()) || before == "next")
             && amount.is_spelled;
-        let is_all = before == "all" && self.tables.iter().any(|table| amount.equals(table.rows().len() as f64));
-        // "The Fortune 500".
+        let is_all = before == "all"
+            && self.tables.iter().any(|table| {
+                amount.equals(table.rows().len() as f64)
+                    || table.keys().any(|(_, key)| amount.equals(key.keys.len() as f64))
+            });
+        // "The Fortune 500" of a table that is so named, "the Xbox 360" of a key `X360`.
+        let has_digits =
+            |name: &String| name.split(|c: char| !c.is_ascii_digit()).any(|digits| digits == tokens.word(amount.start));
+        let is_in_key = || {
+            self.dimensions().flat_map(|(_, _, key)| &key.keys).any(|key| matches!(key, Key::Name { text, .. } if text.starts_with(char::is_alphabetic) && has_digits(text)))
+        };
         let ends_a_name = amount.start > 1
             && tokens[amount.start - 1].is_capitalised
-            && self.tables.iter().flat_map(|table| &table.evidence.analysis.tables).any(|name| {
-                name.split(|c: char| !c.is_ascii_digit()).any(|digits| digits == tokens.word(amount.start))
-            });
-        if (picks && (is_constant || is_few))
+            && (self.tables.iter().flat_map(|table| &table.evidence.analysis.tables).any(has_digits)
+                || (!self.taken[amount.start - 1] && is_in_key()));
+        // "Each extra 100 mg".
+        let is_step = Words("each every additional extra per").has(before) && is_constant && !amount.is_share();
+        if is_step
+            || (picks && (is_constant || is_few))
             || (is_all && amount.is_spelled)
             || is_named
             || is_horizon
@@ -174,6 +202,8 @@ pub fn side_of(tokens: &[Token], amount: &Amount) -> Option<Ordering> {
         ("up", "to") | ("sub", "-") => "under",
         (word, "than" | "age") | (_, word) => word,
     };
+    let compared =
+        start.checked_sub(2).filter(|_| tokens.before(start, 1) == "than").and_then(|at| lean::comparative(tokens, at));
     let link = (end..end + 3).find(|&at| Words("or and").has(tokens.word(at)));
     let after = link.map_or("", |at| tokens.word(at + 1));
     let more =
@@ -182,6 +212,9 @@ pub fn side_of(tokens: &[Token], amount: &Amount) -> Option<Ordering> {
     match amount.hedge {
         Hedge::Over => Some(Ordering::Greater),
         Hedge::Under => Some(Ordering::Less),
+        _ if let Some((lean @ (Lean::More | Lean::Less), _)) = compared => {
+            Some(if lean == Lean::More { Ordering::Greater } else { Ordering::Less })
+        }
         _ if more.has(after) || (more.has(before) && before != "up") => Some(Ordering::Greater),
         _ if less.has(after) || less.has(before) => Some(Ordering::Less),
         _ => None,
@@ -199,6 +232,7 @@ pub fn is_idiom(tokens: &[Token], amount: &Amount) -> bool {
         && tokens.word(end + 2) == ")"
         && matches!(tokens.word(end + 1).as_bytes(), [b'a'..=b'z']);
     is_section
+        || (amount.is_spelled && Words("figures figure digits digit").has(tokens.word(past_hyphen(tokens, end))))
         || tokens.word(end) == "scale" && amount.form == Form::Points
         || (Words("per every").has(tokens.before(start, 1)) && is_power)
         || (amount.form == Form::Percent && Words("confidence ci interval significance").has(tokens.word(end)))

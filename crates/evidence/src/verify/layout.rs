@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::amount::Amount;
+use super::labels::TIME_UNITS;
 use super::lean;
 use super::text::{Around, Kind, Token, Words};
 
@@ -44,7 +45,8 @@ impl Layout {
             figures.iter().any(|figure| Some(figure.start) == next)
         };
         for (at, token) in tokens.iter().enumerate() {
-            let word = if taken[at] { "" } else { token.word.as_str() };
+            let is_of_time = Words("before after").has(&token.word) && TIME_UNITS.has(tokens.before(at, 1));
+            let word = if taken[at] || is_of_time { "" } else { token.word.as_str() };
             let opens_name = || names.iter().any(|name| (at + 1..at + 3).contains(&name.start));
             let is_next = has_figure
                 && ((SECOND_FIGURE.has(word) && opens_figure(at + 1))
@@ -151,7 +153,10 @@ impl Layout {
             let floor = if run.start > 0 { self.phrase(floor - 1).end.min(anchors[run.start].start) } else { 0 };
             let mut before = within(names, floor..anchors[run.start].start);
             let after = within(names, anchors[run.end - 1].end..ceiling);
-            if before.len() < run.len() && tokens.holds(anchors[run.end - 1].end..ceiling, Words("respectively")) {
+            let compares = before.last().is_some_and(|&name| tokens.lead_in(names[name].start, BEFORE_NAME) == "than");
+            if before.len() < run.len()
+                && (compares || tokens.holds(anchors[run.end - 1].end..ceiling, Words("respectively")))
+            {
                 before = within(names, 0..anchors[run.start].start);
             }
             let chosen = if before.len() >= run.len() {

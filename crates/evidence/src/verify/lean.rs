@@ -1,6 +1,7 @@
 //! The words that say which way a number lies or moves.
 
 use super::amount::{cardinal, ordinal, past_hyphen};
+use super::period::YEARS;
 use super::text::{Around, Token, Words};
 use super::vocabulary;
 
@@ -16,10 +17,10 @@ const FALLS: Words = Words(
      slump tumble contracted contraction ease halved reduction reduce collapse narrowed narrows narrowing shorten shed \
      dwindle diminish weaken soften retreat recede erode taper sag wane fade dive cratered crashed cooled cools cooling \
      lowered lowers lowering trim slash depreciate cut tailed tails downturn downtick downward downwards nosedive tanked \
-     pullback selloff subside ebb wither thinned thins",
+     dried dries pullback selloff subside ebb wither thinned thins",
 );
 /// These move a level or a rate of change, and give no sign to either.
-const QUICKENS: Words = Words("accelerate quicken");
+const QUICKENS: Words = Words("accelerate quicken sped speeding");
 const SLOWS: Words = Words("slowed slows slowing decelerate moderated slowdown");
 const IMPROVES: Words = Words("improve improvement");
 const WORSENS: Words = Words("worsen deteriorate deterioration");
@@ -27,11 +28,11 @@ pub const LOSSES: Words = Words(
     "loss losses lost lose loses losing loser losers deficit unprofitable red shortfall underwater drained drains wiped \
      bled bleeds bleeding erased forfeited",
 );
-/// After one of these verbs, "up" and "down" move nothing.
+/// After one of these verbs, "up" and "down" may move nothing: "makes up 40%", "19 tables turned up".
 const PHRASAL: Words = Words(
-    "make made add take took break broke broken sign set hang hung rack run ran end show round sum bring brought put give \
-     gave clock chalk notch soak eat ate use hold held tie line wind buckle follow back open shut write ring rang \
-     catch caught keep kept stack serve snap scoop build built",
+    "make made add take took break broke broken sign set rack run ran end round sum put give gave clock chalk notch \
+     soak eat ate use hold held tie line ring rang serve snap scoop pick turn pull bring brought hang hung fill show \
+     buckle wind open shut catch caught keep kept stack follow back lay laid write wrote",
 );
 
 /// Adjectives for more and for less, and the [`super::measure::concept`] of what they measure where that is one thing.
@@ -61,25 +62,29 @@ const BAD: Words = Words("weak poor risky dirty unhappy soft");
 
 const OUTDOES: Words = Words(
     "above exceed outnumber outsell outsold outspend outspent outweigh dwarf outstrip outearn outscore outpace outlive \
-     outlast outdraw outgrow outgrew outyield outproduce outrun outran surpass eclipse overtake overtook overtaken tops \
+     outlast outdraw outgrow outgrew outyield outproduce outrun outran surpass leapfrog eclipse overtake overtook overtaken tops \
      topped",
 );
 const UNDERCUTS: Words = Words("below beneath undercut undersell undersold undershoot undershot underspend");
-const BEATS: Words = Words("ahead beat beaten outperform outrank outdo outdid edges edged pipped leads led bested");
+const BEATS: Words = Words("ahead beat beaten outperform outrank outdo outdid edges edged pip leads led bested");
+/// These judge, where "leads" and "trails" may only count.
+const JUDGES: Words = Words("beat beaten outperform outdo outdid bested underperform");
 const TRAILS: Words = Words("behind trail lag underperform");
 const DEGREES: Words = Words("well far just slightly comfortably somewhat way shade touch bit little marginally");
 const HIGHEST: Words = Words("peak peaked peaks peaking crests crested maximum");
 const LOWEST: Words = Words("trough troughed bottomed bottoms bottoming minimum nadir");
 const RANKS: Words = Words(
     "rank ranks ranked ranking comes come came finishes finished sits sit sat is was are were places placed lands stands \
-     but dead distant close",
+ being puts put but dead distant close",
 );
-const WELCOME: Words = Words("reliable punctual efficient dependable successful loyal satisfied favourable favorable");
+const WELCOME: Words = Words(
+    "reliable punctual efficient effective economical dependable successful loyal satisfied favourable favorable",
+);
 /// After "most" or "more", these speak of how many there are.
 pub const NUMEROUS: Words = Words("popular common commonly frequent frequently often numerous used populous crowded");
 const PLENTIFUL: Words = Words(
-    "expensive costly likely profitable valuable active lucrative productive prolific heavily highly generous generously \
-     prevalent widespread powerful pronounced dangerous severe sharply steeply strongly intensive prone money",
+    "expensive costly receptive responsive likely profitable valuable active lucrative productive prolific heavily highly generous generously \
+     prevalent plentiful abundant widespread powerful pronounced dangerous severe sharply steeply strongly intensive prone money",
 );
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,6 +163,10 @@ pub fn movement(word: &str) -> Option<f64> {
     if is_form_of(RISES, word) { Some(1.0) } else { is_form_of(FALLS, word).then_some(-1.0) }
 }
 
+pub fn is_judgement(word: &str) -> bool {
+    is_form_of(JUDGES, word)
+}
+
 pub fn is_pace(word: &str) -> bool {
     is_form_of(QUICKENS, word) || is_form_of(SLOWS, word)
 }
@@ -165,17 +174,38 @@ pub fn is_pace(word: &str) -> bool {
 /// Is the word part of a phrase that gives no direction: "makes up", "falls into", "bottom line", "4 or more"?
 pub fn is_idiom(tokens: &[Token], at: usize) -> bool {
     let (before, next) = (tokens.before(at, 1), tokens.word(past_hyphen(tokens, at + 1)));
+    // "Falls just short" is "falls short".
+    let next = if DEGREES.has(next) && movement(tokens.word(at)).is_some() { tokens.word(at + 2) } else { next };
     let follows_number = || (at.saturating_sub(4)..at).any(|at| cardinal(tokens, at).is_some());
+    let is_before_amount = tokens.word(at + 2) == "$"
+        || cardinal(tokens, at + 2).is_some_and(|(number, _)| !YEARS.contains(&(number as i32)));
     let is_before_word = tokens.get(at + 1).is_some_and(Token::is_content);
     match tokens.word(at) {
         "up" | "down" if before == "-" => true,
         "up" if next == "to" && Words("of with for at by , ( and").has(before) || next == "to" && at == 0 => true,
-        "up" if before.starts_with("pick") => next == "by" || !Words(", . to from again").has(next) && next != "in",
-        "down" if before.starts_with("turn") => cardinal(tokens, at + 1).is_some() || next == "for",
-        "up" | "down" => is_form_of(PHRASAL, before) && !Words("from on").has(next),
+        "up" | "down" => {
+            let is_dated =
+                next == "in" && tokens.get(at + 2).is_some_and(|it| it.is_capitalised || it.number() > Some(1800.0));
+            let goes_on = Words("from to again sharply slightly").has(next)
+                || (next == "by" && (at + 2..at + 4).any(|at| cardinal(tokens, at).is_some()))
+                || (is_form_of(Words("pick turn pull"), before)
+                    && (is_dated || tokens.holds(at + 2..at + 4, Words("%")) || Words(", .").has(next)));
+            let never_moves = is_form_of(Words("add sum break broken put"), before);
+            movement(before).is_some()
+                || is_pace(before)
+                || next == "as"
+                || never_moves
+                || (is_form_of(PHRASAL, before) && !goes_on)
+        }
         // The preposition gives the direction of "fell behind", and the particle that of "edged up".
-        word if Words("above below under behind past").has(next) && movement(word).is_some() => true,
-        "fall" | "falls" | "fell" | "falling" | "fallen" if Words("short into within between outside").has(next) => {
+        word if (Words("above below behind past").has(next) || next == "under" && is_before_amount)
+            && movement(word).is_some() =>
+        {
+            true
+        }
+        "fall" | "falls" | "fell" | "falling" | "fallen"
+            if Words("short into within outside").has(next) || next == "between" && is_before_amount =>
+        {
             true
         }
         "fall" | "falls" => {
@@ -205,11 +235,21 @@ pub fn course(tokens: &[Token], at: usize) -> Option<Lean> {
         None => {
             let becomes = Words("get got become became edge move creep crept drift tick trend turn inch head");
             let verb = tokens.lead_in(at, Words("much far steadily slightly progressively ever even"));
-            let (lean, _) = comparative(tokens, at).filter(|(_, is_direct)| !is_direct && is_form_of(becomes, verb))?;
+            // "The more bedrooms, the higher the price".
+            let is_paired =
+                tokens.before(at, 1) == "the" && (at == 1 || tokens.before(at, 2) == ",") && is_double(tokens);
+            let (lean, _) = comparative(tokens, at)
+                .filter(|(_, is_direct)| !is_direct && (is_paired || is_form_of(becomes, verb)))?;
             Some(lean).filter(|_| !tokens.holds(at..tokens.len(), Words("than")))?
         }
     };
     Some(lean).filter(|_| !is_idiom(tokens, at))
+}
+
+/// Is the sentence of the form "the more ..., the higher ..."?
+pub fn is_double(tokens: &[Token]) -> bool {
+    let opens = |at: usize| tokens.word(at) == "the" && comparative(tokens, at + 1).is_some();
+    opens(0) && (2..tokens.len()).any(|at| tokens.word(at) == "," && opens(at + 1))
 }
 
 /// What "more" or "most" means before the word at this place.
@@ -220,7 +260,8 @@ fn of_quality(tokens: &[Token], at: usize) -> Lean {
     let adjectives = ["ble", "ive", "ous", "ent", "ant", "ic", "al", "ful", "ly", "ure", "ate", "est"];
     match word {
         _ if WELCOME.has(word) => Lean::Better,
-        "affordable" | "cheaply" | "negative" | "unprofitable" | "rarely" | "modest" | "modestly" => Lean::Less,
+        "affordable" | "selective" | "exclusive" | "cheaply" | "negative" | "unprofitable" | "rarely" | "modest"
+        | "modestly" => Lean::Less,
         "quickly" | "rapidly" | "rapid" => Lean::Faster,
         "slowly" => Lean::Slower,
         _ if PLENTIFUL.has(word) || NUMEROUS.has(word) || vocabulary::is_plain(token) && !word.ends_with("ent") => {
@@ -244,13 +285,14 @@ pub fn comparative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
         "less" => (of_quality(tokens, at + 1).flipped(), false),
         "better" => (Lean::Better, false),
         "worse" => (Lean::Worse, false),
-        "further" | "farther" if has_than() => (Lean::More, false),
-        "closer" | "nearer" if has_than() => (Lean::Less, false),
+        "further" | "farther" if has_than() || (at == 1 && before == "the") => (Lean::More, false),
+        "closer" | "nearer" if has_than() || (at == 1 && before == "the") => (Lean::Less, false),
         "out" if next == "-" && tokens.get(at + 2).is_some_and(Token::is_content) => (Lean::More, true),
         "lead" if tokens.get(at + 1).is_some_and(Token::is_content) => (Lean::Ahead, true),
         "short" | "shy" if next == "of" => (Lean::Less, true),
         "under" if DEGREES.has(before) => (Lean::Less, true),
         "over" if DEGREES.has(before) => (Lean::More, true),
+        "only" if next == "to" && before == "second" => (Lean::Behind, true),
         "loses" | "lose" | "lost" if next == "to" => (Lean::Behind, true),
         "topped" | "tops" if next == "out" => return None,
         _ if is_form_of(OUTDOES, word) => direct(Lean::More),
@@ -268,8 +310,12 @@ pub fn superlative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
     let (word, before, next) = (tokens.get(at)?.word.as_str(), tokens.before(at, 1), tokens.word(at + 1));
     let is_alone = |end: usize| !tokens.get(end).is_some_and(|next| next.is_content() && next.word != "overall");
     let is_ranked = |end: usize| {
-        Words("place placed ranked position spot").has(tokens.word(past_hyphen(tokens, end)))
-            || (tokens.holds(at.saturating_sub(3)..at, RANKS) && is_alone(end) && tokens.word(end) != "-")
+        Words("place placed ranked position spot only").has(tokens.word(past_hyphen(tokens, end)))
+            || (Words("on in").has(tokens.word(end))
+                && tokens.holds(end..end + 3, Words("list table ranking rankings")))
+            || (RANKS.has(tokens.lead_in(at, Words("a an in only just still also now narrowly it them")))
+                && is_alone(end)
+                && tokens.word(end) != "-")
     };
     let is_extreme = || {
         Words("a its their the record - time year quarter month week day").has(before)
@@ -311,9 +357,4 @@ pub fn superlative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
 
 pub fn is_direction(tokens: &[Token], at: usize) -> bool {
     comparative(tokens, at).is_some() || superlative(tokens, at).is_some() || course(tokens, at).is_some()
-}
-
-/// Does a "not" just before this place turn its word around?
-pub fn is_denied(tokens: &[Token], at: usize) -> bool {
-    tokens.holds(at.saturating_sub(3)..at, Words("not no never nor neither nobody none"))
 }

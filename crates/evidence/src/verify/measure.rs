@@ -9,7 +9,7 @@ use vouch_query::{Type, Unit, names, roles};
 use super::amount::{Amount, Form};
 use super::lean;
 use super::method::{self, Source};
-use super::names::DENIALS;
+use super::names::{DENIALS, has_letters_of, is_skeleton};
 use super::period::{Field, Period};
 use super::text::{self, Around, GRAMMAR, Token, Words};
 use super::vocabulary::{is_akin, side_taken};
@@ -24,8 +24,9 @@ const IMPLIED: i32 = 1;
 const IN_PERCENT: Words = Words("pct percent percentage perc pp");
 const RATES: Words = Words("rate share ratio margin growth proportion fraction");
 const COUNTS: Words = Words("n count cnt num number");
-const CHANGES: Words =
-    Words("change growth delta yoy mom qoq wow increase gain lift uplift trend slope coef coefficient effect");
+const CHANGES: Words = Words(
+    "change growth delta yoy mom qoq wow improvement increase gain gained added lift uplift trend slope coef coefficient effect",
+);
 const SIGNED: Words = Words("profit margin net income balance earnings corr correlation r rho");
 /// A positive number in such a column is a fall.
 const FALLS: Words = Words("drop decline decrease reduction loss losses lost fall shortfall deficit saving savings");
@@ -36,7 +37,7 @@ pub const UNWELCOME: Words = Words(
      pollutant ozone co2 cpa cpc cac late overdue abandon abandoned abandonment bounce bounced cancel cancelled \
      cancellation fatal fatality death died defect error failure failed fraud breach breaches affected crashes strikes \
      arrests violent murder robbery debt delinquency delinquent dropout absence absent outage outages waste spam \
-     uninsured infection infections positivity reopened returned violations stockout stockouts bugs gap",
+     uninsured infection infections positivity reopened returned violations stockout stockouts bugs gap flop miss missed hospitalised hospitalized obesity lost",
 );
 /// Beside those that [`roles::more_is_better`] knows.
 const WELCOME: Words = Words(
@@ -45,17 +46,23 @@ const WELCOME: Words = Words(
      insured occupancy volume units sold quantity wins medals mpg mileage economy survival survived pass passed otd \
      ontime retention load output production kwh gross takings attendance conv conversion converted clicks recovery \
      approval approved admit callback uptime throughput productivity stars donations raised jobs life completion \
-     engagement downloads arrivals demand purchases spend spent aov arpu arpa math reading profits goals value success",
+     engagement downloads arrivals demand purchases spend spent aov arpu arpa math reading profits goals value success strength speed",
 );
 /// A unit in a column's name, a larger one in a sentence, and how many of the first make the second.
-const CONVERSIONS: [(&str, &str, f64); 8] = [
+const CONVERSIONS: [(&str, &str, f64); 14] = [
+    ("kwh", "mwh", 1e3),
+    ("kwh", "gwh", 1e6),
+    ("mwh", "gwh", 1e3),
+    ("hours hrs", "days", 24.0),
+    ("hours hrs", "minutes", 1.0 / 60.0),
+    ("months", "years", 12.0),
     ("g grams", "kg kilos kilograms", 1e3),
     ("kg", "tonnes", 1e3),
     ("mm", "cm centimetres centimeters", 10.0),
     ("metres meters", "km kilometres kilometers", 1e3),
     ("ms milliseconds", "seconds", 1e3),
     ("sec secs seconds", "minutes", 60.0),
-    ("mins minutes", "hours", 60.0),
+    ("min mins minutes", "hours", 60.0),
     ("days", "weeks", 7.0),
 ];
 /// The ways of summarising a column, as [`concept`] gives them.
@@ -124,7 +131,7 @@ pub fn concept(token: &Token) -> String {
         "grew" | "grow" | "grown" => "growth",
         "spent" | "spender" => "spend",
         "loss" | "lost" | "lose" | "unprofit" => "profit",
-        "paid" | "salari" | "wage" => "pay",
+        "paid" | "salari" | "wage" | "earn" => "pay",
         "left" | "leaver" | "quit" => "leav",
         "stayer" | "remain" => "stay",
         "owe" => "balanc",
@@ -191,6 +198,14 @@ impl Measure {
             names.for_each(|name| cue(&name, if is_contrast { IMPLIED } else { NAMED }));
         }
         formula.iter().filter(|token| SUMMARIES.has(&concept(token))).for_each(|token| cue(&token.word, IMPLIED));
+        // A formula may use other columns by their names.
+        let is_used = |other: &&String| {
+            *other != title
+                && formula
+                    .windows(text::tokens(other).len().max(1))
+                    .any(|part| part.iter().map(|it| &it.word).eq(text::tokens(other).iter().map(|it| &it.word)))
+        };
+        evidence.columns.iter().filter(is_used).for_each(|other| cue(other, IMPLIED));
         if is_count && (sources.is_empty() || name.iter().all(|word| COUNTS.has(word))) {
             let weight = if named(COUNTS) || title.contains('(') { NAMED } else { IMPLIED };
             evidence.analysis.tables.iter().for_each(|table| cue(table, weight));
@@ -202,7 +217,7 @@ impl Measure {
             cue("percentile", NAMED);
         }
         if named(DURATIONS) {
-            cue("time", IMPLIED);
+            cue(if named(Words("days hours minutes mins seconds")) { "time" } else { "time minutes hours" }, IMPLIED);
         }
         if computes(Words("corr")) {
             cue("corr", NAMED);
@@ -215,7 +230,12 @@ impl Measure {
         }
 
         let left_out = lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| filter.negated);
-        let left_out = left_out.flat_map(|filter| &filter.values).map(ToString::to_string);
+        let left_out = left_out.flat_map(|filter| {
+            filter
+                .values
+                .iter()
+                .map(|value| if is_yes(value) { filter.column.column.clone() } else { value.to_string() })
+        });
         let after_denial = name.iter().skip_while(|word| !DENIALS.has(word)).skip(1).take(1).cloned();
         let lacking =
             filters.iter().filter(|filter| filter.values.iter().all(is_no)).map(|it| it.column.column.clone());
@@ -231,12 +251,22 @@ impl Measure {
         let magnitudes =
             [("cents", 0.01), ("thousands k", 1e3), ("millions million m mm mn mt musd", 1e6), ("billions bn b", 1e9)];
         let divides_by = |by: f64| formula.windows(2).any(|pair| pair[0].word == "/" && pair[1].number() == Some(by));
-        let is_relative = is_growth || (named(Words("vs versus relative")) && !named(Words("ratio")));
+        let is_relative = is_growth
+            || ((named(Words("vs versus relative")) || named(Words("gap diff")) && named(Words("to from")))
+                && !named(Words("ratio")));
         let is_change = named(CHANGES) || computes(Words("lag")) || (is_relative && !is_contrast);
         let more_is_better = [title.as_str()].iter().chain(&sources).find_map(|name| roles::more_is_better(name));
         let all_names = [title.as_str()].iter().chain(&sources).flat_map(|name| names::words(name)).collect_vec();
+        // A sum of something good is good, but the share of rows that pass some test of it may not be.
+        let is_of_good = more_is_better == Some(true)
+            || all_names.iter().any(|word| WELCOME.has(word))
+            || sources.iter().any(|name| name.to_lowercase().replace('_', "") == "ontime");
+        let is_test = computes(Words("< > = case"));
         let is_of_ill = sources.iter().flat_map(|name| names::words(name)).any(|word| UNWELCOME.has(&word));
-        let is_unwelcome = named(UNWELCOME) || more_is_better == Some(false) || (is_change && is_of_ill);
+        let is_unwelcome = named(UNWELCOME)
+            || (is_rate && named(Words("no")))
+            || more_is_better == Some(false)
+            || (is_change && is_of_ill);
         let own_source = sources.iter().exactly_one().map(|source| names::words(source)).unwrap_or_default();
         Self {
             column,
@@ -254,13 +284,13 @@ impl Measure {
             is_signed: is_change || named(SIGNED) || numbers().any(|number| number < 0.0),
             is_fall: named(FALLS),
             is_welcome: !is_unwelcome
-                && (more_is_better == Some(true)
-                    || all_names.iter().any(|word| WELCOME.has(word))
-                    || name.concat().contains("ontime")),
+                && (named(WELCOME)
+                    || name.concat().contains("ontime")
+                    || roles::more_is_better(title) == Some(true)
+                    || (is_of_good && !is_test)),
             is_unwelcome,
             is_correlation: named(Words("corr correlation r rho slope")) || computes(Words("corr slope")),
             is_negative: !denied.is_empty()
-                || is_unwelcome
                 || all_names
                     .iter()
                     .any(|word| DENIALS.has(word) || word.starts_with("un") && !word.starts_with("unit"))
@@ -286,7 +316,10 @@ impl Measure {
         let matching = self.cues.iter().filter(|(cue, _)| cue == concept || is_short_for(cue));
         let is_like = || {
             let is_form = |cue: &str| !SUMMARIES.has(cue) && !GRAMMAR.has(cue) && is_akin(cue, concept);
-            self.cues().any(is_form)
+            let is_cut = |cue: &str| {
+                is_skeleton(cue) && cue.chars().next() == concept.chars().next() && has_letters_of(concept.chars(), cue)
+            };
+            (!concept.contains(' ') && self.cues().any(|cue| is_form(cue) || is_cut(cue)))
                 || side_taken(concept).is_some_and(|(matter, side)| self.side_of(matter) == Some(side))
         };
         matching.map(|(_, weight)| *weight).max().unwrap_or_else(|| IMPLIED * i32::from(is_like()))
@@ -323,9 +356,20 @@ impl Measure {
         // A last word `min` is minutes.
         let is_it = |words: Words| {
             self.name.iter().enumerate().any(|(at, word)| words.has(word) && (word != "min" || at == 0))
-                || (words.has(self.formula.word(0)) && !is_picked)
+                || words.has(self.formula.word(0))
+                || (self.formula.len() == 2 && words.has(self.formula.word(1)))
         };
-        ends.into_iter().find(|(words, _)| is_it(Words(words))).map(|(_, end)| end)
+        ends.into_iter().find(|(words, _)| is_it(Words(words)) && !is_picked).map(|(_, end)| end)
+    }
+
+    /// Does its sign say "more" or "less"?
+    pub fn is_shift(&self) -> bool {
+        self.is_change || self.is_correlation || (self.is_fall && self.is_rate)
+    }
+
+    /// Is it a quotient, which may be given as a percentage whatever its name?
+    pub fn is_quotient(&self) -> bool {
+        self.scale == Scale::Fraction
     }
 
     pub fn as_fraction(&self, cell: f64) -> f64 {

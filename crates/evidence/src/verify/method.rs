@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use chrono::{Datelike, NaiveDate};
 use vouch_query::Value;
 
+use super::amount::amounts;
 use super::period::{Field, Period, YEARS};
 use super::text::{self, Around, Token, Words};
 use crate::{Evidence, Method};
@@ -45,6 +46,11 @@ impl Source {
         let unquoted = written.split('\'').step_by(2).flat_map(text::tokens);
         constants.extend(unquoted.filter_map(|token| token.number()));
         let quoted = written.split('\'').skip(1).step_by(2);
+        // A value such as `'>50K'` holds a bound.
+        let in_values =
+            quoted.clone().filter(|value| value.starts_with(['<', '>']) || value.ends_with('+')).map(text::tokens);
+        constants
+            .extend(in_values.flat_map(|value| amounts(&value, &vec![false; value.len()])).map(|amount| amount.size));
         let values = quoted.clone().flat_map(text::tokens).map(|token| token.word).collect();
         let dates = quoted.filter_map(|text| text.get(..10)?.parse().ok()).collect();
         Self { tokens, constants, dates, values }

@@ -1,10 +1,13 @@
 //! The verifier: it binds each figure in a text to a cell of the cited evidence that rounds to it.
 //!
-//! A sentence is first read ([`reading`]): names, dates and thresholds are [`labels`], and the other numbers are figures.
-//! Its shape alone ([`layout`]) says which name goes with which figure. Each figure is then bound ([`bind`]) to a cell
-//! of the row and the column that its words speak of, and those that fit none are settled together ([`assign`]). The
-//! words of direction are held against the table ([`ranks`], [`comparisons`], [`trends`]). Last, whatever was not held
-//! against a cell makes the sentence uncertain ([`ties`]).
+//! A sentence is first read ([`reading`]): [`names`], dates and thresholds are [`labels`], and the other numbers are
+//! figures. Its shape alone ([`layout`]) says which name goes with which figure. Each figure is then bound ([`bind`]) to
+//! a cell of the row and the column that its words speak of, and those that fit none are settled together ([`assign`]).
+//! The words of direction are held against the table ([`ranks`], [`comparisons`], [`trends`], [`signs`]). Last, whatever
+//! was not held against a cell makes the sentence uncertain ([`ties`], [`unread`]).
+//!
+//! The two errors are not alike, so neither is the proof that each needs ([`directions`]). A word is confirmed only if
+//! every likely reading of it holds, and refuted only if every possible reading fails. All between is uncertain.
 
 mod again;
 mod amount;
@@ -18,6 +21,7 @@ mod hints;
 mod labels;
 mod layout;
 mod lean;
+mod meant;
 mod measure;
 mod method;
 mod names;
@@ -33,6 +37,8 @@ mod table;
 mod text;
 mod ties;
 mod trends;
+mod unnamed;
+mod unread;
 mod vocabulary;
 
 use serde::{Deserialize, Serialize};

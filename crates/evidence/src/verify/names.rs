@@ -65,6 +65,7 @@ pub fn mentions(sentence: &str, tokens: &[Token], tables: &[&Table]) -> Vec<Ment
                     Key::Name { text, tokens: name } => {
                         let mut spans = spans_of(sentence, tokens, text, name, table);
                         spans.extend(respellings(tokens, text, table));
+                        spans.extend(before_or_after(tokens, name));
                         if matches!(&name[..], [only] if Words("no none").has(&only.word)) {
                             spans.extend(lacking(tokens, dimension, Words("")));
                         }
@@ -102,7 +103,11 @@ pub fn mentions(sentence: &str, tokens: &[Token], tables: &[&Table]) -> Vec<Ment
         let overlaps = |other: &Mention| other.tokens.start < own.0.tokens.end && own.0.tokens.start < other.tokens.end;
         found.iter().any(|other| overlaps(&other.0) && rank(other) > rank(own))
     };
-    let kept = found.iter().filter(|own| !is_beaten(own)).map(|(mention, _)| mention.clone());
+    // A word that most of the keys share names none of them.
+    let is_shared = |it: &Mention| {
+        it.keys.len() > 1 && it.keys.len() * 3 > tables[it.table].dimensions[it.dimension].keys.len() * 2
+    };
+    let kept = found.iter().filter(|own| !is_beaten(own) && !is_shared(&own.0)).map(|(mention, _)| mention.clone());
     let all = kept.map(|mention| turned_by_denial(tokens, tables, mention)).collect_vec();
     let is_within = |own: &Mention, other: &Mention| {
         (own.table, own.dimension, own.tokens.start) == (other.table, other.dimension, other.tokens.start)
@@ -115,7 +120,7 @@ pub fn mentions(sentence: &str, tokens: &[Token], tables: &[&Table]) -> Vec<Ment
 fn turned_by_denial(tokens: &[Token], tables: &[&Table], mention: Mention) -> Mention {
     let dimension = &tables[mention.table].dimensions[mention.dimension];
     let denial = tokens
-        .back_over(mention.tokens.start, Words("a an the any - on in"))
+        .back_over(mention.tokens.start, Words("a an the any - on in be been being yet"))
         .filter(|&at| DENIALS.has(tokens.word(at)) && tokens.word(at) != "off");
     match (denial, &mention.keys[..]) {
         (Some(start), &[key]) if dimension.keys.len() == 2 && dimension.column.is_some() && !dimension.is_flag() => {
@@ -130,11 +135,11 @@ fn is_code(text: &str) -> bool {
 }
 
 /// Has it no vowel after its first letter, as `mgr` has none?
-fn is_skeleton(word: &str) -> bool {
+pub fn is_skeleton(word: &str) -> bool {
     word.len() >= 3 && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() && !b"aeiouy".contains(&byte))
 }
 
-fn has_letters_of(long: impl IntoIterator<Item = char>, short: &str) -> bool {
+pub fn has_letters_of(long: impl IntoIterator<Item = char>, short: &str) -> bool {
     let mut letters = long.into_iter();
     short.chars().dedup().all(|letter| letters.any(|other| other == letter))
 }
@@ -297,6 +302,16 @@ fn guess(sentence: &str, tokens: &[Token], at: usize, text: &str, name: &[&Token
     (shared >= 4 && shared + 2 >= place.word.len() && (ending.is_empty() || PEOPLES.has(ending))).then_some(at..at + 1)
 }
 
+/// `before law` also goes by "before", "pre-" and "prior to".
+fn before_or_after(tokens: &[Token], name: &[Token]) -> Vec<(Range<usize>, Match)> {
+    let words = match name.word(0) {
+        "before" | "pre" => Words("before pre prior beforehand"),
+        "after" | "post" => Words("after post following afterwards once"),
+        _ => return Vec::new(),
+    };
+    (0..tokens.len()).filter(|&at| words.has(tokens.word(at))).map(|at| (at..at + 1, Match::Part)).collect()
+}
+
 /// "No discount", "undiscounted", or one of `words`.
 fn lacking(tokens: &[Token], dimension: &Dimension, words: Words) -> Vec<(Range<usize>, Match)> {
     let is_name = |stem: &str| dimension.stems.iter().any(|name| name == stem);
@@ -339,7 +354,8 @@ fn flags(tokens: &[Token], dimension: &Dimension) -> Vec<(Range<usize>, Match, u
             let negation = reach.into_iter().find(|&at| DENIALS.has(tokens.word(at)));
             let value = at + 1 + usize::from(Words("= is :").has(tokens.word(at + 1)));
             let is_set = Words("0 1 true false yes no").has(tokens.word(value)) && value > at + 1;
-            let is_denied = is_set && Words("0 false no").has(tokens.word(value));
+            let is_denied = (is_set && Words("0 false no").has(tokens.word(value)))
+                || tokens.word(past_hyphen(tokens, at + 1)) == "free";
             said.retain(|(span, _)| Some(span.start) != negation);
             let span = negation.unwrap_or(at)..if is_set { value + 1 } else { at + 1 };
             said.push((span, negation.is_none() && !is_prefixed && !is_denied));

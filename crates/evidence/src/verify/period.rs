@@ -135,8 +135,12 @@ fn hour(tokens: &[Token], at: usize) -> Option<(i32, usize)> {
     match (tokens.word(end), tokens.word(end + 1), tokens.word(end + 2)) {
         (half @ ("am" | "pm"), ..) => Some((hour % 12 + noon(half), end + 1)),
         ("o", "clock", _) => Some((hour, end + 2)),
-        ("in", "the", "morning") if hour < 12 && tokens.before(at, 1) == "at" => Some((hour, end + 3)),
-        ("in", "the", "afternoon" | "evening") | ("at", "night", _) if hour < 12 && tokens.before(at, 1) == "at" => {
+        ("in", "the", "morning") if hour < 12 && Words("at by around until").has(tokens.before(at, 1)) => {
+            Some((hour, end + 3))
+        }
+        ("in", "the", "afternoon" | "evening") | ("at", "night", _)
+            if hour < 12 && Words("at by around until").has(tokens.before(at, 1)) =>
+        {
             Some((hour + 12, end + 2))
         }
         (half @ ("a" | "p"), ".", "m") => Some((hour % 12 + noon(half), end + 3)),
@@ -185,6 +189,13 @@ fn read(tokens: &[Token], at: usize) -> Option<(Period, usize)> {
         // Which of the first two is the month depends on the writer.
         if is_link(at + 1) && is_link(at + 3) && whole(tokens, at + 2, 1..32).is_some() {
             return year(tokens, at + 4).map(|year| (none.with(Field::Year, year), at + 5));
+        }
+        if tokens.word(at + 1) == "/"
+            && is_link(at + 1)
+            && Words("on of beginning starting ending").has(tokens.before(at, 1))
+            && whole(tokens, at + 2, 1..32).is_some()
+        {
+            return Some((none, at + 3));
         }
         let at = end + usize::from(tokens.word(end) == "of" && end > at + 1);
         return and_year(none.with(Field::Month, month(tokens, at)?).with(Field::Day, day), at + 1);

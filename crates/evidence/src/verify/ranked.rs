@@ -89,7 +89,9 @@ impl Reading<'_> {
         let mut named: Vec<(usize, Vec<&Mention>)> = Vec::new();
         let mut followers: Vec<&Mention> = Vec::new();
         for (at, _) in table.keys() {
-            let mentions = self.mentions_of(place, at);
+            let mut mentions = self.mentions_of(place, at);
+            mentions
+                .retain(|it| (tokens.before(it.tokens.start, 2), tokens.before(it.tokens.start, 1)) != ("only", "to"));
             let spans: Vec<_> = mentions.iter().map(|mention| mention.tokens.clone()).collect();
             let mut names = self.layout.attach(tokens, &anchors, &spans).swap_remove(index).names;
             let is_outside = |name: &usize| !phrase.contains(&spans[*name].start);

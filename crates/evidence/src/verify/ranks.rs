@@ -10,18 +10,16 @@ use super::amount::{cardinal, ordinal, past_hyphen};
 use super::bind::Cell;
 use super::columns::Place;
 use super::directions::{Directions, Outcome, Side};
-use super::lean::{self, LOSSES, Lean, NUMEROUS};
+use super::lean::{self, LOSSES, Lean};
 use super::ranked::Subject;
 use super::reading::Reading;
-use super::text::{Around, Words};
-
-const GROUPS: Words = Words("group segment category class band tier market team cohort");
+use super::text::{Around, Token, Words};
 
 /// The places in an order that a word such as "highest" allows, counted from one.
 pub struct Rank {
     pub at: usize,
-    lean: Lean,
-    of_size: bool,
+    pub lean: Lean,
+    pub of_size: bool,
     pub places: Range<usize>,
     /// "One of the highest" is anywhere in the upper half.
     pub is_vague: bool,
@@ -30,7 +28,10 @@ pub struct Rank {
 impl Reading<'_> {
     /// The figure that gives the value of the rank at this place: "the highest is 5", "the highest, at 5".
     pub fn figure_of_rank(&self, at: usize) -> Option<usize> {
-        let (tokens, phrase) = (&self.tokens[..], self.layout.phrase(at));
+        let (tokens, mut phrase) = (&self.tokens[..], self.layout.phrase(at));
+        if tokens.word(phrase.end) == "than" {
+            phrase.end = self.layout.phrase(phrase.end).end;
+        }
         let is_rank = |other: usize| !self.taken[other] && lean::superlative(tokens, other).is_some();
         let is_nearest = |start: usize| !(at + 3..start).any(is_rank) && !(start..at.saturating_sub(2)).any(is_rank);
         // In "5% off the peak", the 5% is not the peak's.
@@ -53,6 +54,7 @@ impl Reading<'_> {
         let is_set_off = || {
             Words(", ( at").has(tokens.before(self.figures[0].start, 1))
                 && self.layout.clause(at).contains(&self.figures[0].start)
+                && tokens.word(phrase.start) != "and"
         };
         own.or((is_lone && is_set_off()).then_some(0)).filter(|&figure| is_nearest(self.figures[figure].start))
     }
@@ -96,7 +98,7 @@ impl Reading<'_> {
         let is_vague = Words("among amongst near").has(tokens.lead_in(at, Words("the")))
             || (tokens.before(at, 3), tokens.before(at, 2)) == ("one", "of")
             || tokens.lead_in(at, Words("-")) == "next";
-        if own_place.is_some() {
+        if own_place.is_some() && !Words("per by in on for").has(tokens.word(at + 1)) {
             // "A is lowest, and B is second" keeps the end that was named.
             let earlier = (0..at).rev().filter(|&at| ordinal(tokens, at).is_none() && tokens.word(at) != "last");
             lean =
@@ -109,8 +111,28 @@ impl Reading<'_> {
         Some(Rank { at, lean, of_size, places, is_vague: is_vague && among.is_none() })
     }
 
+    /// "No year was busier than 2007" and "nothing beats a subcompact" put a row first.
+    fn unbeaten(&self, at: usize) -> Option<Rank> {
+        let (lean, is_direct) = lean::comparative(&self.tokens, at).filter(|_| !self.taken[at])?;
+        let denial = self.denial(at).filter(|&denial| !Words("not nor neither").has(self.tokens.word(denial)))?;
+        let object = if is_direct { at } else { (at + 1..at + 4).find(|&at| self.tokens.word(at) == "than")? };
+        let mut starts = self.mentions.iter().map(|mention| mention.tokens.start);
+        let is_of_all = starts.clone().all(|start| !(denial..at).contains(&start));
+        (is_of_all && starts.any(|start| (object..object + 3).contains(&start))).then_some(Rank {
+            at,
+            lean,
+            of_size: false,
+            places: 1..2,
+            is_vague: false,
+        })
+    }
+
     pub(super) fn check_ranks(&self, cells: &[Option<Cell>], directions: &mut Directions) -> Result<(), Fault> {
-        let ranks = self.stated(directions).into_iter().filter_map(|at| self.rank_at(at)).collect_vec();
+        let stated = self.stated(directions);
+        let ranks = self
+            .all()
+            .filter_map(|at| if stated.contains(&at) { self.rank_at(at) } else { self.unbeaten(at) })
+            .collect_vec();
         let own_figures = ranks.iter().map(|rank| self.figure_of_rank(rank.at)).collect_vec();
         for (index, rank) in ranks.iter().enumerate() {
             let figure = own_figures[index].and_then(|figure| cells[figure]);
@@ -128,12 +150,29 @@ impl Reading<'_> {
             let outcomes =
                 |readings: Vec<(Outcome, bool)>| readings.into_iter().map(|(outcome, _)| outcome).collect_vec();
             let mut likely = if sure.is_empty() { among_rows(likely) } else { outcomes(sure) };
-            if self.may_be_no_rank(rank) {
+            if figure.is_some_and(|cell| self.may_be_turned(rank, cell)) {
+                likely = vec![Outcome::Open];
+            } else if self.may_be_no_rank(rank) {
                 likely.iter_mut().filter(|it| matches!(it, Outcome::Fails(_))).for_each(|it| *it = Outcome::Open);
             }
             directions.add(rank.at, likely, || among_rows(possible).into_iter().chain(outcomes(unsure)).collect())?;
         }
         Ok(())
+    }
+
+    /// Might a verb turn "most" or "least" around: "was hit least, at -40%", "keeps the most, refunding 3%"?
+    fn may_be_turned(&self, rank: &Rank, cell: Cell) -> bool {
+        let (tokens, at, phrase) = (&self.tokens[..], rank.at, self.layout.phrase(rank.at));
+        let is_adverb = Words("most least").has(tokens.word(at)) && !tokens.get(at + 1).is_some_and(Token::is_content);
+        let is_read = |at: usize| {
+            self.measure(cell.place).weight(&self.concepts[at]) > 0
+                || lean::course(tokens, at).is_some()
+                || self.sign_word(at).is_some()
+        };
+        let has_own_verb = tokens.word(phrase.end + 1).ends_with("ing")
+            && is_read(phrase.end + 1)
+            && !Words("is was are were").has(tokens.before(at, 2));
+        is_adverb && !phrase.clone().any(is_read) && (cell.value < 0.0 || has_own_verb)
     }
 
     /// Might the word be part of a name ("the top grade"), or rank only some of the rows ("among weekdays")?
@@ -159,127 +198,6 @@ impl Reading<'_> {
             || (self.is_term(at) && self.tables.iter().all(|table| table.rows().len() > 1))
     }
 
-    /// No count is "cheapest", only a change is "the biggest drop", and places and running totals are in order already.
-    fn may_rank(&self, rank: &Rank, place: Place) -> bool {
-        let (measure, tokens) = (self.measure(place), &self.tokens[..]);
-        let is_of_quality = lean::quality(tokens.word(rank.at)).is_some() && rank.lean != Lean::Slower;
-        let is_of_change = lean::movement(tokens.word(rank.at + 1)).is_some();
-        let is_unfit = (is_of_quality && measure.is_count && measure.has_quality(tokens.word(rank.at)) != Some(true))
-            || (is_of_change && !(measure.is_difference || measure.is_signed || measure.is_fall));
-        !is_unfit && !measure.is_named(Words("rank rnk cum cumulative running"))
-    }
-
-    /// The measures that a rank is likely to be of, and those that it may be of. `free` leaves out the figures of
-    /// other ranks.
-    fn ranked_measures(
-        &self,
-        rank: &Rank,
-        figure: Option<Cell>,
-        free: &[Option<Cell>],
-        cells: &[Option<Cell>],
-    ) -> (Vec<Place>, Vec<Place>) {
-        let (tokens, at) = (&self.tokens[..], rank.at);
-        let (phrase, clause, word) = (self.layout.phrase(at), self.layout.clause(at), tokens.word(at));
-        let (own, next) = (figure.map(|cell| cell.place), past_hyphen(tokens, at + 1));
-        let all = |test: &dyn Fn(Place) -> bool| self.measured().filter(|&place| test(place)).collect_vec();
-        let ends = |at: &usize| {
-            Words("with at is was are were").has(tokens.word(*at)) || self.figures.iter().any(|f| f.start == *at)
-        };
-        let after = at + 1..(at + 1..phrase.end).find(ends).unwrap_or(phrase.end);
-        // "Highest for new homes" and "the largest order" count neither homes nor orders.
-        let is_of_number = Words("most least fewest").has(word)
-            || after.clone().any(|at| Words("count volum").has(&self.concepts[at]));
-        let is_plural = tokens.word(next).ends_with('s') && !Words("for among").has(tokens.word(at + 1));
-        let counts = own.is_none() || is_of_number || is_plural || Words("in on by").has(tokens.word(at + 1));
-        let named_after =
-            self.spoken_of(after.clone()).into_iter().filter(|&place| counts || !self.measure(place).is_count);
-        let named_before = self
-            .spoken_of(phrase.start..at)
-            .into_iter()
-            .filter(|&place| own.is_none() || !self.measure(place).is_count);
-        let moves = (at.saturating_sub(3).max(phrase.start)..after.end).any(|other| {
-            lean::course(tokens, other).is_some()
-                && (other > at || Words("most fastest slowest least furthest").has(word))
-        });
-        let is_numerous = NUMEROUS.has(tokens.word(next))
-            || lean::is_degree_of(Words("busy quiet common rare"), word)
-            || (at == 0 && word == "most");
-        let is_of_group = GROUPS.has(tokens.word(next))
-            || tokens.get(next).is_some_and(|noun| {
-                self.dimensions().any(|(_, _, key)| key.keys.len() > 1 && key.stems.contains(&noun.stem))
-            });
-        let is_size = |place: Place| {
-            let measure = self.measure(place);
-            measure.is_count || measure.is_total() || (is_numerous && measure.is_rate && !is_of_group)
-        };
-        let is_of_size = is_numerous || (is_of_group && (lean::is_degree_of(Words("large big small"), word)));
-        let by_words = [
-            all(&|place| moves && self.measure(place).is_change),
-            named_after.collect(),
-            all(&|place| self.measure(place).has_quality(word) == Some(true)),
-            own.into_iter().filter(|&place| is_of_size && is_size(place)).collect(),
-            named_before.collect(),
-            all(&|place| is_of_size && self.measure(place).is_count),
-        ];
-        let claimed = self
-            .shown(self.all(), cells)
-            .into_iter()
-            .filter(|place| !self.shown(self.all(), free).contains(place))
-            .collect_vec();
-        let unclaimed = |places: Vec<Place>| places.into_iter().filter(|place| !claimed.contains(place)).collect_vec();
-        let is_unknown = self.unknown.get(next) == Some(&true);
-        let by_default = [
-            own.into_iter().collect(),
-            self.shown(clause.clone(), free),
-            unclaimed(self.spoken_of(clause.clone())),
-            unclaimed(all(&|place| is_unknown && !self.measure(place).is_count)),
-            unclaimed(self.spoken_of(self.all())),
-            unclaimed(self.likeliest(rank.of_size || word == "most")),
-            unclaimed(all(&|_| true)),
-            claimed.clone(),
-        ];
-        let first = |choices: &[Vec<Place>]| {
-            let fitting = choices.iter().map(|places| {
-                places.iter().copied().filter(|&place| self.may_rank(rank, place)).unique().collect_vec()
-            });
-            fitting.into_iter().find(|places| !places.is_empty())
-        };
-        let worded = first(&by_words);
-        let likely = worded.clone().or_else(|| first(&by_default)).unwrap_or_default();
-        let is_plain = likely.iter().any(|&place| self.is_plainly_named(place, phrase.clone()));
-        let shown = self.shown(clause, free);
-        let narrowed =
-            likely.iter().copied().filter(|place| own.map_or(shown.contains(place), |own| own == *place)).collect_vec();
-        let possible = match (narrowed.is_empty(), is_plain) {
-            // "The highest rated, with 15 orders" may be of any column.
-            (false, false) if worded.is_none() && (own.is_none() || is_unknown && !rank.of_size && next > at + 1) => {
-                all(&|_| true)
-            }
-            (false, false) if rank.of_size && worded.is_none() && !own.is_some_and(is_size) => self.likeliest(true),
-            (false, _) => Vec::new(),
-            (true, true) => own
-                .into_iter()
-                .filter(|&own| likely.iter().any(|&place| self.measure(own).shares_subject(self.measure(place))))
-                .collect(),
-            (true, false) => all(&|_| true),
-        };
-        let possible = possible.into_iter().filter(|&place| self.may_rank(rank, place)).collect();
-        if !narrowed.is_empty() {
-            return (narrowed, possible);
-        }
-        // A figure that has no name of its own is the rank's value, whatever else the words speak of.
-        let is_bare = |own: &Place| {
-            let words = self.figure_of_rank(at).map_or(0..0, |figure| self.layout.phrase(self.figures[figure].start));
-            !is_of_size
-                && !self.is_plainly_named(*own, words)
-                && !likely.iter().any(|&place| self.is_plainly_named(place, after.clone()))
-                && self.may_rank(rank, *own)
-                && !self.measure(*own).is_count
-                && !moves
-        };
-        (likely.iter().copied().chain(own.filter(is_bare)).collect(), possible)
-    }
-
     /// Is the larger the lower number, as of "the biggest loss" and "the deepest hole"?
     pub fn is_by_size_of_fall(&self, at: usize, place: Place, figure: Option<Cell>) -> bool {
         let (tokens, measure, phrase) = (&self.tokens[..], self.measure(place), self.layout.phrase(at));
@@ -294,7 +212,8 @@ impl Reading<'_> {
         };
         let table = self.tables[place.0];
         let is_all_negative = table.rows().all(|row| table.number(row, place.1) < Some(0.0));
-        let is_of_size = of_size
+        let is_of_size = (of_size
+            || (measure.is_difference && lean::is_degree_of(Words("wide narrow great"), tokens.word(at))))
             && tokens.word(at).ends_with("est")
             && figure.filter(|cell| cell.place == place).map_or(is_all_negative, |cell| cell.value < 0.0)
             && !after.clone().any(|at| lean::movement(tokens.word(at)).is_some() || tokens.word(at) == "growth")
@@ -414,10 +333,14 @@ impl Reading<'_> {
                 format!("{id} keeps only the {end} {title}, so it cannot show the {word}")
             }));
         }
-        // A column of maxima has "the largest" of each row, unless a row "has the largest" maximum.
-        let is_of_rows =
-            Words("has had have with").has(tokens.lead_in(rank.at, Words("the"))) && table.rows().len() > 1;
-        if let Some(end) = measure.own_end().filter(|&end| !is_of_rows && (end == side.end || table.rows().len() == 1))
+        // In a column of maxima, each row has its own: "it peaked at 5", "even the smallest Gentoo".
+        let is_rows_own = !word.ends_with("est")
+            || Words("its their 's").has(tokens.before(rank.at, 1))
+            || self.mentions.iter().any(|mention| mention.tokens.start == rank.at + 1)
+            || (self.is_term(rank.at) && !Words("has had have with").has(tokens.lead_in(rank.at, Words("the"))));
+        let is_single = table.rows().len() == 1;
+        if let Some(end) =
+            measure.own_end().filter(|&end| is_single || (is_rows_own && end == side.end && rank.places == (1..2)))
         {
             let cell = figure.filter(|cell| cell.place == place)?;
             return Some(
@@ -430,7 +353,11 @@ impl Reading<'_> {
         }
         let rises = measure.is_signed && lean::movement(tokens.word(rank.at + 1)) == Some(1.0);
         let subject = Subject { sign: if is_of_falls { Some(-1.0) } else { rises.then_some(1.0) }, ..subject? };
-        Some(self.in_order(rank, place, &subject, side))
+        let outcome = self.in_order(rank, place, &subject, side);
+        let may_be_own = measure.own_end() == Some(side.end)
+            && !Words("has had have with").has(tokens.lead_in(rank.at, Words("the")))
+            && figure.is_some_and(|cell| cell.place == place);
+        Some(if may_be_own && matches!(outcome, Outcome::Fails(_)) { Outcome::Open } else { outcome })
     }
 
     fn in_order(&self, rank: &Rank, place: Place, subject: &Subject, side: Side) -> Outcome {

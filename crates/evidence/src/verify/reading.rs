@@ -1,10 +1,13 @@
 //! A sentence read against some evidence: which words name rows, which numbers are labels, and which are figures.
 
+use std::cmp::Ordering;
 use std::ops::Range;
+
+use itertools::Itertools;
 
 use super::Fault;
 use super::amount::{self, Amount, Form, Hedge, ordinal, past_hyphen};
-use super::labels::side_of;
+use super::labels::{TIME_UNITS, side_of};
 use super::layout::Layout;
 use super::lean;
 use super::measure::concept;
@@ -15,6 +18,11 @@ use super::text::{self, Around, Kind, Token, Words};
 use super::vocabulary;
 
 const MODALS: Words = Words("should could would might may will can must if consider");
+/// A word that ends so is a measure or an event, and hardly the name of a row.
+const ABSTRACT: [&str; 7] = ["ment", "ction", "ity", "ness", "dance", "ship", "put"];
+/// Before a number, each of these may stand for the name of its key.
+const KINDS: Words = Words("level tier category grade class group type stage band zone rank");
+
 pub struct Reading<'a> {
     pub text: &'a str,
     pub tokens: Vec<Token>,
@@ -61,6 +69,7 @@ impl<'a> Reading<'a> {
                 reading.figures.push(amount);
             }
         }
+        reading.read_bands();
         for hint in reading.hints() {
             reading.taken[hint.tokens.clone()].fill(true);
             reading.mentions.push(hint);
@@ -87,8 +96,9 @@ impl<'a> Reading<'a> {
 
     /// Does the word come after a modal in its own clause?
     pub fn is_supposed(&self, at: usize) -> bool {
-        let start = if self.figures.is_empty() { self.layout.clause(at).start } else { self.layout.phrase(at).start };
-        self.has_modal(start..at) && self.figures.iter().all(|figure| !self.layout.phrase(at).contains(&figure.start))
+        let clause = self.layout.clause(at);
+        let start = if self.figures.is_empty() { clause.start } else { self.layout.phrase(at).start };
+        self.has_modal(start..at) && self.figures.iter().all(|figure| !(start..clause.end).contains(&figure.start))
     }
 
     /// Is the word in the name of a column, or among the query's values?
@@ -100,6 +110,12 @@ impl<'a> Reading<'a> {
         let word = self.tokens[at].word.trim_end_matches('s');
         let mut titles = self.tables.iter().flat_map(|table| &table.title_words);
         titles.any(|own| own.trim_end_matches('s') == word)
+    }
+
+    /// Is the word the name of a table that the evidence reads, and so a word for its rows?
+    pub fn is_of_rows(&self, at: usize) -> bool {
+        let mut tables = self.tables.iter().flat_map(|table| &table.evidence.analysis.tables);
+        self.tokens.get(at).is_some_and(|noun| tables.any(|name| text::stem(&name.to_lowercase()) == noun.stem))
     }
 
     pub fn is_known(&self, at: usize) -> bool {
@@ -153,10 +169,12 @@ impl<'a> Reading<'a> {
             let token = &tokens[at];
             let is_inflected =
                 ["ed", "ly", "iest"].iter().any(|end| token.word.ends_with(end)) && (at == 0 || !token.is_capitalised);
-            let is_inflected = is_inflected || (token.word.ends_with("ing") && tokens.word(at + 1) == "at");
+            let is_abstract = at == 0 && ABSTRACT.iter().any(|end| token.word.trim_end_matches('s').ends_with(end));
+            let is_inflected =
+                is_inflected || is_abstract || (token.word.ends_with("ing") && tokens.word(at + 1) == "at");
             // Any word may open a sentence, so the first is a name only as its subject.
             let is_placed = (token.is_capitalised
-                && (at > 0 || !Words("and of in on for from per , -").has(tokens.word(1))))
+                && (at > 0 || !Words("and of in on for from per with around , -").has(tokens.word(1))))
                 || Words("on in for among from than by").has(tokens.lead_in(at, Words("the")))
                 || Words("'s at (").has(tokens.word(at + 1)) && !token.word.ends_with('s')
                 || Words("is was are were").has(tokens.before(at, 1)) && Words("in at , .").has(tokens.word(at + 1))
@@ -166,8 +184,11 @@ impl<'a> Reading<'a> {
                     && self.is_known(at + 1)
                     && !token.word.ends_with('s'));
             // "Line A".
-            let is_letter =
-                token.word.len() == 1 && token.is_capitalised && at > 0 && !self.taken[at] && self.is_known(at - 1);
+            let is_letter = token.word.len() == 1
+                && token.is_capitalised
+                && at > 0
+                && !self.taken[at]
+                && self.dimensions().any(|(_, _, key)| key.stems.contains(&tokens[at - 1].stem));
             is_letter || (self.unknown[at] && !is_inflected && is_placed)
         })
     }
@@ -175,9 +196,13 @@ impl<'a> Reading<'a> {
     fn read_periods(&mut self) {
         for (span, period) in period::periods(&self.tokens, &self.taken) {
             let mut found = Vec::new();
+            let is_decade =
+                self.tokens.word(span.end) == "s" && self.tokens.is_joined(span.end) && period.is_only_a_year();
             for (table, at, dimension) in self.dimensions() {
                 let Some(time) = dimension.field.and_then(|field| period.get(field)) else { continue };
-                let keys = keys_where(dimension, |key| matches!(key, Key::Time(own) if *own == time));
+
+                let times = time..time + if is_decade { 10 } else { 1 };
+                let keys = keys_where(dimension, |key| matches!(key, Key::Time(own) if times.contains(own)));
                 found.push(Mention { tokens: span.clone(), table, dimension: at, keys });
             }
             let covered: Vec<bool> = self.tables.iter().filter_map(|table| table.source.covers(period)).collect();
@@ -212,7 +237,7 @@ impl<'a> Reading<'a> {
                 !mention.keys.is_empty() || !holders.contains(&(mention.table, self.field_of(mention)))
             });
             self.mentions.extend(found);
-            self.taken[span].fill(true);
+            self.taken[span.start..span.end + usize::from(is_decade)].fill(true);
         }
     }
 
@@ -257,9 +282,9 @@ impl<'a> Reading<'a> {
     }
 
     /// Is the name of a dimension next to these tokens, as in "class 3" and "a 20% discount"?
-    fn is_beside_name(&self, span: Range<usize>, dimension: &Dimension) -> bool {
+    pub fn is_beside_name(&self, span: Range<usize>, dimension: &Dimension) -> bool {
         let tokens = &self.tokens[..];
-        let before = tokens.back_over(span.start, Words("of = # : id number no ."));
+        let before = tokens.back_over(span.start, Words("of = # : id number no . -"));
         // "4, 6 and 8 cylinders".
         let is_listed = |at: &usize| {
             Words(", and or").has(tokens.word(*at)) && tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Number)
@@ -275,7 +300,9 @@ impl<'a> Reading<'a> {
                 name == word || (word.len() > 3 && name.ends_with(word)) || (name.len() > 2 && word.starts_with(name))
             })
         };
-        before.is_some_and(is_name) || is_name(after)
+        before.is_some_and(|at| {
+            is_name(at) || (KINDS.has(tokens.word(at)) && dimension.field.is_none() && tokens.word(at + 1) != "of")
+        }) || is_name(after)
     }
 
     /// "First class" names the key 1, and "the 90th percentile" must be the one that was asked for.
@@ -295,7 +322,9 @@ impl<'a> Reading<'a> {
             for (table, index, dimension) in self.dimensions() {
                 let number_of = |key: &Key| match key {
                     Key::Number(number) => Some(*number),
-                    Key::Name { tokens, .. } => ordinal(tokens, 0).map(|(place, _)| place as f64),
+                    Key::Name { tokens, .. } => ordinal(tokens, 0)
+                        .map(|(place, _)| place as f64)
+                        .or_else(|| tokens.iter().filter_map(Token::number).exactly_one().ok()),
                     _ => None,
                 };
                 let is_numbered = dimension.keys.iter().any(|key| number_of(key).is_some());
@@ -307,10 +336,54 @@ impl<'a> Reading<'a> {
                     && (end..end + 5)
                         .filter_map(|at| ordinal(&self.tokens, at))
                         .any(|(_, end)| self.is_beside_name(end..end, dimension));
-                if is_numbered && (self.is_beside_name(at..end, dimension) || follows_one || leads_one) {
+                // "Second-year", for `Year 2`.
+                let noun = self.tokens.get(past_hyphen(&self.tokens, end)).map(|noun| &noun.stem);
+                let is_in_keys = dimension
+                    .keys
+                    .iter()
+                    .any(|key| matches!(key, Key::Name { tokens, .. } if tokens.first().map(|it| &it.stem) == noun));
+                if is_numbered && (self.is_beside_name(at..end, dimension) || is_in_keys || follows_one || leads_one) {
                     let keys = keys_where(dimension, |key| number_of(key) == Some(place as f64));
                     self.mentions.push(Mention { tokens: at..end, table, dimension: index, keys });
                     self.taken[at..end].fill(true);
+                }
+            }
+        }
+    }
+
+    /// "Over 30" names the bands on that side, whichever way they were cut: `30s` and `40+`, but not `under 30`.
+    fn read_bands(&mut self) {
+        for amount in amount::amounts(&self.tokens, &vec![false; self.tokens.len()]) {
+            let Some(side) = side_of(&self.tokens, &amount) else { continue };
+            let is_bare =
+                amount.form == Form::Plain && !self.tokens.get(amount.tokens.end).is_some_and(Token::is_content);
+            let follows_noun = amount.start > 0
+                && self.tokens[amount.start - 1].is_content()
+                && !self.tokens[amount.start - 1].word.ends_with("ed");
+            let is_figure = |it: &Amount| it.start == amount.start;
+            if self.figures.iter().any(is_figure) && !(is_bare && follows_noun) {
+                continue;
+            }
+            for (table, at, dimension) in self.dimensions().filter(|(_, _, key)| key.column.is_some()) {
+                let is_edge = |key: &Key| matches!(key, Key::Name { tokens, .. } if tokens.iter().filter_map(Token::number).any(|edge| (edge - amount.size).abs() <= 1.0));
+                let is_exact = |key: &Key| key.bound().is_some_and(|(size, own)| amount.equals(size) && own == side);
+                if dimension.keys.iter().any(is_edge) && !dimension.keys.iter().any(is_exact) {
+                    let keys = keys_where(dimension, |key| {
+                        key.position().is_some_and(|it| (it >= amount.size) == (side == Ordering::Greater))
+                    });
+                    let is_there = |it: &Mention| {
+                        (it.table, it.dimension) == (table, at) && it.tokens.contains(&amount.tokens.start)
+                    };
+                    // In "50 to 64 and over", the bound is a part of a longer name.
+                    if self
+                        .mentions
+                        .iter()
+                        .all(|it| !is_there(it) || it.keys.iter().all(|&key| dimension.keys[key].bound().is_some()))
+                    {
+                        self.mentions.retain(|it| !is_there(it));
+                        self.figures.retain(|it| !is_figure(it));
+                        self.mentions.push(Mention { tokens: amount.span(), table, dimension: at, keys });
+                    }
                 }
             }
         }
@@ -351,8 +424,16 @@ impl<'a> Reading<'a> {
             let is_compound = past_hyphen(&self.tokens, amount.tokens.end) > amount.tokens.end
                 && amount.form == Form::Plain
                 && self.tokens.get(amount.tokens.end + 1).is_some_and(Token::is_content);
-            let is_alone = is_compound || !self.tables.iter().any(|table| is_measured(table));
-            let is_sure = is_cued || (is_evident && is_alone && (is_placed || is_bound || amount.size > 0.0));
+            let is_alone = is_compound
+                || (is_bound && side.is_some() && amount.form == Form::Plain)
+                || !self.tables.iter().any(|table| is_measured(table));
+            // "Day 21", where the query keeps that one value.
+            let is_kept = dimension.column.is_none()
+                && amount.form == Form::Plain
+                && amount.start > 0
+                && TIME_UNITS.has(self.tokens.before(amount.start, 1));
+            let is_sure =
+                is_cued || is_kept || (is_evident && is_alone && (is_placed || is_bound || amount.size > 0.0));
             if !keys.is_empty()
                 && is_sure
                 && (self.tokens.before(amount.start, 1) == "with" || !self.counts_keys(amount, dimension))

@@ -4,33 +4,23 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use vouch_query::gate::Filter;
-use vouch_query::names::{is_no, is_yes};
 
 use super::bind::Cell;
 use super::columns::Place;
 use super::layout::{Attachment, BASELINES, BEFORE_NAME, is_list, runs};
 use super::lean;
-use super::measure::SUMMARIES;
-use super::names::{DENIALS, Mention, NEGATIONS};
+use super::names::{DENIALS, Mention};
 use super::period::Field;
 use super::reading::Reading;
 use super::table::{Dimension, Key, Table};
-use super::text::{self, Around, Words};
+use super::text::{Around, Words};
 
 /// Among more rows than these, an invented figure fits one by chance.
 const MOST_UNNAMED: usize = 24;
-const CONTRASTS: Words = Words(
+pub const CONTRASTS: Words = Words(
     "from against versus vs compared than next other others rest previous prior earlier before elsewhere while whereas \
      runner following later after",
 );
-const OF_ALL: Words = Words("overall company all whole entire combined across other others rest everyone national");
-
-const STARTS: Words =
-    Words("first start starts started starting begins began beginning opens opened opening initial earliest oldest");
-const ENDS: Words =
-    Words("latest last final recent end ends ended ending closes closed closing finished finishing newest current");
-const EVERY: Words = Words("every each all both none no");
 pub const SPREADS: Words = Words("range ranges ranged ranging vary varies varied varying between spans runs spread");
 
 /// The keys that earlier sentences of the same text named, as evidence id, dimension and key.
@@ -52,8 +42,8 @@ pub enum Objection {
 }
 
 /// What a sentence says of one figure's place along one dimension.
-struct Choice {
-    dimension: usize,
+pub struct Choice {
+    pub dimension: usize,
     keys: Vec<usize>,
     /// Every key must have the figure: "A and B both have 5".
     is_all: bool,
@@ -62,21 +52,21 @@ struct Choice {
     /// The figure is set against these keys, as in "up from 5", so it may well be another row's.
     is_contrast: bool,
     /// The keys are only carried on from another figure.
-    is_borrowed: bool,
+    pub is_borrowed: bool,
 }
 
 /// The rows of one table that one figure may come from.
 pub struct Rows<'r, 'a> {
-    reading: &'r Reading<'a>,
-    place: usize,
-    table: &'a Table<'a>,
-    figure: usize,
-    choices: Vec<Choice>,
+    pub reading: &'r Reading<'a>,
+    pub place: usize,
+    pub table: &'a Table<'a>,
+    pub figure: usize,
+    pub choices: Vec<Choice>,
 }
 
 impl Reading<'_> {
     /// The mentions along one dimension, and which of them each figure belongs to.
-    fn attachments(&self, table: usize, dimension: usize) -> (Vec<&Mention>, Vec<Attachment>) {
+    pub fn attachments(&self, table: usize, dimension: usize) -> (Vec<&Mention>, Vec<Attachment>) {
         let mentions = self.mentions_of(table, dimension);
         let names: Vec<_> = mentions.iter().map(|mention| mention.tokens.clone()).collect();
         (mentions, self.layout.attach(&self.tokens, &self.anchors(), &names))
@@ -87,7 +77,7 @@ impl Reading<'_> {
     }
 
     /// The mention that opens a span such as "from 2020 to 2024", if this one closes it.
-    fn span_start<'m>(&self, mentions: &[&'m Mention], at: usize) -> Option<&'m Mention> {
+    pub fn span_start<'m>(&self, mentions: &[&'m Mention], at: usize) -> Option<&'m Mention> {
         let (first, last) = (*mentions.get(at.checked_sub(1)?)?, mentions[at]);
         let link = self.tokens.word(first.tokens.end);
         let is_span = Words("to - through").has(link)
@@ -103,7 +93,7 @@ impl<'r, 'a> Rows<'r, 'a> {
         rows
     }
 
-    fn phrase(&self) -> std::ops::Range<usize> {
+    pub fn phrase(&self) -> std::ops::Range<usize> {
         self.reading.layout.phrase(self.reading.figures[self.figure].start)
     }
 
@@ -118,7 +108,8 @@ impl<'r, 'a> Rows<'r, 'a> {
         };
         let is_baseline = |name: usize| {
             let start = mentions[name].tokens.start;
-            BASELINES.has(tokens.lead_in(start, BEFORE_NAME))
+            (BASELINES.has(tokens.lead_in(start, BEFORE_NAME))
+                && (is_timed || tokens.lead_in(start, BEFORE_NAME) != "from" || start > amount.start))
                 || (is_timed && start >= amount.tokens.end && tokens.before(start, 1) == "on" && !is_day(start))
         };
         // In "rose 5% from March", the 5% is not March's.
@@ -128,7 +119,16 @@ impl<'r, 'a> Rows<'r, 'a> {
         } else if is_change {
             names.retain(|&name| !is_baseline(name));
         }
+        // "Between 2020 and 2024" is one name.
+        let closes_span =
+            |name: usize| is_timed && name < mentions.len() && reading.span_start(&mentions, name).is_some();
         let last = *names.last()?;
+        let last = last
+            + usize::from(
+                closes_span(last + 1)
+                    && mentions[last].tokens.start > amount.start
+                    && attachments.iter().all(|it| !it.names.contains(&(last + 1))),
+            );
         let spans: Vec<_> = mentions.iter().map(|mention| mention.tokens.clone()).collect();
         let anchors = reading.anchors();
         let is_paired =
@@ -141,6 +141,12 @@ impl<'r, 'a> Rows<'r, 'a> {
             amount.tokens.end..mentions[last].tokens.start,
             Words("against versus vs compared than while whereas but"),
         );
+        let is_paired_otherwise = self.table.keys().any(|(other, _)| {
+            let spans = reading.mentions_of(self.place, other).iter().map(|it| it.tokens.clone()).collect_vec();
+            other != at
+                && reading.layout.in_parallel(tokens, &anchors, &spans).iter().any(|(figure, _)| *figure == self.figure)
+        });
+        let is_ahead = is_ahead && !is_paired_otherwise;
         if is_ahead && is_opposed && !is_timed {
             let keys: Vec<usize> = (0..dimension.keys.len()).filter(|key| !keys.contains(key)).collect();
             return Some(Choice {
@@ -177,6 +183,14 @@ impl<'r, 'a> Rows<'r, 'a> {
         let listed = (0..last).rev().take_while(is_listed).collect_vec();
         let is_all = !listed.is_empty() && tokens.holds(spans[last - 1].end..spans[last].start, Words("and"));
         keys.extend(listed.iter().filter(|_| is_all).flat_map(|&name| &mentions[name].keys));
+        // "5 in both A and B".
+        let goes_on = tokens.before(spans[last].start, 1) == "both"
+            && last + 1 < spans.len()
+            && is_list(tokens, &spans, &[last, last + 1])
+            && attachments.iter().all(|other| !other.names.contains(&(last + 1)))
+            && !is_paired;
+        keys.extend(mentions.get(last + 1).filter(|_| goes_on).into_iter().flat_map(|next| &next.keys));
+        let is_all = is_all || goes_on;
         // In "in March it rose from 5 to 6", neither is the 5.
         let is_start = is_timed
             && !is_paired
@@ -202,6 +216,8 @@ impl<'r, 'a> Rows<'r, 'a> {
             && tokens.before(amount.start, 1) == "to"
             && !tokens.holds(0..amount.start, Words("from"));
         let is_contrast = is_start
+            || (is_timed
+                && Words("after before following").has(tokens.lead_in(mentions[last].tokens.start, Words("the"))))
             || (is_ahead && dimension.keys.len() == 2)
             || (is_timed
                 && !has_own_name
@@ -297,9 +313,9 @@ impl<'r, 'a> Rows<'r, 'a> {
         if is_at_other_end && !is_at_end {
             doubt = Some(Objection::Doubted(table.name_of(row)));
         }
-        let is_named = is_at_end
-            || peers.iter().all(|&other| shows(other, amount))
-            || self.is_implied(row, measure, &peers, has_partner, context);
+        let is_named = peers.iter().all(|&other| shows(other, amount))
+            || ((is_at_end || self.is_implied(row, measure, &peers, has_partner, context))
+                && !self.hints_at_another(row));
         let is_of_all = !self.names_any() && reading.tokens.holds(self.phrase(), Words("overall altogether"));
         let unnamed = (!is_named).then(|| match is_of_all {
             true => Objection::Unclear("that is one row's, and the sentence speaks of all".into()),
@@ -346,7 +362,7 @@ impl<'r, 'a> Rows<'r, 'a> {
     }
 
     /// "After a dip in 2023, it rose to 5", "5 the year before".
-    fn is_another_time(&self) -> bool {
+    pub fn is_another_time(&self) -> bool {
         let reading = self.reading;
         let clause = reading.layout.clause(reading.figures[self.figure].start);
         reading.tokens.holds(clause, Words("after before then next following later previous prior earlier"))
@@ -360,194 +376,5 @@ impl<'r, 'a> Rows<'r, 'a> {
         let is_later = tokens.holds(words, Words("after next following later then"));
         let mut named = table.rows().filter(|&other| self.names(other));
         is_earlier == is_later || named.any(|other| (table.moment(row) < table.moment(other)) == is_earlier)
-    }
-
-    /// The end of the table's time that a word speaks of: "the latest week", "it opened at".
-    fn end_at(&self, at: usize) -> Option<Ordering> {
-        let tokens = &self.reading.tokens[..];
-        match tokens.word(at) {
-            _ if self.reading.taken[at]
-                || self.table.title_words.iter().any(|word| text::stem(word) == tokens[at].stem) =>
-            {
-                None
-            }
-            "first" | "last" if lean::superlative(tokens, at).is_some() || tokens.word(at + 1).ends_with("ed") => None,
-            "last" if tokens.before(at, 1) != "the" => None,
-            word if ENDS.has(word) => Some(Ordering::Greater),
-            word => STARTS.has(word).then_some(Ordering::Less),
-        }
-    }
-
-    /// The ends that the figure's own phrase speaks of, or else the words before it.
-    fn ends_of_time(&self) -> Vec<Ordering> {
-        let ends = |words: std::ops::Range<usize>| words.filter_map(|at| self.end_at(at)).collect_vec();
-        Some(ends(self.phrase())).filter(|ends| !ends.is_empty()).unwrap_or_else(|| ends(0..self.phrase().start))
-    }
-
-    /// Is a row that is not named made plain in another way: as the highest, the latest, or one end of a range?
-    fn is_implied(&self, row: usize, measure: usize, peers: &[usize], has_partner: bool, context: &Context) -> bool {
-        let (reading, table, tokens) = (self.reading, self.table, &self.reading.tokens[..]);
-        let (amount, phrase) = (&reading.figures[self.figure], self.phrase());
-        let clause = reading.layout.clause(amount.start);
-        let says_all = tokens.holds(phrase.clone(), Words("overall altogether"));
-        let mut open = table.keys().filter(|(_, d)| peers.iter().any(|&other| d.of_row[other] != d.of_row[row]));
-        let goes_without_saying = open.all(|(at, dimension)| {
-            let is_default = matches!(dimension.key(row), Some(Key::Missing | Key::Flag(false)))
-                && !says_all
-                && (has_partner || tokens.holds(reading.all(), NEGATIONS));
-            is_default || context.contains(&(table.evidence.id.clone(), at, dimension.of_row[row]))
-        });
-        let is_end = |side: Ordering| {
-            peers
-                .iter()
-                .all(|&other| table.number(other, measure).partial_cmp(&table.number(row, measure)) != Some(side))
-        };
-        let is_at_an_end = is_end(Ordering::Less) || is_end(Ordering::Greater);
-        let is_in_run = runs(tokens, &reading.anchors(), &[]).iter().any(|run| run.contains(&self.figure));
-        let is_timed = !table.moment(row).is_empty();
-        let moves = clause.clone().any(|at| lean::movement(tokens.word(at)).is_some());
-        table.is_total(row)
-            || goes_without_saying
-            || (is_timed
-                && self.names_any()
-                && (has_partner || self.choices.iter().any(|it| it.is_borrowed))
-                && self.is_another_time())
-            || clause
-                .clone()
-                .filter(|&at| lean::superlative(tokens, at).is_some())
-                .any(|at| reading.figure_of_rank(at).map_or(is_at_an_end, |own| own == self.figure) || is_in_run)
-            || if tokens.holds(clause.clone(), SPREADS) || tokens.holds(clause, EVERY) {
-                is_at_an_end || (is_timed && moves && has_partner)
-            } else {
-                (is_in_run && !moves && is_at_an_end) || (has_partner && (tokens.holds(phrase, CONTRASTS) || moves))
-            }
-    }
-
-    /// A name that this evidence lacks, where a row, a filter or a column of its own has gone unnamed.
-    fn unknown_name(&self, row: usize, measure: usize) -> Option<Objection> {
-        let (reading, table, tokens) = (self.reading, self.table, &self.reading.tokens[..]);
-        // Of two keys, the one that is not named is the other.
-        let is_said = |at: usize| {
-            let (dimension, mentions) = (&table.dimensions[at], reading.mentions_of(self.place, at));
-            let is_pair = dimension.keys.len() == 2 || dimension.column.is_none();
-            mentions.iter().any(|mention| is_pair || dimension.holds(row, &mention.keys))
-        };
-        let is_worded = |dimension: &Dimension| dimension.keys.iter().any(|key| matches!(key, Key::Name { .. }));
-        // A column that only describes a named row, as a team does a player, need not be said.
-        let is_picked = self.names_any() && table.rows().filter(|&other| self.names(other)).eq([row]);
-        let mut unsaid = None;
-        for (at, dimension) in table.dimensions.iter().enumerate() {
-            if dimension.column.is_none() {
-                let (mentions, attachments) = reading.attachments(self.place, at);
-                let Attachment { names, is_borrowed } = &attachments[self.figure];
-                let is_wrong = |name: &usize| mentions[*name].keys.is_empty() != dimension.is_negated;
-                let is_denied = dimension.is_negated && tokens.holds(reading.all(), NEGATIONS);
-                if !names.is_empty() && !is_borrowed && names.iter().all(is_wrong) && !is_denied {
-                    return Some(Objection::Unclear(format!("the query keeps other values of {}", dimension.title)));
-                }
-            }
-            if is_worded(dimension)
-                && !dimension.is_negated
-                && !is_said(at)
-                && (dimension.column.is_none() || !is_picked)
-            {
-                unsaid = Some(dimension);
-            }
-        }
-        let lineage = table.evidence.analysis.outputs.get(table.measures[measure].column);
-        // One column of a pivot: another column is narrowed to another value.
-        let all = || table.evidence.analysis.outputs.iter().flat_map(|lineage| &lineage.filters);
-        let is_pivot = |own: &&Filter| {
-            !own.negated
-                && !own.values.iter().any(|value| is_yes(value) || is_no(value))
-                && all().any(|other| other.column == own.column && other.values != own.values)
-        };
-        let filters = lineage.iter().flat_map(|lineage| &lineage.filters).filter(is_pivot);
-        let is_in_text =
-            |value: &str| text::tokens(value).iter().any(|part| tokens.iter().any(|token| token.stem == part.stem));
-        // A column goes by its own name too, and a gap between two values is neither's.
-        let is_titled = reading.concepts.iter().any(|concept| {
-            table.measures.iter().positions(|other| other.is_called(concept)).eq([measure])
-                && !SUMMARIES.has(concept)
-                && table.measures[measure].name.iter().any(|word| text::stem(word) == *concept)
-        });
-        let own = filters
-            .filter(|_| !is_titled && !table.measures[measure].is_difference)
-            .flat_map(|filter| &filter.values)
-            .filter_map(|value| value.as_str())
-            .find(|value| !is_in_text(value));
-        let meant = own.map(|value| format!("\"{value}\"")).or_else(|| {
-            let dimension = unsaid?;
-            Some(match &dimension.keys[..] {
-                [Key::Name { text, .. }] => format!("{} = {text}", dimension.title),
-                _ => format!("the values of {} that it lists", dimension.title),
-            })
-        })?;
-        // Where the rows have names of their own, only a proper name is likely to stand for another value of a filter.
-        let is_of_filter = own.is_none() && unsaid.is_some_and(|unsaid| unsaid.column.is_none());
-        let is_weak = is_of_filter && table.rows().len() > 1;
-        let is_code = !reading.words(0..1).contains(char::is_lowercase);
-        let words = (usize::from(!is_code)..tokens.len()).filter(|&at| !is_weak || tokens[at].is_capitalised);
-        let inner = reading.stranger(words);
-        let at = inner.or_else(|| reading.stranger([0]))?;
-        let word = reading.words(at..at + 1);
-        // The first word is capitalised whatever it is, and is more often a noun for the rows than another value.
-        let is_noun = match inner {
-            None => {
-                is_weak
-                    || word.ends_with('s')
-                    || word.ends_with("ing")
-                    || (is_of_filter && !reading.is_known(1) && !Words("'s has had").has(tokens.word(1)))
-            }
-            // Elsewhere only a proper name is sure, or a word that stands bare after a preposition.
-            Some(_) => {
-                let is_led = Words("on in at for of among from").has(tokens.before(at, 1));
-                let is_proper = tokens[at].is_capitalised && (!is_weak || is_led || at == 0);
-                !is_proper && !(is_led && (!word.ends_with('s') || Words("is was").has(tokens.word(at + 1))))
-            }
-        };
-        let is_paraphrase = own.is_none()
-            && table.rows().len() > 1
-            && table.source.kept_end(table.evidence).is_none()
-            && unsaid.is_some_and(|key| key.column.is_some());
-        Some(if is_noun || is_paraphrase {
-            Objection::Doubted(format!(" for {meant}"))
-        } else {
-            Objection::Unclear(format!("the evidence is about {meant}, and has nothing on \"{word}\""))
-        })
-    }
-
-    /// A name from other evidence is the figure's own, and this evidence is not narrowed to it.
-    fn of_other_evidence(&self, measure: usize) -> Option<String> {
-        let (reading, tokens) = (self.reading, &self.reading.tokens[..]);
-        let amount = &reading.figures[self.figure];
-        if tokens.holds(self.phrase(), OF_ALL)
-            || Words("the of").has(tokens.before(amount.start, 1))
-            || tokens.holds(self.phrase().start..amount.start, Words("than above below"))
-        {
-            return None;
-        }
-        let is_known = |mention: &Mention| {
-            reading.mentions.iter().any(|own| own.table == self.place && own.tokens.start == mention.tokens.start)
-                || mention.tokens.clone().any(|at| {
-                    self.table.source.has_stem(&tokens[at].stem)
-                        || self.table.measures[measure].weight(&reading.concepts[at]) > 0
-                })
-        };
-        let others = reading.tables.iter().enumerate().filter(|(place, _)| *place != self.place);
-        let dimensions =
-            others.flat_map(|(place, table)| table.dimensions.iter().enumerate().map(move |(at, d)| (place, at, d)));
-        dimensions.filter(|(_, _, dimension)| !dimension.is_flag()).find_map(|(place, at, dimension)| {
-            let (mentions, attachments) = reading.attachments(place, at);
-            let Attachment { names, is_borrowed } = &attachments[self.figure];
-            let [name] = names[..] else { return None };
-            let is_dated = dimension.field.is_some()
-                && (reading.span_start(&mentions, name).is_some() || self.table.source.has_dates());
-            let is_foreign = !is_borrowed
-                && !is_dated
-                && !is_known(mentions[name])
-                && self.phrase().end > mentions[name].tokens.start;
-            is_foreign.then(|| format!("that is not a figure for {}", reading.words(mentions[name].tokens.clone())))
-        })
     }
 }

@@ -18,7 +18,7 @@ const NEGATIVE: Words = Words("negative negatively inverse inversely");
 const POSITIVE: Words = Words("positive positively");
 const GAINS: Words = Words("profit earned made earns makes earn earning surplus added adds adding");
 /// Each of these may be why a negative figure is written with no sign.
-const HIDES_A_SIGN: Words = Words("gap difference apart early penalty cost costs off discount subtracts hole");
+const HIDES_A_SIGN: Words = Words("gap disparity difference apart early penalty cost costs discount subtracts hole");
 
 impl Reading<'_> {
     /// 1 or -1 where the figure is the size of a rise or a fall: "rose 5%", "a 5% drop".
@@ -29,7 +29,9 @@ impl Reading<'_> {
         let after = [0, 1].map(|ahead| tokens.word(amount.tokens.end + ahead));
         let reach = if Words("a an the its 's").has(tokens.before(amount.start, 1)) { 2 } else { 1 };
         let noun = after.iter().take(reach).find(|word| CHANGES.has(word));
-        lean::movement(before).or_else(|| lean::movement(noun?)).or((after[0] == "growth").then_some(1.0))
+        let by =
+            amount.shift.filter(|_| tokens.before(amount.start, 1) == "by" && self.comparative_after(amount).is_none());
+        lean::movement(before).or(by).or_else(|| lean::movement(noun?)).or((after[0] == "growth").then_some(1.0))
     }
 
     /// The place of the word that makes the figure a difference: "6 points higher", "3 days longer".
@@ -37,6 +39,7 @@ impl Reading<'_> {
         let end = amount.tokens.end;
         // The word between is a unit, and no verb as in "$13 sits above".
         let has_unit = amount.form == Form::Plain || !self.tokens.word(end).ends_with('s');
+        let end = end + usize::from(self.tokens.word(end) == "°");
         let reach = if has_unit && self.tokens.get(end).is_some_and(Token::is_content) { 2 } else { 1 };
         let is_verb = |at: usize| {
             lean::comparative(&self.tokens, at).is_some_and(|(_, direct)| direct)
@@ -54,7 +57,9 @@ impl Reading<'_> {
         let compared = self.comparative_after(amount).and_then(|at| lean::comparative(tokens, at));
         let said = if let Some(sign) = self.movement_at(amount) {
             Some(if measure.is_fall { -sign } else { sign })
-        } else if let Some((lean @ (Lean::More | Lean::Less), _)) = compared.filter(|_| measure.is_change) {
+        } else if let Some((lean @ (Lean::More | Lean::Less), _)) =
+            compared.filter(|(_, is_direct)| measure.is_shift() || (*is_direct && !measure.is_difference))
+        {
             Some(if (lean == Lean::More) != measure.is_fall { 1.0 } else { -1.0 })
         } else if let Some(side) = verb.filter(|_| measure.is_change).and_then(|at| {
             self.side(
@@ -67,7 +72,10 @@ impl Reading<'_> {
         } else if around.iter().any(|word| LOSSES.has(word)) {
             (!measure.is_fall && !measure.is_unwelcome).then_some(-1.0)
         } else {
-            let is_gain = around.iter().any(|word| GAINS.has(word)) && !tokens.holds(phrase.clone(), LOSSES);
+            let is_gain = around.iter().any(|word| GAINS.has(word))
+                && !tokens.holds(phrase.clone(), LOSSES)
+                && compared.is_none();
+            let is_gain = is_gain || tokens.holds(amount.tokens.end..amount.tokens.end + 2, Words("late"));
             (is_gain && amount.sign.is_none()).then_some(1.0)
         };
         if said.is_some_and(|sign| sign * cell.value < 0.0) && (measure.is_signed || measure.is_fall) {
@@ -76,6 +84,8 @@ impl Reading<'_> {
         let tells = |at: usize| {
             NEGATIVE.has(tokens.word(at))
                 || HIDES_A_SIGN.has(tokens.word(at))
+                || (Words("off under").has(tokens.word(at))
+                    && (amount.start.saturating_sub(2)..amount.tokens.end + 3).contains(&at))
                 || lean::comparative(tokens, at).is_some()
                 || lean::course(tokens, at) == Some(Lean::Worse)
         };
@@ -83,7 +93,9 @@ impl Reading<'_> {
         if cell.value >= 0.0 || is_told || clause.clone().any(tells) {
             return None;
         }
-        let may_tell = |at: usize| self.unknown[at] || lean::is_direction(tokens, at) || tokens.word(at) == "back";
+        let may_tell = |at: usize| {
+            self.unknown[at] || lean::is_direction(tokens, at) || Words("back up away off").has(tokens.word(at))
+        };
         Some(match clause.into_iter().any(may_tell) {
             true => Objection::Doubted(" negative".into()),
             false => Objection::Contradicted("the sentence does not say that it is negative".into()),
@@ -151,6 +163,26 @@ impl Reading<'_> {
         Ok(())
     }
 
+    /// "A majority (56%)".
+    pub(super) fn check_majority(&self, cells: &[Option<Cell>], directions: &mut Directions) -> Result<(), Fault> {
+        let tokens = &self.tokens[..];
+        for at in self.stated(directions) {
+            let is_most =
+                tokens.word(at) == "most" && (at == 0 || tokens.word(at + 1) == "of") && tokens.before(at, 1) != "the";
+            if !(is_most || Words("majority minority").has(tokens.word(at))) {
+                continue;
+            }
+            let shares = self.figures.iter().zip(cells).filter(|(figure, _)| figure.is_share());
+            let Ok(cell) = shares.filter_map(|(_, cell)| *cell).exactly_one() else { continue };
+            if (self.measure(cell.place).as_fraction(cell.value) > 0.5) == (tokens.word(at) != "minority") {
+                directions.confirmed.push(at);
+            } else if self.figures.len() == 1 && !is_most {
+                return Err(self.wrong_way(at, cell));
+            }
+        }
+        Ok(())
+    }
+
     pub fn wrong_way(&self, at: usize, cell: Cell) -> Fault {
         Fault::new(format!("\"{}\" is the wrong way round: {}", self.words(at..at + 1), self.describe(cell)))
     }
@@ -188,9 +220,7 @@ impl Reading<'_> {
             let (measure, is_after) = (self.measure(cell.place), self.comparative_after(amount) == Some(at));
             let is_scaled = (amount.shift.is_some() && is_after) || movement == Some((cell.value - 1.0).signum());
             (measure.is_factor && is_scaled)
-                || (measure.is_change
-                    && is_after
-                    && matches!(lean::comparative(&self.tokens, at), Some((Lean::More | Lean::Less, _))))
+                || (is_after && matches!(lean::comparative(&self.tokens, at), Some((Lean::More | Lean::Less, is_direct)) if measure.is_shift() || (is_direct && measure.is_signed && !measure.is_difference)))
         });
         is_shift || self.signed_near(at, cells).is_some_and(|cell| movement == Some(sign(cell)))
     }

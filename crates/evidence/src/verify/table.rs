@@ -1,5 +1,6 @@
 //! Evidence as the verifier sees it: the dimensions that name its rows, and the measures in them.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::hash::Hash;
 
@@ -7,6 +8,8 @@ use itertools::Itertools;
 use vouch_query::gate::Filter;
 use vouch_query::{Type, Unit, Value, names};
 
+use super::amount;
+use super::labels::side_of;
 use super::measure::Measure;
 use super::method::Source;
 use super::period::{Field, Period, YEARS};
@@ -31,6 +34,31 @@ pub enum Key {
     Number(f64),
     Time(i32),
     Name { text: String, tokens: Vec<Token> },
+}
+
+impl Key {
+    /// Its place among its like, where they have an order.
+    pub fn position(&self) -> Option<f64> {
+        match self {
+            Self::Time(time) => Some(f64::from(*time)),
+            Self::Number(number) => Some(*number),
+            // A band goes by its first number, and "under 18" comes before "18-24".
+            Self::Name { tokens, .. } => {
+                let Some(start) = tokens.iter().take(3).find_map(Token::number) else {
+                    return text::place_in(SCALE, &tokens.first()?.word)
+                        .map(|place| place as f64 - SCALE.0.len() as f64);
+                };
+                Some(if Words("< under below less up").has(&tokens[0].word) { start - 0.5 } else { start })
+            }
+            _ => None,
+        }
+    }
+    /// The number and the side of a band that is open at one end: `under 30`, `100+`.
+    pub fn bound(&self) -> Option<(f64, Ordering)> {
+        let Self::Name { tokens, .. } = self else { return None };
+        let amount = amount::amounts(tokens, &vec![false; tokens.len()]).into_iter().exactly_one().ok()?;
+        Some((amount.size, side_of(tokens, &amount)?))
+    }
 }
 
 /// One way to tell rows apart. A column of dates gives one for each field, so that "in 2024, March led" names a row.
@@ -88,19 +116,7 @@ impl Dimension {
 
     /// A row's place along the dimension, where it has an order.
     pub fn position(&self, row: usize) -> Option<f64> {
-        match self.key(row)? {
-            Key::Time(time) => Some(f64::from(*time)),
-            Key::Number(number) => Some(*number),
-            // A band goes by its first number, and "under 18" comes before "18-24".
-            Key::Name { tokens, .. } => {
-                let Some(start) = tokens.iter().take(3).find_map(Token::number) else {
-                    return text::place_in(SCALE, &tokens.first()?.word)
-                        .map(|place| place as f64 - SCALE.0.len() as f64);
-                };
-                Some(if Words("< under below less up").has(&tokens[0].word) { start - 0.5 } else { start })
-            }
-            _ => None,
-        }
+        self.key(row)?.position()
     }
 }
 
@@ -168,17 +184,23 @@ impl<'a> Table<'a> {
         fields.filter_map(|dimension| dimension.position(row)).map(|position| position as i64).collect()
     }
 
+    /// Where a row is in time, or else along the key that has an order. Empty where there is neither.
+    pub fn course_of(&self, row: usize) -> Vec<i64> {
+        let along = || self.axis().and_then(|key| key.position(row)).map(|position| (position * 1e6) as i64);
+        Some(self.moment(row)).filter(|moment| !moment.is_empty()).unwrap_or_else(|| along().into_iter().collect())
+    }
+
     /// The key other than time along which the rows have an order.
     pub fn axis(&self) -> Option<&Dimension> {
         let mut keys = self.keys().map(|(_, key)| key);
         keys.find(|key| key.field.is_none() && key.keys.len() > 1 && self.rows().all(|row| key.position(row).is_some()))
     }
 
-    /// The latest of these rows before `row`, or the one a year before it if the words `say` so.
-    pub fn row_before(&self, row: usize, among: Vec<usize>, say: impl Fn(&'static str) -> bool) -> Option<usize> {
+    /// The latest of these rows before `row`, or the latest at the same time of year.
+    pub fn row_before(&self, row: usize, among: Vec<usize>, is_yearly: bool) -> Option<usize> {
         let is_in_step = |other: &usize| {
             let mut seasons = self.keys().filter(|(_, key)| matches!(key.field, Some(Field::Quarter | Field::Month)));
-            !say("year") || seasons.all(|(_, key)| key.of_row[*other] == key.of_row[row])
+            !is_yearly || seasons.all(|(_, key)| key.of_row[*other] == key.of_row[row])
         };
         let earlier = among.into_iter().filter(|&other| self.moment(other) < self.moment(row));
         earlier.filter(is_in_step).max_by_key(|&other| self.moment(other))
@@ -291,7 +313,9 @@ fn period_in(cell: &Value, title: &str) -> Option<Period> {
         1..=12 if named("month mo mon mth m") => (Field::Month, number),
         1..=4 if named("quarter qtr q") => (Field::Quarter, number),
         0..=24 if named("hour hr h") => (Field::Hour, number),
-        _ if YEARS.contains(&number) && named("year yr y fy season cohort") => (Field::Year, number),
+        _ if YEARS.contains(&number) && named("year yr y fy season cohort decade vintage edition") => {
+            (Field::Year, number)
+        }
         _ => return None,
     };
     Some(Period::default().with(field, number))

@@ -95,7 +95,7 @@ pub fn stem(word: &str) -> String {
     match word {
         "women" | "woman" => "femal".into(),
         "men" | "man" => "male".into(),
-        "children" => "child".into(),
+        "children" | "kids" | "kid" => "child".into(),
         "people" => "person".into(),
         "survivors" | "survivor" => "surviv".into(),
         _ => Stemmer::create(Algorithm::English).stem(word).into_owned(),
@@ -129,12 +129,35 @@ pub fn tokens(text: &str) -> Vec<Token> {
                 ampersand if ampersand == "&" => "and".into(),
                 word => word,
             };
-            let stem = if kind == Kind::Word { stem(&word) } else { word.replace(',', "") };
+            let stem = if kind == Kind::Word {
+                stem(&word.chars().map(unaccented).collect::<String>())
+            } else {
+                word.replace(',', "")
+            };
             found.push(Token { bytes, kind, word, stem, is_capitalised: first.is_uppercase(), is_joined });
             is_joined = true;
         }
     }
     found
+}
+
+/// A writer may leave out the accent of "São Paulo".
+fn unaccented(letter: char) -> char {
+    let plain = [
+        ("àáâãäå", 'a'),
+        ("èéêë", 'e'),
+        ("ìíîï", 'i'),
+        ("òóôõöø", 'o'),
+        ("ùúûü", 'u'),
+        ("ñń", 'n'),
+        ("çćč", 'c'),
+        ("šś", 's'),
+        ("žź", 'z'),
+    ];
+    plain
+        .iter()
+        .find(|(accented, _)| !letter.is_ascii() && accented.contains(letter))
+        .map_or(letter, |(_, plain)| *plain)
 }
 
 fn starts_with_digit(text: &str) -> bool {

@@ -1,20 +1,17 @@
 //! A sentence is correct only if each word that could make it false was held against a cell. This finds one that was not.
 
-use std::cmp::Ordering;
-
 use itertools::Itertools;
 
 use super::amount::{cardinal, ordinal, past_hyphen};
 use super::bind::{Binding, Cell};
+use super::columns::Place;
 use super::directions::Directions;
 use super::labels::TIME_UNITS;
-use super::layout::is_in_brackets;
 use super::lean::{self, LOSSES};
 use super::names::{DENIALS, Mention};
 use super::reading::Reading;
 use super::table::Key;
-use super::text::{self, Around, Token, Words};
-use super::vocabulary::side_taken;
+use super::text::{Around, Token, Words};
 
 /// Words that may give an order or a direction, and that no check reads.
 const UNCHECKED: Words = Words(
@@ -22,176 +19,120 @@ const UNCHECKED: Words = Words(
      excels struggles struggled thrives thrived suffers suffered languishes languished flourished stalled",
 );
 const NEGATIONS: Words = Words("not no never nor neither none nobody nothing without");
-const MUCH: Words = Words("high large big huge strong heavy steep long expensive hefty");
-const LITTLE: Words = Words("low small tiny weak light slight short cheap meagre negligible");
-const LEVEL: Words = Words("flat steady unchanged stable tied identical parity");
-/// Where a correlation turns from weak to strong.
-const FAIR_CORRELATION: f64 = 0.45;
-/// Two values are not level, and a change is not flat, beyond this share.
-const LEVEL_WITHIN: f64 = 0.15;
 
 impl Reading<'_> {
     /// Why a sentence whose figures are bound and whose words are not contradicted is still in doubt.
     pub fn loose_end(&self, bindings: &[Binding], directions: &Directions) -> Option<String> {
         let cells = bindings.iter().map(Binding::any_cell).collect_vec();
+        let used = cells.iter().flatten().chain(&directions.cells).map(|cell| cell.place).unique().collect_vec();
         let is_loose = |&at: &usize| {
             !self.taken[at]
                 && !directions.confirmed.contains(&at)
                 && !self.is_supposed(at)
-                && ((directions.disputed.contains(&at) && !self.is_term(at))
-                    || self.is_loose_direction(at, &cells, directions)
+                && (self.is_loose_direction(at, &cells, &used, directions)
                     || self.is_loose_negation(at, bindings, directions)
                     || self.is_unread(at, &cells, directions)
+                    || self.is_stray(at, &used)
                     || self.belies(at, &cells))
         };
-        let word = self.all().find(is_loose).map(|at| self.words(at..at + 1));
-        let name = || self.loose_name(bindings, directions);
-        let word = word.or(self.unheld.clone().map(|span| self.words(span)));
-        word.map(|word| format!("The result does not settle \"{word}\"."))
-            .or_else(|| name().map(|name| format!("Nothing that it says of \"{name}\" was checked.")))
+        if let Some(words) = self.all().find(is_loose).map(|at| at..at + 1).or(self.unheld.clone()) {
+            return Some(format!("The result does not settle \"{}\".", self.words(words)));
+        }
+        self.loose_name(bindings, directions).map(|name| format!("Nothing that it says of \"{name}\" was checked."))
     }
 
-    fn is_loose_direction(&self, at: usize, cells: &[Option<Cell>], directions: &Directions) -> bool {
+    /// Might the word give an order, a direction or a sign?
+    fn may_direct(&self, at: usize, directions: &Directions) -> bool {
         let tokens = &self.tokens[..];
-        let word = tokens.word(at);
-        let is_ordinal = ordinal(tokens, at).is_some_and(|(place, end)| {
-            let is_used = (end..end + 4).any(|at| directions.confirmed.contains(&at));
-            place > 1
-                && !is_used
-                && tokens.before(at, 1) != "and"
-                && tokens.word(end) != "-"
-                && !tokens.get(end).is_some_and(Token::is_content)
-        });
-        // Where nothing has a sign, what is lost is customers or time.
-        let is_signed = self.sign_word(at).is_some()
-            && (!LOSSES.has(word) || self.measured().any(|place| self.measure(place).is_signed));
-        let is_than = word == "than"
-            && !Words("rather other").has(tokens.before(at, 1))
-            && (0..at).all(|at| lean::comparative(tokens, at).is_none());
-        // A change is from the time before, and never from "the year after".
-        let is_forward = Words("after later").has(word)
-            && TIME_UNITS.has(tokens.before(at, 1))
-            && tokens.holds(at.saturating_sub(3)..at, Words("than on from over"));
-        if !(lean::is_direction(tokens, at) || is_forward || is_signed || is_than || is_ordinal || UNCHECKED.has(word))
-        {
-            return false;
+        let (word, before, next) = (tokens.word(at), tokens.before(at, 1), tokens.word(at + 1));
+        let is_bare = |end: usize| tokens.word(end) != "-" && !tokens.get(end).is_some_and(Token::is_content);
+        let is_confirmed = |at: usize| directions.confirmed.contains(&at);
+        match (word, ordinal(tokens, at)) {
+            // "Third and fourth" and "second highest" are each one rank.
+            (_, Some((_, end)))
+                if (end..end + 4).any(is_confirmed) || (before == "and" && is_confirmed(at.saturating_sub(2))) =>
+            {
+                false
+            }
+            (_, Some((2.., end))) if is_bare(end) => true,
+            _ if lean::is_direction(tokens, at) || UNCHECKED.has(word) => true,
+            ("first" | "last", _) => {
+                is_bare(at + 1) && self.layout.phrase(at).end <= at + 2 && !Words("the at").has(before)
+            }
+            ("than", _) => {
+                !Words("rather other").has(before) && (0..at).all(|at| lean::comparative(tokens, at).is_none())
+            }
+            // A change is from the time before, and never from "the year after".
+            ("after" | "later", _) => {
+                TIME_UNITS.has(before) && tokens.holds(at.saturating_sub(3)..at, Words("than on from over"))
+            }
+            ("over" | "under", _) => next == "-" && tokens.word(at + 2).ends_with("ed"),
+            ("adds" | "helps" | "hurts" | "saves" | "harms", _) => {
+                self.figures.iter().all(|it| !(at..at + 3).contains(&it.start))
+            }
+            // Where nothing has a sign, what is lost is customers or time, unless it is a contest.
+            _ if LOSSES.has(word) && self.measured().all(|place| !self.measure(place).is_signed) => {
+                tokens.get(at + 1).is_some_and(|next| next.is_capitalised)
+                    || (Words("in to the out").has(next) && !tokens.word(at + 2).ends_with("st"))
+            }
+            _ => self.sign_word(at).is_some(),
         }
-        let is_counted = word == "top" && cardinal(tokens, past_hyphen(tokens, at + 1)).is_some();
-        let is_bound = tokens.word(at + 1) == "than" && (at + 2..at + 4).any(|at| cardinal(tokens, at).is_some());
-        let is_idle = self.is_term(at)
-            || cells.iter().flatten().any(|cell| self.is_word_for(cell.place, at))
-            || (is_bound && !self.figures.is_empty())
-            || is_counted;
-        !self.is_sign(at, cells) && !is_idle
+    }
+
+    /// A word of direction that was not confirmed, and is no part of a name or a bound.
+    fn is_loose_direction(&self, at: usize, cells: &[Option<Cell>], used: &[Place], directions: &Directions) -> bool {
+        let tokens = &self.tokens[..];
+        let is_term = |at: usize| at < tokens.len() && self.is_term(at);
+        let is_name = is_term(at)
+            && (!self.is_term_of_column(at)
+                || is_term(at + 1)
+                || lean::superlative(tokens, at).is_none()
+                || used.iter().any(|&place| self.weight(place, at) > 0));
+        if is_name || directions.disputed.contains(&at) {
+            return !is_name;
+        }
+        // "Longer than 30 days" gives a side to a bound of the query, to one for all rows, or to a percentile.
+        let is_bound = tokens.word(at + 1) == "than"
+            && match self.figures.iter().position(|figure| figure.start == at + 2) {
+                Some(figure) => {
+                    self.quantifier(figure).is_some()
+                        || cells[figure].is_some_and(|cell| self.measure(cell.place).quantile().is_some())
+                }
+                None => !self.figures.is_empty() && (at + 2..at + 4).any(|at| cardinal(tokens, at).is_some()),
+            };
+        let is_counted = tokens.word(at) == "top" && cardinal(tokens, past_hyphen(tokens, at + 1)).is_some();
+        let is_of_figure =
+            self.is_sign(at, cells) || cells.iter().flatten().any(|cell| self.is_word_for(cell.place, at));
+        self.may_direct(at, directions) && !(is_bound || is_counted || is_of_figure)
     }
 
     /// A "not" that is part of no name, no bound and no column.
     fn is_loose_negation(&self, at: usize, bindings: &[Binding], directions: &Directions) -> bool {
         let (tokens, clause) = (&self.tokens[..], self.layout.clause(at));
-        if !NEGATIONS.has(tokens.word(at)) || Words("only just").has(tokens.word(at + 1)) {
+        if !NEGATIONS.has(tokens.word(at))
+            || tokens.before(at, 1) == "or"
+            || (tokens.word(at + 1) == "only" && tokens.holds(at..tokens.len(), Words("also too")))
+        {
             return false;
         }
         let is_negative = |cell: Cell| {
             let table = self.tables[cell.place.0];
             cell.value == 0.0
                 || self.measure(cell.place).is_negative
-                || table.dimensions.iter().any(|dimension| {
-                    let key = dimension.key(cell.row).or(dimension.keys.first());
+                || (self.measure(cell.place).is_difference && self.measured().any(|it| self.measure(it).is_negative))
+                || table.dimensions.iter().enumerate().any(|(at, dimension)| {
+                    let is_said = !self.mentions_of(cell.place.0, at).is_empty() && !dimension.is_flag();
+                    let key = dimension.key(cell.row).or(dimension.keys.first()).filter(|_| !is_said);
                     dimension.is_negated
                         || matches!(key, Some(Key::Flag(false) | Key::Missing | Key::Number(0.0)))
                         || matches!(key, Some(Key::Name { tokens, .. }) if DENIALS.has(tokens.word(0)))
                 })
         };
         let figures = (0..self.figures.len()).filter(|&figure| clause.contains(&self.figures[figure].start));
-        let is_read = figures.clone().any(|figure| self.quantifier(figure) == Some(at))
+        let is_read = directions.confirmed.iter().any(|&word| self.denial(word) == Some(at))
+            || figures.clone().any(|figure| self.quantifier(figure) == Some(at))
             || bindings.iter().filter_map(Binding::cell).chain(directions.cells.iter().copied()).any(is_negative);
         !is_read && (figures.count() > 0 || directions.confirmed.iter().any(|at| clause.contains(at)))
-    }
-
-    /// A word that is on no list, but stands where one of direction would.
-    fn is_unread(&self, at: usize, cells: &[Option<Cell>], directions: &Directions) -> bool {
-        let (tokens, phrase) = (&self.tokens[..], self.layout.phrase(at));
-        let (word, before) = (tokens.word(at), tokens.before(at, 1));
-        if !self.unknown[at] || (at > 0 && tokens[at].is_capitalised) {
-            return false;
-        }
-        let has_degree = (word.ends_with("est") && word.len() > 5)
-            || (word.ends_with("ier") && Words("is are was were get gets got").has(before))
-            || (word.ends_with("er") && Words("much far slightly considerably").has(before));
-        let is_predicate =
-            Words("is was are were").has(tokens.before(at, 2)) && before == "the" && phrase.end == at + 1;
-        if has_degree || is_predicate {
-            return true;
-        }
-        if phrase.clone().any(|at| directions.confirmed.contains(&at) || self.is_sign(at, cells)) {
-            return false;
-        }
-        let next = (at + 1..tokens.len())
-            .find(|&at| {
-                !(Words(", back off away out a an the").has(tokens.word(at)) || tokens.word(at).ends_with("ly"))
-            })
-            .unwrap_or(tokens.len());
-        let is_verb = word.ends_with("ed") || (word.ends_with('s') && self.mentions.iter().any(|m| m.tokens.end == at));
-        let is_timed = self.dimensions().any(|(_, _, key)| key.field.is_some() && key.column.is_some());
-        let moves = Words("from to by").has(tokens.word(next))
-            && (is_verb
-                || word.ends_with("ing")
-                || word.ends_with('s')
-                || tokens.word(next) == "from"
-                || Words("went goes").has(before))
-            && self.figures.iter().any(|figure| (next + 1..next + 3).contains(&figure.start));
-        let goes = is_timed
-            && word.ends_with("ed")
-            && before != ","
-            && Words("at in over every each for").has(tokens.word(next));
-        let signs = self.figures.iter().zip(cells).any(|(figure, cell)| {
-            (figure.start == next || (figure.tokens.end == at && Words("a an").has(tokens.before(figure.start, 1))))
-                && figure.sign.is_none()
-                && cell.is_some_and(|cell| self.measure(cell.place).is_signed && cell.value > 0.0)
-        });
-        // "A outguns B".
-        let object = self.mentions.iter().find(|mention| mention.tokens.start == next && tokens.word(at + 1) != ",");
-        let compares = object.is_some_and(|object| {
-            let mut rivals = self.mentions_of(object.table, object.dimension).into_iter();
-            (word.ends_with('s') || is_verb) && rivals.any(|rival| rival.tokens.end <= at && rival.keys != object.keys)
-        });
-        moves || goes || signs || compares || (is_verb && Words(", .").has(tokens.word(at + 1)) && is_timed)
-    }
-
-    /// Does the word say the opposite of the cell nearest to it: "died" of a survival rate, "low" of the highest value?
-    fn belies(&self, at: usize, cells: &[Option<Cell>]) -> bool {
-        let (tokens, clause) = (&self.tokens[..], self.layout.clause(at));
-        let near = self.figures.iter().zip(cells).filter(|(figure, _)| clause.contains(&figure.start));
-        let near = near.filter_map(|(figure, cell)| Some((figure.start, (*cell)?))).collect_vec();
-        let phrase = self.layout.phrase(at);
-        let nearest = near.iter().min_by_key(|(start, _)| (!phrase.contains(start), start.abs_diff(at)));
-        let Some(&(start, cell)) = nearest.filter(|_| !self.is_term(at)) else { return false };
-        let (word, table, measure) = (tokens.word(at), self.tables[cell.place.0], self.measure(cell.place));
-        let is_other_side = side_taken(&tokens[at].stem).is_some_and(|(matter, side)| {
-            let is_opposite = |stem: &str| side_taken(stem) == Some((matter, !side));
-            let filters = table.evidence.analysis.filters.iter().flat_map(|filter| &filter.values);
-            let mut filters = filters.flat_map(|value| text::tokens(&value.to_string()));
-            measure.side_of(matter).map_or_else(|| filters.any(|token| is_opposite(&token.stem)), |own| own != side)
-                && cell.value >= 0.0
-                && !tokens.holds(at.saturating_sub(3)..at, DENIALS)
-                && (phrase.contains(&start) || is_in_brackets(tokens, start))
-                && !tokens.iter().any(|token| is_opposite(&token.stem))
-        });
-        let others = || table.rows().filter(|&row| row != cell.row).filter_map(|row| table.number(row, cell.place.1));
-        let is_at = |end: Ordering| match measure.is_correlation {
-            true => cell.value.abs().partial_cmp(&FAIR_CORRELATION) == Some(end),
-            false => others().count() > 0 && others().all(|other| cell.value.abs().total_cmp(&other.abs()) == end),
-        };
-        let is_apart = |((_, a), (_, b)): (&(usize, Cell), &(usize, Cell))| {
-            a.place == b.place && (a.value - b.value).abs() > LEVEL_WITHIN * a.value.abs().max(b.value.abs())
-        };
-        let has_moved =
-            (measure.is_change && measure.is_rate && measure.as_fraction(cell.value).abs() > LEVEL_WITHIN / 3.0)
-                || (near.len() == 2 && near.iter().tuple_windows().any(is_apart));
-        is_other_side
-            || (MUCH.has(word) && is_at(Ordering::Less))
-            || (LITTLE.has(word) && tokens.word(at + 1) != "of" && is_at(Ordering::Greater))
-            || (LEVEL.has(word) && has_moved)
     }
 
     /// A name whose rows gave no figure, and bore out no word of direction.
@@ -226,7 +167,8 @@ impl Reading<'_> {
             let is_edge = |row: &usize| *row == 0 || row + 1 == table.rows().len();
             dimension.column.is_none()
                 || dimension.keys.len() < 2
-                || own.keys.len() != 1
+                || (own.keys.len() > 1 && dimension.field.is_some())
+                || (own.keys.is_empty() && table.source.kept_end(table.evidence).is_none())
                 || has_figure
                 || (!is_baseline && used.iter().any(|cell| cell.place.0 == own.table && rows.contains(&cell.row)))
                 || (dimension.field.is_some() && is_in_span && rows.iter().any(is_edge))

@@ -21,8 +21,9 @@ impl Reading<'_> {
         let tokens = &self.tokens[..];
         let verbs = self.stated(directions).into_iter().filter_map(|at| Some((at, lean::course(tokens, at)?)));
         let is_key = |at: usize| self.dimensions().any(|(_, _, key)| key.stems.contains(&tokens[at].stem));
+        let is_counted = |at: usize| self.is_term_of_column(at) && self.figures.iter().any(|it| it.tokens.end == at);
         let (causes, verbs): (Vec<_>, Vec<_>) =
-            verbs.filter(|(at, _)| !is_key(*at)).partition(|(at, _)| self.moves_along(*at));
+            verbs.filter(|(at, _)| !is_key(*at) && !is_counted(*at)).partition(|(at, _)| self.moves_along(*at));
         for (index, &(at, lean)) in verbs.iter().enumerate() {
             let clause = self.layout.clause(at);
             let next = verbs.get(index + 1).map(|(next, _)| *next).filter(|next| clause.contains(next));
@@ -65,6 +66,16 @@ impl Reading<'_> {
                 None if is_recalled => continue,
                 None => self.along_rows(at, start..end, cells, is_reversed),
             };
+            // In "rose 4%", a cell that is no change says nothing of the row before.
+            let is_sized = self.figures.iter().zip(cells).any(|(figure, cell)| {
+                (at + 1..at + 3).contains(&figure.start)
+                    && self.movement_at(figure).is_some()
+                    && cell.is_some_and(|cell| !self.measure(cell.place).is_change)
+            });
+            if is_sized && self.between_figures(at..end, cells).is_none() {
+                continue;
+            }
+            let may_be_idle = Words("up down").has(tokens.word(at)) && at > 0 && self.unknown[at - 1];
             // A loss or a gap that grows moves away from zero.
             let is_of_size = matches!(lean, Lean::More | Lean::Less)
                 && (tokens.holds(start..at, LOSSES) || Words("widen narrow deepen").has(&tokens[at].stem));
@@ -72,6 +83,7 @@ impl Reading<'_> {
                 let Some(side) = steps.first().and_then(|(_, to)| self.side(at, lean, to.place)) else {
                     return Outcome::Open;
                 };
+                let side = if may_be_idle { side.unsure() } else { side };
                 let value = |cell: &Cell| if is_of_size { cell.value.abs() } else { cell.value };
                 let wrong = steps.iter().find(|(from, to)| value(to).partial_cmp(&value(from)) != Some(side.end));
                 side.outcome(wrong.is_none(), steps.iter().flat_map(|(from, to)| [*from, *to]).collect(), || {
@@ -96,7 +108,8 @@ impl Reading<'_> {
             (phrase.start.max(at.saturating_sub(8))..at).rfind(|&at| Words("as when step").has(tokens.word(at)));
         let is_ordered = self.tables.iter().any(|table| table.axis().is_some());
         let has_figure = self.figures.iter().any(|figure| (at..phrase.end).contains(&figure.start));
-        opener.is_some_and(|opener| !has_figure && (is_ordered || self.spoken_of(opener..at).is_empty()))
+        (at == 1 && lean::is_double(tokens))
+            || opener.is_some_and(|opener| !has_figure && (is_ordered || self.spoken_of(opener..at).is_empty()))
     }
 
     /// Do the first and the last cell that bore the sentence out lie that way along the key?
@@ -140,7 +153,17 @@ impl Reading<'_> {
                         .keys()
                         .all(|(_, key)| key.position(to.row).is_some() || key.of_row[from.row] == key.of_row[to.row])
             }),
-            (None, None) => None,
+            // "It is up, at 6 against 5".
+            (None, None) => {
+                let (first, second) = levels.iter().filter(|(start, _)| words.contains(start)).collect_tuple()?;
+                let table = self.tables[first.1.place.0];
+                let is_paired = tokens.holds(first.0..second.0, Words("vs versus against compared"))
+                    && is_alike(first.1, second.1)
+                    && !tokens.holds(words.clone(), Words("than"));
+                let is_in_order =
+                    first.1.place == second.1.place && table.moment(first.1.row) < table.moment(second.1.row);
+                is_paired.then_some(if is_in_order { (first.1, second.1) } else { (second.1, first.1) })
+            }
         }
     }
 
@@ -257,7 +280,7 @@ impl Reading<'_> {
         let (tokens, table) = (&self.tokens[..], self.tables[place.0]);
         let mentions = || self.mentions.iter().filter(|mention| mention.table == place.0);
         let is_timed = table.keys().any(|(_, key)| key.field.is_some());
-        let is_along = tokens.holds(self.layout.clause(at), Words("as with across"));
+        let is_along = tokens.holds(self.layout.clause(at), Words("as with across")) || lean::is_double(tokens);
         let axis = table
             .axis()
             .filter(|key| is_along && (!is_timed || tokens[at..].iter().any(|token| key.stems.contains(&token.stem))));
@@ -307,7 +330,17 @@ impl Reading<'_> {
         let target = shown.and_then(|shown| series.iter().position(|cell| cell.row == shown.row));
         let is_each = tokens.holds(words.clone(), Words("every each"));
         let streak = words.clone().find_map(|at| period::streak(tokens, at));
+        let is_yearly = self.all().any(|at| {
+            tokens.word(at) == "yoy"
+                || (tokens.word(at) == "year"
+                    && (tokens.holds(at + 2..at + 5, Words("year"))
+                        || Words("earlier ago before").has(tokens.word(at + 1))))
+        });
         let spans: Vec<(usize, usize)> = match (&dates[..], target) {
+            (_, Some(to)) if is_yearly && streak.is_none() && !is_each => {
+                let row = table.row_before(series[to].row, series.iter().map(|cell| cell.row).collect(), true)?;
+                vec![(series.iter().position(|cell| cell.row == row)?, to)]
+            }
             _ if let Some(length) = streak => {
                 let ends = target.map_or(0..=last, |to| to..=to);
                 let spans =

@@ -37,26 +37,38 @@ const PLAIN: Words = Words(
      type typical unique unit use user usually value vary view virtually visit volume way week weekly weigh weight whole \
      window work worker worth year yearly yield again basically combined despite else elsewhere enough essentially \
      finally meanwhile notable overview picture remarkably surprisingly interestingly approx guest forest harvest contest \
-     invest protest arrest honest bank bag book boast rack notch ring rang chalk enrol enroll spare activity add added back popular \
+     invest protest arrest honest bank bag book boast rack notch ring rang chalk enrol enroll spare activity add added back popular fail budge hover believe star rough patch appear approach \
+     arrival attend average boost budget build built capita crowd degree dollar end enjoy event exception fully \
+     head help lead length log money odds outside own path phase pick plus pull rack reading respond save seek \
+     shape space speed stage story street sure talk think touch trip wait want watch wide world write actually \
+     attain coefficient comparable constitute correspond elicit exhibit full individual institution magnitude \
+     obtain participant prevalence realise subgroup subsequently successive consecutive sole marginally markedly award assign grant drift tick inch creep crept edge nudge shoot shot push resume \
      earlier later earliest newest growth standard deviation variation magnitude correlation relationship error",
 );
 
 /// Two sides of one matter, each in the words that mean it.
-const SIDES: [(&str, &str); 27] = [
+const SIDES: [(&str, &str); 34] = [
+    ("met meet compliant compliance", "miss breach"),
+    ("support favour favor", "oppose"),
+    ("correct right", "wrong incorrect"),
+    ("attend attendance", "absent absence"),
+    ("release", "detained"),
+    ("succeed success successful", "flop"),
     ("left leave leaver quit churn churner attrition resigned", "stay stayer remain retain retention"),
-    ("survive survival survivor lived alive", "die died death dead killed fatal fatality mortality perished"),
+    ("survive survival survivor alive", "die died death dead killed fatal fatality mortality perished"),
     ("pass", "fail failure flunked"),
     ("approve approval accept admit granted", "deny denial reject rejection refused"),
     ("win won winner victory", "defeat beaten"),
     ("late delay overdue", "early punctual punctually"),
     ("positive", "negative"),
     ("new first newcomer", "repeat returning existing"),
-    ("recurring regular subscription", "off once occasional"),
+    ("recurring regular subscription", "off occasional"),
     ("complete finished", "skip abandon"),
     ("default defaulted bad", "repaid good"),
     ("own owner homeowner", "rent renter tenant"),
     ("weekday workday", "weekend"),
     ("rural countryside", "urban"),
+    ("city town", "highway motorway freeway"),
     ("online digital web", "offline"),
     ("domestic", "international foreign overseas abroad"),
     ("import inbound", "export outbound"),
@@ -64,7 +76,7 @@ const SIDES: [(&str, &str); 27] = [
     ("public", "private"),
     ("senior", "junior"),
     ("day daytime daylight", "night overnight nighttime dark"),
-    ("before pre", "after post afterwards"),
+    ("before pre prior beforehand baseline", "after post afterwards following once"),
     ("high", "low"),
     ("summer", "winter"),
     ("female girl mother", "male boy father"),
