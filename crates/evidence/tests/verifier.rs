@@ -15,9 +15,10 @@ use vouch_evidence::{Change, Evidence, Ledger, Method, Verdict, numbers, say};
 use vouch_query::{Catalog, Column, Table, Type, Unit, Value, gate};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sentences");
-const OPPOSITES: &str = "higher/lower highest/lowest larger/smaller largest/smallest best/worst better/worse above/below \
-    grew/shrank rose/slid increased/decreased faster/slower fastest/slowest strongest/weakest cheapest/priciest \
-    cheaper/pricier busiest/quietest widest/narrowest peaked/bottomed positively/negatively gained/lost";
+const OPPOSITES: &str = "higher/lower highest/lowest larger/smaller largest/smallest best/worst better/worse \
+    above/below grew/shrank rose/slid increased/decreased faster/slower fastest/slowest strongest/weakest \
+    cheapest/priciest cheaper/pricier busiest/quietest widest/narrowest \
+    peaked/bottomed positively/negatively gained/lost";
 const BY_DEVICE: &str = "SELECT device, avg(returned) AS return_rate, sum(revenue) AS revenue FROM orders GROUP BY 1";
 
 /// `tables.txt` has a line for each table: its name, then its columns with a letter for each type.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::hedges::{MARKS, read_hedge};
 use super::lean::{self, Lean};
 use super::text::{Around, Kind, Token, Words, place_in};
 
@@ -25,11 +26,6 @@ const CURRENCY_CODES: Words = Words("usd eur gbp jpy cad aud chf inr");
 const CURRENCY_NAMES: Words = Words("dollars dollar euros euro yen rupees");
 /// After one of these, "half" is a part of a period or a list.
 const NAMES_A_HALF: Words = Words("first second latter last top bottom upper lower back the each other either");
-const PASSES: Words = Words(
-    "above exceeding exceeds exceed exceeded topped topping surpassed passed crossed cleared clear clears surpass surpasses \
-     broke breaks breached cross crosses cracked cracks past beyond",
-);
-const MARKS: Words = Words("mark barrier threshold milestone");
 const FOLLOWS_A_FRACTION: Words = Words("higher lower more less fewer larger smaller came come went go");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,9 +64,10 @@ pub struct Amount {
     pub is_spelled: bool,
     /// What `K` or `million` multiplied it by.
     magnitude: f64,
-    is_emphatic: bool,
+    /// "Well over" promises less than "over" does.
+    pub is_emphatic: bool,
     /// "Just over" promises more than "over" does.
-    is_tight: bool,
+    pub is_tight: bool,
     /// It follows a verb such as "exceeded", and so is a mark that was passed, by however much.
     pub is_mark: bool,
     /// 1 for "5% higher" and "raises it by 5%", and -1 for their opposites.
@@ -206,8 +203,9 @@ fn shift(tokens: &[Token], floor: usize, amount: &Amount) -> Option<f64> {
         Some((Lean::More, _)) => Some(1.0),
         Some((Lean::Less, _)) => Some(-1.0),
         _ if tokens.before(amount.start, 1) == "by" => {
-            let words =
-                (floor..amount.start).rev().take_while(|&at| tokens[at].kind != Kind::Mark || tokens.is_joined(at + 1));
+            let words = (floor..amount.start)
+                .rev()
+                .take_while(|&at| tokens[at].kind != Kind::Mark || tokens.is_joined(at + 1) || at + 2 == amount.start);
             words.filter(|&at| !lean::is_idiom(tokens, at)).find_map(|at| lean::movement(tokens.word(at)))
         }
         _ => lean::movement(&amount.unit),
@@ -419,55 +417,6 @@ fn read_prefix(tokens: &[Token], floor: usize, amount: &mut Amount) {
         amount.tokens.start = at;
     }
     amount.start = amount.tokens.start;
-}
-
-fn read_hedge(tokens: &[Token], amount: &mut Amount) {
-    let at = amount.tokens.start - usize::from(Words("a an the -").has(tokens.before(amount.tokens.start, 1)));
-    let (hedge, length) = match (tokens.before(at, 3), tokens.before(at, 2), tokens.before(at, 1)) {
-        ("no" | "not", "more" | "higher", "than") => (Hedge::Under, 3),
-        ("no" | "not", "less" | "fewer", "than") | ("in", "excess", "of") => (Hedge::Over, 3),
-        (_, "more" | "greater", "than") | (_, "at", "least") | (_, "upwards" | "north", "of") | (_, ">", "=") => {
-            (Hedge::Over, 2)
-        }
-        (_, "less" | "fewer", "than") | (_, "at", "most") | (_, "shy" | "short", "of") | (_, "<", "=") => {
-            (Hedge::Under, 2)
-        }
-        (_, "broke" | "break" | "breaks" | "broken" | "pushed" | "burst" | "smashed", "through") => (Hedge::Over, 2),
-        (_, "close", "to") | (_, "approx", ".") => (Hedge::About, 2),
-        (_, "not", "quite") => (Hedge::Nearly, 2),
-        (.., "about" | "around" | "roughly" | "approximately" | "some" | "circa" | "near" | "~" | "≈") => {
-            (Hedge::About, 1)
-        }
-        (.., "nearly" | "almost" | "approaching") => (Hedge::Nearly, 1),
-        (.., "over" | ">" | "≥") => (Hedge::Over, 1),
-        (.., word) if PASSES.has(word) => (Hedge::Over, 1),
-        (.., "under" | "below" | "<" | "≤") => (Hedge::Under, 1),
-        _ => (Hedge::None, 0),
-    };
-    // "Above the 12% of desktop" compares with a figure; it does not hedge one.
-    if hedge != Hedge::None && (tokens.word(at) != "the" || at == amount.tokens.start) {
-        (amount.hedge, amount.start) = (hedge, at - length);
-        amount.is_tight =
-            Words("just slightly barely narrowly shade touch little bit hair tad").has(tokens.before(amount.start, 1));
-        amount.is_mark =
-            (PASSES.has(tokens.before(at, 1)) || Words("below through").has(tokens.before(at, 1))) && !amount.is_tight;
-        amount.is_emphatic = Words("well far comfortably").has(tokens.before(amount.start, 1));
-    } else if tokens.holds(amount.tokens.end..amount.tokens.end + 3, MARKS) && tokens.word(at) == "the" {
-        // "Past the 80-year mark".
-        let is_under = Words("below under beneath short shy").has(tokens.lead_in(at, Words("of")));
-        let is_near =
-            Words("near nears neared nearing around at approaching approached approaches to").has(tokens.before(at, 1));
-        amount.hedge = if is_near {
-            Hedge::About
-        } else if is_under {
-            Hedge::Under
-        } else {
-            Hedge::Over
-        };
-        (amount.start, amount.is_mark) = (at.saturating_sub(1), !is_near);
-    } else if tokens.word(amount.tokens.end) == "+" && tokens.is_joined(amount.tokens.end) {
-        amount.hedge = Hedge::Over;
-    }
 }
 
 /// The ends of a range share their units: `12–18%`, `$1.2 to 1.5 million`.

@@ -104,26 +104,6 @@ impl Reading<'_> {
                 }
             }
         }
-        if std::env::var("VDEBUG").is_ok() {
-            println!(
-                "#\t  {} A {:?} R {:?}",
-                self.words(amount.span()),
-                accepted.iter().map(|a| (a.0.place.1, a.0.row)).collect_vec(),
-                refused
-                    .iter()
-                    .map(|(c, o)| (
-                        c.place.1,
-                        c.row,
-                        match o {
-                            Objection::OtherRow => "row".to_owned(),
-                            Objection::OtherColumn(p) => format!("col{}", p.1),
-                            Objection::Doubted(d) => format!("D{d}"),
-                            Objection::Contradicted(d) | Objection::Unclear(d) => d.clone(),
-                        }
-                    ))
-                    .collect_vec()
-            );
-        } // DEBUG
         let spoken = self.spoken_of(self.layout.phrase(amount.start));
         let best = accepted.iter().min_by(|a, b| {
             let fit = |(cell, is_named): &(Cell, bool)| {

@@ -83,11 +83,9 @@ impl Reading<'_> {
     /// "March exceeded 100" and "p < 0.05" hold however far past the mark the cell is. "Over 100" for 900 is true too,
     /// but is no way to give that cell.
     pub fn as_bound(&self, figure: usize) -> Option<Binding> {
-        let (amount, place) = (&self.figures[figure], self.expected(figure)?.place);
-        if side_of(&self.tokens, amount).is_some()
-            && self.denial(amount.start).is_some()
-            && self.quantifier(figure).is_none()
-        {
+        let amount = &self.figures[figure];
+        let place = side_of(&self.tokens, amount).and_then(|_| self.expected(figure))?.place;
+        if self.denial(amount.start).is_some() && self.quantifier(figure).is_none() {
             return Some(self.unchecked(figure));
         }
         let cells =

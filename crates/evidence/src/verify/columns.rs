@@ -112,7 +112,7 @@ impl Reading<'_> {
             && (!theirs.is_called(concept)
                 || (mine.weight(concept) > 0 && (mine.is_rate || !mine.is_count) && !theirs.is_rate));
         // "A total of 2,000 orders" does not speak of total revenue.
-        let is_idle = SUMMARIES.has(&self.concepts[at]) && !mine.shares_subject(theirs);
+        let is_idle = SUMMARIES.has(concept) && (!mine.shares_subject(theirs) || self.tokens.word(at) == "each");
         let is_unit = self.tokens[at].word.len() <= 3 && self.figures.iter().any(|figure| figure.tokens.end == at);
         // "$80 a night" is no number of nights.
         let is_per = Words("per each every").has(self.tokens.before(at, 1))

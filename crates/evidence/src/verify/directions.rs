@@ -42,21 +42,6 @@ impl Directions {
         likely: Vec<Outcome>,
         possible: impl FnOnce() -> Vec<Outcome>,
     ) -> Result<(), Fault> {
-        let possible = possible();
-        if std::env::var("VDEBUG").is_ok() {
-            let show = |v: &Vec<Outcome>| {
-                v.iter()
-                    .map(|o| match o {
-                        Outcome::Holds(c) => format!("H{:?}", c.iter().take(2).map(|c| c.value).collect::<Vec<_>>()),
-                        Outcome::Fails(f) => format!("F({})", f.reason.chars().take(110).collect::<String>()),
-                        Outcome::Open => "O".into(),
-                    })
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            };
-            println!("#\t  @{at} L {} P {}", show(&likely), show(&possible));
-        }
-        let possible = || possible; // DEBUG
         let holds = |outcome: &Outcome| matches!(outcome, Outcome::Holds(_));
         match likely.first() {
             None => {}
@@ -156,7 +141,8 @@ impl Reading<'_> {
         Some(match lean {
             // A mild fall is small, and a mild winter is not.
             Lean::More | Lean::Less if lean::is_degree_of(Words("mild gentle slight hard"), word) => {
-                Some(sure(lean == Lean::More)).filter(|_| measure.is_signed || measure.is_fall)?
+                Some(sure(lean == Lean::More))
+                    .filter(|_| measure.is_signed || measure.is_fall || measure.is_unwelcome)?
             }
             Lean::More | Lean::Less => sure(lean == Lean::More),
             Lean::Better if is_strength && (measure.is_correlation || !is_unwelcome) => sure(true),
@@ -181,6 +167,7 @@ impl Reading<'_> {
                 return None;
             }
             Lean::Ahead => sure(true),
+            Lean::Faster if Words("earlier later").has(word) && !measure.is_duration => return None,
             Lean::Faster => sure(!measure.is_duration),
             // "The most sceptical" has the most scepticism.
             Lean::Either

@@ -1,4 +1,5 @@
-//! Words that only resemble the name of a row: "misty" for `mist`, "mail" for `direct mail`, "unbelted" for not `belted`.
+//! Words that only resemble the name of a row: "misty" for `mist`, "mail" for `direct mail`, "unbelted" for not
+//! `belted`.
 //!
 //! A likeness is too weak to refute a sentence. So it counts only where the row has one of the sentence's figures, and
 //! the word is like no other row's name. Any other such word stays unknown, and leaves the sentence in doubt.
@@ -14,6 +15,9 @@ use super::reading::Reading;
 use super::table::{Dimension, Key, Table};
 use super::text::{Around, Token, Words};
 use super::vocabulary::{is_akin, is_plain, side_taken};
+
+/// Among more names than these, any word is like one.
+const MOST_KEYS: usize = 100;
 
 /// A stem without the `non` or `un` before it, and whether it had one.
 fn undenied(stem: &str) -> (&str, bool) {
@@ -77,7 +81,8 @@ impl Reading<'_> {
         let denial =
             tokens.back_over(at, Words("a an the -")).filter(|&at| DENIALS.has(tokens.word(at)) && !self.taken[at]);
         let is_denied = denial.is_some() != undenied(&tokens[at].stem).1;
-        let alike = dimension.keys.iter().enumerate().filter_map(|(key, value)| {
+        let keys = if dimension.keys.len() > MOST_KEYS { &[] } else { &dimension.keys[..] };
+        let alike = keys.iter().enumerate().filter_map(|(key, value)| {
             let Key::Name { tokens: name, text } = value else { return None };
             let is_cut = || {
                 names::words(text).iter().any(|part| {

@@ -48,7 +48,8 @@ impl Reading<'_> {
 
         let is_middle = self.tokens.before(amount.start, 1) == "middle";
         let tokens = &self.tokens[..];
-        // The percentile's value comes next, and is not named as one: "half survived, at a median age of 28" is no such case.
+        // The percentile's value comes next, and is not named as one: "half survived, at a median age of 28" is no such
+        // case.
         let end = (amount.tokens.end..tokens.len()).find(|&at| Words(", ; median percentile").has(tokens.word(at)));
         let words = if is_middle { self.all() } else { amount.tokens.end..end.unwrap_or(tokens.len()) };
         let others = amount::amounts(tokens, &self.taken)
@@ -131,7 +132,8 @@ impl Reading<'_> {
         let has_digits =
             |name: &String| name.split(|c: char| !c.is_ascii_digit()).any(|digits| digits == tokens.word(amount.start));
         let is_in_key = || {
-            self.dimensions().flat_map(|(_, _, key)| &key.keys).any(|key| matches!(key, Key::Name { text, .. } if text.starts_with(char::is_alphabetic) && has_digits(text)))
+            let names = self.dimensions().flat_map(|(_, _, key)| &key.keys).flat_map(Key::tokens);
+            names.filter(|name| name.is_content()).any(|name| has_digits(&name.word))
         };
         let ends_a_name = amount.start > 1
             && tokens[amount.start - 1].is_capitalised

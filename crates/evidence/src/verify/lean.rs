@@ -7,17 +7,17 @@ use super::vocabulary;
 
 /// Verbs stand for all their regular forms. One that is also a common noun, such as "contract", is listed inflected.
 const RISES: Words = Words(
-    "rise rose risen grow grew grown increase climb jump surge soar gain up rebound recover spike expand doubled tripled \
-     lengthen widen swell balloon skyrocket rocketed leap leapt rally rallied rallies strengthen escalate builds advanced \
-     raise boost hike appreciate lift bounced ramped ramps firmed firming uptick upturn upswing upward upwards prolong \
-     mushroomed vaulted inflate quadrupled deepen",
+    "rise rose risen grow grew grown increase climb jump surge soar gain up rebound recover spike expand doubled \
+     tripled lengthen widen swell balloon skyrocket rocketed leap leapt rally rallied rallies strengthen escalate \
+     builds advanced raise boost hike appreciate lift bounced ramped ramps firmed firming uptick upturn upswing \
+     upward upwards prolong mushroomed vaulted inflate quadrupled deepen",
 );
 const FALLS: Words = Words(
-    "fall fell fallen drop decline decrease shrink shrank shrunk slip dip down plunge plummet sink sank sunk slide slid \
-     slump tumble contracted contraction ease halved reduction reduce collapse narrowed narrows narrowing shorten shed \
-     dwindle diminish weaken soften retreat recede erode taper sag wane fade dive cratered crashed cooled cools cooling \
-     lowered lowers lowering trim slash depreciate cut tailed tails downturn downtick downward downwards nosedive tanked \
-     dried dries pullback selloff subside ebb wither thinned thins",
+    "fall fell fallen drop decline decrease shrink shrank shrunk slip dip down plunge plummet sink sank sunk slide \
+     slid slump tumble contracted contraction ease halved reduction reduce collapse narrowed narrows narrowing \
+     shorten shed dwindle diminish weaken soften retreat recede erode taper sag wane fade dive cratered crashed \
+     cooled cools cooling lowered lowers lowering trim slash depreciate cut tailed tails downturn downtick downward \
+     downwards nosedive tanked dried dries pullback selloff subside ebb wither thinned thins",
 );
 /// These move a level or a rate of change, and give no sign to either.
 const QUICKENS: Words = Words("accelerate quicken sped speeding");
@@ -25,8 +25,8 @@ const SLOWS: Words = Words("slowed slows slowing decelerate moderated slowdown")
 const IMPROVES: Words = Words("improve improvement");
 const WORSENS: Words = Words("worsen deteriorate deterioration");
 pub const LOSSES: Words = Words(
-    "loss losses lost lose loses losing loser losers deficit unprofitable red shortfall underwater drained drains wiped \
-     bled bleeds bleeding erased forfeited",
+    "loss losses lost lose loses losing loser losers deficit unprofitable red shortfall underwater drained drains \
+     wiped bled bleeds bleeding erased forfeited",
 );
 /// After one of these verbs, "up" and "down" may move nothing: "makes up 40%", "19 tables turned up".
 const PHRASAL: Words = Words(
@@ -47,7 +47,7 @@ const QUALITIES: [(&str, &str, &str); 12] = [
     ("heavy hefty", "light", "weight mass"),
     ("pricy dear costly", "cheap", "price cost fare rent"),
     ("old", "young", "age"),
-    ("hot warm", "cold cool chilly", "temp temperatur tmax"),
+    ("hot warm", "cold cool chilly", "temp temperatur tmax tmin high low"),
     ("wet rainy", "dry", "rain rainfal precip precipit"),
     ("windy", "calm", "wind"),
     ("salty", "", "sodium salt"),
@@ -61,9 +61,9 @@ const GOOD: Words = Words("strong safe healthy clean happy");
 const BAD: Words = Words("weak poor risky dirty unhappy soft");
 
 const OUTDOES: Words = Words(
-    "above exceed outnumber outsell outsold outspend outspent outweigh dwarf outstrip outearn outscore outpace outlive \
-     outlast outdraw outgrow outgrew outyield outproduce outrun outran surpass leapfrog eclipse overtake overtook overtaken tops \
-     topped",
+    "above exceed outnumber outsell outsold outspend outspent outweigh dwarf outstrip outearn outscore outpace \
+     outlive outlast outdraw outgrow outgrew outyield outproduce outrun outran surpass leapfrog eclipse overtake \
+     overtook overtaken tops topped",
 );
 const UNDERCUTS: Words = Words("below beneath undercut undersell undersold undershoot undershot underspend");
 const BEATS: Words = Words("ahead beat beaten outperform outrank outdo outdid edges edged pip leads led bested");
@@ -74,8 +74,8 @@ const DEGREES: Words = Words("well far just slightly comfortably somewhat way sh
 const HIGHEST: Words = Words("peak peaked peaks peaking crests crested maximum");
 const LOWEST: Words = Words("trough troughed bottomed bottoms bottoming minimum nadir");
 const RANKS: Words = Words(
-    "rank ranks ranked ranking comes come came finishes finished sits sit sat is was are were places placed lands stands \
- being puts put but dead distant close",
+    "rank ranks ranked ranking comes come came finishes finished sits sit sat is was are were places placed lands \
+     stands being puts put but dead distant close",
 );
 const WELCOME: Words = Words(
     "reliable punctual efficient effective economical dependable successful loyal satisfied favourable favorable",
@@ -83,8 +83,9 @@ const WELCOME: Words = Words(
 /// After "most" or "more", these speak of how many there are.
 pub const NUMEROUS: Words = Words("popular common commonly frequent frequently often numerous used populous crowded");
 const PLENTIFUL: Words = Words(
-    "expensive costly receptive responsive likely profitable valuable active lucrative productive prolific heavily highly generous generously \
-     prevalent plentiful abundant widespread powerful pronounced dangerous severe sharply steeply strongly intensive prone money",
+    "expensive costly receptive responsive likely profitable valuable active lucrative productive prolific heavily \
+     highly generous generously prevalent plentiful abundant widespread powerful pronounced dangerous severe sharply \
+     steeply strongly intensive prone money",
 );
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -182,7 +183,7 @@ pub fn is_idiom(tokens: &[Token], at: usize) -> bool {
     let is_before_word = tokens.get(at + 1).is_some_and(Token::is_content);
     match tokens.word(at) {
         "up" | "down" if before == "-" => true,
-        "up" if next == "to" && Words("of with for at by , ( and").has(before) || next == "to" && at == 0 => true,
+        "up" if next == "to" && (at == 0 || Words("of with for at by , ( and").has(before)) => true,
         "up" | "down" => {
             let is_dated =
                 next == "in" && tokens.get(at + 2).is_some_and(|it| it.is_capitalised || it.number() > Some(1800.0));
@@ -195,7 +196,7 @@ pub fn is_idiom(tokens: &[Token], at: usize) -> bool {
                 || is_pace(before)
                 || next == "as"
                 || never_moves
-                || (is_form_of(PHRASAL, before) && !goes_on)
+                || ((is_form_of(PHRASAL, before) || Words("us me you him her them").has(before)) && !goes_on)
         }
         // The preposition gives the direction of "fell behind", and the particle that of "edged up".
         word if (Words("above below behind past").has(next) || next == "under" && is_before_amount)
@@ -287,6 +288,8 @@ pub fn comparative(tokens: &[Token], at: usize) -> Option<(Lean, bool)> {
         "worse" => (Lean::Worse, false),
         "further" | "farther" if has_than() || (at == 1 && before == "the") => (Lean::More, false),
         "closer" | "nearer" if has_than() || (at == 1 && before == "the") => (Lean::Less, false),
+        "later" if next == "than" => (Lean::Slower, false),
+        "earlier" if next == "than" => (Lean::Faster, false),
         "out" if next == "-" && tokens.get(at + 2).is_some_and(Token::is_content) => (Lean::More, true),
         "lead" if tokens.get(at + 1).is_some_and(Token::is_content) => (Lean::Ahead, true),
         "short" | "shy" if next == "of" => (Lean::Less, true),

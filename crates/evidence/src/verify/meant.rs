@@ -130,6 +130,8 @@ impl Reading<'_> {
                 all(&|_| true)
             }
             (false, false) if rank.of_size && worded.is_none() && !own.is_some_and(is_size) => self.likeliest(true),
+            // "The best value, at 88 points for $16".
+            (false, false) if worded.is_none() && matches!(rank.lean, Lean::Better | Lean::Worse) => shown,
             (false, _) => Vec::new(),
             (true, true) => own
                 .into_iter()

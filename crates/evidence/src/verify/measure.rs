@@ -25,7 +25,8 @@ const IN_PERCENT: Words = Words("pct percent percentage perc pp");
 const RATES: Words = Words("rate share ratio margin growth proportion fraction");
 const COUNTS: Words = Words("n count cnt num number");
 const CHANGES: Words = Words(
-    "change growth delta yoy mom qoq wow improvement increase gain gained added lift uplift trend slope coef coefficient effect",
+    "change growth delta yoy mom qoq wow improvement increase gain gained added lift uplift trend slope coef \
+     coefficient effect",
 );
 const SIGNED: Words = Words("profit margin net income balance earnings corr correlation r rho");
 /// A positive number in such a column is a fall.
@@ -35,18 +36,20 @@ const DURATIONS: Words = Words("time days hours minutes mins seconds duration de
 pub const UNWELCOME: Words = Words(
     "attrition churn churned bad default defaults denial denied rejection risk crime readmission readmitted pollution \
      pollutant ozone co2 cpa cpc cac late overdue abandon abandoned abandonment bounce bounced cancel cancelled \
-     cancellation fatal fatality death died defect error failure failed fraud breach breaches affected crashes strikes \
-     arrests violent murder robbery debt delinquency delinquent dropout absence absent outage outages waste spam \
-     uninsured infection infections positivity reopened returned violations stockout stockouts bugs gap flop miss missed hospitalised hospitalized obesity lost",
+     cancellation fatal fatality death died defect error failure failed fraud breach breaches affected crashes \
+     strikes arrests violent murder robbery debt delinquency delinquent dropout absence absent outage outages waste \
+     spam uninsured infection infections positivity reopened returned violations stockout stockouts bugs gap flop \
+     miss missed hospitalised hospitalized obesity lost",
 );
 /// Beside those that [`roles::more_is_better`] knows.
 const WELCOME: Words = Words(
     "visitors visits sessions views users customers subscribers members riders rides trips passengers guests rentals \
-     score scores points grade pay wage wages salary income earnings hourly return returns growth change gain share coverage \
-     insured occupancy volume units sold quantity wins medals mpg mileage economy survival survived pass passed otd \
-     ontime retention load output production kwh gross takings attendance conv conversion converted clicks recovery \
-     approval approved admit callback uptime throughput productivity stars donations raised jobs life completion \
-     engagement downloads arrivals demand purchases spend spent aov arpu arpa math reading profits goals value success strength speed",
+     score scores points grade pay wage wages salary income earnings hourly return returns growth change gain share \
+     coverage insured occupancy volume units sold quantity wins medals mpg mileage economy survival survived pass \
+     passed otd ontime retention load output production kwh gross takings attendance conv conversion converted clicks \
+     recovery approval approved admit callback uptime throughput productivity stars donations raised jobs life \
+     completion engagement downloads arrivals demand purchases spend spent aov arpu arpa math reading profits goals \
+     value success strength speed",
 );
 /// A unit in a column's name, a larger one in a sentence, and how many of the first make the second.
 const CONVERSIONS: [(&str, &str, f64); 14] = [
@@ -312,12 +315,12 @@ impl Measure {
 
     /// How strongly a word speaks of this column. A name may cut a word short, as `dep` does.
     pub fn weight(&self, concept: &str) -> i32 {
-        let is_short_for = |cue: &str| (3..=4).contains(&cue.len()) && !SUMMARIES.has(cue) && concept.starts_with(cue);
+        let is_short_for = |cue: &str| (3..=4).contains(&cue.len()) && concept.starts_with(cue) && !SUMMARIES.has(cue);
         let matching = self.cues.iter().filter(|(cue, _)| cue == concept || is_short_for(cue));
         let is_like = || {
-            let is_form = |cue: &str| !SUMMARIES.has(cue) && !GRAMMAR.has(cue) && is_akin(cue, concept);
+            let is_form = |cue: &str| is_akin(cue, concept) && !SUMMARIES.has(cue) && !GRAMMAR.has(cue);
             let is_cut = |cue: &str| {
-                is_skeleton(cue) && cue.chars().next() == concept.chars().next() && has_letters_of(concept.chars(), cue)
+                cue.chars().next() == concept.chars().next() && is_skeleton(cue) && has_letters_of(concept.chars(), cue)
             };
             (!concept.contains(' ') && self.cues().any(|cue| is_form(cue) || is_cut(cue)))
                 || side_taken(concept).is_some_and(|(matter, side)| self.side_of(matter) == Some(side))

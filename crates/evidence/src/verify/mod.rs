@@ -1,10 +1,10 @@
 //! The verifier: it binds each figure in a text to a cell of the cited evidence that rounds to it.
 //!
 //! A sentence is first read ([`reading`]): [`names`], dates and thresholds are [`labels`], and the other numbers are
-//! figures. Its shape alone ([`layout`]) says which name goes with which figure. Each figure is then bound ([`bind`]) to
-//! a cell of the row and the column that its words speak of, and those that fit none are settled together ([`assign`]).
-//! The words of direction are held against the table ([`ranks`], [`comparisons`], [`trends`], [`signs`]). Last, whatever
-//! was not held against a cell makes the sentence uncertain ([`ties`], [`unread`]).
+//! figures. Its shape alone ([`layout`]) says which name goes with which figure. Each figure is then bound ([`bind`])
+//! to a cell of the row and the column that its words speak of, and those that fit none are settled together
+//! ([`assign`]). The words of direction are held against the table ([`ranks`], [`comparisons`], [`trends`], [`signs`]).
+//! Last, whatever was not held against a cell makes the sentence uncertain ([`ties`], [`unread`]).
 //!
 //! The two errors are not alike, so neither is the proof that each needs ([`directions`]). A word is confirmed only if
 //! every likely reading of it holds, and refuted only if every possible reading fails. All between is uncertain.
@@ -17,6 +17,7 @@ mod bounds;
 mod columns;
 mod comparisons;
 mod directions;
+mod hedges;
 mod hints;
 mod labels;
 mod layout;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use itertools::Itertools;
 use vouch_query::names;
 
-use super::amount::{cardinal, past_hyphen};
+use super::amount::{cardinal, ordinal, past_hyphen};
+use super::lean;
 use super::table::{Dimension, Key, Table};
 use super::text::{self, Around, GRAMMAR, Kind, Token, Words};
 use super::vocabulary::side_taken;
@@ -232,11 +233,19 @@ fn spans_of(sentence: &str, tokens: &[Token], text: &str, name: &[Token], table:
             {
                 found.push((start..end + usize::from(tokens.word(end) == "%"), Match::Whole));
             }
-        } else if parts[offset].stem == first.stem && is_telling(tokens, start..end, offset == 0, &parts, table) {
+        } else if parts[offset].stem == first.stem
+            && !is_place(tokens, start)
+            && is_telling(tokens, start..end, offset == 0, &parts, table)
+        {
             found.push((start..end, Match::Part));
         }
     }
     found
+}
+
+/// "The second most popular" is not `Second Class`.
+fn is_place(tokens: &[Token], at: usize) -> bool {
+    ordinal(tokens, at).is_some_and(|(_, end)| lean::superlative(tokens, past_hyphen(tokens, end)).is_some())
 }
 
 /// Is a part of a name enough: "Miller" for "Sean Miller", but not in "Ann Miller"?

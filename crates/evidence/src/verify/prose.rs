@@ -174,13 +174,6 @@ fn verify(text: &str, tables: &[&Table], context: &mut Context) -> Result<Claim,
         return Err(Fault::new(format!("a sentence may have {LONGEST_SENTENCE} characters at most; split it")));
     }
     let reading = Reading::new(text, tables);
-    if std::env::var("VDEBUG").is_ok() {
-        println!(
-            "#\t{text} M {:?} U {:?}",
-            reading.mentions.iter().map(|m| (reading.words(m.tokens.clone()), m.dimension, &m.keys)).collect_vec(),
-            reading.all().filter(|&at| reading.unknown[at]).map(|at| reading.tokens.word(at)).collect_vec()
-        );
-    } // DEBUG
     let bindings = reading.bind_all(context)?;
     if let Some(fault) = &reading.fault {
         return Err(fault.clone());

@@ -275,7 +275,8 @@ impl Reading<'_> {
         (is_unnamed || is_of_quality).then_some((outcome, is_sure))
     }
 
-    /// "Home Office is the weakest segment", where each segment is a column. It comes with whether that is surely meant.
+    /// "Home Office is the weakest segment", where each segment is a column. It comes with whether that is surely
+    /// meant.
     fn among_columns(&self, rank: &Rank, figure: Option<Cell>) -> Option<(Outcome, bool)> {
         let (tokens, phrase) = (&self.tokens[..], self.layout.phrase(rank.at));
         let peers = |own: Place| {

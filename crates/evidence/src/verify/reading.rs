@@ -127,7 +127,7 @@ impl<'a> Reading<'a> {
             };
             let is_of_name = |mention: &Mention| {
                 let keys = &self.tables[mention.table].dimensions[mention.dimension].keys;
-                matches!(mention.keys[..], [key] if matches!(&keys[key], Key::Name { tokens, .. } if tokens.iter().any(|it| it.stem == token.stem)))
+                matches!(mention.keys[..], [key] if keys[key].tokens().iter().any(|it| it.stem == token.stem))
             };
             self.tables.iter().any(is_in) || self.mentions.iter().any(is_of_name)
         })
@@ -365,7 +365,9 @@ impl<'a> Reading<'a> {
                 continue;
             }
             for (table, at, dimension) in self.dimensions().filter(|(_, _, key)| key.column.is_some()) {
-                let is_edge = |key: &Key| matches!(key, Key::Name { tokens, .. } if tokens.iter().filter_map(Token::number).any(|edge| (edge - amount.size).abs() <= 1.0));
+                let is_edge = |key: &Key| {
+                    key.tokens().iter().filter_map(Token::number).any(|edge| (edge - amount.size).abs() <= 1.0)
+                };
                 let is_exact = |key: &Key| key.bound().is_some_and(|(size, own)| amount.equals(size) && own == side);
                 if dimension.keys.iter().any(is_edge) && !dimension.keys.iter().any(is_exact) {
                     let keys = keys_where(dimension, |key| {

@@ -37,7 +37,8 @@ pub enum Objection {
     Contradicted(String),
     /// The sentence leaves it open whether it means this cell.
     Unclear(String),
-    /// The sentence may well mean this row, in words of its own. It holds the row's name, as [`Table::name_of`] gives it.
+    /// The sentence may well mean this row, in words of its own. It holds the row's name, as [`Table::name_of`] gives
+    /// it.
     Doubted(String),
 }
 

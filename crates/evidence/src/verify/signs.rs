@@ -107,6 +107,8 @@ impl Reading<'_> {
         let (word, before) = (self.tokens.word(at), self.tokens.before(at, 1));
         let is_gain = POSITIVE.has(word)
             || word == "surplus"
+            || (word == "money" && Words("make makes made making earn earns earned").has(before))
+            || (word == "profit" && self.is_a_profit(at))
             || (word == "black" && self.tokens.before(at, 2) == "in" && before == "the")
             || (word == "directly" && self.tokens.word(at + 1).contains("relat"))
             || (word == "profitable" && !Words("more most less least as").has(before));
@@ -115,6 +117,13 @@ impl Reading<'_> {
         } else {
             is_gain.then_some(1.0)
         }
+    }
+
+    /// "At a slight profit", but not "a profit margin of -3%".
+    fn is_a_profit(&self, at: usize) -> bool {
+        let next = self.tokens.get(at + 1);
+        self.tokens.holds(at.saturating_sub(2)..at, Words("a"))
+            && !next.is_some_and(|it| it.is_content() || it.word == "of")
     }
 
     /// The cell with a sign whose figure is nearest to a word, in the word's own clause.
@@ -154,7 +163,8 @@ impl Reading<'_> {
             };
             let (phrase, clause) = (self.layout.phrase(at), self.layout.clause(at));
             let likely = near.map_or_else(|| of_named(&clause), |cell| vec![outcome(cell)]);
-            let is_term = self.is_term(at) && likely.iter().any(|it| !matches!(it, Outcome::Holds(_)));
+            let is_term =
+                self.is_term(at) && !self.is_a_profit(at) && likely.iter().any(|it| !matches!(it, Outcome::Holds(_)));
             if !is_term {
                 let is_one_row = self.mentions.iter().map(|mention| (mention.table, mention.dimension)).all_unique();
                 directions.add(at, likely, || of_named(if is_one_row { &clause } else { &phrase }))?;
@@ -219,8 +229,12 @@ impl Reading<'_> {
             let Some(cell) = cell else { return false };
             let (measure, is_after) = (self.measure(cell.place), self.comparative_after(amount) == Some(at));
             let is_scaled = (amount.shift.is_some() && is_after) || movement == Some((cell.value - 1.0).signum());
+            let is_signed =
+                |is_direct| measure.is_shift() || (is_direct && measure.is_signed && !measure.is_difference);
+            let compared =
+                lean::comparative(&self.tokens, at).filter(|(lean, _)| matches!(lean, Lean::More | Lean::Less));
             (measure.is_factor && is_scaled)
-                || (is_after && matches!(lean::comparative(&self.tokens, at), Some((Lean::More | Lean::Less, is_direct)) if measure.is_shift() || (is_direct && measure.is_signed && !measure.is_difference)))
+                || (is_after && compared.is_some_and(|(_, is_direct)| is_signed(is_direct)))
         });
         is_shift || self.signed_near(at, cells).is_some_and(|cell| movement == Some(sign(cell)))
     }

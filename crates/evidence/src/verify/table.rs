@@ -37,6 +37,10 @@ pub enum Key {
 }
 
 impl Key {
+    /// The words of a name. Any other key has none.
+    pub fn tokens(&self) -> &[Token] {
+        if let Self::Name { tokens, .. } = self { tokens } else { &[] }
+    }
     /// Its place among its like, where they have an order.
     pub fn position(&self) -> Option<f64> {
         match self {
@@ -127,6 +131,7 @@ pub struct Table<'a> {
     pub measures: Vec<Measure>,
     /// The words in the names of its columns, and of those that they come from.
     pub title_words: Vec<String>,
+    axis: Option<usize>,
 }
 
 impl<'a> Table<'a> {
@@ -140,7 +145,9 @@ impl<'a> Table<'a> {
         let measures = measured.into_iter().map(|column| Measure::new(evidence, column, &source)).collect();
         let titles = evidence.columns.iter().chain(evidence.analysis.columns.iter().map(|source| &source.column));
         let title_words = titles.flat_map(|title| names::words(title)).collect();
-        Self { evidence, source, dimensions, measures, title_words }
+        let is_ordered = |key: &Dimension| key.keys.len() > 1 && key.keys.iter().all(|key| key.position().is_some());
+        let axis = dimensions.iter().position(|key| key.column.is_some() && key.field.is_none() && is_ordered(key));
+        Self { evidence, source, dimensions, measures, title_words, axis }
     }
 
     pub fn rows(&self) -> std::ops::Range<usize> {
@@ -192,8 +199,7 @@ impl<'a> Table<'a> {
 
     /// The key other than time along which the rows have an order.
     pub fn axis(&self) -> Option<&Dimension> {
-        let mut keys = self.keys().map(|(_, key)| key);
-        keys.find(|key| key.field.is_none() && key.keys.len() > 1 && self.rows().all(|row| key.position(row).is_some()))
+        self.axis.map(|at| &self.dimensions[at])
     }
 
     /// The latest of these rows before `row`, or the latest at the same time of year.

@@ -22,7 +22,8 @@ pub const GRAMMAR: Words = Words(
 
 /// A full stop after one of these ends no sentence.
 const ABBREVIATIONS: Words = Words(
-    "vs approx e.g i.e no inc ltd co corp dept st sta mt ft mr mrs ms dr jr avg est jan feb mar apr jun jul aug sep sept oct nov dec u.s u.k",
+    "vs approx e.g i.e no inc ltd co corp dept st sta mt ft mr mrs ms dr jr avg est jan feb mar apr jun jul aug sep \
+     sept oct nov dec u.s u.k",
 );
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

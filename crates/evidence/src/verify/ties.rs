@@ -1,4 +1,5 @@
-//! A sentence is correct only if each word that could make it false was held against a cell. This finds one that was not.
+//! A sentence is correct only if each word that could make it false was held against a cell. This finds one that was
+//! not.
 
 use itertools::Itertools;
 

@@ -188,8 +188,8 @@ impl Rows<'_, '_> {
             Some(_) => {
                 let is_led = Words("on in at for of among from").has(tokens.before(at, 1));
                 let is_proper = tokens[at].is_capitalised && (!is_weak || is_led || at == 0);
-                !is_proper
-                    && !(is_led && !is_weak && (!word.ends_with('s') || Words("is was").has(tokens.word(at + 1))))
+                let is_bare = is_led && !is_weak && (!word.ends_with('s') || Words("is was").has(tokens.word(at + 1)));
+                !(is_proper || is_bare)
             }
         };
         let is_coded = !is_capitals(word)

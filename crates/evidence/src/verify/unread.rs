@@ -32,7 +32,9 @@ impl Reading<'_> {
         }
         let has_degree = (word.ends_with("est") && word.len() > 5)
             || (word.ends_with("ier") && Words("is are was were get gets got").has(before))
-            || (word.ends_with("er") && Words("much far slightly considerably").has(before));
+            || (word.ends_with("er")
+                && (Words("much far slightly considerably").has(before) || tokens.word(at + 1) == "than")
+                && (0..at).all(|at| lean::comparative(tokens, at).is_none()));
         let is_predicate =
             Words("is was are were").has(tokens.before(at, 2)) && before == "the" && phrase.end == at + 1;
         if has_degree || is_predicate {

@@ -1,6 +1,6 @@
 //! What the verifier knows of English beyond its words of direction: which words are harmless, and which mean the same.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use super::text::{Token, Words, stem};
@@ -8,42 +8,44 @@ use super::text::{Token, Words, stem};
 /// Words that give no direction and name no kind of thing, in any of their forms. A word that is often a value in a
 /// column, such as "online" or "private", does not belong here.
 const PLAIN: Words = Words(
-    "accept accord account achieve act actual adjust aggregate alone along already altogether always amount analysis \
-     annual answer apiece appear apply approximately area around arrive ask associate attract attribute available average \
-     away band barely base basis become became belong bill book bracket bring brought broadly business buy bought buyer \
-     call capture carry case category caution change channel charge check choice choose chose chosen claim classify \
-     clearly client clock close cohort collect column combination combine come came command company compare comparison \
-     complete comprise concentrate consider considerably consist consistently consume consumption contain continue \
-     contrast contribute cost count country course cover create current customer cut daily data dataset date day deal \
-     decade deliver demand describe devote differ difference distinct distribute draw drew drawn drive drove driven earn \
-     effect effectively employ employee end enjoy enter entire entry equal essentially estimate ever everyone exactly \
-     example expect experience explain extra face fact factor fare feature fetch field figure file fill final find found \
-     finish first follow form fully gap gather general generate get got give gave given go goes went gone group half \
-     handle happen haul headline hit hold held host hour household however include index indeed indicate individual \
-     initial insight instead interest involve issue item itself job keep kept key kind know known label land last latest \
-     left level lie lay likewise line link list live locate log look made mainly make manage many mark market match matter \
-     mean meaning measure median member mere merely metric middle minute model moderate modest month monthly mostly move \
-     name near nearly almost need net never next none notably note nothing number observe occur offer often once one \
-     ones open operate order otherwise outcome output overall pace pair part particular pass pay paid people percent \
-     percentage performance period person picture place plan point pool population portion position post present previous \
-     price prior probably process produce product production provide purchase put quality quantity quarter quarterly \
-     quite range rank rate rather ratio reach read really receive recent record reflect region register relate \
-     relatively remain report represent request require respondent rest result return revenue roughly round row run ran \
-     sale same sample say said scale score season second see saw seen seem segment sell sold send sent series serve set \
-     settle share shift ship shopper show shown side significantly similar simply single sit sat size slice slightly \
-     somewhat sort source span spend spent split spread staff stand stood start begin began begun state stay step \
-     stretch study subset substantially suggest sum summary supply survey table take took taken takeaway takings tally \
-     team tell tend term test thing third throughout tier time today together total track trade traffic trend try turn \
-     type typical unique unit use user usually value vary view virtually visit volume way week weekly weigh weight whole \
-     window work worker worth year yearly yield again basically combined despite else elsewhere enough essentially \
-     finally meanwhile notable overview picture remarkably surprisingly interestingly approx guest forest harvest contest \
-     invest protest arrest honest bank bag book boast rack notch ring rang chalk enrol enroll spare activity add added back popular fail budge hover believe star rough patch appear approach \
-     arrival attend average boost budget build built capita crowd degree dollar end enjoy event exception fully \
-     head help lead length log money odds outside own path phase pick plus pull rack reading respond save seek \
-     shape space speed stage story street sure talk think touch trip wait want watch wide world write actually \
-     attain coefficient comparable constitute correspond elicit exhibit full individual institution magnitude \
-     obtain participant prevalence realise subgroup subsequently successive consecutive sole marginally markedly award assign grant drift tick inch creep crept edge nudge shoot shot push resume \
-     earlier later earliest newest growth standard deviation variation magnitude correlation relationship error",
+    "accept accord account achieve act activity actual actually add added adjust again aggregate almost alone along \
+     already altogether always amount analysis annual answer apiece appear apply approach approx approximately area \
+     around arrest arrival arrive ask assign associate attain attend attract attribute available average award away \
+     back bag band bank barely base basically basis became become began begin begun believe belong bill boast book \
+     bought bracket bring broadly brought budge budget build built business buy buyer call came capita capture carry \
+     case category caution chalk change channel charge check choice choose chose chosen claim classify clearly client \
+     clock close coefficient cohort collect column combination combine combined come command company comparable \
+     compare comparison complete comprise concentrate consecutive consider considerably consist consistently \
+     constitute consume consumption contain contest continue contrast contribute correlation correspond cost count \
+     country course cover create creep crept crowd current customer daily data dataset date day deal decade degree \
+     deliver demand describe despite deviation devote differ difference distinct distribute dollar draw drawn drew \
+     drift drive driven drove earlier earliest earn edge effect effectively elicit else elsewhere employ employee end \
+     enjoy enough enrol enroll enter entire entry equal error essentially estimate event ever everyone exactly \
+     example exception exhibit expect experience explain extra face fact factor fail fare feature fetch field figure \
+     file fill final finally find finish first follow forest form found full fully gap gather gave general generate \
+     get give given go goes gone got grant group growth guest half handle happen harvest haul head headline held help \
+     hit hold honest host hour household hover however inch include indeed index indicate individual initial insight \
+     instead institution interest interestingly invest involve issue item itself job keep kept key kind know known \
+     label land last later latest lay left length level lie likewise line link list live locate log look made \
+     magnitude mainly make manage many marginally mark markedly market match matter mean meaning meanwhile measure \
+     median member mere merely metric middle minute model moderate modest money month monthly mostly move name near \
+     nearly need net never newest next none notable notably notch note nothing nudge number observe obtain occur odds \
+     offer often once one ones open operate order otherwise outcome output outside overall overview own pace paid \
+     pair part participant particular pass patch path pay people percent percentage performance period person phase \
+     pick picture place plan plus point pool popular population portion position post present prevalence previous \
+     price prior probably process produce product production protest provide pull purchase push put quality quantity \
+     quarter quarterly quite rack ran rang range rank rate rather ratio reach read reading realise really receive \
+     recent record reflect region register relate relationship relatively remain remarkably report represent request \
+     require respond respondent rest result resume return revenue ring rough roughly round row run said sale same \
+     sample sat save saw say scale score season second see seek seem seen segment sell send sent series serve set \
+     settle shape share shift ship shoot shopper shot show shown side significantly similar simply single sit size \
+     slice slightly sold sole somewhat sort source space span spare speed spend spent split spread staff stage stand \
+     standard star start state stay step stood story street stretch study subgroup subsequently subset substantially \
+     successive suggest sum summary supply sure surprisingly survey table take takeaway taken takings talk tally team \
+     tell tend term test thing think third throughout tick tier time today together took total touch track trade \
+     traffic trend trip try turn type typical unique unit use user usually value variation vary view virtually visit \
+     volume wait want watch way week weekly weigh weight went whole wide window work worker world worth write year \
+     yearly yield",
 );
 
 /// Two sides of one matter, each in the words that mean it.
@@ -91,11 +93,11 @@ pub fn is_plain(token: &Token) -> bool {
 
 /// The matter that a stem speaks of, and its side of it.
 pub fn side_taken(word: &str) -> Option<(usize, bool)> {
-    static STEMS: LazyLock<Vec<(String, (usize, bool))>> = LazyLock::new(|| {
+    static STEMS: LazyLock<HashMap<String, (usize, bool)>> = LazyLock::new(|| {
         let sides = SIDES.iter().enumerate().flat_map(|(at, (yes, no))| [(yes, (at, true)), (no, (at, false))]);
         sides.flat_map(|(words, side)| words.split(' ').map(move |word| (stem(word), side))).collect()
     });
-    STEMS.iter().find(|(own, _)| own == word).map(|(_, side)| *side)
+    STEMS.get(word).copied()
 }
 
 /// May two stems be forms of one word, as `smoke` and `smoker` are, or `convert` and `convers`?
