@@ -37,7 +37,7 @@ pub enum Binding {
     RowCount(usize),
     /// A bound that these cells keep, as in "all are above 5%".
     Bound(Vec<Cell>),
-    /// A number that may well be true, and that is no cell. It holds the reason for doubt.
+    /// A bound that a cell keeps, too loosely to stand for it. It holds the reason for doubt.
     Unchecked(String),
 }
 
@@ -132,8 +132,7 @@ impl Reading<'_> {
             .or(bound)
             .or(doubted)
             .or(far)
-            .or_else(|| self.as_tally(figure))
-            .or_else(|| self.as_setting(figure));
+            .or_else(|| self.as_passed(figure));
         Fits { binding, refused }
     }
 

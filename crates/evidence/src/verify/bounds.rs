@@ -1,13 +1,13 @@
-//! Figures that are true of cells without rounding to one: "all are above 5%", "March exceeded 100", "two of the five".
+//! Figures that are true of cells without rounding to one: "all are above 5%", "March exceeded 100".
 
 use std::cmp::Ordering;
 
 use itertools::Itertools;
 
-use super::amount::{Form, Hedge, cardinal};
+use super::amount::Hedge;
 use super::bind::{Binding, Cell};
 use super::columns::Place;
-use super::labels::{TIME_UNITS, side_of};
+use super::labels::side_of;
 use super::lean::{self, Lean};
 use super::reading::Reading;
 use super::rows::Rows;
@@ -15,8 +15,6 @@ use super::text::{Around, Words};
 
 /// A figure that is more times than this from a cell was not meant for it.
 const FURTHEST: f64 = 4.0;
-/// A larger cell is written in digits.
-const LARGEST_SPELLED: f64 = 24.0;
 const EVERY: Words = Words("every each all both");
 const NONE: Words = Words("no none nobody neither never");
 
@@ -86,7 +84,7 @@ impl Reading<'_> {
         let amount = &self.figures[figure];
         let place = side_of(&self.tokens, amount).and_then(|_| self.expected(figure))?.place;
         if self.denial(amount.start).is_some() && self.quantifier(figure).is_none() {
-            return Some(self.unchecked(figure));
+            return None;
         }
         let cells =
             self.within_bound(figure, place).filter(|_| amount.is_round() && self.measure(place).suits(amount))?;
@@ -130,71 +128,16 @@ impl Reading<'_> {
         Binding::Unchecked(format!("No cell gives \"{}\".", self.words(self.figures[figure].span())))
     }
 
-    /// A number that sets the scene for others: one of the query's own ("by day 21"), or a round one that something
-    /// passed ("exceeded a mean length of 50").
-    pub fn as_setting(&self, figure: usize) -> Option<Binding> {
+    /// A round number that a cell has passed, as in "exceeded a mean length of 50".
+    pub fn as_passed(&self, figure: usize) -> Option<Binding> {
         let (tokens, amount) = (&self.tokens[..], &self.figures[figure]);
-        let (phrase, end) = (self.layout.phrase(amount.start), amount.tokens.end);
-        let is_constant = self.tables.iter().any(|table| {
-            table.source.constants.iter().any(|constant| amount.equals(*constant))
-                && table.source.is_bound(|number| amount.equals(number))
+        let cell = self.expected(figure).filter(|_| amount.is_round() && tokens.before(amount.start, 1) == "of")?;
+        let side = cell.value.partial_cmp(&self.measure(cell.place).in_own_scale(amount))?;
+        let mut words =
+            (self.layout.phrase(amount.start).start..amount.start).filter_map(|at| lean::comparative(tokens, at));
+        let is_passed = words.any(|(lean, is_direct)| {
+            is_direct && side == if lean == Lean::More { Ordering::Greater } else { Ordering::Less }
         });
-        let is_aside = self.figures.len() > 1
-            && !amount.is_share()
-            && !Words("is was are were").has(tokens.before(amount.start, 1))
-            && self
-                .spoken_of(end..tokens.len().min(end + 1))
-                .iter()
-                .all(|&place| !self.measure(place).suits(amount) || self.measure(place).is_quotient());
-        let is_passed =
-            (phrase.start..amount.start).filter_map(|at| lean::comparative(tokens, at)).any(|(lean, is_direct)| {
-                let side = self
-                    .expected(figure)
-                    .and_then(|cell| cell.value.partial_cmp(&self.measure(cell.place).in_own_scale(amount)));
-                let end = if lean == Lean::More { Ordering::Greater } else { Ordering::Less };
-                is_direct && side == Some(end) && amount.is_round() && Words("of").has(tokens.before(amount.start, 1))
-            });
-        ((is_constant && is_aside) || is_passed).then(|| self.unchecked(figure))
-    }
-
-    /// "Two stores grew" and "3 of the 5 queues" count rows, which no cell does. Nor is a small number in words likely
-    /// to be meant for a cell, unless the cell is small too.
-    pub fn as_tally(&self, figure: usize) -> Option<Binding> {
-        let (tokens, amount) = (&self.tokens[..], &self.figures[figure]);
-        let end = amount.tokens.end;
-        let keys =
-            self.dimensions().filter(|(_, _, key)| tokens.get(end).is_some_and(|noun| key.stems.contains(&noun.stem)));
-        let keys =
-            keys.filter(|(_, _, key)| key.column.is_some()).map(|(_, _, key)| key.keys.len() as f64).reduce(f64::max);
-        let is_part = tokens.holds(end..end + 2, Words("of"))
-            && self.tables.iter().any(|table| {
-                let rows = table.rows().len() as f64;
-                amount.size <= rows
-                    && (end + 1..end + 5).any(|at| cardinal(tokens, at).is_some_and(|(whole, _)| whole == rows))
-            });
-        let is_all = tokens.holds(amount.start.saturating_sub(2)..amount.start, Words("all are"));
-        let small = self.expected(figure).filter(|cell| {
-            cell.value.abs() <= LARGEST_SPELLED
-                && (cell.value.fract() == 0.0 || (cell.value.abs() >= 1.0 && self.figures.len() == 1))
-        });
-        let is_meant = small
-            .is_some_and(|cell| self.figures.iter().all(|other| !self.measure(cell.place).shows(other, cell.value)));
-        let names_measure = !self.spoken_of(end..tokens.len().min(end + 2)).is_empty();
-        let is_time = amount.is_spelled
-            && tokens.get(end).is_some_and(|unit| {
-                TIME_UNITS.has(&unit.stem) && self.measured().all(|it| !self.measure(it).is_called(&unit.stem))
-            })
-            && self.measured().all(|it| !self.measure(it).is_duration)
-            && self.figures.len() > 1;
-        let is_tally = match keys {
-            Some(keys) => amount.size < keys && !is_all,
-            None => {
-                is_part
-                    || is_time
-                    || (amount.is_spelled && amount.size <= LARGEST_SPELLED / 2.0 && !is_meant && !names_measure)
-            }
-        };
-        let is_count = amount.form == Form::Plain && amount.is_whole() && amount.hedge == Hedge::None;
-        (is_count && is_tally).then(|| self.unchecked(figure))
+        is_passed.then(|| self.unchecked(figure))
     }
 }

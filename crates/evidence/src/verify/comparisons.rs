@@ -159,6 +159,12 @@ impl Reading<'_> {
             let others = mentions.iter().filter(|other| other.keys != subject.keys).unique_by(|other| &other.keys);
             let earlier = others.clone().find(|other| other.tokens.start < subject.tokens.start);
             objects.extend(others.exactly_one().ok().or(earlier));
+            // What "became higher between 1990 and 2000" is higher at the end.
+            if Words("between from").has(tokens.lead_in(subject.tokens.start, Words("the"))) && earlier.is_none() {
+                let is_change =
+                    tokens.holds(clause.start..comparison.at, Words("became become becomes grew grown got"));
+                return (objects.pop().filter(|_| is_change), vec![subject; usize::from(is_change)]);
+            }
         }
         (subject, objects)
     }

@@ -51,7 +51,9 @@ impl Reading<'_> {
                 && (at == next || tokens.before(at, 1) == "of")
                 && !self.spoken_of(at..at + 1).is_empty()
         }) && !Words("for among").has(tokens.word(at + 1));
-        let counts = own.is_none() || is_of_number || is_plural || Words("in on by").has(tokens.word(at + 1));
+        let is_subject = own.is_some_and(|own| self.spoken_before(phrase.start..at, at).contains(&own));
+        let is_in_terms_of = Words("in on by").has(tokens.word(at + 1)) && !is_subject;
+        let counts = own.is_none() || is_of_number || is_plural || is_in_terms_of;
         let named_after =
             self.spoken_of(after.clone()).into_iter().filter(|&place| counts || !self.measure(place).is_count);
         let named_before = self

@@ -32,7 +32,16 @@ impl Reading<'_> {
         if tokens.word(phrase.end) == "than" {
             phrase.end = self.layout.phrase(phrase.end).end;
         }
-        let is_rank = |other: usize| !self.taken[other] && lean::superlative(tokens, other).is_some();
+        let is_superlative = |other: usize| !self.taken[other] && lean::superlative(tokens, other).is_some();
+        // In "the weakest of the top five", the second only says among which.
+        let is_field = |other: usize| {
+            Words("of among in").has(tokens.lead_in(other, Words("the")))
+                && (other.saturating_sub(4)..other).any(is_superlative)
+        };
+        if is_field(at) {
+            return None;
+        }
+        let is_rank = |other: usize| is_superlative(other) && !is_field(other);
         let is_nearest = |start: usize| !(at + 3..start).any(is_rank) && !(start..at.saturating_sub(2)).any(is_rank);
         // In "5% off the peak", the 5% is not the peak's.
         let is_apart = |start: usize| tokens.holds(start..at, Words("from off below above since"));
@@ -136,7 +145,11 @@ impl Reading<'_> {
         let own_figures = ranks.iter().map(|rank| self.figure_of_rank(rank.at)).collect_vec();
         for (index, rank) in ranks.iter().enumerate() {
             let figure = own_figures[index].and_then(|figure| cells[figure]);
-            let is_anothers = |at: usize| own_figures[index] != Some(at) && own_figures.contains(&Some(at));
+            // "The strongest, peaking at 160" gives one figure for both words.
+            let takes =
+                |(other, own): (&Rank, &Option<usize>), at| *own == Some(at) && self.tokens.word(other.at) != "peaking";
+            let is_anothers =
+                |at: usize| own_figures[index] != Some(at) && ranks.iter().zip(&own_figures).any(|it| takes(it, at));
             let free = (0..cells.len()).map(|at| cells[at].filter(|_| !is_anothers(at))).collect_vec();
             let among_rows = |places: Vec<Place>| {
                 let outcome = |place: Place| {
@@ -335,9 +348,10 @@ impl Reading<'_> {
             }));
         }
         // In a column of maxima, each row has its own: "it peaked at 5", "even the smallest Gentoo".
+        let is_of_a_member = self.mentions.iter().any(|mention| mention.tokens.start == rank.at + 1);
         let is_rows_own = !word.ends_with("est")
             || Words("its their 's").has(tokens.before(rank.at, 1))
-            || self.mentions.iter().any(|mention| mention.tokens.start == rank.at + 1)
+            || is_of_a_member
             || (self.is_term(rank.at) && !Words("has had have with").has(tokens.lead_in(rank.at, Words("the"))));
         let is_single = table.rows().len() == 1;
         if let Some(end) =
@@ -347,6 +361,10 @@ impl Reading<'_> {
             return Some(
                 side.outcome(end == side.end, vec![cell], || format!("{} is not the {word}", table.title(place.1))),
             );
+        }
+        // The row with the smallest maximum says nothing of its smallest member.
+        if is_of_a_member && word.ends_with("est") && measure.own_end() == Some(side.end.reverse()) {
+            return Some(Outcome::Open);
         }
         let is_lone = table.rows().len() < 2 && kept.is_none();
         if table.unsound(place.1).is_some() || (table.evidence.is_truncated() && kept.is_none()) || is_lone {
