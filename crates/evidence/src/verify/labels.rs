@@ -126,6 +126,7 @@ impl Reading<'_> {
         let is_all = before == "all"
             && self.tables.iter().any(|table| {
                 amount.equals(table.rows().len() as f64)
+                    || (amount.is_spelled && amount.equals(table.measures.len() as f64))
                     || table.keys().any(|(_, key)| amount.equals(key.keys.len() as f64))
             });
         // "The Fortune 500" of a table that is so named, "the Xbox 360" of a key `X360`.

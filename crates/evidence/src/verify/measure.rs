@@ -167,6 +167,17 @@ impl Measure {
         let is_count = *unit == Unit::Count
             || (evidence.types.get(column) == Some(&Type::Integer) && (named(COUNTS) || formula.word(0) == "count"));
         let from_percentages = sources.iter().flat_map(|name| names::words(name)).any(|word| IN_PERCENT.has(&word));
+        // Columns that are passed on as they are, under names in percent, keep to one scale.
+        let is_beside_percentages = || {
+            let is_past_one =
+                |at: usize| evidence.rows.iter().any(|row| row[at].as_f64().is_some_and(|it| it.abs() > 1.0));
+            let is_in_percent = |title: &String| {
+                let formula = source.formula(title);
+                !formula.holds(0..formula.len(), Words("/ avg mean sum count"))
+                    && names::words(title).iter().any(|word| IN_PERCENT.has(word))
+            };
+            is_in_percent(title) && evidence.columns.iter().positions(is_in_percent).any(is_past_one)
+        };
         let scale = match unit {
             Unit::Share | Unit::Points | Unit::Times => Scale::Fraction,
             Unit::Percent => Scale::Hundredths,
@@ -174,7 +185,7 @@ impl Measure {
             _ if is_hundredfold => Scale::Hundredths,
             _ if is_count => Scale::Never,
             _ if formula.is_empty() && named(IN_PERCENT) && source.constants.contains(&100.0) => Scale::Hundredths,
-            _ if largest <= 1.0 && from_percentages => Scale::Either,
+            _ if largest <= 1.0 && (from_percentages || is_beside_percentages()) => Scale::Either,
             _ if largest <= 1.0 => Scale::Fraction,
             _ if computes(Words("/")) && !from_percentages && !source.constants.contains(&100.0) => Scale::Fraction,
             _ if largest < 10.0 && (named(CHANGES) || named(Words("ratio"))) && !named(IN_PERCENT) => Scale::Fraction,
@@ -274,10 +285,9 @@ impl Measure {
         Self {
             column,
             scale,
-            magnitude: magnitudes
-                .into_iter()
-                .find(|(words, by)| named(Words(words)) || divides_by(*by))
-                .map_or(1.0, |(_, by)| by),
+            magnitude: (magnitudes.iter().find(|(words, _)| named(Words(words))))
+                .or_else(|| magnitudes.iter().find(|(_, by)| divides_by(*by)))
+                .map_or(1.0, |(_, by)| *by),
             is_rate,
             is_count,
             is_change,
