@@ -186,7 +186,9 @@ impl<'a> Reader<'a> {
     /// The cheapest phrasing that makes a question, unless one as cheap takes a name another way.
     fn choose(&self, input: &Input, covers: &[Cover<Phrase>]) -> Result<Understood, Declined> {
         let (mut chosen, mut first_misfit): (Option<(&Cover<Phrase>, Question)>, _) = (None, None);
-        for cover in covers {
+        // A test that fitted nowhere is not to be got rid of by taking its words for something else.
+        let tests = |cover: &Cover<Phrase>| cover.phrases.iter().filter(|it| matches!(***it, Phrase::Test(_))).count();
+        for cover in covers.iter().filter(|cover| cover.cost == covers[0].cost || tests(cover) >= tests(&covers[0])) {
             if chosen.as_ref().is_some_and(|(best, _)| best.cost < cover.cost) {
                 break;
             }
@@ -212,6 +214,7 @@ impl<'a> Reader<'a> {
                 (Err(Trouble::Unclear(message)), None) => {
                     return Err(Declined::new(Status::NeedsClarification, message));
                 }
+                (Err(Trouble::Beyond(message)), None) => return Err(Declined::new(Status::NeedsModel, message)),
                 (Err(Trouble::Misfit(message)), None) => drop(first_misfit.get_or_insert(message)),
                 _ => {}
             }
@@ -219,7 +222,7 @@ impl<'a> Reader<'a> {
         let Some((cover, question)) = chosen else {
             return Err(Declined::new(Status::NeedsModel, first_misfit.unwrap_or_default()));
         };
-        let rivals = input.scope.rival_years();
+        let rivals = input.scope.rival_years(input.text);
         let is_dated_by_name = used(input, cover)
             .any(|name| matches!(&name.sense, Sense::Dated(field) | Sense::Field(field) if field.clock.is_some()));
         let is_timed = question

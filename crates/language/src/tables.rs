@@ -80,8 +80,10 @@ fn spelled(catalog: &Catalog, table: &Table) -> (String, String) {
         .iter()
         .filter(|metric| metric.table == table.name)
         .flat_map(|metric| metric.synonyms.iter().chain([&metric.name]));
+    let inside = columns.chain(metrics).join(" ").to_lowercase();
+    let has_revenue = inside.contains("price") && (inside.contains("quantity") || inside.contains("qty"));
     (
         table.synonyms.iter().chain([&table.name]).join(" ").to_lowercase(),
-        columns.chain(metrics).join(" ").to_lowercase(),
+        inside + if has_revenue { " revenue" } else { "" },
     )
 }

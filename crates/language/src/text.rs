@@ -3,9 +3,13 @@
 use std::ops::Range;
 
 use chrono::NaiveDate;
+use vouch_query::names::WordList;
 
 /// Any mark that ends a clause reads as this word.
 pub const PAUSE: &str = ",";
+const DENIED_VERBS: WordList = WordList("is are was were do does did has have had");
+/// A full stop after one of these ends no clause.
+const CUT_SHORT: WordList = WordList("no num avg max min pct excl std dev corr approx qty amt dept");
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word {
@@ -29,7 +33,10 @@ impl Text {
         while let Some(first) = raw[at..].chars().next() {
             let (before, rest) = (raw[..at].chars().next_back(), &raw[at..]);
             let follows_word = before.is_some_and(char::is_alphanumeric);
-            let (length, spelled) = next_word(rest, before);
+            let (length, mut spelled) = next_word(rest, before);
+            if first == '.' && text.words.last().is_some_and(|last| last.span.end == at && CUT_SHORT.has(&last.text)) {
+                spelled.retain(|word| word != PAUSE);
+            }
             if "\"“”`'‘’".contains(first) {
                 is_quoted = !follows_word && !is_quoted;
             }
@@ -79,7 +86,14 @@ fn next_word(rest: &str, before: Option<char>) -> (usize, Vec<String>) {
     let (first, second) = (letters.next().unwrap_or(' '), letters.next().unwrap_or(' '));
     let follows_word = before.is_some_and(char::is_alphanumeric);
     let marks = [(">=", ">="), ("<=", "<="), ("!=", "!="), ("<>", "!="), ("==", "="), ("≥", ">="), ("≤", "<=")];
-    let marks = marks.into_iter().chain([("v/s", "vs"), ("vs.", "vs"), ("&", "and"), ("#", "number")]);
+    let marks = marks.into_iter().chain([
+        ("v/s", "vs"),
+        ("vs.", "vs"),
+        ("w/o", "without"),
+        ("w/", "with"),
+        ("&", "and"),
+        ("#", "number"),
+    ]);
     if let Some((mark, word)) = marks.into_iter().find(|(mark, _)| rest.starts_with(mark)) {
         return one(mark.len(), word);
     }
@@ -88,7 +102,10 @@ fn next_word(rest: &str, before: Option<char>) -> (usize, Vec<String>) {
     }
     if first.is_ascii_digit() || (!follows_word && starts_number(rest)) {
         let length = number_length(rest);
-        return one(length, &rest[..length].replace(',', ""));
+        // `2008's` is a possessive, where `1990's` is a decade.
+        let owner =
+            ["'s", "’s"].into_iter().find(|end| rest[length..].starts_with(end) && !rest[..length].ends_with('0'));
+        return one(length + owner.map_or(0, str::len), &rest[..length].replace(',', ""));
     }
     if first.is_alphanumeric() {
         return spelled_word(rest);
@@ -106,6 +123,13 @@ fn next_word(rest: &str, before: Option<char>) -> (usize, Vec<String>) {
 fn spelled_word(rest: &str) -> (usize, Vec<String>) {
     let run = |text: &str| text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len());
     let word = rest[..run(rest)].to_lowercase();
+    // `didnt`.
+    if let Some(verb) = word.strip_suffix("nt").filter(|verb| DENIED_VERBS.has(verb)) {
+        return (run(rest), vec![verb.to_owned(), "not".into()]);
+    }
+    if let Some(word) = word.strip_suffix('s').filter(|word| ["what", "how", "who", "there", "that"].contains(word)) {
+        return (run(rest), vec![word.to_owned()]);
+    }
     let Some(ending) = rest[run(rest)..].strip_prefix(['\'', '’']) else { return (run(rest), vec![word]) };
     let whole = rest.len() - ending.len() + run(ending);
     match (ending[..run(ending)].to_lowercase().as_str(), word.strip_suffix('n')) {
@@ -188,6 +212,8 @@ mod tests {
             ("Who didn't pay >= $1,200.50?", "who did not pay >= $ 1200.50 ,"),
             ("net_weight vs. box.size, 2019-2021", "net weight vs box size , 2019 to 2021"),
             ("a buyer's loss below -5% on 2024-03-01", "a buyer loss below -5 % on 2024-03-01"),
+            ("no. of seats w/o belts. Thanks", "no of seats without belts , thanks"),
+            ("whats left if it didnt sell", "what left if it did not sell"),
             ("Q1 of the 1990s, 1,2", "q1 of the 1990 s , 1 , 2"),
         ] {
             let found: Vec<String> = Text::new(raw).words.into_iter().map(|word| word.text).collect();

@@ -1,5 +1,6 @@
 //! What an analysis or a report is about: a measure, the rows that count, and how the table tells time.
 
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::calendar::Period;
@@ -133,6 +134,13 @@ impl Timeline {
         Self::own(catalog.table(&at.table)?).map(|(_, line)| line).find(|line| line.columns.contains(at))
     }
 
+    /// The first day of the quarter that a label such as `2024-Q1` or `Q1 2024` names.
+    pub fn quarter_start(label: &str) -> Option<NaiveDate> {
+        let (year, quarter) = quarter_places(label)?;
+        let quarter: u32 = label[quarter..=quarter].parse().ok()?;
+        NaiveDate::from_ymd_opt(label[year..year + 4].parse().ok()?, quarter * 3 - 2, 1)
+    }
+
     /// Each with its rank, the lowest for the most natural.
     fn own(table: &Table) -> impl Iterator<Item = (u8, Self)> {
         let parts = Self::from_parts(table);
@@ -151,7 +159,7 @@ impl Timeline {
             } else if column.ty.is_number() && column.role == Role::Time {
                 (7, at.expr(), None)
             } else {
-                (3, quarter_start(column, &at)?, Some(Grain::Quarter))
+                (3, quarter_starts(column, &at)?, Some(Grain::Quarter))
             };
             Some((rank, Self { expr, columns: vec![at], finest }))
         });
@@ -183,18 +191,20 @@ fn first_day(parts: impl IntoIterator<Item = Expr>) -> Expr {
     Expr::Call(Function::MakeDate, parts.into_iter().chain(std::iter::repeat(1.into())).take(3).collect())
 }
 
-/// The first day of each quarter, where all labels are written alike: `2024-Q1`, `Q1 2024`.
-fn quarter_start(column: &Column, at: &ColumnRef) -> Option<Expr> {
-    let places = |label: &Value| {
-        let label = label.as_str().filter(|label| label.len() <= "2024 Q1".len())?;
-        let quarter = label.find(['Q', 'q']).filter(|&q| label[q + 1..].starts_with(['1', '2', '3', '4']))?;
-        let year = if quarter == 0 { label.len().checked_sub(4).filter(|year| *year >= 2)? } else { 0 };
-        let is_year = label.get(year..year + 4)?.parse().is_ok_and(|year: u16| (1000..=2200).contains(&year));
-        is_year.then_some((year as u8 + 1, quarter as u8 + 2))
-    };
+/// Where a label's year and its quarter's digit start.
+fn quarter_places(label: &str) -> Option<(usize, usize)> {
+    let quarter = label.find(['Q', 'q']).filter(|&q| label[q + 1..].starts_with(['1', '2', '3', '4']))?;
+    let year = if quarter == 0 { label.len().checked_sub(4).filter(|year| *year >= 2)? } else { 0 };
+    let is_year = label.get(year..year + 4)?.parse().is_ok_and(|year: u16| (1000..=2200).contains(&year));
+    (is_year && label.len() <= "2024 Q1".len()).then_some((year, quarter + 1))
+}
+
+/// The first day of each row's quarter, where all labels are written alike.
+fn quarter_starts(column: &Column, at: &ColumnRef) -> Option<Expr> {
+    let places = |label: &Value| quarter_places(label.as_str()?);
     let stats = column.stats.as_ref().filter(|stats| stats.common.len() as u64 == stats.distinct)?;
     let (year, quarter) = places(&stats.min)?;
-    let digits = |start, length| at.expr().call(Function::Digits { start, length });
+    let digits = |place: usize, length| at.expr().call(Function::Digits { start: place as u8 + 1, length });
     let are_alike = stats.common.iter().all(|(label, _)| places(label) == Some((year, quarter)));
     are_alike.then(|| first_day([digits(year, 4), digits(quarter, 1) * 3 - 2]))
 }

@@ -80,7 +80,7 @@ impl Question {
         let grains =
             self.sides.iter().map(|side| if let Test::During(_, span) = side { span.period().grain() } else { None });
         let own = match first {
-            Test::Is(field, _) if self.sides.iter().all(|side| side.values().len() == 1) => Some(field.clone()),
+            Test::Is(field, _) if self.sides.iter().all(|side| side.is_one_of(field)) => Some(field.clone()),
             Test::During(clock, _) => {
                 grains.into_iter().all_equal_value().ok().flatten().and_then(|grain| clock.period(grain))
             }

@@ -3,6 +3,7 @@
 mod changes;
 mod coverage;
 mod grouped;
+mod ranking;
 mod rivals;
 mod rows;
 mod shapes;
@@ -64,7 +65,7 @@ impl Question {
 impl Answering<'_> {
     fn answer(&mut self) -> Answered {
         let caveats = self.check_periods()?;
-        self.check_rival()?;
+        self.check_rivals()?;
         let mut drafted = match &self.question.intent {
             Intent::Summary | Intent::Values => self.summary(),
             Intent::Rows { columns, by } => self.rows(columns, by.as_ref()),

@@ -39,7 +39,11 @@ impl Answering<'_> {
         let names_it = |field: &Field| {
             field.is_unique && matches!(field.kind, Kind::Moment | Kind::Thing) && question.rank.is_some()
         };
-        let others = columns.iter().filter(|it| (!is_whole_row || names_it(it.0)) && Some(*it) != by.as_ref());
+        let is_said = |field: &Field| {
+            question.filters.iter().any(|test| test.is_one_of(field)) && fields.len() > 1 && field.names_rows
+        };
+        let others =
+            columns.iter().filter(|it| !is_said(it.0) && (!is_whole_row || names_it(it.0)) && Some(*it) != by.as_ref());
         let others: Vec<&(&Field, String)> = others.take(if is_whole_row { 1 } else { usize::MAX }).collect();
         let cell = |(field, column): &(&Field, String), row: usize| match table.number(row, column) {
             Some(_) if field.is_number() => say!("{} {}", &field.name, table.figure(row, column)),

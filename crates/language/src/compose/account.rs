@@ -3,8 +3,8 @@
 use vouch_query::Expr;
 
 use super::{Composed, misfit};
-use crate::grammar::{Cue, Phrase};
-use crate::question::{Bound, Field, Intent, Kind, Quantity, Question, Statistic, Test};
+use crate::grammar::{Cue, Extreme, Mention, Phrase};
+use crate::question::{Bound, Field, Intent, Kind, Quantity, Question, Statistic, Test, number_name};
 
 /// Everything that a question computes with.
 #[derive(Default)]
@@ -13,6 +13,8 @@ struct Used<'a> {
     statistics: Vec<Statistic>,
     tests: Vec<&'a Test>,
     has_share: bool,
+    has_ratio: bool,
+    has_distinct: bool,
 }
 
 impl<'a> Used<'a> {
@@ -41,7 +43,10 @@ impl<'a> Used<'a> {
     fn quantity(&mut self, quantity: &'a Quantity) {
         match quantity {
             Quantity::Count | Quantity::Metric(_) => {}
-            Quantity::Distinct(field) => self.field(field),
+            Quantity::Distinct(field) => {
+                self.has_distinct = true;
+                self.field(field);
+            }
             Quantity::Of(statistic, field) => {
                 self.statistics.push(*statistic);
                 self.field(field);
@@ -55,7 +60,10 @@ impl<'a> Used<'a> {
                 self.has_share = true;
                 self.quantity(whole);
             }
-            Quantity::Ratio(a, b) | Quantity::Proportion(a, b) => [a, b].into_iter().for_each(|it| self.quantity(it)),
+            Quantity::Ratio(a, b) | Quantity::Proportion(a, b) => {
+                self.has_ratio = true;
+                [a, b].into_iter().for_each(|it| self.quantity(it));
+            }
             Quantity::Per(statistic, each, key) => {
                 self.statistics.push(*statistic);
                 self.quantity(each);
@@ -65,7 +73,7 @@ impl<'a> Used<'a> {
     }
 
     fn test(&mut self, test: &'a Test) {
-        for leaf in leaves(test) {
+        for leaf in test.leaves() {
             self.tests.push(leaf);
             leaf.field().into_iter().for_each(|field| self.field(field));
             match leaf {
@@ -95,48 +103,109 @@ impl<'a> Used<'a> {
     }
 }
 
-fn leaves(test: &Test) -> Vec<&Test> {
-    match test {
-        Test::Not(inner) | Test::Except(inner) => leaves(inner),
-        Test::Any(tests) | Test::All(tests) => tests.iter().flat_map(leaves).collect(),
-        leaf => vec![leaf],
-    }
+/// The word for a cue that has left no trace. Each cue is listed, so that a new one cannot be passed over.
+fn idle_cue(cue: Cue, question: &Question, used: &Used) -> Option<&'static str> {
+    let intent = &question.intent;
+    let is_analysis = matches!(intent, Intent::Trend | Intent::Why | Intent::Report | Intent::Anomalies);
+    let is_moving = is_analysis || matches!(intent, Intent::Change(_) | Intent::Steps(_) | Intent::Relation(..));
+    let is_paired = !question.sides.is_empty() || question.measures.len() > 1;
+    let is_split = is_paired || is_moving || !question.groups.is_empty();
+    let (word, has_trace) = match cue {
+        Cue::Than => ("than", is_paired),
+        Cue::Compare | Cue::Vary => {
+            ("compare", is_split || used.has_ratio || matches!(intent, Intent::Distribution(..)))
+        }
+        Cue::More(_) => ("more or less", is_split),
+        Cue::Difference => {
+            let is_taken = |it: &Quantity| matches!(it, Quantity::Of(statistic, field) if *statistic == Statistic::Range || field.column.is_none());
+            ("difference", is_split || question.measures.iter().any(is_taken))
+        }
+        Cue::Ratio => ("ratio", *intent == Intent::Ratio || used.has_ratio),
+        Cue::Relation => ("related", is_moving || !question.groups.is_empty() || !question.sides.is_empty()),
+        Cue::Correlation => ("correlation", matches!(intent, Intent::Relation(..)) || question.chart.is_some()),
+        Cue::Distribution => ("distribution", is_split || matches!(intent, Intent::Distribution(..))),
+        Cue::Running => ("cumulative", *intent == Intent::RunningTotal),
+        Cue::Growth | Cue::Steps(_) => ("growth", is_moving),
+        Cue::Change(_) => ("change", is_split),
+        Cue::OverTime | Cue::Trend => ("over time", is_moving || !question.groups.is_empty()),
+        Cue::Why => ("why", *intent == Intent::Why),
+        Cue::Anomalies => ("unusual", *intent == Intent::Anomalies),
+        Cue::Alphabetical => ("alphabetical", question.sort.is_some()),
+        // These only choose between readings.
+        Cue::List | Cue::Exists | Cue::Describe | Cue::Report | Cue::Combined | Cue::Who | Cue::Once | Cue::Only => {
+            return None;
+        }
+        Cue::All | Cue::Instead | Cue::Them | Cue::Again | Cue::Their => return None,
+    };
+    (!has_trace).then_some(word)
 }
 
 pub fn account_for(phrases: &[Phrase], question: &Question) -> Composed {
     let used = Used::of(question);
     let is_drawn = matches!(question.intent, Intent::Relation(..) | Intent::Distribution(..));
-    let is_listed = matches!(question.intent, Intent::Rows { .. });
-    let is_paired = !question.sides.is_empty() || question.measures.len() > 1;
+    let is_listed = matches!(question.intent, Intent::Rows { .. } | Intent::Values);
+    let is_counted = question.measures.iter().any(Quantity::counts_rows);
+    let is_split = !question.groups.is_empty() || !question.sides.is_empty();
+    let has_end = used.statistics.iter().any(|statistic| statistic.ignores_repeats());
     // "How many rooms does the cheapest house have?"
-    let asks_for_a_cell = question.rank.is_some()
-        && phrases.windows(2).any(|pair| matches!(pair, [Phrase::Count, Phrase::Field(it)] if it.field.is_number()));
+    let asks_for_a_cell =
+        phrases.windows(2).any(|pair| matches!(pair, [Phrase::Count, Phrase::Field(it)] if it.field.is_number()));
+    let unless = |has_trace: bool, words: &str| (!has_trace).then(|| words.to_owned());
     for phrase in phrases {
         let left_out = match phrase {
             // A plural or a thing may only say whose rows are meant: "the sales of customers in Texas".
-            Phrase::Field(named) if !named.field.is_number() && (named.is_plural || named.field.is_owner()) => None,
-            Phrase::By(field) | Phrase::Per(field) if field.kind == Kind::Thing && (is_drawn || field.is_unique) => {
+            Phrase::Field(named)
+                if !named.field.is_measure()
+                    && !named.field.is_flag()
+                    && (named.is_plural || named.field.is_owner()) =>
+            {
                 None
             }
-            Phrase::Field(crate::grammar::Mention { field, .. }) | Phrase::By(field) | Phrase::Per(field) => {
-                (!used.reads(field)).then(|| field.name.clone())
+            Phrase::By(field) | Phrase::Per(field)
+                if field.kind == Kind::Thing && (is_drawn || field.is_unique || field.names_rows) =>
+            {
+                None
             }
-            Phrase::Test(test) => leaves(test).into_iter().find(|leaf| !used.tests(leaf, question)).map(Test::label),
+            Phrase::Field(Mention { field, .. }) | Phrase::By(field) | Phrase::Per(field) => {
+                unless(used.reads(field), &field.name)
+            }
+            Phrase::Test(test) => test.leaves().into_iter().find(|leaf| !used.tests(leaf, question)).map(Test::label),
+            Phrase::Threshold(_, _, bound) => {
+                unless(question.thresholds.iter().any(|it| it.bound == *bound), &number_name(*bound))
+            }
+            Phrase::Quantity(quantity) => unless(!question.measures.is_empty(), &quantity.name(&question.cases)),
             // A total of counts is a count, the mean of a flag is a rate, and points are rows.
-            Phrase::Statistic(Statistic::Sum) => None,
-            Phrase::Statistic(Statistic::Mean) if used.has_share || is_drawn => None,
+            Phrase::Statistic(Statistic::Sum) if !is_drawn || question.chart.is_some() => None,
+            Phrase::Statistic(Statistic::Mean)
+                if used.has_share
+                    || matches!(question.intent, Intent::Relation(..))
+                    || (is_drawn && question.chart.is_some()) =>
+            {
+                None
+            }
             Phrase::Statistic(Statistic::Range) if used.statistics.contains(&Statistic::Min) => None,
-            Phrase::Statistic(statistic) => (!used.statistics.contains(statistic)).then(|| statistic.name()),
+            Phrase::Statistic(statistic) => unless(used.statistics.contains(statistic), &statistic.name()),
+            Phrase::Extreme(Extreme { places: Some(_), .. }) | Phrase::Take(_) => {
+                unless(question.rank.is_some(), "the number of places")
+            }
             Phrase::Extreme(_) => {
-                let has_end = used.statistics.iter().any(|statistic| statistic.ignores_repeats());
-                (question.rank.is_none() && question.sort.is_none() && !has_end).then(|| "the highest or lowest".into())
+                unless(question.rank.is_some() || question.sort.is_some() || has_end, "the highest or lowest")
             }
-            Phrase::Share if !matches!(question.intent, Intent::Change(_) | Intent::Steps(_) | Intent::Trend) => {
-                (!used.has_share).then(|| "the percentage".into())
+            Phrase::Share => {
+                let is_growth = matches!(question.intent, Intent::Change(_) | Intent::Steps(_) | Intent::Trend);
+                unless(used.has_share || is_growth, "the percentage")
             }
-            Phrase::Count if is_listed && !asks_for_a_cell => Some("the count".into()),
-            Phrase::Cue(Cue::Than) => (!is_paired).then(|| "than".into()),
-            _ => None,
+            Phrase::Count => unless(!matches!(question.intent, Intent::Rows { .. }) || asks_for_a_cell, "the count"),
+            Phrase::Distinct => {
+                unless(used.has_distinct || is_listed || is_counted && !is_drawn || is_split, "distinct")
+            }
+            Phrase::PerRow => unless(!used.statistics.contains(&Statistic::Sum) || used.has_ratio, "per"),
+            Phrase::Sort(..) => unless(is_split || is_listed, "rank or sort"),
+            Phrase::Which => unless(is_split || is_listed || has_end || question.analysis().is_some(), "which"),
+            Phrase::Cue(cue) => idle_cue(*cue, question, &used).map(str::to_owned),
+            Phrase::Bins(_) => unless(is_drawn, "bins"),
+            // Ranges and "the rest" have been spelled out as tests.
+            Phrase::Link(_) | Phrase::Rows { .. } | Phrase::Chart(_) | Phrase::Range(..) | Phrase::Rest => None,
         };
         if let Some(words) = left_out {
             return misfit(format!("vouch cannot tell what “{words}” is to do here."));

@@ -54,6 +54,12 @@ impl Draft<'_> {
             || self.keys.iter().any(|key| matches!(key.field.kind, Kind::Part(_)))
             || self.measures.iter().any(|measured| measured.quantity.expr(&self.question.cases).is_none());
         if intent == Intent::Trend && is_plain_line {
+            let is_timed =
+                self.has(Cue::OverTime) || self.has(Cue::Trend) || self.keys.iter().any(|key| key.field.is_time());
+            if self.scope.clock.is_none() && !is_timed && self.question.chart.is_none() && !self.has(Cue::Change(None))
+            {
+                return misfit("Name both ends of the change, as in “from week 1 to week 9”.");
+            }
             // What the analysis cannot take apart is still drawn over time.
             self.phrases.retain(|phrase| {
                 !matches!(phrase, Phrase::Cue(Cue::Trend | Cue::Growth | Cue::Change(_) | Cue::More(_)))

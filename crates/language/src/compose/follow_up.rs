@@ -42,7 +42,9 @@ pub fn follow_up(scope: &Scope, phrases: Vec<Phrase>, earlier: &Question) -> Com
     draft.amend_groups(&mut question, is_added)?;
     draft.amend_filters(&mut question);
     draft.amend_intent(&mut question)?;
-    question.is_guessed &= question.measures == earlier.measures;
+    if question.measures != earlier.measures {
+        question.rivals.clear();
+    }
     question.chart = draft.question.chart.or(question.chart.filter(|_| question.groups == earlier.groups));
     if question == *earlier
         && !draft.asks_for_chart()

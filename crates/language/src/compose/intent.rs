@@ -29,6 +29,12 @@ impl Draft<'_> {
             ]);
         }
         self.swap_measure_and_key();
+        // "Which stores grew?" and "which have more women than men?" ask to leave the others out.
+        let is_picked = self.terms.iter().any(|term| term.which) && self.has_subject() && self.question.rank.is_none();
+        let is_directed = self.has(Cue::Than) || self.has_any(|cue| matches!(cue, Cue::Change(Some(_))));
+        if is_picked && is_directed && !self.question.sides.is_empty() {
+            return super::beyond("vouch cannot pick groups by a comparison. Ask for it by group.");
+        }
         if self.take_analysis()? || self.take_change()? || self.take_distribution()? || self.take_list()? {
             return Ok(());
         }
@@ -158,6 +164,10 @@ impl Draft<'_> {
 
     /// Rows, or the values that a column takes.
     fn take_list(&mut self) -> Composed<bool> {
+        // Two rows may share the name that is asked about, and their total is that of neither.
+        let names_a_row =
+            |test: &Test| test.field().is_some_and(|it| it.names_rows && !it.is_unique && test.is_one_of(it));
+        let has_namesakes = self.tests.iter().any(|(_, test)| names_a_row(test));
         let is_summed = self.asks_for_chart()
             || self.compares()
             || !self.question.sides.is_empty()
@@ -165,7 +175,13 @@ impl Draft<'_> {
             || [Cue::Distribution, Cue::OverTime, Cue::Exists, Cue::Describe, Cue::Running, Cue::Relation]
                 .into_iter()
                 .any(|cue| self.has(cue))
-            || self.measures.iter().any(|measured| !measured.is_implied);
+            || self.measures.iter().any(|measured| {
+                !measured.is_implied
+                    && !(has_namesakes
+                        && measured.quantity.field().is_some()
+                        && measured.term.statistics.is_empty()
+                        && measured.term.extreme.is_none())
+            });
         let sorted_by = self.keys.iter().position(|key| {
             self.question.sort.is_some()
                 && key.how == Keyed::By
@@ -199,11 +215,12 @@ impl Draft<'_> {
             }
         }
         let is_asked = is_requested || !self.tests.is_empty();
-        let asks_for_each = |measured: &Measured| matches!(&measured.term.head, Head::Field(named) if named.field.kind == Kind::Level && named.is_plural && !vouch_query::names::is_plural(&named.field.name));
+        let asks_for_each = |measured: &Measured| matches!(&measured.term.head, Head::Field(named) if named.field.kind == Kind::Level && named.is_plural && named.hint.is_none() && !vouch_query::names::is_plural(&named.field.name));
         let is_of_rows = match self.measures.first() {
             Some(first) => {
                 self.keys.iter().all(|key| key.field.is_unique)
                     && (asks_for_each(first)
+                        || has_namesakes
                         || !self.keys.is_empty()
                         || (rows.is_some_and(|rows| {
                             rows.which || rows.start < first.term.start || first.term.head == Head::None
@@ -211,7 +228,10 @@ impl Draft<'_> {
                             || self.question.sort.is_some()
                             || rows.is_some_and(|rows| rows.which))))
             }
-            None if self.keys.is_empty() || sorted_by.is_some() => is_asked && (rows.is_some() || self.has(Cue::Who)),
+            None if self.keys.is_empty() || sorted_by.is_some() => {
+                let is_narrowed = self.has(Cue::List) || self.question.sort.is_some() || !self.tests.is_empty();
+                is_narrowed && (rows.is_some() || self.has(Cue::Who))
+            }
             None => is_asked && self.keys.iter().any(|key| key.field.is_unique),
         };
         if is_of_rows && !has_threshold {
@@ -335,15 +355,6 @@ impl Draft<'_> {
                 self.question.intent = Intent::Difference
             }
             _ if self.has(Cue::Ratio) => return misfit("Name both parts of the ratio, as in “the ratio of A to B”."),
-            // "Do members spend more?" may mean in all or each, so both are given.
-            [only]
-                if has_sides
-                    && only.is_implied
-                    && self.more().is_some()
-                    && let Quantity::Of(Statistic::Sum, field) = &only.quantity =>
-            {
-                self.imply(Quantity::Of(Statistic::Mean, field.clone()));
-            }
             [_] if !has_sides
                 && self.keys.is_empty()
                 && (self.compares() || self.has(Cue::Relation) || self.has(Cue::Change(None))) =>
@@ -376,6 +387,16 @@ impl Draft<'_> {
                 return misfit(NO_SIDES);
             }
             _ => {}
+        }
+        // "Do members spend more?" may mean in all or each, so both are given.
+        if let [only] = &self.measures[..]
+            && let Quantity::Of(Statistic::Sum, field) = &only.quantity
+            && only.is_implied
+            && self.more().is_some()
+            && self.question.intent == Intent::Summary
+            && !self.question.sides.is_empty()
+        {
+            self.imply(Quantity::Of(Statistic::Mean, field.clone()));
         }
         Ok(())
     }

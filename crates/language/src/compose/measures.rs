@@ -1,17 +1,15 @@
 //! Decides of each term whether it is measured or names the groups.
 
-use std::rc::Rc;
-
-use vouch_query::plan::{Grain, Part};
-use vouch_query::{Type, names};
+use vouch_query::Type;
+use vouch_query::names::Event;
+use vouch_query::plan::Part;
+use vouch_query::roles::hints;
 
 use super::terms::{Head, Term};
 use super::{Composed, Draft, Keyed, Measured, Trouble, misfit};
 use crate::grammar::{Cue, Link, Mention, Phrase, Superlative};
-use crate::question::{Facts, Field, Kind, Quantity, Statistic};
-
-/// "The profits of the regions" names groups only where there are no more than this.
-const MOST_GROUPS_UNASKED: u64 = 12;
+use crate::lexicon::thesaurus::ANY_ROWS;
+use crate::question::{Field, Kind, Quantity, Statistic};
 
 impl Draft<'_> {
     pub(super) fn take_terms(&mut self) -> Composed {
@@ -31,13 +29,20 @@ impl Draft<'_> {
                 Head::Quantity(quantity) => {
                     self.measure(quantity.clone(), false, Term { statistics: Vec::new(), ..term.clone() })
                 }
-                Head::Field(mention) if mention.field.is_number() => self.take_number(mention, &term)?,
+                // A number that only says which, as a week's does, is a name unless a statistic is asked of it.
+                Head::Field(mention)
+                    if mention.field.is_measure() || (mention.field.is_number() && is_summed(&term)) =>
+                {
+                    self.take_number(mention, &term)?
+                }
                 Head::Field(mention) => self.take_name(mention, &term)?,
                 Head::None | Head::Rows { .. } => self.take_rows(&term)?,
             }
         }
         if self.phrases.contains(&Phrase::PerRow) {
-            for measured in self.measures.iter_mut().filter(|measured| measured.is_implied) {
+            for measured in
+                self.measures.iter_mut().filter(|it| it.is_implied || it.term.statistics.is_empty() && it.term.count)
+            {
                 measured.quantity = measured
                     .quantity
                     .field()
@@ -62,7 +67,8 @@ impl Draft<'_> {
             field.clock.as_ref().filter(|_| field.kind == Kind::Moment).and_then(|clock| {
                 clock.period(if is_exact { clock.finest } else { clock.fitting_grain(clock.covered) })
             });
-        periods.unwrap_or_else(|| field.clone())
+        let hours = || self.scope.part(Part::Hour).filter(|_| field.name == "hour" && field.is_continuous());
+        periods.or_else(hours).unwrap_or_else(|| field.clone())
     }
 
     fn is_measured_elsewhere(&self, term: &Term) -> bool {
@@ -96,7 +102,17 @@ impl Draft<'_> {
             // "Cylinder count" names that column.
             _ if term.count && !is_rows && follows_number && is_measured => {}
             _ if term.count && !is_rows => self.measure(self.count_after(term), false, term.clone()),
-            _ if term.count || (term.distinct && is_rows) => self.measure(Quantity::Count, false, term.clone()),
+            _ if term.distinct && is_rows => self.measure(self.count_apart(term)?, false, term.clone()),
+            _ if term.count => self.measure(Quantity::Count, false, term.clone()),
+            ([_], Some(event))
+                if !is_rows
+                    && let Some(field) = self.tests[event]
+                        .1
+                        .field()
+                        .filter(|it| it.is_money() || (term.statistics == [Statistic::Mean] && is_a_trait(it))) =>
+            {
+                return super::beyond(format!("“{}” says only whether there was one, and not how much.", field.name));
+            }
             ([], _) if !term.distinct => {}
             ([Statistic::Mean], Some(event)) if !is_rows => {
                 let (_, test) = self.tests.remove(event);
@@ -115,6 +131,21 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// "Different items", where each row is an item and a few share a name.
+    fn count_apart(&self, term: &Term) -> Composed<Quantity> {
+        let Head::Rows { noun, .. } = &term.head else { return Ok(Quantity::Count) };
+        let fields = self.scope.fields();
+        match fields.iter().find(|field| field.name == *noun && !field.is_unique) {
+            Some(name) => Ok(Quantity::Distinct(name.clone())),
+            None if (fields.iter().any(|field| field.is_unique) && !ANY_ROWS.has(noun))
+                || (*noun == self.scope.table.row_noun && noun != "row") =>
+            {
+                Ok(Quantity::Count)
+            }
+            None => misfit(format!("No column tells one {noun} from another.")),
+        }
+    }
+
     /// "How many new customers" counts customers, though its words name a flag of the rows.
     pub(super) fn count_after(&self, term: &Term) -> Quantity {
         let tests = self.phrases.iter().skip(term.start + 1).skip_while(|it| **it == Phrase::Link(Link::Of));
@@ -125,16 +156,30 @@ impl Draft<'_> {
     fn take_number(&mut self, mention: &Mention, term: &Term) -> Composed {
         let field = &mention.field;
         let is_commonest = term.extreme.is_some_and(|extreme| extreme.word == Superlative::Commonest);
-        let names_groups = !field.is_continuous()
+        let names_groups = !self.as_key(field).is_continuous()
             || (field.kind == Kind::Level && field.ty == Type::Integer && self.is_measured_elsewhere(term));
         let is_most = term.extreme.is_some_and(|extreme| extreme.word == Superlative::Most) && mention.is_plural;
         let is_counted = (term.count && !self.asks_for_chart() && !self.has(Cue::Distribution)) || is_most;
         let is_level = field.kind == Kind::Level && field.is_continuous();
-        if is_counted && is_level && !term.distinct && term.statistics.is_empty() && !field.counts_things() {
+        if term.distinct && !term.count && !term.statistics.is_empty() {
+            return super::beyond("vouch takes a statistic over all rows, and not over different values.");
+        }
+        if mention.is_single
+            && field.ty == Type::Integer
+            && hints::RESULTS.has(&field.name)
+            && !term.count
+            && (term.extreme.is_some() || !term.statistics.is_empty())
+        {
+            return misfit(format!("“{}” holds how many there were, and not how large each was.", field.name));
+        }
+        let counts_things = field.counts_things() || mention.hint == Some(Statistic::Sum);
+        let is_miscounted =
+            (term.statistics.is_empty() && is_level && !counts_things) || (term.count && field.is_money());
+        if is_counted && is_miscounted && !term.distinct {
             return self.not_things(field);
         }
         if term.which && names_groups || is_commonest || (term.distinct && !term.count) {
-            self.add_key(field, Keyed::Subject, term.start);
+            self.add_key(&self.as_key(field), Keyed::Subject, term.start);
         } else if term.distinct {
             self.measure(Quantity::Distinct(field.clone()), false, term.clone());
         } else if let Some(statistic) = term.statistics.last() {
@@ -180,7 +225,7 @@ impl Draft<'_> {
             .terms
             .iter()
             .any(|other| other.start != term.start && other.field() == Some(field) && other.aggregates());
-        let is_set_against = self.has_link(Link::Versus) && self.more().is_none()
+        let is_set_against = self.has_link(Link::Versus) && self.more().is_none() && self.question.sides.is_empty()
             || self.asks_for_chart()
             || self.has(Cue::Distribution)
             || self.has(Cue::Relation)
@@ -203,191 +248,17 @@ impl Draft<'_> {
         }
         Ok(())
     }
+}
 
-    fn take_name(&mut self, mention: &Mention, term: &Term) -> Composed {
-        let field = &mention.field;
-        let word = term.extreme.map(|extreme| extreme.word);
-        let has_other_subject = self.has(Cue::Who)
-            || self
-                .terms
-                .iter()
-                .any(|other| other.start < term.start && other.field().is_some_and(|field| !field.is_continuous()));
-        let has_per = self.terms.iter().any(|other| matches!(other.head, Head::Per(_)));
-        let follows_more = mention.is_plural
-            && matches!(self.phrases.get(term.start.wrapping_sub(1)), Some(Phrase::Cue(Cue::More(_))));
-        let is_counted = term.count
-            || follows_more
-            || (term.distinct && term.extreme.is_some())
-            || (word == Some(Superlative::Most)
-                && mention.is_plural
-                && (has_other_subject || !self.question.sides.is_empty()))
-            || (mention.is_plural && (term.statistics == [Statistic::Sum] || (!term.statistics.is_empty() && has_per)));
-        let is_dated = field.clock.is_some()
-            && word == Some(Superlative::Highest)
-            && (field.kind == Kind::Moment
-                || self.terms.iter().all(|other| other.number().is_none() && !other.aggregates()));
-        match term.statistics[..] {
-            // "Count of category" asks for the rows in each.
-            _ if is_counted
-                && !mention.is_plural
-                && !term.distinct
-                && field.kind == Kind::Category
-                && !names::is_plural(&field.name) =>
-            {
-                self.measure(Quantity::Count, false, term.clone());
-                self.add_key(field, Keyed::By, term.end);
-            }
-            _ if is_counted => self.measure(self.count_of(field, term)?, false, term.clone()),
-            [] if is_dated => self.measure(Quantity::Of(Statistic::Max, field.clone()), true, term.clone()),
-            [Statistic::Range] if field.clock.is_some() => {
-                for end in [Statistic::Min, Statistic::Max] {
-                    self.measure(
-                        Quantity::Of(end, field.clone()),
-                        false,
-                        Term { statistics: vec![end], ..term.clone() },
-                    );
-                }
-            }
-            [statistic @ (Statistic::Mean | Statistic::Median)]
-                if field.ty.is_number() && (field.is_time() || field.is_flag()) =>
-            {
-                self.measure(Quantity::Of(statistic, field.clone()), false, term.clone());
-            }
-            [] if term.which || term.extreme.is_some() || term.distinct => {
-                self.add_subject(&self.as_key(field), term);
-            }
-            [] => self.take_bare_name(mention, term)?,
-            _ => return misfit(format!("“{}” holds no numbers to sum up.", field.name)),
-        }
-        Ok(())
-    }
+fn is_summed(term: &Term) -> bool {
+    let is_extreme = term.extreme.is_some_and(|it| it.word == Superlative::Highest && it.places.is_none());
+    (!term.statistics.is_empty() && !term.count) || is_extreme
+}
 
-    /// "Which day" asks for a date, where the day of the month is a column of its own.
-    fn add_subject(&mut self, field: &Field, term: &Term) {
-        if field.kind == Kind::Part(Part::Day) && field.column.is_some() {
-            let years = self.scope.period(Grain::Year).filter(|year| year.distinct > 1);
-            for larger in years.into_iter().chain(self.scope.part(Part::Month)) {
-                self.add_key(&larger, Keyed::Subject, term.start);
-            }
-        }
-        self.add_key(field, Keyed::Subject, term.end);
-    }
-
-    /// "How many days" and "per day" mean dates, and not the numbers from 1 to 31.
-    pub(super) fn whole_date(&self, field: &Field) -> Composed<Field> {
-        if field.column.is_none() || !matches!(field.kind, Kind::Part(Part::Day | Part::Month)) {
-            return Ok(self.as_key(field));
-        }
-        let years = self.scope.period(Grain::Year).filter(|year| year.distinct > 1);
-        let larger = self.scope.part(Part::Month).filter(|month| month != field).into_iter().chain(years);
-        let mut whole = Facts::clone(field);
-        for (part, scale) in larger.zip([100, 10_000]) {
-            if !part.ty.is_number() || !field.ty.is_number() {
-                return misfit(format!("vouch cannot tell one {} from another here.", field.name));
-            }
-            whole = Facts::derived(&field.name, Kind::Thing, part.expr.clone() * scale + whole.expr, Type::Integer);
-        }
-        Ok(Rc::new(whole))
-    }
-
-    fn count_of(&self, field: &Field, term: &Term) -> Composed<Quantity> {
-        let is_pinned = self.tests.iter().any(|(_, test)| test.values().len() == 1 && test.field() == Some(field));
-        let is_key =
-            self.terms.iter().any(|other| matches!(&other.head, Head::By(key) | Head::Per(key) if key == field));
-        Ok(match () {
-            () if term.distinct => Quantity::Distinct(self.as_key(field)),
-            // "How many payments were cash?" counts the rows that hold that value.
-            () if field.kind == Kind::Category && (is_pinned || is_key) => Quantity::Count,
-            () => Quantity::count_of(&self.whole_date(field)?),
-        })
-    }
-
-    /// A column of names with no word that says what to do with it.
-    fn take_bare_name(&mut self, mention: &Mention, term: &Term) -> Composed {
-        let field = self.as_key(&mention.field);
-        let is_measure = |other: &&Term| other.aggregates() || other.number().is_some();
-        let measure_before = self.terms.iter().filter(is_measure).any(|other| other.start < term.start);
-        let has_threshold = self.phrases.iter().any(|phrase| matches!(phrase, Phrase::Threshold(..)));
-        let follows_extreme = self.terms.iter().any(|other| {
-            other.extreme.is_some()
-                && other.end < term.start
-                && (other.end + 1..term.start).all(|place| matches!(self.phrases[place], Phrase::Test(_)))
-        });
-        let is_ranked_after = self.terms.iter().any(|other| other.extreme.is_some() && other.start > term.start);
-        let is_tested = self
-            .tests
-            .iter()
-            .map(|(_, test)| test)
-            .chain(&self.question.sides)
-            .any(|test| test.field().is_some_and(|tested| tested.expr == field.expr));
-        let is_plural = mention.is_plural || names::is_plural(&field.name) || field.kind == Kind::Thing;
-        let is_counted_elsewhere = self.terms.iter().any(|other| other.count && other.field() == Some(&mention.field));
-        let is_compared =
-            !self.question.sides.is_empty() || self.has_any(|cue| matches!(cue, Cue::More(_) | Cue::Anomalies));
-        let is_set_against = term.is_listed()
-            || self.has_link(Link::Versus) && self.question.sides.is_empty()
-            || self.asks_for_chart()
-            || term.link == Some(Link::By);
-        let is_sorted = self.phrases.iter().any(|phrase| matches!(phrase, Phrase::Sort(..)));
-        // "The average sales of orders", where an order has several rows.
-        let averaged = self.terms.iter().find(|other| {
-            other.end + 2 == term.start
-                && matches!(other.statistics[..], [Statistic::Mean | Statistic::Median])
-                && other.number().is_some_and(|it| it.kind == Kind::Amount)
-        });
-        let has_per = self.terms.iter().any(|other| matches!(other.head, Head::Per(_)));
-        let has_rows = field.kind == Kind::Thing && !field.is_unique && !field.names_rows;
-        if averaged.is_some() && has_rows && !has_per && matches!(term.link, Some(Link::Of | Link::Among)) {
-            let (thing, row) = (&field.name, self.scope.cases().noun);
-            return Err(Trouble::Unclear(format!("That could be per {thing} or per {row}. Say which.")));
-        }
-        if is_counted_elsewhere
-            || (field.kind == Kind::Thing
-                && is_compared
-                && (self.terms.iter().any(|other| is_measure(&other))
-                    || self.tests.iter().any(|(_, test)| test.is_event())
-                    || self.has(Cue::Anomalies)))
-        {
-        } else if !measure_before
-            || follows_extreme
-            || (is_ranked_after
-                && self
-                    .phrases
-                    .get(term.end + 1)
-                    .is_some_and(|next| matches!(next, Phrase::Link(Link::With | Link::Relative))))
-        {
-            self.add_subject(&field, term);
-        } else if term.link == Some(Link::With) || term.link == Some(Link::Have) {
-            return misfit(format!("Say which {} is meant.", field.name));
-        } else if is_tested
-            || (has_threshold && is_plural)
-            || (field.kind == Kind::Thing && !term.is_listed() && !is_sorted)
-            || field.distinct == 1
-        {
-        } else if is_set_against
-            || self.has(Cue::Distribution)
-            || self.has(Cue::Relation)
-            || self.has(Cue::Trend)
-            || self.has(Cue::Compare)
-            || self.has(Cue::Vary)
-        {
-            self.add_key(&field, Keyed::By, term.end);
-        } else if self.terms.iter().any(|other| other.extreme.is_some() && other.aggregates()) {
-            self.add_subject(&field, term);
-        } else if !is_plural && !matches!(term.link, Some(Link::Of | Link::Place | Link::Among)) {
-            return misfit(format!("vouch cannot tell what “{}” is to do here.", field.name));
-        } else if !is_plural && self.tests.is_empty() {
-            return misfit(format!("Say which {} is meant, or ask for each.", field.name));
-        } else if self.tests.is_empty()
-            && self.question.sides.is_empty()
-            && self.keys.is_empty()
-            && !field.is_unique
-            && field.distinct <= MOST_GROUPS_UNASKED
-            && !self.terms.iter().any(|other| matches!(other.head, Head::By(_) | Head::Per(_)))
-            && !self.has(Cue::All)
-        {
-            self.add_key(&field, Keyed::By, term.end);
-        }
-        Ok(())
-    }
+/// A yes or no that is no outcome, so that "average tenure" is not its rate.
+fn is_a_trait(field: &Field) -> bool {
+    field.ty == Type::Text
+        && field.is_yes_or_no()
+        && !hints::ACTIONS.has(&field.name)
+        && Event::named(&field.name).is_none()
 }

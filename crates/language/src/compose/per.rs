@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use vouch_query::plan::{Grain, Part};
 use vouch_query::{Type, names};
 
-use super::{Composed, Draft, Key, Keyed, Measured, misfit};
+use super::{Composed, Draft, Key, Keyed, Measured, misfit, unclear};
 use crate::question::{Facts, Field, Kind, Quantity, Statistic};
 
 /// With more values than this, "revenue per order" asks for an average and not for a list.
@@ -32,6 +33,7 @@ impl Draft<'_> {
         let pers: Vec<Key> =
             self.keys.iter().filter(|key| !is_ranked && (key.how == Keyed::Per || is_unit(key))).cloned().collect();
         for key in pers {
+            self.check_per(&key, is_nested)?;
             let unit = if is_nested { self.whole_date(&key.field)? } else { key.field.clone() };
             let quantities: Vec<Option<Quantity>> =
                 self.measures.iter().map(|measured| self.per(measured, &unit, key.place)).collect();
@@ -49,6 +51,32 @@ impl Draft<'_> {
             Some(outer) => misfit(format!("Say what the {} is taken over, as in “per month”.", outer.name())),
             None => Ok(()),
         }
+    }
+
+    /// Stops at a "per" that may divide as well as group, or that would divide by the wrong thing.
+    fn check_per(&self, Key { field: key, place, .. }: &Key, is_nested: bool) -> Composed {
+        let name = &key.name;
+        let is_undated_day = key.ty.is_number() && name == "day" && key.clock.is_none();
+        if if is_nested { key.kind == Kind::Part(Part::Weekday) } else { is_undated_day } {
+            return unclear(format!("“{name}” does not tell one date from another. Ask “by {name}”."));
+        }
+        for measured in &self.measures {
+            let Some(field) = measured.quantity.field() else { continue };
+            let is_coarse =
+                self.scope.clock.as_ref().is_some_and(|clock| clock.finest > Grain::Day) && !self.scope.is_series();
+            let is_of_periods = matches!(key.kind, Kind::Period(_)) && is_coarse && *place > measured.term.end;
+            let is_averaged = measured.term.statistics == [Statistic::Mean] && field.kind == Kind::Amount;
+            let is_priced = field.is_money() && key.kind == Kind::Level && !key.is_continuous() && key.counts_things();
+            if (is_of_periods && is_averaged) || is_priced {
+                return unclear(format!(
+                    "That could be one figure, or one for each value of {name}. For the second, ask “by {name}”."
+                ));
+            }
+            if name == "population" && field.kind == Kind::Level && field.is_money() {
+                return misfit(format!("“{}” is no total, so vouch does not divide it by the population.", field.name));
+            }
+        }
+        Ok(())
     }
 
     /// What a measure becomes per this key. None where the key just names groups.
@@ -73,7 +101,9 @@ impl Draft<'_> {
             (each, Some(outer)) if measured.is_nested() => {
                 Some(Quantity::Per(outer, Box::new(each.clone()), key.clone()))
             }
-            (same @ Quantity::Of(..), Some(_)) if key.is_unique && key.kind == Kind::Thing => Some(same.clone()),
+            (same @ Quantity::Of(..), Some(_)) if (key.is_unique || key.names_rows) && key.kind == Kind::Thing => {
+                Some(same.clone())
+            }
             (Quantity::Of(Statistic::Mean | Statistic::Median, field), Some(outer))
                 if field.kind == Kind::Amount && (key.kind == Kind::Thing || is_summed_period) =>
             {

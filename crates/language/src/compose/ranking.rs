@@ -1,17 +1,19 @@
 //! Decides what a superlative picks: the top groups, the top rows, or just the largest value.
 
 use vouch_query::names::WordList;
+use vouch_query::plan::{Grain, Part};
 use vouch_query::{Direction, names, roles};
 
 use super::terms::{Head, Term};
-use super::{Composed, Draft, Keyed, Measured, NO_GROUPS, NOTHING_CHANGES, Trouble, misfit};
+use super::{Composed, Draft, Key, Keyed, Measured, NO_GROUPS, NOTHING_CHANGES, Trouble, misfit, unclear};
 use crate::grammar::{Cue, Extreme, Link, Phrase, Superlative};
-use crate::lexicon::thesaurus::MERITS;
-use crate::question::{Field, Intent, Kind, Places, Quantity, Rank, Sort, Statistic};
+use crate::lexicon::thesaurus::{MERITS, MISHAPS};
+use crate::question::{Field, Kind, Places, Quantity, Rank, Sort, Statistic, Test};
 
 /// "The top customers", with no number, are so many.
 const USUAL_TOP: u64 = 10;
-const RANKED_AND_SUMMED: &str = "vouch cannot both rank and then sum up the ranked in one question.";
+pub const RANKED_AND_SUMMED: &str = "vouch cannot both rank and then sum up the ranked in one question.";
+const RANKED_BY_WHAT: &str = "Say what to rank by, as in “by total sales” or “by number of rows”.";
 /// Things that are as large as their amount.
 const DEALS: WordList = WordList("order invoice sale purchase transaction payment deal customer account");
 
@@ -52,7 +54,9 @@ impl Draft<'_> {
         extreme.places = ranked.iter().find_map(|term| term.extreme?.places).or(take);
         // "The top 5 states with the highest sales" says it twice.
         let term = match &ranked[..] {
-            [_, second] if extreme.word == Superlative::Top => {
+            [_, second]
+                if extreme.word == Superlative::Top && second.extreme.is_some_and(|it| it.word != Superlative::Top) =>
+            {
                 let stated = second.extreme.unwrap_or(extreme);
                 extreme = Extreme { places: extreme.places, ..stated };
                 second.clone()
@@ -61,15 +65,23 @@ impl Draft<'_> {
             _ => return self.take_both_ends(&ranked),
         };
         self.measure_ranked_by(&term, extreme)?;
+        if extreme.word == Superlative::Best && !self.is_more_better()? {
+            extreme.is_descending = !extreme.is_descending;
+            self.measures[0].term.extreme = Some(extreme);
+        }
+        let term = Term { extreme: term.extreme.map(|_| extreme), ..term };
         if self.measures[0].quantity.field().is_some_and(|field| field.is_time())
             && self.keys.iter().any(|key| key.field.is_time())
         {
             // "When was the first order?" asks for the date itself.
             self.keys.retain(|key| key.how != Keyed::Subject);
         }
-        let is_plural = self.terms.iter().any(|other| self.is_ranked_plural(other, &term, extreme));
+        let is_one = self.terms.iter().any(|it| it.which && matches!(&it.head, Head::Field(named) if !named.is_plural));
+        let is_plural = !is_one && self.terms.iter().any(|other| self.is_ranked_plural(other, &term, extreme));
         let is_of_many_rows = |other: &Term| {
-            matches!(other.head, Head::Rows { .. }) && !other.which && self.is_ranked_plural(other, &term, extreme)
+            let is_thing =
+                matches!(other.head, Head::Rows { .. }) || other.field().is_some_and(|it| it.kind == Kind::Thing);
+            is_thing && !other.which && self.is_ranked_plural(other, &term, extreme)
         };
         if self.measures[0].is_implied
             && self.measures[0].quantity.field().is_some()
@@ -79,6 +91,7 @@ impl Draft<'_> {
         {
             return Err(Trouble::Unclear("That could mean the average or the single most extreme. Say which.".into()));
         }
+        self.check_month()?;
         let places = extreme.places.unwrap_or(if is_plural { Places::First(USUAL_TOP) } else { Places::At(1) });
         let rank = Rank {
             is_descending: extreme.is_descending,
@@ -88,6 +101,23 @@ impl Draft<'_> {
             Some(by) => self.rank_rows(by, rank),
             None => self.rank_groups(&term, rank),
         }
+    }
+
+    /// Where years and months are columns, "which month had the highest bill" may mean one month or all Januaries.
+    fn check_month(&self) -> Composed {
+        let is_month = |key: &Key| {
+            key.how == Keyed::Subject && key.field.kind == Kind::Part(Part::Month) && key.field.column.is_some()
+        };
+        let has_years = self.scope.period(Grain::Year).is_some_and(|year| year.distinct > 1);
+        let is_of_a_year = self.tests.iter().any(|(_, test)| matches!(test, Test::During(..)))
+            || self.keys.iter().any(|key| key.field.kind == Kind::Period(Grain::Year));
+        let is_unsaid = self.measures[0].is_implied && self.measures[0].quantity.field().is_some();
+        if is_unsaid && has_years && !is_of_a_year && self.keys.iter().any(is_month) {
+            return unclear(
+                "That could be one month, or that month of all years. Ask “which year and month”, or for an average.",
+            );
+        }
+        Ok(())
     }
 
     /// "Which states" and "the cheapest cars" ask for several; "the most cars" only counts them.
@@ -185,8 +215,33 @@ impl Draft<'_> {
                 }
             }
             (.., Superlative::Most) if matches!(term.head, Head::Rows { .. }) => implied(Quantity::Count),
+            // "Top agents by bookings".
+            _ if self.measures.is_empty()
+                && self.terms.iter().any(|it| it.head.is_countable() && it.link == Some(Link::By)) =>
+            {
+                implied(Quantity::Count)
+            }
+            // "The price of the biggest house" does not say what makes a house big.
+            (.., Superlative::Highest)
+                if term.head != Head::None
+                    && matches!(term.link, Some(Link::Of | Link::Place))
+                    && !self.measures.is_empty()
+                    && self.measures[0].term.start < term.start =>
+            {
+                return misfit(RANKED_BY_WHAT);
+            }
             _ if !self.measures.is_empty() => self.measures.remove(0),
             _ if is_of_change => implied(self.scope.sure_quantity().ok_or(Trouble::Misfit(NOTHING_CHANGES.into()))?),
+            (.., Superlative::Most)
+                if term.head == Head::None
+                    && self
+                        .tests
+                        .iter()
+                        .any(|(_, test)| test.field().is_some_and(|it| it.is_flag() && it.is_yes_or_no()))
+                    && self.terms.iter().all(|it| !it.head.is_countable()) =>
+            {
+                return unclear("That could mean the number or the rate. Say which.");
+            }
             (.., Superlative::Most) if term.head == Head::None || term.extreme.is_none() => {
                 implied(self.counted_thing(term))
             }
@@ -195,18 +250,14 @@ impl Draft<'_> {
             }
             (.., word)
                 if let Some(earnings) = self.scope.earnings()
-                    && (word != Superlative::Highest || is_about_deals(term)) =>
+                    && (is_about_deals(term)
+                        || word == Superlative::Top
+                        || (word != Superlative::Highest && self.scope.clock.is_some())) =>
             {
                 implied(earnings)
             }
-            _ => return misfit("Say what to rank by, as in “by total sales” or “by number of rows”."),
+            _ => return misfit(RANKED_BY_WHAT),
         };
-        let is_good = first.quantity.field().is_none_or(|field| {
-            roles::more_is_better(&field.name).unwrap_or_else(|| MERITS.has_any(&names::words(&field.name)))
-        }) && !matches!(first.quantity, Quantity::Share(..));
-        if extreme.word == Superlative::Best && !is_good {
-            return misfit("vouch cannot tell whether more is better here. Ask for the highest or the lowest.");
-        }
         let is_summed_after =
             first.term.start < term.start && !first.term.statistics.is_empty() && term.link == Some(Link::Of);
         if is_summed_after && extreme.places.is_some() {
@@ -214,6 +265,23 @@ impl Draft<'_> {
         }
         self.measures.insert(0, first);
         Ok(())
+    }
+
+    /// Of the measure that is ranked by.
+    fn is_more_better(&self) -> Composed<bool> {
+        let quantity = &self.measures[0].quantity;
+        let of_field = |field: &Field| {
+            roles::more_is_better(&field.name).or_else(|| MERITS.has_any(&names::words(&field.name)).then_some(true))
+        };
+        let known = match quantity {
+            Quantity::Of(_, field) => of_field(field),
+            Quantity::Share(_, test) => test.set_flag().filter(|flag| MISHAPS.has(&flag.name)).map(|_| false),
+            _ => Some(true),
+        };
+        known.map_or_else(
+            || misfit("vouch cannot tell whether more is better here. Ask for the highest or the lowest."),
+            Ok,
+        )
     }
 
     /// What is counted when no word says: a thing that the question speaks of, or else the rows.
@@ -225,113 +293,6 @@ impl Draft<'_> {
             .filter_map(Term::field)
             .find(is_spoken_of)
             .map_or_else(|| self.count_after(term), Quantity::count_of)
-    }
-
-    /// The field that single rows are ranked by, where the question asks for rows.
-    fn ranked_rows(&self, term: &Term, rank: Rank) -> Option<Field> {
-        let first = &self.measures[0];
-        let is_of_change = self.speaks_of_change();
-        let field = first
-            .quantity
-            .field()
-            .filter(|_| !is_of_change && (first.is_implied || first.quantity.adds_up() && !self.has_subject()))?;
-        let is_next = |other: &Term| {
-            other.start > term.end
-                && (term.end + 1..other.start).all(|place| matches!(self.phrases[place], Phrase::Test(_)))
-        };
-        let has_it = self
-            .links_before(term.start.min(self.phrases.len()))
-            .iter()
-            .any(|link| matches!(link, Link::With | Link::Have));
-        let is_subject = |other: &Term| match other.head {
-            Head::Rows { .. } if other.count => false,
-            Head::Rows { .. } if self.has_subject() => is_next(other) || other.start == term.start,
-            Head::Rows { .. } => {
-                other.which
-                    || other.start == term.start
-                    || is_next(other)
-                    || (other.start < term.start && has_it)
-                    || other.extreme.is_some()
-            }
-            _ => false,
-        };
-        let is_owner = self.has_subject()
-            && term.link == Some(Link::Of)
-            && !self.terms.iter().any(|other| other.which)
-            && self.keys.iter().all(|key| key.place < term.start);
-        let has_other_column =
-            self.measures.len() > 1 && self.measures.iter().all(|it| it.is_implied) && term.link == Some(Link::Of);
-        let is_unkeyed = self.keys.is_empty() && self.question.sides.is_empty();
-        let is_for_rows = self.has(Cue::Who)
-            || matches!(rank.places, Places::First(_))
-            || has_other_column
-            || (self.phrases.first() == Some(&Phrase::Link(Link::Relative)) && self.tests.len() == 1);
-        let is_row_name =
-            self.keys.iter().all(|key| key.how == Keyed::Subject) && self.keys.iter().any(|key| key.field.names_rows);
-        (self.terms.iter().any(is_subject) || is_row_name || is_owner || (is_unkeyed && is_for_rows))
-            .then(|| field.clone())
-    }
-
-    fn rank_rows(&mut self, by: Field, rank: Rank) -> Composed {
-        // "How many rooms does the cheapest house have?" sums nothing up.
-        let is_cell = |it: &Measured| {
-            it.is_implied || (it.term.count && it.term.statistics.is_empty() && it.quantity.field().is_some())
-        };
-        if !self.measures[1..].iter().all(is_cell)
-            || !self.question.sides.is_empty()
-            || self.question.cases.weight.is_some()
-        {
-            return misfit(RANKED_AND_SUMMED);
-        }
-        let asked = self.measures[1..].iter().filter_map(|measured| measured.quantity.field().cloned());
-        let subjects = self.keys.iter().filter(|key| key.how == Keyed::Subject).map(|key| key.field.clone());
-        let columns: Vec<Field> = subjects.chain(asked).collect();
-        let is_grouped = self.keys.iter().any(|key| key.how != Keyed::Subject);
-        if is_grouped
-            || (!columns.is_empty() && columns.iter().all(|column| *column == by) && rank.places == Places::At(1))
-        {
-            // The top row of each group is the group's top value, under the row's name if it has one.
-            let statistic = if rank.is_descending { Statistic::Max } else { Statistic::Min };
-            self.measures.truncate(1);
-            (self.measures[0].quantity, self.measures[0].is_implied) = (Quantity::Of(statistic, by), false);
-            let labels = if is_grouped && !self.has_subject() { self.scope.row_labels() } else { Vec::new() };
-            labels.iter().for_each(|label| self.add_key(label, Keyed::Subject, 0));
-            return match (self.has_subject(), rank.places) {
-                (true, _) => self.rank_subjects(rank),
-                (false, Places::At(1)) => Ok(()),
-                _ => misfit("No column names the rows, so vouch cannot list the top ones of each group."),
-            };
-        }
-        self.question.intent = Intent::Rows { columns: self.row_columns(columns, Some(&by)), by: Some(by) };
-        self.question.rank = Some(rank);
-        self.measures.clear();
-        self.keys.clear();
-        Ok(())
-    }
-
-    /// The columns asked for. With none: what names a row, or else the whole row.
-    pub(super) fn row_columns(&self, asked: Vec<Field>, by: Option<&Field>) -> Vec<Field> {
-        let labels = self.scope.row_labels();
-        let is_named = asked.iter().any(|field| !field.is_number());
-        let mut columns = match (asked.is_empty(), labels.is_empty()) {
-            (true, true) => self.scope.fields(),
-            (true, false)
-                if by.is_none()
-                    && self.has(Cue::List)
-                    && self.tests.iter().all(|(_, test)| test.values().len() == 1 || test.is_about_time()) =>
-            {
-                self.scope.fields()
-            }
-            _ if is_named => asked,
-            _ => [labels, asked].concat(),
-        };
-        let tested = self.tests.iter().filter_map(|(_, test)| test.field().filter(|field| field.is_measure()));
-        for field in by.into_iter().chain(tested) {
-            if columns.iter().all(|column| column.expr != field.expr) {
-                columns.push(field.clone());
-            }
-        }
-        columns
     }
 
     fn rank_groups(&mut self, term: &Term, rank: Rank) -> Composed {
@@ -357,12 +318,14 @@ impl Draft<'_> {
             let is_once = self.has(Cue::Once)
                 || (self.terms.iter().any(|other| other.which && other.start > term.end && other.start > 0)
                     && self.has_link(Link::And));
-            if is_value
-                && first.quantity.field().is_some_and(|field| field.is_time() || (is_once && field.kind == Kind::Level))
-            {
+            let is_of_a_row = |field: &Field| {
+                self.keys.iter().any(|key| key.how == Keyed::Subject && key.field.names_rows)
+                    || (is_once && (field.kind == Kind::Level || self.has(Cue::Once) && !self.adds_up(field)))
+            };
+            if is_value && first.quantity.field().is_some_and(|field| field.is_time() || is_of_a_row(field)) {
                 to_extreme_value(&mut self.measures[0]);
             }
-            self.question.is_guessed = is_value && self.has_rival(&self.measures[0]);
+
             self.rank_subjects(rank)
         } else if is_value
             && !is_per_inside
@@ -403,22 +366,7 @@ impl Draft<'_> {
         }
     }
 
-    /// "The highest price" of a group may be its average or its top one. In a list of named things, such as a menu,
-    /// a group's total says more about how many it has.
-    fn has_rival(&self, measured: &Measured) -> bool {
-        let is_catalogue = || self.scope.clock.is_none() && self.scope.fields().iter().any(|field| field.names_rows);
-        measured.is_implied
-            && match &measured.quantity {
-                Quantity::Of(Statistic::Mean, _) => true,
-                Quantity::Of(Statistic::Sum, field) => {
-                    let is_earned = self.scope.earnings().is_some_and(|it| it == measured.quantity);
-                    is_catalogue() && !field.is_money() && !is_earned && !self.scope.is_stock(field)
-                }
-                _ => false,
-            }
-    }
-
-    fn rank_subjects(&mut self, rank: Rank) -> Composed {
+    pub(super) fn rank_subjects(&mut self, rank: Rank) -> Composed {
         self.keys.sort_by_key(|key| key.how != Keyed::Subject);
         self.question.ranked_within = self.keys.iter().filter(|key| key.how != Keyed::Subject).count();
         self.question.rank = Some(rank);

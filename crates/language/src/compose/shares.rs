@@ -1,5 +1,7 @@
 //! Tells the part from the whole: in "what share of women survived", the survivors are the part of all women.
 
+use vouch_query::roles::hints;
+
 use super::terms::Head;
 use super::{Composed, Draft, Trouble, misfit};
 use crate::grammar::{Cue, Link, Phrase};
@@ -11,13 +13,17 @@ impl Draft<'_> {
             self.has_any(|cue| matches!(cue, Cue::Change(_) | Cue::Growth | Cue::Steps(_) | Cue::Difference));
         let Some(at) = self.terms.iter().position(|term| term.share) else { return Ok(()) };
         let term = self.terms[at].clone();
-        let is_before_cue = matches!(self.phrases.get(term.start + 1), Some(Phrase::Cue(_)));
+        let is_before_cue = matches!(
+            self.phrases.get(term.start + 1),
+            Some(Phrase::Cue(Cue::Change(_) | Cue::Growth | Cue::Steps(_) | Cue::Difference))
+        );
         let is_of_nothing = term.head == Head::None || term.number().is_some();
         let is_by_what = self.links_before(term.start).contains(&Link::By) && term.start == 1
             || self.phrases.get(term.start + 1) == Some(&Phrase::Link(Link::Verb)) && !self.has(Cue::Difference);
-        if is_of_a_change
-            && is_of_nothing
-            && (is_before_cue || is_by_what || self.tests.iter().all(|(_, test)| test.is_about_time()))
+        if is_before_cue
+            || is_of_a_change
+                && is_of_nothing
+                && (is_by_what || self.tests.iter().all(|(_, test)| test.is_about_time()))
         {
             // "By what percent did sales grow?" asks for no share.
             self.terms[at].share = false;
@@ -33,12 +39,28 @@ impl Draft<'_> {
                 || term.which
                 || (term.start < self.terms[at].start && term.field().is_some_and(|field| !field.is_number()))
         });
+        let first = self
+            .terms
+            .first()
+            .filter(|first| matches!(&first.head, Head::Field(it) if it.is_plural && !it.field.is_measure()));
+        if first.is_some_and(|first| {
+            first.is_empty()
+                && term.head == Head::None
+                && term.extreme.is_none()
+                && self.tests.iter().any(|(place, _)| (first.end..term.start).contains(place))
+        }) {
+            return super::beyond("Put the share first, as in “what share of … are …”.");
+        }
         let parts = self.part_of_share(term.start, is_grouped)?;
         let is_total = term.statistics.contains(&Statistic::Sum);
         let whole = match &term.head {
             Head::Field(named)
                 if named.field.kind == Kind::Amount
-                    || (named.field.is_measure() && (is_total || named.hint == Some(Statistic::Sum))) =>
+                    || (named.field.is_measure()
+                        && (is_total
+                            || named.hint == Some(Statistic::Sum)
+                            || hints::STANDINGS.has(&named.field.name)
+                            || named.field.name == "distance")) =>
             {
                 Quantity::Of(Statistic::Sum, named.field.clone())
             }
@@ -104,7 +126,17 @@ impl Draft<'_> {
                 && !self.links_before(*place).contains(&Link::Relative)
         };
         let after: Vec<usize> = self.tests.iter().map(|(place, _)| *place).filter(|place| *place > share).collect();
-        let places = match (share..self.phrases.len()).find(is_main_verb) {
+        let verb = (share..self.phrases.len()).find(is_main_verb);
+        let is_led = |place| self.links_before(place).iter().any(|link| matches!(link, Link::Among | Link::Place));
+        // "Women's share of managers" and "Texas % of orders returned" put the part at different ends.
+        let before =
+            self.tests.iter().find(|(place, test)| place + 1 == share && !test.is_about_time() && !is_led(*place));
+        let rest = after.iter().map(|place| self.test_at(*place)).find(|test| !test.is_about_time());
+        if let (Some((_, before)), Some(rest), None) = (before, rest, verb) {
+            return Err(unclear(before, rest));
+        }
+        let places = match verb {
+            None if is_grouped && let Some((place, _)) = before => vec![*place],
             Some(verb) if after.iter().any(|place| *place > verb) => {
                 self.predicate(after.into_iter().filter(|place| *place > verb).collect(), is_grouped)?
             }
@@ -164,6 +196,9 @@ impl Draft<'_> {
             let is_joined = part.last().is_some_and(|last| last + links.len() + 1 == *place) || links.is_empty();
             match links.last() {
                 _ if test.is_about_time() && !links.contains(&Link::And) => break,
+                Some(Link::With) if first.is_event() && matches!(test, Test::Compare(..)) => {
+                    return Err(unclear(first, test));
+                }
                 None | Some(Link::And | Link::Versus | Link::With | Link::Have | Link::Relative) if is_joined => {
                     part.push(*place)
                 }

@@ -4,10 +4,11 @@ use vouch_query::calendar::Period;
 use vouch_query::plan::Part;
 
 use super::terms::Head;
-use super::{Composed, Draft, Keyed, NO_SIDES, misfit};
+use super::{Composed, Draft, Keyed, NO_SIDES, beyond, misfit};
 use crate::grammar::{Cue, Link, Phrase};
-use crate::question::{Kind, Span, Test};
+use crate::question::{Kind, Span, Statistic, Test};
 use crate::scope::Scope;
+use crate::text::key;
 
 /// Turns ranges, "the rest" and a flag among the groups into the phrases that they stand for.
 pub fn spell_out(scope: &Scope, phrases: Vec<Phrase>) -> Composed<Vec<Phrase>> {
@@ -21,7 +22,7 @@ pub fn spell_out(scope: &Scope, phrases: Vec<Phrase>) -> Composed<Vec<Phrase>> {
     let wants_one_month = is_change || has(|cue| matches!(cue, Cue::Report));
     let dated = |test: Test| if wants_one_month { latest(scope, &test).unwrap_or(test) } else { test };
     let mut spelled: Vec<Phrase> = Vec::new();
-    for phrase in phrases.iter().cloned() {
+    for (place, phrase) in phrases.iter().cloned().enumerate() {
         match phrase {
             Phrase::Range(first, last) if wants_ends => {
                 let (first, last) = match (dated(first), dated(last)) {
@@ -47,10 +48,25 @@ pub fn spell_out(scope: &Scope, phrases: Vec<Phrase>) -> Composed<Vec<Phrase>> {
             Phrase::Test(Test::Is(field, values))
                 if field.is_flag()
                     && field.event.as_ref() == values.first()
-                    && !field.speaks_for_itself(&values[0])
-                    && matches!(spelled[..], [.., Phrase::By(_) | Phrase::Per(_), Phrase::Link(Link::And)]) =>
+                    && (!field.speaks_for_itself(&values[0]) || key(&values[0].to_string()) == key(&field.name))
+                    && let [.., Phrase::By(_) | Phrase::Per(_), Phrase::Link(link)] = spelled[..]
+                    && (link == Link::And
+                        || link == Link::Pause && phrases.get(place + 1) == Some(&Phrase::Link(Link::And))) =>
             {
                 spelled.push(Phrase::By(field));
+            }
+            // "Except 2009 and 2010" leaves out both.
+            Phrase::Test(test @ (Test::Is(..) | Test::During(..)))
+                if let [
+                    ..,
+                    Phrase::Test(Test::Except(first) | Test::Not(first)),
+                    Phrase::Link(Link::And | Link::Or | Link::Pause),
+                ] = &spelled[..]
+                    && first.tests_same_as(&test)
+                    && first.excludes(&test) =>
+            {
+                spelled.pop();
+                spelled.extend([Phrase::Link(Link::And), Phrase::Test(Test::Except(Box::new(test)))]);
             }
             Phrase::Test(test) => spelled.push(Phrase::Test(dated(test))),
             other => spelled.push(other),
@@ -109,14 +125,45 @@ impl Draft<'_> {
         self.has_link(Link::Versus) || self.cue(is_comparing).is_some()
     }
 
+    /// "Spring vs summer", where each is a column of its own, and the second test is at this place.
+    fn sets_flags_apart(&self, first: &Test, second: &Test, place: usize) -> bool {
+        let links = self.links_before(place);
+        let Some(start) = self.phrases[..place - links.len()].iter().rposition(|it| !matches!(it, Phrase::Cue(_)))
+        else {
+            return false;
+        };
+        let is_next = self.phrases[start] == Phrase::Test(first.clone());
+        // Those "who are A and B" are both, where "for A and B" names two sets.
+        let is_named =
+            matches!(self.phrases[..start], [.., Phrase::Count | Phrase::Link(Link::Of | Link::Among | Link::Place)]);
+        let is_listed = links == [Link::And] && (is_named || self.has(Cue::Compare) || self.has(Cue::Difference));
+        first.set_flag().and(second.set_flag()).is_some() && is_next && (links.contains(&Link::Versus) || is_listed)
+    }
+
     pub(super) fn take_sides(&mut self) -> Composed {
         let mut sets: Vec<(usize, Vec<Test>)> = Vec::new();
-        for (place, test) in std::mem::take(&mut self.tests) {
-            match sets.iter_mut().find(|(_, set)| set.contains(&test) || set.iter().all(|other| other.excludes(&test)))
-            {
+        let tests = std::mem::take(&mut self.tests);
+        for (place, test) in tests.iter().cloned() {
+            let is_rival = |other: &Test| other.excludes(&test) || self.sets_flags_apart(other, &test, place);
+            match sets.iter_mut().find(|(_, set)| set.contains(&test) || set.iter().all(is_rival)) {
                 Some((_, set)) if set.contains(&test) => {}
                 Some((_, set)) => set.push(test),
                 None => sets.push((place, vec![test])),
+            }
+        }
+        // In "male smokers vs women", only one side smokes.
+        for (start, set) in sets.iter().filter(|(_, set)| set.len() > 1) {
+            let end = tests.iter().rfind(|(_, test)| set.contains(test)).map_or(*start, |(place, _)| *place);
+            let is_repeated = |test: &Test| tests.iter().filter(|(_, other)| other == test).count() > 1;
+            // In "do men smoke more than women", both do.
+            let is_compared = |place: usize| {
+                self.phrases[place - 1..=place + 1].iter().any(|it| matches!(it, Phrase::Cue(Cue::More(_) | Cue::Than)))
+            };
+            let is_one_sided = |(place, test): &(usize, Test)| {
+                (start + 1..end).contains(place) && !set.contains(test) && !is_repeated(test) && !is_compared(*place)
+            };
+            if tests.iter().any(is_one_sided) {
+                return beyond("vouch compares one pair of things at a time.");
             }
         }
         let has_key = self.terms.iter().any(|term| match &term.head {
@@ -142,9 +189,13 @@ impl Draft<'_> {
         }
         let is_change = self.has_any(|cue| matches!(cue, Cue::Change(_) | Cue::Growth | Cue::Why));
         sets.sort_by_key(|(place, set)| (!(is_change && set[0].is_about_time()), *place));
+        // "How many Fords and Dodges in total?"
+        let last = self.phrases.iter().rfind(|phrase| !matches!(phrase, Phrase::Link(_)));
+        let is_combined =
+            self.has(Cue::Combined) || (last == Some(&Phrase::Statistic(Statistic::Sum)) && !self.compares());
         for (place, set) in sets {
             let is_apart = set.len() > 1
-                && !self.has(Cue::Combined)
+                && !is_combined
                 && (self.compares()
                     || !has_key
                     || set[0].is_about_time() && !self.terms.iter().any(|term| term.extreme.is_some()));

@@ -51,7 +51,7 @@ impl Term {
             || matches!(self.head, Head::Quantity(_))
     }
 
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         !self.aggregates() && self.extreme.is_none() && !self.which
     }
 
@@ -168,6 +168,27 @@ fn qualifies(open: &Term, phrase: &Phrase, next: Option<&Phrase>) -> bool {
     }
 }
 
+/// What a count that comes after its noun counts: "order count", "unique names count", "cities in Texas, how many?"
+fn counted_by(terms: &[Term], at: usize) -> Option<usize> {
+    let (term, place) = (&terms[at], at.checked_sub(1)?);
+    let before = &terms[place];
+    let is_next_to = before.end + 1 == term.start;
+    let is_bare = term.count && term.head == Head::None && term.statistics.is_empty() && term.link != Some(Link::By);
+    let is_countable = match &before.head {
+        Head::Rows { .. } => is_next_to,
+        Head::Field(named) => {
+            let is_picked = named.is_plural && !named.field.is_measure() && before.end + 2 < term.start;
+            let is_listed = term.link == Some(Link::And) || term.link == Some(Link::With);
+            let is_ranked = term.extreme.is_some() || before.extreme.is_some();
+            ((before.distinct || is_picked) && !is_listed && !is_ranked)
+                || (is_next_to && named.field.kind == Kind::Thing)
+        }
+        _ => false,
+    };
+    let is_free = before.statistics.is_empty() && !before.count && !before.share && !before.which;
+    (is_bare && is_countable && is_free).then_some(place)
+}
+
 /// Lets terms share what is said once: "mean and median price", "average price and weight", "price, on average".
 fn share_out(mut terms: Vec<Term>) -> Vec<Term> {
     let is_dangling = |term: &Term| {
@@ -195,12 +216,21 @@ fn share_out(mut terms: Vec<Term>) -> Vec<Term> {
     while at < terms.len() {
         let term = terms[at].clone();
         let before = at.checked_sub(1).map(|before| terms[before].clone()).unwrap_or_default();
-        let is_next_to = at > 0 && before.end + 1 == term.start;
+
         let is_summable =
             |field: &Field| field.is_number() || (field.clock.is_some() && term.statistics == [Statistic::Range]);
         let bare_number =
             terms.iter().position(|other| other.field().is_some_and(is_summable) && other.statistics.is_empty());
-        if term.is_empty()
+        // "By type and number of doors".
+        let is_number_of = term.count
+            && term.statistics.is_empty()
+            && !term.distinct
+            && matches!(before.head, Head::By(_))
+            && term.field().is_some_and(|field| field.is_measure() && !field.is_continuous());
+        if is_number_of && term.is_listed() {
+            terms[at].count = false;
+        }
+        if terms[at].is_empty()
             && term.is_listed()
             && term.start <= before.end + 3
             && let Some(field) = term.field()
@@ -213,16 +243,8 @@ fn share_out(mut terms: Vec<Term>) -> Vec<Term> {
                 }
                 _ => {}
             }
-        } else if term.count
-            && term.head == Head::None
-            && term.statistics.is_empty()
-            && is_next_to
-            && !before.aggregates()
-            && !before.which
-            && (matches!(before.head, Head::Rows { .. })
-                || before.field().is_some_and(|field| field.kind == Kind::Thing))
-        {
-            terms[at - 1].count = true;
+        } else if let Some(counted) = counted_by(&terms, at) {
+            terms[counted].count = true;
             terms.remove(at);
             continue;
         } else if is_dangling(&term) && !term.statistics.is_empty() {

@@ -1,14 +1,15 @@
 //! Rules for the tests that hold a number to a bound.
 
 use itertools::Itertools;
-use vouch_query::Unit;
 use vouch_query::plan::Comparison;
+use vouch_query::{Unit, names};
 
 use super::fields::{column, comparative, field, rows};
 use super::numbers::{self, Limit, Mark, Number, comparison, limit, number, trailing_comparison, whole};
 use super::parses::{At, Parses};
-use crate::lexicon::thesaurus::UNITS;
+use crate::lexicon::thesaurus::{HEAD_COUNTS, UNITS};
 use crate::question::{Bound, Field, Kind, Test};
+use crate::scope::Sense;
 use crate::vocabulary::*;
 
 /// Enough to lose to a column and a period, as two phrases.
@@ -36,17 +37,36 @@ pub fn is_before_a_measure(at: At<'_>, other_than: Option<&Field>) -> bool {
     !column(at).when(|field, _| field.is_number() && Some(field) != other_than).is_empty()
 }
 
+/// "Above the average for their rank" and "above the average man" are not about the average of all.
+fn is_narrowed(at: At<'_>) -> bool {
+    let named = |at| {
+        At::skip(at, "the|a|an|their|its|each")
+            .next(|at| at.name(|sense| (!matches!(sense, Sense::Rows(_))).then_some(())))
+    };
+    named(at).or(at.expect("for|of|in|among|within").next(named)).is_some()
+}
+
 /// `price above 100 and below 200`, `more than 3 rooms`, `older than 30`, `under $5`.
 pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
     let scope = at.scope();
-    let after_field = field(at).skip(COPULA).then(|field, at| {
+    // "How many members are under 25" sets no bound on the number of members.
+    let is_counted = |field: &Field| {
+        (at.follows("many")
+            || (at.follows(OF) && (at.is_after("number|count") || at.is_after(SHARE)))
+                && !at.has_behind("with|where|whose|have|has"))
+            && field.kind == Kind::Amount
+            && HEAD_COUNTS.has_any(&names::words(&field.name))
+    };
+    let after_field = field(at).when(|field, _| !is_counted(field)).skip(COPULA).then(|field, at| {
         // In "20% of the bill" the bound is another column's part.
         let is_part = |end: At<'_>| {
             end.follows(PERCENT)
                 && end.expect(OF).skip("the|its|their|total").next(column).when(|it, _| it.is_measure()).is_some()
         };
         let bound = |at| {
+            // "Days hotter than 80" sets no bound on the day.
             limit(at)
+                .when(|_, _| field.is_measure() || comparative(at).when(|(other, _), _| *other != field).is_empty())
                 .keep(|limit| limited(&field, limit))
                 .when(|_, end| !is_before_a_measure(end, Some(&field)) && !is_part(end))
         };
@@ -59,7 +79,7 @@ pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
         let is_over = at.sees("over");
         let relative = comparison(at).skip("the|its|their|overall").and(|at| {
             let others = column(at).when(|other, _| other.is_number() && *other != field && !is_over).map(Bound::Field);
-            at.choose(&MIDDLES).maybe_past(own_name).or(others)
+            at.choose(&MIDDLES).maybe_past(own_name).when(|_, end| !is_narrowed(end)).or(others)
         });
         let signs = at.choose(&SIGNS);
         let relative = relative.or(signs.map(|sign| (sign, Bound::Number(0.0)))).when(|_, _| field.is_number());
@@ -91,6 +111,7 @@ pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
         .or(comparison(at).maybe("the").and(|at| at.choose(&MIDDLES)));
     let leading = leading
         .and(column)
+        .when(|((_, bound), _), end| matches!(bound, Bound::Number(_)) || !is_narrowed(end))
         .keep(|((comparison, bound), field)| field.is_number().then_some(Test::Compare(field, comparison, bound)));
     let by_adjective = comparative(at).expect("than").and(number).keep(|((field, rises), number)| {
         limited(&field, Limit::One(if rises { Comparison::Greater } else { Comparison::Less }, number))
@@ -103,7 +124,15 @@ pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
     let owned = at.expect(HAVE).or(at.expect(WITH)).when(|(), _| at.follows_rows()).next(|at| at.choose(&ways));
     let crossed = owned.and(measure).expect("than").and(measure).when(|((_, a), b), _| a != b);
     let crossed = crossed.map(|((comparison, a), b)| Test::Compare(a, comparison, Bound::Field(b)));
+    // "After week 10", where weeks are numbered.
+    let steps = at.choose(&[(AFTER, Comparison::Greater), (BEFORE, Comparison::Less), (SINCE, Comparison::AtLeast)]);
+    let steps = steps
+        .and(column)
+        .when(|(_, field), _| field.clock.is_none() && (!field.is_measure() || field.name == "hour"))
+        .and(number);
+    let steps = steps.keep(|((comparison, field), number)| limited(&field, Limit::One(comparison, number)));
     after_field
+        .or(steps)
         .or(crossed)
         .or(before_field)
         .or(around_field)
@@ -119,7 +148,12 @@ fn unnamed(at: At<'_>) -> Parses<'_, Test> {
     let exact = |at| number(at).map(|number| Limit::One(Comparison::Equal, number));
     let aged = at.expect("aged").next(|at| limit(at).or(exact(at)));
     let of_age = comparison(at).expect(AGED).and(number).map(|(comparison, number)| Limit::One(comparison, number));
-    let ages = aged.or(of_age).or(limit(at).or(exact(at)).expect(YEARS_OLD));
+    // "The over-50s".
+    let banded = comparison(at).and(number).expect("s").map(|(comparison, number)| Limit::One(comparison, number));
+    let ages = aged
+        .or(of_age)
+        .or(banded.when(|it, _| matches!(it, Limit::One(_, age) if age.value < 100.0)))
+        .or(limit(at).or(exact(at)).expect(YEARS_OLD));
     let ages = ages.keep(|limit| limited(&scope.measuring("age")?, limit));
     let others = limit(at).when(|_, end| !is_before_a_measure(end, None) && rows(end).is_empty()).keep(|limit| {
         let (Limit::One(_, number) | Limit::Between(_, number)) = limit;
@@ -148,6 +182,8 @@ fn unnamed(at: At<'_>) -> Parses<'_, Test> {
                 only(&|field| numbers::is_in_unit(field, unit) == Some(true)).or_else(|| match UNITS[unit] {
                     "year yr" => age(),
                     "mile mi" => scope.measuring("distance"),
+                    "minute min" => scope.measuring("duration time"),
+                    "degree degreesfahrenheit" => scope.measuring("temperature"),
                     _ => None,
                 })
             }

@@ -1,17 +1,18 @@
 //! Rules for the tests that pick out rows.
 
 use vouch_query::plan::Comparison;
+use vouch_query::roles::hints::GROUPING;
 use vouch_query::{Type, Value, names};
 
 use super::bounds::{bounded, is_before_a_measure};
 use super::fields::{FEW_KINDS, column, rows};
-use super::numbers::{number, ordinal};
+use super::numbers::{limit, number, ordinal};
 use super::parses::{At, Parses};
 use super::time;
 use crate::lexicon::thesaurus::{DESTINATIONS, ORIGINS};
 use crate::question::{self, Bound, Field, Kind, Test};
 use crate::scope::Sense;
-use crate::text::PAUSE;
+use crate::text::{PAUSE, Word};
 use crate::vocabulary::*;
 
 /// What stands between the last two values of a list.
@@ -56,9 +57,20 @@ fn value<'a>(at: At<'a>, of: Option<&Field>) -> Parses<'a, (Field, Vec<Value>)> 
         .is_some();
     let is_link = (!is_stated || is_article)
         && [IDLE, BE, HAVE, WITH, RELATIVE, PLACE, AMONG, OF, AND, OR, BY, PER].iter().any(|class| at.sees(class));
+    // "By manager" asks for groups, even where no column has them and `manager` is a value.
+    let is_key = |value: &Value| {
+        let is_common = |word: &&Word| {
+            let is_lower = !(value.to_string() + at.text().said(at.place..at.place + 1)).contains(char::is_uppercase);
+            GROUPING.has(&word.text)
+                || (is_lower && at.follows("by|per") && !names::is_plural(&word.text) && !at.sees("men|women"))
+        };
+        at.follows("by|per|each|which")
+            && !(at.is_after(LINKING) || at.is_after(LIGHT) || at.starts_value())
+            && at.word().filter(is_common).is_some()
+    };
     let named = at.name(|sense| match sense {
         Sense::Value { field, values: value, needs_column }
-            if !needs_column && of.is_none()
+            if !needs_column && of.is_none() && !is_key(&value[0])
                 || of.is_some_and(|of| shows(of, field)) && !(*needs_column && is_link) =>
         {
             Some((field.clone(), value.clone()))
@@ -111,6 +123,10 @@ pub fn listed(at: At<'_>) -> Parses<'_, Listed> {
     };
     let after_field = column(at).then(|field, at| {
         let is_stated = at.sees("is|are|was|were|=|equals|equal|of|exactly");
+        // "Counties in Ohio" are not those named Ohio.
+        if at.follows_plural() && at.maybe(BE).expect("in").is_some() && field.kind == Kind::Thing {
+            return at.yields_each([]);
+        }
         let listed = at.skip(COPULA).maybe(EQUAL).maybe("named|called").next(|at| values(at, Some(&field)));
         // "Sales of 2019" speaks of a year.
         let is_year = |listed: &Listed| {
@@ -169,8 +185,16 @@ fn directed(at: At<'_>) -> Parses<'_, Listed> {
 
 /// The rows that have some of a thing: a flag that is set, a count above zero, or any value but `none`.
 pub fn presence(at: At<'_>) -> Parses<'_, Test> {
-    column(at).keep(|field| match (&field.absence, field.range) {
-        _ if field.is_flag() => None,
+    let is_recorded = |end: At<'_>| end.sees(RECORDED) || end.follows(RECORDED);
+    let named =
+        column(at).then(|field, end| end.yields((field.is_measure() && field.has_gaps && is_recorded(end), field)));
+    named.keep(|(is_recorded, field)| match (&field.absence, field.range) {
+        _ if field.is_flag()
+            || (!field.is_number() && field.affirmation.is_none() && at.word()?.text.ends_with("ed")) =>
+        {
+            None
+        }
+        _ if is_recorded => Some(Test::Missing(field).negated()),
         _ if let Some(yes) = &field.affirmation => Some(Test::Is(field.clone(), vec![yes.clone()])),
         (Some(none), _) => Some(Test::Is(field.clone(), vec![none.clone()]).negated()),
         (_, Some((0.0, _))) if field.is_number() => Some(Test::Compare(field, Comparison::Greater, Bound::Number(0.0))),
@@ -179,7 +203,12 @@ pub fn presence(at: At<'_>) -> Parses<'_, Test> {
 }
 
 fn flag(at: At<'_>) -> Parses<'_, Test> {
-    let set = column(at).when(|field, _| field.is_yes_or_no()).keep(|field| Test::event(&field));
+    let set = column(at).when(|field, _| field.is_yes_or_no() && !at.sees("gender|sex"));
+    // Those who "were refused credit" are not those who were refused and have credit.
+    let is_passive = at.follows("was|were|been|got") && at.word().is_some_and(|word| word.text.ends_with("ed"));
+    let has_object =
+        |end| column(end).when(|field, after| field.is_flag() && !after.follows_plural() && rows(after).is_empty());
+    let set = set.when(|_, end| !is_passive || has_object(end).is_empty()).keep(|field| Test::event(&field));
     let unset = at.name(|sense| if let Sense::Opposite(field) = sense { Test::event(field) } else { None });
     set.or(unset.map(Test::negated))
 }
@@ -199,7 +228,9 @@ fn missing(at: At<'_>) -> Parses<'_, Test> {
     // With no value that says none, "no composer" can only be a gap.
     let none = at.expect("no|without|without a|without an").next(column);
     let none = none.when(|field, _| {
-        field.ty == Type::Text && field.has_gaps && field.absence.is_none() && field.distinct > FEW_KINDS
+        let has_no_zero = field.is_measure() && field.range.is_some_and(|(least, _)| least > 0.0);
+        field.has_gaps
+            && (has_no_zero || (field.ty == Type::Text && field.absence.is_none() && field.distinct > FEW_KINDS))
     });
     let tests =
         before.or(none.map(|field| (true, field))).or(after.map(|(field, is_missing)| (is_missing, field))).cost(1);
@@ -232,6 +263,27 @@ pub fn is_all_but(at: At<'_>) -> bool {
     at.is_after("all|every|any|each|everything|everyone|anything|anyone|everywhere") && !at.sees("but not|but only")
 }
 
+/// Does a word that has other uses leave something out here?
+pub fn is_leaving_out(at: At<'_>) -> bool {
+    let is_command = at.sees("drop|dropping") && at.follows(",|we|you|i|and|but");
+    is_command
+        || (at.sees("minus|less")
+            && at.follows_field(|field| field.is_measure())
+            && !at.has_behind("is|are|was|were|do|does|did"))
+}
+
+/// "Not female managers" and "without a pool and a garage" may deny one thing or both.
+fn may_deny_more(start: At<'_>, end: At<'_>) -> bool {
+    let is_kind = |sense: &Sense| matches!(sense, Sense::Value { needs_column: false, .. });
+    let next = end.expect("and").maybe(ARTICLE).next(|at| flag(at).or(presence(at)));
+    let is_listed = next.when(|_, end| {
+        end.is_at_end()
+            || end.word().is_some_and(|word| is_function_word(&word.text)) && !end.sees(OF) && limit(end).is_empty()
+    });
+    (start.sees("not") && end.name(|sense| is_kind(sense).then_some(())).is_some())
+        || (!start.sees("non|zero") && is_listed.is_some())
+}
+
 fn denied(at: At<'_>) -> Parses<'_, Test> {
     let target = |at| simple(at).or(listed(at).keep(|listed| (listed.joiner == Joiner::And).then(|| listed.test())));
     let not = at
@@ -239,16 +291,28 @@ fn denied(at: At<'_>) -> Parses<'_, Test> {
         .skip(DENIED)
         .maybe_past(|at| at.expect(LIGHT).or(at.expect(LINKING)).or(at.expect(BE)).skip(DENIED))
         .next(|at| target(at).or(presence(at).cost(1)))
+        .when(|_, end| !may_deny_more(at, end))
         .map(Test::negated);
     let neither = at.expect(NOT).skip(DENIED).next(simple).expect(OR).skip(DENIED).and(simple);
     let neither = neither.when(|(a, b), _| !a.tests_same_as(b)).map(|(a, b)| Test::All(vec![a.negated(), b.negated()]));
     let not_on_field = column(at).skip(COPULA).expect("not|!=|other than|not equal to").skip(COPULA);
-    let not_on_field = not_on_field.then(|field, at| values(at, Some(&field))).map(|listed| listed.test().negated());
+    // In "price other than in 2009" the number is no price.
+    let own_values = |field: Field, at| {
+        let is_year = |listed: &Listed| {
+            field.is_measure() && At::scope(at).clock.is_some() && listed.values.iter().flatten().any(time::is_year)
+        };
+        values(at, Some(&field)).when(|listed, _| !is_year(listed))
+    };
+    let not_on_field = not_on_field.then(own_values).map(|listed| listed.test().negated());
     let leaving_out = |at| {
-        At::expect(at, EXCEPT).or(at.expect("leave out")).or(at.expect("but").when(|(), _| is_all_but(at))).skip(DENIED)
+        At::expect(at, EXCEPT)
+            .or(at.expect("leave out"))
+            .or(at.expect("drop|dropping").when(|(), _| is_leaving_out(at)))
+            .or(at.expect("but").when(|(), _| is_all_but(at)))
+            .skip(DENIED)
     };
     let except = leaving_out(at).maybe_past(|at| rows(at).skip("in|from|with|the|a")).next(target);
-    let of_field = column(at).past(leaving_out).then(|field, at| values(at, Some(&field))).map(Listed::test);
+    let of_field = column(at).past(leaving_out).then(own_values).map(Listed::test);
     let except = except.or(of_field.when(|test, _| test.field().is_some_and(|field| field.ty.is_number())));
     not.or(neither.cost(1)).or(not_on_field).or(except.map(|test| Test::Except(Box::new(test))))
 }
@@ -264,5 +328,6 @@ pub fn test(at: At<'_>) -> Parses<'_, Test> {
         Test::Is(..) => !a.tests_same_as(b),
         _ => true,
     });
-    first.or(either.map(|(a, b)| Test::Any(vec![a, b])).cost(2))
+    let some = at.yields(()).when(|(), _| at.follows(HAVE) || at.follows(WITH)).next(presence).expect(OR).and(presence);
+    first.or(either.or(some).map(|(a, b)| Test::Any(vec![a, b])).cost(2))
 }

@@ -4,6 +4,7 @@ use vouch_evidence::ChartKind;
 use vouch_query::Direction;
 use vouch_query::plan::Grain;
 
+use super::conditions::{is_all_but, is_leaving_out, test};
 use super::fields::{GRAINS, column, comparative, field};
 use super::groups::PERIODIC;
 use super::numbers::{number, whole};
@@ -37,7 +38,22 @@ pub fn cues(at: At<'_>) -> Phrases<'_> {
     ]);
     // What "was declined" or "was dropped" did not fall.
     let is_passive = at.follows("was|were|been") && at.word().is_some_and(|word| word.text.ends_with("ed"));
-    let cues = cues.when(|cue, _| !(is_passive && matches!(cue, Cue::Change(_))));
+    // "The average weight gain" is a mean of differences, which no column holds.
+    let is_averaged = |end: At<'_>| {
+        at.sees("gain|increase|change|drop|decrease|rise")
+            && at.is_after(MEAN)
+            && !at.has_behind("do|does|did")
+            && (end.is_at_end() || end.sees("by|per|of|for|on"))
+    };
+    let cues = cues.when(|cue, end| !((is_passive || is_averaged(end)) && matches!(cue, Cue::Change(_))));
+    // "How many up days" asks for no change in their number.
+    let cues = cues.when(|_, _| !(at.sees("up|down") && at.follows("many|of")));
+    // Nor does "if we drop 2020".
+    let cues = cues.when(|_, end| !(is_leaving_out(at) && test(end).is_some()));
+    let divided = at
+        .expect("divided by")
+        .when(|(), end| end.maybe("the").next(|at| at.expect(COUNT).or(at.expect(SUM)).or(at.expect(MEAN))).is_some());
+    let cues = cues.or(divided.map(|()| Cue::Ratio));
     let growth = at.expect(GROWTH).maybe(RATE).map(|()| Cue::Growth);
     let steps = at.choose(&GRAINS).expect(STEP).and(|at| at.choose(&GRAINS)).keep(|(a, b)| (a == b).then_some(a));
     let steps = steps.or(at.choose(&[
@@ -67,7 +83,10 @@ pub fn cues(at: At<'_>) -> Phrases<'_> {
     let more_often = at
         .choose(&[("more often|more frequently", true), ("less often|less frequently", false)])
         .map(|rises| one(direction(rises)));
-    let all = cues.or(display).or(growth).or(steps.map(Cue::Steps)).map(|cue| one(Phrase::Cue(cue)));
+    let all = cues.or(display).or(growth).or(steps.map(Cue::Steps)).map(|cue| {
+        let is_coefficient = cue == Cue::Relation && at.sees("correlation|correlations|corr|pearson");
+        [cue].into_iter().chain(is_coefficient.then_some(Cue::Correlation)).map(Phrase::Cue).collect()
+    });
     let how_many =
         at.expect("how many more|how many fewer").map(|()| vec![Phrase::Cue(Cue::Difference), Phrase::Count]);
     all.or(how_many).or(compared).or(lengths).or(more_often).cost(cost::KEYWORD)
@@ -104,7 +123,13 @@ pub fn charts(at: At<'_>) -> Phrases<'_> {
         (BOX, ChartKind::Box),
         (HEAT_MAP, ChartKind::HeatMap),
     ]);
-    let charts = kinds.maybe(CHART).map(Some).or(at.expect(CHART).map(|()| None)).map(Phrase::Chart);
+    // "All regions bar the West".
+    let charts = kinds
+        .when(|_, end| !(is_all_but(at) && test(end).is_some()))
+        .maybe(CHART)
+        .map(Some)
+        .or(at.expect(CHART).map(|()| None))
+        .map(Phrase::Chart);
     let count =
         whole(at).expect(BINS).or(at.expect("number of bins").next(whole)).map(|count| Bins::Count(count as u32));
     let width = at
@@ -112,6 +137,11 @@ pub fn charts(at: At<'_>) -> Phrases<'_> {
         .maybe(OF)
         .next(number)
         .keep(|width| (width.value > 0.0).then_some(Bins::Width(width.value)));
-    let layout = at.expect(LAYOUT).map(|()| Vec::new()).cost(1);
+    // "One bar for each region" and "each point" count marks, and no rows.
+    let is_drawn = |end: At<'_>| [CHART, BAR, LINE, SCATTER, "point|dot"].iter().any(|class| end.sees(class));
+    let marks = at.expect("one|each|multiple").when(|(), end| {
+        is_drawn(end) && end.name(|_| Some(())).is_empty() && (at.has_behind(CHART) || at.has_ahead(CHART))
+    });
+    let layout = at.expect(LAYOUT).or(marks).map(|()| Vec::new()).cost(1);
     charts.or(count.or(width).map(Phrase::Bins)).map(one).or(layout).cost(cost::KEYWORD)
 }

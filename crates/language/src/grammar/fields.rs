@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use vouch_query::plan::{Grain, Part};
+use vouch_query::roles::hints::RESULTS;
 use vouch_query::{Type, Unit, names};
 
 use super::numbers::{is_in_unit, needs_stating, unit};
@@ -66,10 +67,12 @@ fn qualified(at: At<'_>) -> Parses<'_, Field> {
             && (owner.is_inherited || (!field.is_number() && field.kind != Kind::Thing)))
             .then_some(field)
     });
-    let of_units = unit(at)
-        .expect(OF)
-        .and(named_field)
-        .keep(|(unit, field)| (field.is_number() && is_in_unit(&field, unit) != Some(false)).then_some(field));
+    let of_units = unit(at).then(|unit, at| {
+        let is_joined = at.sees(OF);
+        at.maybe(OF)
+            .next(named_field)
+            .when(|field, _| field.is_number() && is_in_unit(field, unit).unwrap_or(is_joined))
+    });
     let of_rows = rows(at)
         .when(|(_, is_plural), _| !is_plural)
         .next(named_field)
@@ -80,8 +83,24 @@ fn qualified(at: At<'_>) -> Parses<'_, Field> {
 fn trailing<'a>(at: At<'a>, field: &Field) -> Parses<'a, ()> {
     let is_other_name = at.sees_close_name(field);
     let words = match field.kind {
-        _ if is_other_name => at.yields_each([]),
-        Kind::Level => at.expect(AFTER_NUMBER).or(at.expect("price|prices")),
+        _ if field.is_flag()
+            && at.sees(AFTER_FLAG)
+            && (!is_other_name || at.is_after("with|without|have|has|no|a|in")) =>
+        {
+            at.expect(AFTER_FLAG)
+        }
+        Kind::Category if field.name == "age" => at.expect(AFTER_NAME),
+        _ if is_other_name || (field.is_money() && at.sees(NOT_OF_MONEY)) => at.yields_each([]),
+        Kind::Level => at
+            .expect(AFTER_NUMBER)
+            .or(at.expect("price|prices"))
+            .or(at.expect("type").when(|(), _| !field.is_continuous())),
+        // The claim amount is not the number of claims.
+        Kind::Amount
+            if RESULTS.has(&field.name) && !at.follows_plural() && at.sees("amount|amounts|value|values|size") =>
+        {
+            at.yields_each([])
+        }
         Kind::Amount => at.expect(AFTER_NUMBER),
         Kind::Category if field.distinct <= FEW_KINDS || at.sees("airport|airports") => {
             at.expect(AFTER_NAME).or(at.expect(NAME))
@@ -107,7 +126,10 @@ fn trailing<'a>(at: At<'a>, field: &Field) -> Parses<'a, ()> {
 fn time_key(at: At<'_>) -> Parses<'_, Field> {
     let scope = at.scope();
     let parts = [(WEEKDAY, Part::Weekday), (HOUR, Part::Hour), (MONTH_OF_YEAR, Part::Month), (DAY_OF_MONTH, Part::Day)];
-    let of_main = (at.choose(&GRAINS).keep(|grain| scope.period(grain)))
+    let own_month = |grain| scope.part(Part::Month).filter(|month| grain == Grain::Month && month.column.is_some());
+    let of_main = at
+        .choose(&GRAINS)
+        .keep(|grain| own_month(grain).or_else(|| scope.period(grain)))
         .or(at.choose(&parts).keep(|part| scope.part(part)))
         .or(at.expect(DECADE).keep(|()| Some(scope.clock.as_ref()?.decade())));
     let of_named = at
@@ -117,7 +139,7 @@ fn time_key(at: At<'_>) -> Parses<'_, Field> {
         .and(column)
         .keep(|(grain, date)| date.clock.as_ref()?.period(grain));
     // Where several columns hold years, their names must settle it.
-    of_main.when(|field, _| field.clock.is_none() || scope.rival_years().is_empty()).or(of_named).cost(2)
+    of_main.when(|field, _| field.clock.is_none() || scope.rival_years(at.text()).is_empty()).or(of_named).cost(2)
 }
 
 /// What is computed from two columns in each row.
@@ -177,12 +199,30 @@ pub fn mention(at: At<'_>) -> Parses<'_, Mention> {
     let is_passive = at.word_before().is_some_and(|word| is_in(BE, &word.text)) && at.sees(LIGHT);
     // "What percentage of bills" counts them, where a bill is a row as well as a column.
     let is_rows = at.follows(OF)
-        && at.is_after(SHARE)
-        && rows(at).when(|(noun, is_plural), _| *is_plural && noun != "sale").is_some();
-    field(at).cost(if is_passive || is_rows { IDLE_WORD + 1 } else { 0 }).then(|field, end| {
-        let is_plural = end.follows_plural();
-        end.yields(Mention { hint: hint.filter(|_| field.is_number() && end.place > at.place + 1), field, is_plural })
-    })
+        && at.has_behind(SHARE)
+        && !at.has_behind("total|sum")
+        && rows(at)
+            .when(|(noun, is_plural), _| {
+                *is_plural && noun != "sale" && !thesaurus::HEAD_COUNTS.has(&names::plural(noun))
+            })
+            .is_some();
+    field(at)
+        .when(|_, end| !is_rows || end.place == at.place + 1)
+        .cost(if is_passive || is_rows { IDLE_WORD + 1 } else { 0 })
+        .then(|field, end| {
+            let last = end.word_before().map_or("", |word| word.text.as_str());
+            let hint = match last {
+                _ if !field.is_number() => None,
+                _ if hint.is_some() && end.place > at.place + 1 => hint,
+                "high" => Some(Statistic::Max),
+                "low" => Some(Statistic::Min),
+                _ => {
+                    (field.ty == Type::Integer && (RESULTS.has(last) || last == "population")).then_some(Statistic::Sum)
+                }
+            };
+            let is_single = thesaurus::SINGLE_SUMS.has(last);
+            end.yields(Mention { hint, field, is_single, is_plural: end.follows_plural() })
+        })
 }
 
 /// A verb that says which date is meant: `shipped`.
@@ -194,9 +234,17 @@ pub fn dated(at: At<'_>) -> Parses<'_, Field> {
 pub fn rows(at: At<'_>) -> Parses<'_, (String, bool)> {
     let noun = |at| At::name(at, |sense| if let Sense::Rows(noun) = sense { Some(noun.clone()) } else { None });
     // "Taxi trips" are all the trips of a table of that name.
-    let is_about = |word: &Word| word.text == "menu" || at.scope().is_named_after(&word.text);
+    let is_about = |word: &Word| is_in("menu|trading", &word.text) || at.scope().is_named_after(&word.text);
     let about = at.take(|word| (is_about(word) && at.name(|_| Some(())).is_empty()).then_some(()));
-    noun(at).or(about.next(noun).cost(IDLE_WORD)).then(|noun, end| end.yields((noun, end.follows_plural())))
+    // "Three times higher" counts nothing, and tips that "come from" somewhere may be their sum.
+    let is_other = |end: At<'_>| {
+        (at.sees("times") && [MORE, LESS, "as"].iter().any(|class| end.sees(class)))
+            || (end.sees("come|comes|came") && named_field(at).when(|field, _| field.kind == Kind::Amount).is_some())
+    };
+    noun(at)
+        .or(about.next(noun).cost(IDLE_WORD))
+        .when(|_, end| !is_other(end))
+        .then(|noun, end| end.yields((noun, end.follows_plural())))
 }
 
 /// An adjective of this degree: the field that it measures, and whether more of it is more of that.

@@ -5,8 +5,9 @@ use vouch_query::plan::{Grain, Part};
 use super::bounds::SIGNS;
 use super::conditions::{Joiner, listed, presence, test};
 use super::fields::{GRAINS, adjective, column, dated, field, mention, rows};
-use super::links::asks_for_units_sold;
-use super::numbers::{number, whole};
+use super::idle::asks_for_units_sold;
+use super::links::opens_with_a_test;
+use super::numbers::{number, places};
 use super::parses::{At, Parses};
 use super::{Cue, Link, Phrase, Phrases, cost, one, time};
 use crate::question::{self, Bound, Field, Kind, Test};
@@ -34,20 +35,23 @@ pub fn things(at: At<'_>) -> Phrases<'_> {
     let is_choice =
         |noun: &Phrase| !matches!(noun, Phrase::Field(named) if named.field.is_continuous() && at.sees("what"));
     let which = at.expect(WHICH).maybe("of the|one of the|of these").maybe(TYPE_OF).next(|at| {
-        let counted = whole(at).and(noun).map(|(count, noun)| vec![Phrase::Take(count), Phrase::Which, noun]);
+        let counted = places(at).and(noun).map(|(count, noun)| vec![Phrase::Take(count), Phrase::Which, noun]);
         noun(at).when(|noun, _| is_choice(noun)).map(|noun| vec![Phrase::Which, noun]).or(counted)
     });
     let opening = |word| at.expect(word).when(|(), _| at.place == 0);
     let when = opening("when")
+        .when(|(), _| !opens_with_a_test(at))
         .keep(|()| Some(vec![Phrase::Which, Phrase::mention(scope.period(scope.clock.as_ref()?.finest)?)]));
-    let who = opening("who").map(|()| Phrase::Cue(Cue::Who));
-    let take = whole(at).when(|_, end| noun(end).is_some()).map(Phrase::Take).cost(3);
+    let who = opening("who").or(opening("what").when(|(), end| end.sees("has|had"))).map(|()| Phrase::Cue(Cue::Who));
+    let take = places(at).when(|_, end| noun(end).is_some()).map(Phrase::Take).cost(3);
     let how = at.expect("how").next(|at| adjective(at, 0)).map(|(field, _)| Phrase::mention(field));
     let described = at.expect(TYPE_OF).next(mention).map(Phrase::Field).cost(2);
     // "How much do nurses make?" and "who makes the most?" ask for pay.
     let is_of_pay = |end: At<'_>| {
-        let amount = end.expect("the most|the least|more|less").or(end.yields(()).when(|(), _| at.has_behind("much")));
-        amount.when(|(), end| end.is_at_end() || end.sees("than|on average")).is_some() && scope.earnings().is_none()
+        let amount = end
+            .expect("the most|the least|more|less")
+            .or(end.yields(()).when(|(), _| at.has_behind("much|what|most|least")));
+        amount.when(|(), end| end.is_at_end() || end.sees("than|on average|in")).is_some() && scope.earnings().is_none()
     };
     let pay = at.expect("make|makes").when(|(), end| is_of_pay(end)).keep(|()| scope.measuring("salary"));
     let how = how.or(pay.map(Phrase::mention));
@@ -61,16 +65,33 @@ fn key(at: At<'_>) -> Parses<'_, Field> {
     field(at).or(counted).or(at.expect(TYPE_OF).next(column).cost(2))
 }
 
+/// Does a word anywhere ask to see groups side by side?
+fn is_split(at: At<'_>) -> bool {
+    [COMPARE, VARY, DISTRIBUTION, DIFFERENCE, TREND, CHANGE, CHART, "each|split"]
+        .iter()
+        .any(|class| at.has_behind(class) || at.has_ahead(class))
+}
+
 /// `by region`, `per order`, `for each row`.
 pub fn groups(at: At<'_>) -> Phrases<'_> {
     let lead = at.expect(BY).or(at.expect(COLOURED_BY).cost(1)).or(at.expect(VARIOUS).cost(2));
-    let by = lead.skip(BEFORE_GROUP).next(key).or(column(at).expect(WISE)).map(Phrase::By);
+    // "Above 5 in every year" and "does every store…" ask about all at once.
+    let is_universal = (at.sees("every|for every") || at.sees("each") && at.follows("in") && at.has_behind("which"))
+        && (at.has_behind("than|over|above|under|below|least") || (at.place == 1 && at.follows(BE)));
+    // What is "held by students" is theirs.
+    let is_passive = at.sees("by") && (at.follows(LINKING) || at.follows(LIGHT));
+    // "What is the average across the states?" asks for one figure.
+    let is_pooled = at.sees("across") && (at.has_behind("what") || at.has_ahead("what")) && !is_split(at);
+    let keys = lead.when(|(), _| !is_universal && !is_pooled).skip(BEFORE_GROUP).next(key);
+    let keys = keys.when(|field, _| !(at.sees("across") && (field.is_unique || field.names_rows) && !is_split(at)));
+    let by = keys.when(|field, _| !(is_passive && field.is_flag())).or(column(at).expect(WISE)).map(Phrase::By);
     let per = at.expect(PER).next(key).map(Phrase::Per);
     // A row may stand for several people, as a restaurant's bill does.
     let per_row = at.expect(PER).next(rows).when(|(noun, _), _| !is_in(ONE_OF_A_PARTY, noun)).map(|_| Phrase::PerRow);
     let each_row = at
         .expect("for each|each|every|individual")
         .next(rows)
+        .when(|_, _| !at.has_behind("many") || !at.scope().row_labels().is_empty())
         .map(|(noun, _)| at.scope().row_labels().pop().map_or(Phrase::Rows { noun, is_plural: true }, Phrase::By));
     by.or(per).or(per_row).or(each_row).map(one).cost(cost::NAMED)
 }
@@ -142,8 +163,17 @@ pub fn conditions(at: At<'_>) -> Phrases<'_> {
         };
         Some(itertools::intersperse(sides, Phrase::Link(link)).collect())
     });
-    let having = at.choose(&[(HAVE, Link::Have), (WITH, Link::With)]).maybe("a|an|any|some").and(presence);
-    let having = having.map(|(link, test)| vec![Phrase::Link(link), Phrase::Test(test)]).cost(7);
+    let having = at
+        .choose(&[(HAVE, Link::Have), ("include|includes|included|contain|use|uses", Link::Have), (WITH, Link::With)])
+        .maybe("a|an|any|some|both")
+        .and(presence);
+    // "With backup and tech support" names no groups.
+    let also =
+        at.expect("and").when(|(), _| at.has_behind("have|has|had|with|use|both") && !at.has_behind("by|per|each"));
+    let also = also.map(|()| Link::And).maybe("a|an").and(presence).when(|(_, test), _| {
+        test.field().is_some_and(|it| !it.is_number() || at.has_behind("many|percent|percentage|share"))
+    });
+    let having = having.cost(7).or(also.cost(2)).map(|(link, test)| vec![Phrase::Link(link), Phrase::Test(test)]);
     let ranges = time::range(at).or(numbered_range(at)).map(|(first, last)| one(Phrase::Range(first, last)));
     let the_rest = || [Phrase::Link(Link::Versus), Phrase::Rest];
     let rest = at.expect(VERSUS).or(at.expect("and|or")).maybe("for|in|among").expect(REST).map(|()| the_rest().into());
@@ -152,12 +182,27 @@ pub fn conditions(at: At<'_>) -> Phrases<'_> {
         whether.or(at.expect(WITH_AND_WITHOUT)).maybe(ARTICLE).next(|at| test(at).or(presence(at))).maybe("or not");
     let both_ways = both_ways.map(|test| [Phrase::Test(test)].into_iter().chain(the_rest()).collect());
     // "The average negative profit" both picks the rows and names what is measured.
-    let is_measured =
-        [MEAN, MEDIAN, SUM].iter().any(|class| at.has_behind(class)) && !at.has_behind("with|where|for|have|has");
+    let is_measured = [MEAN, MEDIAN, SUM, HIGHEST, LOWEST].iter().any(|class| at.has_behind(class))
+        && !at.has_behind("with|where|for|have|has");
     let signed = at.choose(&SIGNS).when(|_, _| is_measured).and(column).when(|(_, field), _| field.is_measure());
     let signed = signed.cost(1).map(|(sign, field)| {
         vec![Phrase::Test(Test::Compare(field.clone(), sign, Bound::Number(0.0))), Phrase::mention(field)]
     });
-    let single = test(at).map(Phrase::Test).map(one);
+    // "Deaths by sex" asks how many, where "survival by sex" asks for a rate.
+    let single = test(at).then(|test, end| {
+        let is_counted = test.is_event()
+            && (end.follows_plural() || end.follows("men|women"))
+            && (at.follows("most|fewest|least") || (at.place == 0 && (end.sees(BY) || end.sees(PER))));
+        // In "what share of nurses with a degree earn over 50k", the test starts with the main verb.
+        let is_verb = at.sees(MEASURING)
+            && matches!(test, Test::Compare(..) | Test::Between(..))
+            && at.has_behind(SHARE)
+            && !at.follows(RELATIVE)
+            && !at.follows(WITH)
+            && !at.follows(OF)
+            && !at.follows("a|and|or");
+        let lead = is_counted.then_some(Phrase::Count).or(is_verb.then_some(Phrase::Link(Link::Verb)));
+        end.yields(lead.into_iter().chain([Phrase::Test(test)]).collect())
+    });
     single.or(signed).or(apart).or(having).or(ranges).or(rest.cost(2)).or(both_ways).cost(cost::NAMED)
 }

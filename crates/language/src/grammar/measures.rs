@@ -6,9 +6,10 @@ use vouch_query::plan::Comparison;
 use super::bounds::is_before_a_measure;
 use super::conditions::test;
 use super::fields::{column, rows};
+use super::idle::asks_for_a_share;
 use super::numbers::{self, Limit, Mark, limit, number, ordinal, whole};
 use super::parses::{At, Parses};
-use super::{Phrase, Phrases, cost, one};
+use super::{Cue, Phrase, Phrases, cost, one};
 use crate::question::{Field, Kind, Quantity, Statistic, Test};
 use crate::scope::Sense;
 use crate::vocabulary::*;
@@ -29,7 +30,9 @@ pub fn statistic(at: At<'_>) -> Parses<'_, Statistic> {
         ("third quartile|upper quartile", Statistic::Percentile(75.0)),
     ]);
     let ends = at.choose(&[("max|maximum|peak", Statistic::Max), ("min|minimum", Statistic::Min)]);
-    named.or(percentile).or(ends.when(|_, _| names_a_statistic(at)))
+    // "What do they come to?"
+    let sum = at.expect("come to|comes to|came to|amount to").when(|(), end| end.is_at_end()).map(|()| Statistic::Sum);
+    named.or(sum).or(percentile).or(ends.when(|_, _| names_a_statistic(at)))
 }
 
 /// In "by max price" and "the lowest max price" the word is a statistic of each group, and ranks nothing.
@@ -40,7 +43,10 @@ pub fn names_a_statistic(at: At<'_>) -> bool {
 }
 
 pub fn statistics(at: At<'_>) -> Phrases<'_> {
-    let count = at.expect(COUNT).map(|()| one(Phrase::Count));
+    let amount_of = at.expect("how much|amount of").when(|(), end| {
+        rows(end).when(|(_, is_plural), _| *is_plural).is_some() && column(end).when(|it, _| it.is_measure()).is_empty()
+    });
+    let count = at.expect(COUNT).or(amount_of).map(|()| one(Phrase::Count));
     let distinct = at.maybe(COUNT).expect(DISTINCT).or(at.expect(COUNT).maybe(DISTINCT).expect("types of|kinds of"));
     let is_value = |at: At<'_>| at.name(|sense| matches!(sense, Sense::Value { .. }).then_some(())).is_some();
     let distinct = distinct
@@ -52,13 +58,25 @@ pub fn statistics(at: At<'_>) -> Phrases<'_> {
     let share = at
         .maybe("market")
         .expect(SHARE)
-        .when(|(), _| !is_of_a_number)
+        .when(|(), _| !is_of_a_number && !asks_for_a_share(at))
         .maybe("of all|of all the")
         .or(at.expect(HOW_OFTEN).maybe(BE))
         .map(|()| one(Phrase::Share));
+    let share = share
+        .or(at.expect("how much of").when(|(), _| at.place == 0 && asks_for_a_share(at)).map(|()| one(Phrase::Share)));
     let rate_of = at.expect("rate of").map(|()| one(Phrase::Share)).cost(3);
-    let strong =
-        statistic(at).map(|statistic| one(Phrase::Statistic(statistic))).or(count).or(distinct).or(share).or(rate_of);
+    // "The sum of A and B" may be one figure.
+    let measure = |at| column(at).when(|field, _| field.is_measure());
+    let is_joint =
+        at.expect("sum of|total of").maybe("the").next(measure).expect("and").maybe("the").next(measure).is_some();
+    let strong = statistic(at)
+        .map(|statistic| {
+            is_joint.then_some(Phrase::Cue(Cue::Combined)).into_iter().chain([Phrase::Statistic(statistic)]).collect()
+        })
+        .or(count)
+        .or(distinct)
+        .or(share)
+        .or(rate_of);
     strong.cost(cost::KEYWORD).or(at.expect(BARE_COUNT).map(|()| one(Phrase::Count)).cost(cost::WEAK_KEYWORD))
 }
 
@@ -83,7 +101,9 @@ fn quantity(at: At<'_>) -> Parses<'_, Quantity> {
 }
 
 pub fn quantities(at: At<'_>) -> Phrases<'_> {
-    let likely = at.expect(LIKELY).skip(DENIED).next(test).map(Quantity::rate);
+    let chance =
+        at.expect("chance of|chances of|probability of|likelihood of").next(test).when(|test, _| test.is_event());
+    let likely = at.expect(LIKELY).skip(DENIED).next(test).or(chance.unless_before("and|or")).map(Quantity::rate);
     let measure = |at| column(at).when(|field, _| field.is_measure());
     let divided =
         measure(at).expect(DIVIDED).maybe("total").and(measure).map(|(a, b)| vec![Phrase::mention(a), Phrase::Per(b)]);
@@ -121,20 +141,24 @@ pub fn thresholds(at: At<'_>) -> Phrases<'_> {
         .maybe(NUMBER_OF)
         .and(column)
         .keep(|(statistic, field)| field.is_number().then_some(Quantity::Of(statistic, field)));
-    let measured = measured.or(quantity(at)).or(at.expect(NUMBER_OF).next(counted)).skip(COPULA).and(limit);
+    let numbered = at.expect(NUMBER_OF).when(|(), _| at.has_name_behind(|_| true)).next(counted);
+    let measured = measured.or(quantity(at)).or(numbered).skip(COPULA).and(limit);
     let measured = measured
         .when(|(quantity, _), end| !is_before_a_measure(end, quantity.field()))
         .map(|(quantity, limit)| (limit, quantity));
-    let thresholds = counts.or(measured).keep(|(limit, quantity)| {
-        let Limit::One(comparison, number) = limit else { return None };
-        let bound = match (quantity.field(), number.mark) {
-            (Some(field), _) => number.on_scale_of(field)?,
-            (None, Mark::Percent) if quantity.unit() == Unit::Share => number.value / 100.0,
-            (None, Mark::None | Mark::Money) => number.value,
-            _ => return None,
-        };
-        Some(one(Phrase::Threshold(quantity, comparison, bound)))
-    });
+    let amount = |at| column(at).keep(|field| field.is_measure().then_some(Quantity::Of(Statistic::Sum, field)));
+    let totals = limit(at).and(amount).or(amount(at).skip(COPULA).and(limit).map(|(total, limit)| (limit, total)));
+    let thresholds =
+        counts.or(measured).or(totals.expect("in total|altogether|in all|combined")).keep(|(limit, quantity)| {
+            let Limit::One(comparison, number) = limit else { return None };
+            let bound = match (quantity.field(), number.mark) {
+                (Some(field), _) => number.on_scale_of(field)?,
+                (None, Mark::Percent) if quantity.unit() == Unit::Share => number.value / 100.0,
+                (None, Mark::None | Mark::Money) => number.value,
+                _ => return None,
+            };
+            Some(one(Phrase::Threshold(quantity, comparison, bound)))
+        });
     let only = at
         .expect("only|just")
         .next(whole)

@@ -8,6 +8,7 @@ mod conditions;
 mod cues;
 mod fields;
 mod groups;
+mod idle;
 mod links;
 mod measures;
 mod numbers;
@@ -17,6 +18,7 @@ mod ranks;
 mod sets;
 mod time;
 
+use crate::vocabulary::ANOMALY;
 pub use parses::{Cover, Input};
 pub use phrase::{Cue, Extreme, Link, Mention, Phrase, Superlative};
 pub use time::{is_calendar_word, is_year};
@@ -47,12 +49,16 @@ impl Input<'_> {
             measures::quantities,
             measures::thresholds,
             ranks::extremes,
-            cues::cues,
-            cues::sorts,
-            cues::charts,
+            remarks,
         ];
         self.covers(|at| rules.into_iter().fold(at.yields_each([]), |all, rule| all.or(rule(at))))
     }
+}
+
+/// The words about the answer itself. In "how many lines" and "how many reports", they name what is counted.
+fn remarks(at: parses::At<'_>) -> Phrases<'_> {
+    let all = cues::cues(at).or(cues::sorts(at)).or(cues::charts(at));
+    all.when(|_, end| !(idle::is_counted(at) && end.follows_plural()) || at.sees(ANOMALY))
 }
 
 fn one(phrase: Phrase) -> Vec<Phrase> {

@@ -4,8 +4,9 @@ use vouch_query::names::WordList;
 use vouch_query::plan::Comparison;
 use vouch_query::{Unit, names};
 
+use super::fields::column;
 use super::parses::{At, Parses};
-use crate::lexicon::thesaurus::UNITS;
+use crate::lexicon::thesaurus::{IN_PERCENT_OF_ANOTHER, UNITS};
 use crate::question::Facts;
 use crate::text::key;
 use crate::vocabulary::*;
@@ -49,6 +50,19 @@ pub fn whole(at: At<'_>) -> Parses<'_, u64> {
     digits(at).keep(|number| (number.fract() == 0.0 && (1.0..=MOST_WHOLE).contains(&number)).then_some(number as u64))
 }
 
+/// The 3 of "top 3 cities", but not of "cheapest 3 bedroom home".
+pub fn places(at: At<'_>) -> Parses<'_, u64> {
+    let is_graded = |end: At<'_>| {
+        let fields = column(end).when(|field, after| {
+            field.is_number()
+                && !field.is_continuous()
+                && (field.is_measure() || !(after.follows_plural() || after.follows("ids")))
+        });
+        fields.is_some()
+    };
+    whole(at).when(|_, end| !at.starts_value() && !is_graded(end))
+}
+
 pub fn ordinal(at: At<'_>) -> Parses<'_, u64> {
     at.take(|word| place_in(ORDINAL, &word.text).map(|place| place as u64 + 1)).or(whole(at).expect(ORDINAL_ENDING))
 }
@@ -64,7 +78,9 @@ pub fn number(at: At<'_>) -> Parses<'_, Number> {
     scaled.then(|number, at| {
         let marks =
             at.choose(&[(PERCENT, Mark::Percent), (MONEY, Mark::Money)]).or(unit(at).maybe("old|long").map(Mark::Unit));
-        marks.map(|mark| Number { mark, ..number }).or(at.yields(number))
+        // A unit after a number is that number's, unless it names a column.
+        let is_bare = unit(at).is_empty() || at.name(|_| Some(())).is_some();
+        marks.map(|mark| Number { mark, ..number }).or(at.yields_each(is_bare.then_some(number)))
     })
 }
 
@@ -105,15 +121,24 @@ pub fn limit(at: At<'_>) -> Parses<'_, Limit> {
     let leading = comparison(at).and(number).map(|(comparison, number)| Limit::One(comparison, number));
     let trailing = number(at).and(trailing_comparison).map(|(number, comparison)| Limit::One(comparison, number));
     let low = at.expect(BETWEEN).next(number).expect(UP_TO).or(number(at).expect("to"));
-    let between = low
-        .and(number)
-        .maybe("inclusive")
-        .keep(|(low, high)| (low.value <= high.value).then_some(Limit::Between(low, high)));
+    let between = low.then(|low, at| {
+        // In "200 to 300k" the scale is said once.
+        let plain = at.maybe(CURRENCY).next(digits).first();
+        number(at).then(|high, end| {
+            let scale =
+                plain.map(|plain| high.value / plain).filter(|scale| low.value * scale <= high.value).unwrap_or(1.0);
+            end.yields((Number { value: low.value * scale, ..low }, high))
+        })
+    });
+    let between =
+        between.maybe("inclusive").keep(|(low, high)| (low.value <= high.value).then_some(Limit::Between(low, high)));
     leading.or(trailing).or(between)
 }
 
-/// No one counts more hours than a week has, so a column that goes higher holds something else.
+/// No one counts more hours than a week has, or as many months, so a column that goes higher holds something else.
 const MOST_HOURS: f64 = 168.0;
+/// A column that stays within this may hold ratios, of which 80% is 0.8.
+const MOST_RATIO: f64 = 5.0;
 
 impl Number {
     /// The number on a field's own scale. None where its unit is not the field's, or may not be.
@@ -122,7 +147,20 @@ impl Number {
         match self.mark {
             Mark::None => Some(self.value),
             Mark::Money => (!matches!(field.unit, Unit::Named(_) | Unit::Share | Unit::Percent)).then_some(self.value),
-            Mark::Percent if field.unit == Unit::Share || (least >= -1.0 && most <= 1.0) => {
+            Mark::Percent
+                if field.unit != Unit::Share
+                    && most <= 1.0
+                    && IN_PERCENT_OF_ANOTHER.has_any(&names::terms(&field.name)) =>
+            {
+                None
+            }
+            Mark::Percent
+                if field.unit == Unit::Share
+                    || (field.unit != Unit::Percent
+                        && least >= -MOST_RATIO
+                        && most <= MOST_RATIO
+                        && (most <= 1.0 || self.value > most)) =>
+            {
                 // Dividing would give 0.07000000000000001.
                 format!("{}e-2", self.value).parse().ok()
             }
@@ -134,7 +172,7 @@ impl Number {
             Mark::Unit(unit) => {
                 let is_likely = (least..=most).contains(&self.value)
                     && match UNITS[unit].split(' ').next() {
-                        Some("hour") => most <= MOST_HOURS,
+                        Some("hour" | "month") => most <= MOST_HOURS,
                         _ => !needs_stating(unit),
                     };
                 is_in_unit(field, unit).unwrap_or(is_likely).then_some(self.value)

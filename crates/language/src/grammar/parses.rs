@@ -34,6 +34,10 @@ impl<'a> At<'a> {
         self.input.scope
     }
 
+    pub fn text(self) -> &'a Text {
+        self.input.text
+    }
+
     pub fn word(self) -> Option<&'a Word> {
         self.input.text.words.get(self.place)
     }
@@ -96,7 +100,7 @@ impl<'a> At<'a> {
     pub fn is_capitalised_name(self) -> bool {
         let is_capitals = |text: &str| text.contains(char::is_uppercase) && !text.contains(char::is_lowercase);
         let said = self.word().map_or("", |_| self.input.text.said(self.place..self.place + 1));
-        let is_known = self.name(|_| Some(())).is_some() || self.sees("us");
+        let is_known = self.name(|_| Some(())).is_some() || self.sees("us") || (self.sees("a") && !self.follows(PAUSE));
         self.place > 0 && is_known && said != "I" && is_capitals(said) && !is_capitals(&self.input.text.raw)
     }
 
@@ -149,6 +153,15 @@ impl<'a> At<'a> {
         self.input.text.words.iter().skip(self.place + 1).any(|word| is_in(class, &word.text))
     }
 
+    pub fn has_name(self, test: impl Fn(&Sense) -> bool) -> bool {
+        self.input.names.iter().any(|name| test(&name.sense))
+    }
+
+    /// Has a name of such a sense come before?
+    pub fn has_name_behind(self, test: impl Fn(&Sense) -> bool) -> bool {
+        self.input.names.iter().any(|name| name.words.end <= self.place && test(&name.sense))
+    }
+
     /// Does a field's name start within so many words from here?
     pub fn nears_field(self, words: usize) -> bool {
         let is_near = |name: &Name| (self.place + 1..=self.place + words).contains(&name.words.start);
@@ -197,6 +210,10 @@ impl<'a, T: Clone> Parses<'a, T> {
 
     pub fn is_some(&self) -> bool {
         !self.is_empty()
+    }
+
+    pub fn first(self) -> Option<T> {
+        self.0.into_iter().next().map(|(value, _)| value)
     }
 
     pub fn then<U>(self, mut rule: impl FnMut(T, At<'a>) -> Parses<'a, U>) -> Parses<'a, U> {

@@ -64,7 +64,9 @@ pub enum Link {
 pub struct Mention {
     pub field: Field,
     pub is_plural: bool,
-    /// The statistic that the first word of its name also is, as in `total_due`.
+    /// It was said as one row's sum: `tip`, and not `tips` or `revenue`.
+    pub is_single: bool,
+    /// The statistic that its words also are, as in `total_due` and `deaths`.
     pub hint: Option<Statistic>,
 }
 
@@ -101,6 +103,8 @@ pub enum Cue {
     Difference,
     Ratio,
     Relation,
+    /// The coefficient, and not just how one thing goes with another.
+    Correlation,
     Distribution,
     Combined,
     Running,
@@ -120,12 +124,16 @@ pub enum Cue {
     Only,
     /// "All the regions": as one, and not each.
     All,
+    /// A second question starts: "and how many".
+    Again,
+    /// It goes on about the same rows: "and their average age".
+    Their,
     /// The rows of the last answer.
     Them,
 }
 
 impl Phrase {
     pub fn mention(field: Field) -> Self {
-        Self::Field(Mention { field, is_plural: false, hint: None })
+        Self::Field(Mention { field, is_plural: false, is_single: false, hint: None })
     }
 }

@@ -4,10 +4,11 @@ use vouch_query::plan::Grain;
 
 use super::fields::{adjective, column, rows};
 use super::measures::{names_a_statistic, statistic};
-use super::numbers::{ordinal, whole};
+use super::numbers::{ordinal, places, whole};
 use super::parses::{At, Parses};
 use super::{Extreme, Phrase, Phrases, Superlative, cost};
 use crate::question::{Field, Kind, Places};
+use crate::scope::Sense;
 use crate::vocabulary::*;
 
 /// A superlative, and the field that it measures by itself, as `oldest` does.
@@ -38,12 +39,23 @@ fn by_adjective(at: At<'_>) -> Parses<'_, Graded> {
     let graded = at.choose(&WORDS).or(at.choose(&ENDS)).and(|at| adjective(at, 0));
     let graded = graded.map(|(word, (field, rises))| (field, word.is_descending == rises));
     // "Who has stayed the longest" speaks of time, whatever else is long.
-    let is_adverb = |end: At<'_>| at.sees("longest|shortest") && end.is_at_end() && at.place > 1 && !at.follows(BE);
-    let own = adjective(at, 2)
-        .or(graded)
-        .when(|_, end| !is_before_measure(end) && !is_adverb(end))
-        .map(|(field, rises)| (rises, Some(field)));
-    let sizes = at.choose(&[(LONGEST, true), (SHORTEST, false)]).when(|_, end| is_before_measure(end));
+    let is_adverb = |end: At<'_>| {
+        let is_last = end.is_at_end() && at.place > 1 && !at.follows(BE);
+        at.sees("longest|shortest") && (is_last || end.sees("anyone|anybody|someone|i|we|you|they|it|a|that"))
+    };
+    let own = adjective(at, 2).or(graded).when(|_, end| !is_adverb(end));
+    // "The oldest worker's wage" is not the highest wage.
+    let is_owned = |end: At<'_>| {
+        rows(end).is_some() && end.name(|sense| matches!(sense, Sense::Field(_)).then_some(())).is_empty()
+    };
+    let own = own.when(|_, end| !is_before_measure(end) || is_owned(end)).map(|(field, rises)| (rises, Some(field)));
+    let sizes = at.choose(&[(LONGEST, true), (SHORTEST, false)]).when(|_, end| {
+        is_before_measure(end)
+            && (!at.sees(PRICED) || column(end).when(|field, _| !field.is_money()).is_empty())
+            && !(is_owned(end) && adjective(at, 2).is_some())
+    });
+    let restated = adjective(at, 2).when(|(own, _), end| column(end).when(|field, _| field == own).is_some());
+    let sizes = sizes.or(restated.map(|(_, rises)| rises));
     let speaks_of_growth = |end: At<'_>| end.sees(GROWTH) || at.follows(GROWTH);
     let speeds = at.choose(&[("fastest", true), ("slowest", false)]).when(|_, end| speaks_of_growth(end));
     own.or(sizes.or(speeds).map(|rises| (rises, None)))
@@ -60,6 +72,8 @@ fn by_date(at: At<'_>) -> Parses<'_, Graded> {
         .map(|is_latest| extreme(is_latest, Superlative::Highest));
     let of_date =
         ends.clone().when(|_, end| end.sees("and") || column(end).when(|field, _| field.clock.is_some()).is_some());
+    // "Sales in the first year" are not the lowest sales.
+    let of_date = of_date.when(|_, _| !at.follows("in|during|for|of"));
     let of_rows =
         ends.when(|_, end| rows(end).is_some() || column(end).when(|field, _| field.kind == Kind::Thing).is_some());
     let of_rows = of_rows.keep(|end| Some((end, Some(scope.field(&clock?.column)?))));
@@ -67,13 +81,26 @@ fn by_date(at: At<'_>) -> Parses<'_, Graded> {
 }
 
 fn superlative(at: At<'_>) -> Parses<'_, Graded> {
-    at.choose(&WORDS).when(|_, _| !names_a_statistic(at)).map(|word| (word, None)).or(by_adjective(at)).or(by_date(at))
+    let is_merit = at.has_ahead("mileage|mpg|economy|efficiency|score|scores|paid|paying");
+    // A menu does not say what people order.
+    let is_of_demand = at.sees("most popular|least popular|busiest|quietest") && at.scope().is_catalogue();
+    let words = at.choose(&WORDS).when(|_, _| !names_a_statistic(at) && !is_of_demand).map(|word| match word.word {
+        Superlative::Best if is_merit => extreme(word.is_descending, Superlative::Highest),
+        _ => word,
+    });
+    let reach =
+        at.choose(&[("how high", true), ("how low", false)]).when(|_, _| at.has_ahead("go|goes|gone|get|got|gotten"));
+    words
+        .or(reach.map(|is_high| extreme(is_high, Superlative::Highest)))
+        .map(|word| (word, None))
+        .or(by_adjective(at))
+        .or(by_date(at))
 }
 
 pub fn extremes(at: At<'_>) -> Phrases<'_> {
     let placed = |places, (word, field): Graded| (Extreme { places: Some(places), ..word }, field);
     let plain = superlative(at).or(at.choose(&ENDS).map(|end| (end, None)));
-    let count_last = plain.clone().and(whole).map(|(graded, count)| placed(Places::First(count), graded));
+    let count_last = plain.clone().and(places).map(|(graded, count)| placed(Places::First(count), graded));
     let count_first =
         at.maybe(TOP).next(whole).and(superlative).map(|(count, graded)| placed(Places::First(count), graded));
     let nth = ordinal(at).and(superlative).map(|(place, graded)| placed(Places::At(place), graded));

@@ -25,13 +25,17 @@ impl Input<'_> {
 
 fn tests_all_rows(at: At<'_>, owner: &Field) -> bool {
     let start = at.maybe("who|that|which");
-    let verb = |at| At::expect(at, HAVE).or(at.expect(LINKING)).or(at.expect(WITH));
+    let verb = |at| At::expect(at, HAVE).or(at.expect(LINKING)).or(at.expect(WITH)).or(at.expect(BE));
     let never = start.clone().maybe(HAVE).maybe(BE).expect("never");
     let lacking = start.clone().next(|at| at.expect("do not|did not|have not|have no|had no|with no|without"));
     // The lines of one order mostly share what is said of it.
     let lacking = lacking.when(|(), _| !SALES.has_any(&names::words(&owner.name)));
     let only = start.clone().expect(ONLY).next(verb).or(start.clone().next(verb).expect(ONLY).next(listed).map(|_| ()));
-    let both = start.clone().next(verb).maybe(PLACE).expect("both");
-    let several = start.next(verb).next(listed).when(|listed, _| listed.joiner == Joiner::And).map(|_| ());
-    never.or(lacking).or(only).or(both).or(several).is_some()
+    let both = at.has_ahead("both") && at.has_behind("which|many");
+    let several = start
+        .next(|at| at.expect(HAVE).or(at.expect(LINKING)).or(at.expect(WITH)))
+        .next(listed)
+        .when(|listed, _| listed.joiner == Joiner::And)
+        .map(|_| ());
+    both || never.or(lacking).or(only).or(several).is_some()
 }

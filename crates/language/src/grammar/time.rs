@@ -78,6 +78,15 @@ fn named_period(at: At<'_>) -> Parses<'_, Period> {
     });
     let years = at.maybe("year|calendar year").next(year).unless_before("s").keep(|year| months_from(year, 1, 12));
     let decades = year(at).expect("s").keep(|year| months_from(year, 1, 120).filter(|_| year % 10 == 0));
+    // "The 80s", where the data has only one such decade.
+    let tens = whole(at)
+        .expect("s")
+        .when(|tens, _| tens % 10 == 0 && *tens < 100 && at.follows("in|during|for|of") && at.is_after("the"));
+    let decades = decades.or(tens.keep(|tens| {
+        let held = [1800, 1900, 2000].into_iter().filter_map(|century| months_from(century + tens as i32, 1, 120));
+        let covered = at.scope().clock.as_ref()?.covered?;
+        itertools::Itertools::exactly_one(held.filter(|decade| decade.overlap(covered).is_some())).ok()
+    }));
     dates.or(parts.keep(|((month, length), year)| months_from(year, month, length))).or(iso).or(years).or(decades)
 }
 
@@ -123,6 +132,7 @@ fn clock(at: At<'_>) -> Parses<'_, Clock> {
     let named = column(at).keep(|field| field.clock.clone()).skip("is|was|=|of").or(by_verb).maybe(PLACE);
     // In "by quarter in 2005" the name is that of the groups.
     let named = named.when(|_, _| !at.follows("by|per|each|every|which"));
+
     named.or(at.yields_each(at.scope().clock.clone()).cost(1))
 }
 
@@ -136,12 +146,18 @@ fn span<'a>(at: At<'a>, clock: &Clock) -> Parses<'a, Span> {
     let leads = [(SINCE, 0), (">=", 0), (AFTER, 1), (">", 1), (BEFORE, 2), ("<", 2), (UNTIL, 3), ("<=", 3)];
     let trailing =
         period(at, clock).and(|at| at.choose(&[(OR_LATER, 0), (OR_EARLIER, 3)])).map(|(period, side)| (side, period));
-    let open = at.choose(&leads).and(point).or(trailing).map(|(side, period)| match side {
-        0 => Span::Since(period),
-        1 => Span::Since(after(period)),
-        2 => Span::Before(period),
-        _ => Span::Before(after(period)),
-    });
+    // "The year before 1950" is one year.
+    let is_adjacent = at.follows("year|month|day|week|quarter") && at.is_after("the") && at.sees("before|after");
+    let onward = period(at, clock).expect("on").when(|_, end| at.follows("from") && (end.is_at_end() || end.sees(BY)));
+    let open =
+        at.choose(&leads).when(|_, _| !is_adjacent).and(point).or(trailing).or(onward.map(|period| (0, period))).map(
+            |(side, period)| match side {
+                0 => Span::Since(period),
+                1 => Span::Since(after(period)),
+                2 => Span::Before(period),
+                _ => Span::Before(after(period)),
+            },
+        );
     period(at, clock).map(Span::In).or(open)
 }
 
@@ -204,7 +220,29 @@ fn current(at: At<'_>) -> Parses<'_, Test> {
     })
 }
 
+/// A list in a question names no more periods than this.
+const MOST_LISTED: usize = 6;
+
+/// One test of time, or a choice of them: `June, July or August`.
 pub fn test(at: At<'_>) -> Parses<'_, Test> {
+    let first = one_test(at);
+    let (mut listed, mut all) = (first.clone().when(|_, _| at.has_ahead("or")).map(|test| vec![test]), first);
+    for _ in 1..MOST_LISTED {
+        let longer = |joiner| {
+            let next = listed
+                .clone()
+                .expect(joiner)
+                .and(one_test)
+                .when(|(tests, next), _| tests.iter().all(|it| it.excludes(next)));
+            next.map(|(tests, next)| [tests, vec![next]].concat())
+        };
+        all = all.or(longer("or|, or").map(Test::either));
+        listed = longer(",");
+    }
+    all
+}
+
+fn one_test(at: At<'_>) -> Parses<'_, Test> {
     let spans = clock(at).then(|clock, at| span(at, &clock).map(|span| Test::During(Box::new(clock.clone()), span)));
     spans.or(recurring(at)).or(time_of_day(at)).or(current(at))
 }

@@ -2,7 +2,7 @@
 
 use vouch_query::names;
 
-use super::thesaurus::{self, IDLE_IN_NAMES};
+use super::thesaurus::{self, IDLE_IN_NAMES, NEVER_IDLE, UNIT_SYMBOLS};
 use crate::text::key;
 use crate::vocabulary::{is_function_word, is_keyword};
 
@@ -22,7 +22,7 @@ pub mod cost {
 const MOST_PARTS: usize = 8;
 const TELLING_ENDINGS: names::WordList = names::WordList("est iest ier less free");
 /// What follows one of these in a name is not its head.
-const AFTER_HEAD: names::WordList = names::WordList("of at in from since with per last");
+const AFTER_HEAD: names::WordList = names::WordList("of at in from since with per last to");
 
 /// One word of a question, with the ways in which a name may spell it.
 pub struct Said {
@@ -44,6 +44,7 @@ impl Said {
             );
         };
         add(&mut thesaurus::abbreviations(&one), cost::SHORT_FORM, false);
+        add(&mut (!is_function_word).then(|| names::plural(word)).as_deref().into_iter(), cost::ENDING, false);
         for base in [word, &one, &root] {
             add(&mut thesaurus::synonyms(base), cost::SYNONYM, false);
             add(&mut thesaurus::opposites(base), cost::SYNONYM, true);
@@ -55,7 +56,7 @@ impl Said {
 
     /// Can it be left out between two words of a name, as in `length of the stay`?
     pub fn is_glue(&self) -> bool {
-        matches!(self.text.as_str(), "of" | "the" | "in" | "per" | "to" | "a")
+        matches!(self.text.as_str(), "of" | "the" | "in" | "per" | "to" | "a" | "on" | "their")
     }
 
     /// Each way in which this word spells the start of `rest`: the bytes taken, the cost and whether it is opposite.
@@ -64,7 +65,10 @@ impl Said {
         let is_inflected = |form: &str| {
             is_whole
                 && (part.one == form
-                    || (!is_function_word(rest) && part.root == root(form) && part.one != "rate" && form != "rate"))
+                    || ((!is_function_word(rest) || form.ends_with("ing") || form.ends_with("ed"))
+                        && part.root == root(form)
+                        && part.one != "rate"
+                        && form != "rate"))
         };
         let mut pieces = Vec::new();
         for (form, cost, is_opposite) in &self.forms {
@@ -181,7 +185,7 @@ impl Spelling {
     pub fn new(words: Vec<String>, idle: &[String]) -> Self {
         let pieces = words.iter().flat_map(|word| letters_and_digits(word));
         let parts = pieces.enumerate().map(|(place, text)| Part {
-            is_initial: place > 0 && text.len() == 1 && !IDLE_IN_NAMES.has(text),
+            is_initial: place > 0 && text.len() == 1 && !IDLE_IN_NAMES.has(text) && !UNIT_SYMBOLS.has(text),
             is_idle: IDLE_IN_NAMES.has(text) || idle.iter().any(|word| word == text),
             one: names::singular(text),
             root: root(text),
@@ -205,6 +209,14 @@ impl Spelling {
         {
             let cost = cost::SHORT_FORM;
             return Some(Fit { cost, is_opposite: false, said: 1, of: 1, has_head: true, has_first: true });
+        }
+        // "Purchases per week" is not the week of purchase.
+        let is_joint = |word: &str| AFTER_HEAD.has(word);
+        if let Some(joint) = words.iter().position(|word| word.is_glue() && is_joint(&word.text))
+            && let Some(own) = self.parts.iter().position(|part| is_joint(&part.text))
+            && words[..joint].iter().any(|word| self.parts[own..].iter().any(|part| part.root == word.root))
+        {
+            return None;
         }
         let mut best = None;
         self.search(words, Progress::default(), &mut best);
@@ -261,7 +273,8 @@ impl Spelling {
             (false, false) => cost::HEAD_UNSAID,
         };
         let is_initial_alone = all.clone().filter(is_said).all(|place| self.parts[place].is_initial);
-        (!is_initial_alone).then(|| Fit {
+        let says_less = all.clone().any(|place| !is_said(&place) && NEVER_IDLE.has(&self.parts[place].text));
+        (!is_initial_alone && !says_less).then(|| Fit {
             cost: at.cost + unsaid,
             is_opposite: at.is_opposite,
             said,
@@ -287,7 +300,7 @@ mod tests {
 
     fn is_whole_fit(said: &str, name: &str) -> bool {
         let words: Vec<Said> = said.split(' ').map(Said::new).collect();
-        let fit = Spelling::new(names::words(name), &[]).fit(&words.iter().collect::<Vec<_>>());
+        let fit = Spelling::new(names::words(name), &["kg".into()]).fit(&words.iter().collect::<Vec<_>>());
         fit.is_some_and(|fit| fit.said == fit.of && !fit.is_opposite)
     }
 
@@ -317,6 +330,7 @@ mod tests {
             ("rating", "rates"),
             ("percentage of people", "pop"),
             ("windiest", "wind"),
+            ("visits per week", "week_of_visit"),
             ("employees", "worked"),
             ("bachelor or", "Bachelor"),
         ] {

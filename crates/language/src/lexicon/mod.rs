@@ -10,7 +10,7 @@ use std::ops::Range;
 use vouch_query::{Catalog, Column, ColumnRef, Role, Table, Value, names};
 
 use crate::text::{PAUSE, Text, Word, key};
-use crate::vocabulary::{SHARE, is_function_word, is_in, is_keyword};
+use crate::vocabulary::{LASTING, SHARE, is_function_word, is_in, is_keyword};
 pub use likeness::cost;
 use likeness::{Fit, Said, Spelling};
 pub use values::{Found, look_up};
@@ -118,13 +118,19 @@ impl<'a> Matcher<'a> {
             .map(|words| Match { words: words.clone(), meaning: Meaning::Column(at.clone()), cost: cost::SHORT_FORM })
             .collect();
         for name in [&column.name].into_iter().chain(&column.synonyms) {
-            for words in self.runs.get(&key(name)).into_iter().flatten() {
+            // `freq` answers to "frequency", though that is a word of the grammar too.
+            let written_out = Some(names::terms(name).concat()).filter(|word| is_function_word(word));
+            for words in written_out.into_iter().chain([key(name)]).filter_map(|key| self.runs.get(&key)).flatten() {
                 let cost = if self.all_are(words, is_function_word) { KEYWORD_COST } else { 0 };
                 matches.push(Match { words: words.clone(), meaning: Meaning::Column(at.clone()), cost });
             }
-            for spelling in spellings(&without_prefix(name, prefix)) {
+            let name = without_prefix(name, prefix);
+            let place = name.strip_prefix("in").filter(|rest| thesaurus::WHEREABOUTS.has(rest));
+            for spelling in spellings(place.unwrap_or(&name), &idle_units(table, column)) {
                 for (words, fit) in self.fits(&spelling) {
-                    let meaning = self.column_meaning(column, at.clone(), &words, fit);
+                    let meaning = self
+                        .column_meaning(column, at.clone(), &words, fit)
+                        .filter(|_| !self.is_bare_unit(table, column, &words, fit));
                     let cost = if matches!(meaning, Some(Meaning::Dated(_))) { 0 } else { fit.cost };
                     matches.extend(meaning.map(|meaning| Match { words, meaning, cost }));
                 }
@@ -138,11 +144,23 @@ impl<'a> Matcher<'a> {
         matches
     }
 
+    /// "By year" is not by years of service, and "years" do not say which of two such columns.
+    fn is_bare_unit(&self, table: &Table, column: &Column, words: &Range<usize>, fit: Fit) -> bool {
+        let [word] = &self.said[words.clone()] else { return false };
+        let (one, many) = (names::singular(&word.text), names::plural(&word.text));
+        let has_it = |other: &&Column| names::terms(&other.name).contains(&many);
+        is_in("year|month|week|day|hour", &one)
+            && fit.said < fit.of
+            && has_it(&column)
+            && (one == word.text || table.columns.iter().filter(has_it).count() > 1)
+    }
+
     /// What words that loosely fit a column's name mean, if the fit is close enough for that sort of column.
     fn column_meaning(&self, column: &Column, at: ColumnRef, words: &Range<usize>, fit: Fit) -> Option<Meaning> {
         let said = &self.said[words.clone()];
         let (last, is_whole) = (said[said.len() - 1].text.as_str(), fit.said == fit.of);
-        let is_participle = last.ends_with("ed") || thesaurus::PARTICIPLES.has(last);
+        let is_participle =
+            (last.ends_with("ed") && !thesaurus::FEATURES.has(last)) || thesaurus::PARTICIPLES.has(last);
         let is_time = column.ty.is_moment() || matches!(column.role, Role::Time | Role::TimePart);
         let is_id = matches!(column.role, Role::Identifier | Role::Entity);
         let telling = said.iter().filter(|word| !is_function_word(&word.text)).count();
@@ -161,15 +179,23 @@ impl<'a> Matcher<'a> {
         if is_verb && !column.name.to_lowercase().contains(last) {
             return None;
         }
-        // "How many days" does not count the values of `day_type`.
+        // "How many days" and "the busiest day" do not speak of `day_type`.
         let is_sort =
             names::words(&column.name).last().is_some_and(|end| SORTS.has(end) && *end != names::singular(last));
-        if is_sort && names::is_plural(last) && thesaurus::is_qualifier(&names::singular(last)) {
+        if is_sort && (names::is_plural(last) || last == "day") && thesaurus::is_qualifier(&names::singular(last)) {
             return None;
         }
         // A guest is not `is_repeated_guest`.
         let is_test = names::words(&column.name).first().is_some_and(|first| first == "is" || first == "has");
         if is_test && !is_whole && said.len() == 1 && thesaurus::is_qualifier(&names::singular(last)) {
+            return None;
+        }
+        // Nor is a bill `paperless_billing`.
+        if column.event.is_some()
+            && fit.said == 1
+            && !is_whole
+            && !names::terms(&column.name).iter().any(|term| names::singular(term) == names::singular(last))
+        {
             return None;
         }
         let leads_the_name = fit.has_first && !thesaurus::is_qualifier(&names::singular(last)) && !is_keyword(last);
@@ -179,7 +205,10 @@ impl<'a> Matcher<'a> {
             || (fit.said > 0
                 && !is_time
                 && !is_id
-                && (column.event.is_some() || !names::is_plural(last) || (leads_the_name && column.ty.is_number()))
+                && (column.event.is_some()
+                    || !names::is_plural(last)
+                    || fit.said > 1
+                    || (leads_the_name && column.ty.is_number()))
                 && (!column.ty.is_number() || 2 * fit.said >= fit.of || leads_the_name));
         match fit.is_opposite {
             _ if !is_close || (!is_whole && fit.cost > cost::HEAD_UNSAID + cost::ENDING + u32::from(fit.has_head)) => {
@@ -192,7 +221,10 @@ impl<'a> Matcher<'a> {
 
     fn adjectives(&self, table: &Table) -> Vec<Match> {
         let mut matches = Vec::new();
-        for (place, adjective) in thesaurus::ADJECTIVES.iter().enumerate() {
+        // "How long does it take?" asks for no distance.
+        let is_lasting = self.said.iter().any(|word| is_in(LASTING, &word.text));
+        let adjectives = thesaurus::ADJECTIVES.iter().enumerate();
+        for (place, adjective) in adjectives.filter(|(_, it)| !(is_lasting && it.measures == thesaurus::LENGTHS)) {
             for (at, word) in self.said.iter().enumerate() {
                 let Some(degree) = adjective.forms.iter().position(|form| *form == word.text) else { continue };
                 matches.extend(columns_measuring(table, adjective.measures).into_iter().map(|column| Match {
@@ -208,7 +240,7 @@ impl<'a> Matcher<'a> {
     /// The runs of words that spell all that matters of a name.
     fn whole_fits(&self, name: &str) -> Vec<(Range<usize>, u32)> {
         let exact = self.runs.get(&key(name)).into_iter().flatten().map(|words| (words.clone(), 0));
-        let loose = spellings(name).into_iter().flat_map(|spelling| self.fits(&spelling));
+        let loose = spellings(name, &[]).into_iter().flat_map(|spelling| self.fits(&spelling));
         let whole = loose.filter(|(_, fit)| fit.said == fit.of && !fit.is_opposite);
         exact.chain(whole.map(|(words, fit)| (words, fit.cost))).collect()
     }
@@ -225,6 +257,9 @@ impl<'a> Matcher<'a> {
             let ends = (start..self.said.len()).take(MOST_LOOSE_WORDS).take_while(|last| usable[*last]);
             for last in ends.filter(|last| !self.said[*last].is_glue()) {
                 let words: Vec<&Said> = self.said[start..=last].iter().collect();
+                if words.windows(2).any(|pair| pair[0].text == "on" && pair[1].text == "average") {
+                    continue;
+                }
                 fits.extend(name.fit(&words).map(|fit| (start..last + 1, fit)));
             }
         }
@@ -237,10 +272,24 @@ impl<'a> Matcher<'a> {
 }
 
 /// A name as it is written, and with its short forms written out where that differs.
-fn spellings(name: &str) -> Vec<Spelling> {
+fn spellings(name: &str, idle: &[String]) -> Vec<Spelling> {
     let (words, terms) = (names::words(name), names::terms(name));
     let written_out = (terms != words).then_some(terms);
-    [words].into_iter().chain(written_out).map(|words| Spelling::new(words, &[])).collect()
+    [words].into_iter().chain(written_out).map(|words| Spelling::new(words, idle)).collect()
+}
+
+/// The units in a column's name. Beside `price_ch`, the end of `price_mm` is none.
+fn idle_units(table: &Table, column: &Column) -> Vec<String> {
+    let words = names::words(&column.name);
+    let differs_only_at = |place: usize, other: &Column| {
+        let others = names::words(&other.name);
+        others.len() == words.len()
+            && words.iter().zip(&others).enumerate().all(|(at, (a, b))| (a == b) != (at == place))
+    };
+    let is_unit = |(place, word): &(usize, &String)| {
+        thesaurus::UNIT_SYMBOLS.has(word) && !table.columns.iter().any(|other| differs_only_at(*place, other))
+    };
+    words.iter().enumerate().filter(is_unit).map(|(_, word)| word.clone()).collect()
 }
 
 pub fn without_prefix(name: &str, prefix: &[String]) -> String {
@@ -261,9 +310,22 @@ pub fn shared_words(table: &Table) -> Vec<String> {
 pub fn columns_measuring(table: &Table, words: &str) -> Vec<ColumnRef> {
     let best = |word: &str| {
         let said = Said::new(word);
-        let numbers = table.columns.iter().filter(|column| column.ty.is_number() && column.event.is_none());
+        // A delivery's time says how long it is, and a booking's lead time does not.
+        let is_own = |term: &String| {
+            is_function_word(term)
+                || thesaurus::DURATIONS.has(term)
+                || ["time", "air", &table.row_noun].contains(&term.as_str())
+        };
+        let is_other_time = |column: &Column| {
+            word == "time" && (column.role != Role::Level || !names::terms(&column.name).iter().all(is_own))
+        };
+        let numbers = table
+            .columns
+            .iter()
+            .filter(|column| column.ty.is_number() && column.event.is_none() && !is_other_time(column));
         let costs = numbers.filter_map(|column| {
-            let fits = spellings(&column.name).into_iter().filter_map(|spelling| spelling.fit(&[&said]));
+            let fits =
+                spellings(&column.name, &idle_units(table, column)).into_iter().filter_map(|it| it.fit(&[&said]));
             Some((fits.filter(|fit| fit.has_head && !fit.is_opposite).map(|fit| fit.cost).min()?, column))
         });
         let best = itertools::Itertools::min_set_by_key(costs, |(cost, _)| *cost);

@@ -12,14 +12,15 @@ const SYNONYMS: &[Entry] = &[
     ("sales revenue turnover takings", "sales revenue turnover total amount"),
     ("sell sold", "sales revenue"),
     ("amount", "total"),
-    ("spend spent spending expenditure expense", "spend spending expenditure expense sales revenue amount total cost"),
+    ("spend spent spending", "spend spending expenditure expense sales revenue amount total cost"),
+    ("expenditure expense", "expenditure expense spend spending cost amount"),
     ("cost price", "price cost charge fee fare"),
     ("charge fee fare", "charge fee fare cost price"),
     ("salary wage pay paid earn earnings income compensation", "salary wage pay earnings income compensation"),
     ("profitability", "profit"),
     ("quantity unit", "quantity units"),
     ("weight weigh mass", "weight mass"),
-    ("gender sex", "gender sex"),
+    ("gender sex", "gender sex female male"),
     ("woman women", "female"),
     ("man men", "male"),
     ("ethnicity race", "ethnicity race"),
@@ -41,14 +42,18 @@ const SYNONYMS: &[Entry] = &[
     ("job occupation profession", "job occupation profession"),
     ("category type kind class", "category type kind class"),
     ("duration length", "duration length milliseconds seconds"),
-    ("mileage", "mpg"),
+    ("mileage milage", "mpg"),
     ("bedroom", "bed"),
     ("bathroom", "bath"),
     ("zip zipcode postcode", "zip zipcode postcode postal"),
     ("rain rainfall precipitation", "rain rainfall precipitation"),
     ("death fatality", "death fatality fatal"),
     ("child kid", "children kids"),
-    ("resident inhabitant capita", "population"),
+    ("resident inhabitant capita people", "population"),
+    ("instructor teacher lecturer professor prof", "instructor teacher lecturer professor prof"),
+    ("policyholder", "holder"),
+    ("eyed", "eye"),
+    ("haired", "hair"),
     ("admission acceptance accepted", "admit admitted"),
     ("denial denied rejected rejection", "deny denied rejected"),
     ("attrition churn left leave quit resigned", "attrition churn"),
@@ -70,6 +75,9 @@ const SET_PHRASES: &[Entry] = &[
     ("squarefootage", "sqft squarefeet"),
     ("countryoforigin placeoforigin origincountry", "origin"),
     ("enginesize", "displacement"),
+    ("timeofday", "time"),
+    ("make makes", "manufacturer"),
+    ("denselypopulated", "populationdensity density"),
     ("bodymassindex", "bmi"),
     ("grossdomesticproduct", "gdp"),
     ("gradepointaverage", "gpa"),
@@ -77,6 +85,7 @@ const SET_PHRASES: &[Entry] = &[
 
 /// Each short form, and the words that it may stand for. Those that drop only vowels or an ending need no entry.
 const ABBREVIATIONS: &[Entry] = &[
+    ("id", "ids"),
     ("qty", "quantity"),
     ("amt", "amount"),
     ("avg", "average"),
@@ -162,6 +171,7 @@ const OPPOSITES: &[Entry] = &[
     ("died die death dead perished", "survived survival alive"),
     ("survived survive survival", "died death dead"),
     ("stayed stay retained retention", "churn churned attrition exited"),
+    ("rural", "urban"),
     ("weekday", "weekend"),
     ("weekend", "weekday"),
     ("failed fail", "passed pass"),
@@ -183,7 +193,8 @@ const fn adjective(forms: [&'static str; 3], rises: bool, measures: &'static str
 }
 
 const PRICES: &str = "price cost fare charge bill";
-const LENGTHS: &str = "length duration distance tenure milliseconds seconds minutes";
+pub const LENGTHS: &str = "length distance";
+const TIMES: &str = "duration time tenure milliseconds seconds minutes";
 
 pub const ADJECTIVES: &[Adjective] = &[
     adjective(["old", "older", "oldest"], true, "age"),
@@ -195,12 +206,21 @@ pub const ADJECTIVES: &[Adjective] = &[
     adjective(["cheap", "cheaper", "cheapest"], false, PRICES),
     adjective(["long", "longer", "longest"], true, LENGTHS),
     adjective(["short", "shorter", "shortest"], false, LENGTHS),
+    adjective(["long", "longer", "longest"], true, TIMES),
+    adjective(["short", "shorter", "shortest"], false, TIMES),
+    adjective(["far", "further", "furthest"], true, "distance"),
     adjective(["tall", "taller", "tallest"], true, "height"),
     adjective(["wide", "wider", "widest"], true, "width"),
     adjective(["deep", "deeper", "deepest"], true, "depth"),
     adjective(["far", "farther", "farthest"], true, "distance"),
     adjective(["fast", "faster", "fastest"], true, "speed"),
     adjective(["slow", "slower", "slowest"], false, "speed"),
+    adjective(["fast", "faster", "fastest"], false, "duration time"),
+    adjective(["quick", "quicker", "quickest"], false, "duration time"),
+    adjective(["slow", "slower", "slowest"], true, "duration time"),
+    adjective(["large", "larger", "largest"], true, "size"),
+    adjective(["big", "bigger", "biggest"], true, "size"),
+    adjective(["small", "smaller", "smallest"], false, "size"),
     adjective(["hot", "hotter", "hottest"], true, "temperature"),
     adjective(["warm", "warmer", "warmest"], true, "temperature"),
     adjective(["cold", "colder", "coldest"], false, "temperature"),
@@ -209,6 +229,8 @@ pub const ADJECTIVES: &[Adjective] = &[
     adjective(["rich", "richer", "richest"], true, "income wealth"),
     adjective(["profitable", "", ""], true, "profit"),
     adjective(["populous", "", ""], true, "population"),
+    adjective(["populated", "", ""], true, "population"),
+    adjective(["dense", "denser", "densest"], true, "density"),
     adjective(["powerful", "", ""], true, "horsepower power"),
     adjective(["efficient", "", ""], true, "mpg efficiency"),
     adjective(["experienced", "", ""], true, "experience"),
@@ -223,8 +245,8 @@ pub const ANY_ROWS: WordList = WordList("case instance item time");
 pub const ROW_NOUNS: &[Entry] = &[
     (
         "person individual respondent participant subject customer client user subscriber member applicant candidate \
-         employee worker professor faculty instructor teacher developer programmer patient passenger borrower student \
-         diner cardholder holder player guest visitor voter athlete response",
+         employee worker professor prof faculty instructor teacher developer programmer patient passenger borrower student \
+         diner cardholder holder player guest visitor voter athlete response folk",
         "sex gender female age income salary wage education married race ethnicity churn tenure student smoker single credit",
     ),
     ("application loan mortgage resume account", "loan credit mortgage deny denied default interest balance call"),
@@ -233,7 +255,7 @@ pub const ROW_NOUNS: &[Entry] = &[
     ("trip ride journey flight taxi", "distance fare pickup destination"),
     ("meal party bill check visit", "tip"),
     ("order purchase transaction sale delivery shipment invoice", "price sales revenue quantity amount store item"),
-    ("booking reservation stay", "room hotel nights"),
+    ("booking reservation stay arrival", "room hotel nights"),
     ("store location shop", "advertising shelf shelve store"),
     ("course class section evaluation", "students credits enrollment"),
     ("incident accident event strike ticket", "damage severity priority injuries"),
@@ -267,7 +289,7 @@ pub const UNITS: &[&str] = &[
     "degree degreesfahrenheit",
     "mph",
     "knot",
-    "mpg milespergallon mileage fueleconomy fuelefficiency",
+    "mpg milespergallon mileage milage fueleconomy fuelefficiency",
     "ppb",
     "unit",
     "point",
@@ -278,8 +300,33 @@ pub const UNITS: &[&str] = &[
 /// These words of a name can go unsaid.
 pub const IDLE_IN_NAMES: WordList = WordList(
     "id key name code number num no n count cnt total amount value is has was flag ind type status level of the in \
-     per to at on for by and or mm cm km kg g mg lb lbs ft m s ms usd eur gbp pct knots mph",
+     per to at on for by and or pct",
 );
+
+/// So can these, unless they tell two columns apart.
+pub const UNIT_SYMBOLS: WordList = WordList("mm cm km kg g mg lb lbs ft m s ms usd eur gbp knots mph");
+
+/// And these never can: GDP per capita is not GDP, nor a previous price the price.
+pub const NEVER_IDLE: WordList = WordList(
+    "misc previous prior historical log competitor comp target expected difference diff not non capita percap",
+);
+
+/// The rows of a table of pay are none of these.
+pub const UNPAID: WordList = WordList("student patient passenger diner guest visitor");
+
+/// Columns that count people, so that a row is not one person.
+pub const HEAD_COUNTS: WordList =
+    WordList("adults holders guests passengers students visitors riders people persons covers population");
+
+/// Each of these is one row's sum of money, so "the biggest tip" is no total.
+pub const SINGLE_SUMS: WordList =
+    WordList("tip bill totalbill charge fare fee payment claim loan sale donation refund gift purchase");
+
+/// Many of these share a name.
+pub const PLACES: WordList = WordList("county city town village district municipality parish");
+
+/// A flag named `inmetro` says where a row is, and one named `inactive` the opposite of what follows.
+pub const WHEREABOUTS: WordList = WordList("metro city town state stock store person");
 
 /// Money is never counted: "how many salaries" does not add them up.
 pub const MONEY: WordList =
@@ -287,6 +334,10 @@ pub const MONEY: WordList =
 
 /// More of these is better, whoever asks.
 pub const MERITS: WordList = WordList("mpg occupancy efficiency yield satisfaction accuracy rating");
+
+/// And a high rate of these is bad.
+pub const MISHAPS: WordList =
+    WordList("churn churned attrition default defaulted deny denied cancelled canceled fraud late returned failed");
 
 /// Columns that "time" adds nothing to.
 pub const DURATIONS: WordList = WordList("wait waiting travel delay commute transit duration");
@@ -303,6 +354,9 @@ pub const DESTINATIONS: WordList = WordList("destination target to arrival end d
 /// Past participles that do not end in `ed`, and that can say which date is meant.
 pub const PARTICIPLES: WordList = WordList("built sold born paid sent won lost");
 
+/// They look like participles, and are said of a noun: `blue-eyed`.
+pub const FEATURES: WordList = WordList("eyed haired");
+
 /// Participles that say what a thing did, and not what was done to it.
 pub const DONE_BY_ONESELF: WordList =
     WordList("survived died churned defaulted exited converted responded passed failed subscribed renewed clicked");
@@ -314,7 +368,8 @@ const COMMON_WORDS: &str = "county state status count rate date cut tip day age 
     mode model modal median medium region reason season person dinner diner winner winter summer spring number member \
     order older other border costs coast profit product project protect contract contact content control length \
     strength market marked margin origin carat cart card care chart charge change large range plane plant place \
-    rating dating heating waiting shipping shopping billing filling selling living next cause predict forecast";
+    rating dating heating waiting shipping shopping billing filling selling living next cause predict forecast \
+    black white brown green";
 
 fn related<'a>(entries: &'static [Entry], word: &'a str) -> impl Iterator<Item = &'a str> {
     entries.iter().filter(move |(said, _)| WordList(said).has(word)).flat_map(|(_, names)| names.split(' '))
@@ -352,7 +407,8 @@ pub fn is_person(words: &[String]) -> bool {
 /// Can this noun stand before a column's name only to say what the table is about, as in `engine size`?
 pub fn is_qualifier(word: &str) -> bool {
     let others = WordList(
-        "engine body household test exam company stock share game movie film menu credit card model trading teaching job air weather market",
+        "engine body household test exam company stock share game movie film menu credit card model trading teaching job air weather market \
+         policy traffic road",
     );
     others.has(word) || ROW_NOUNS.iter().any(|(nouns, _)| WordList(nouns).has(word))
 }

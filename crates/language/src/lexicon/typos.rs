@@ -4,7 +4,7 @@ use itertools::Itertools;
 use vouch_query::{Table, calendar, names};
 
 use super::thesaurus;
-use crate::vocabulary::{self, AFTER_NAME, AFTER_NUMBER, ASIDE, CHAT, GREETING, IDLE, LIGHT, LINKING, is_in};
+use crate::vocabulary::{self, *};
 
 /// Below these lengths, a word with a letter changed, or with two slips, is too often another word.
 const LEAST_FOR_A_CHANGED_LETTER: usize = 6;
@@ -39,13 +39,17 @@ pub fn mend(word: &str, tables: &[&Table]) -> Option<String> {
         nearest(word, vocabulary::keywords().filter(|word| !is_passed_over(word)).map(str::to_owned).chain(calendar))
     })
     .or_else(|| nearest(word, near_values.map(str::to_lowercase)))
+    // A plural that named nothing is no slip.
+    .filter(|meant| *meant != names::singular(word) || word.ends_with("ves"))
 }
 
 /// To mend a word into one that has no effect would be to drop it.
 fn is_passed_over(word: &str) -> bool {
     // A long idle word is often a letter from a noun: `provide`, `provider`.
     (word.len() > LEAST_FOR_A_LOST_LETTER && word != "please" && is_in(IDLE, word))
-        || [LIGHT, LINKING, ASIDE, AFTER_NAME, AFTER_NUMBER, CHAT, GREETING].iter().any(|class| is_in(class, word))
+        || [LIGHT, LINKING, ASIDE, AFTER_NAME, AFTER_NUMBER, AFTER_FLAG, CHAT, REQUEST, GREETING]
+            .iter()
+            .any(|class| is_in(class, word))
 }
 
 fn nearest(word: &str, known: impl Iterator<Item = String>) -> Option<String> {

@@ -19,6 +19,8 @@ pub type Found = (ColumnRef, Value);
 const FEW_VALUES: u64 = 40;
 /// A value of a column with more than this many yields to the same value in one with fewer: a state before a city.
 const MANY_VALUES: u64 = 200;
+/// Many words start with a code that is no longer than this.
+const SHORT_CODE: usize = 3;
 /// So many columns at most are searched by a query.
 const MOST_SEARCHED: usize = 24;
 /// "United States of America" is the longest other name of a value.
@@ -31,21 +33,26 @@ impl Matcher<'_> {
         let looked_up = found.iter().filter(|(column, _)| *column == at).map(|(_, value)| value);
         let values = || stats.common.iter().map(|(value, _)| value).chain(looked_up.clone()).filter_map(Value::as_str);
         let own_words = names::words(&column.name);
-        let aliases = self.aliases(own_words.iter().any(|word| word == "state"));
+        let holds_states = own_words.iter().any(|word| word == "state");
+        // A state by its code comes before one of many places of that name.
+        let (aliases, alias_cost) =
+            (self.aliases(holds_states), if holds_states { cost::ENDING } else { cost::SHORT_FORM });
         let (mut fits, mut value_key) = (Vec::new(), String::new());
         for value in values() {
             write_key(value, &mut value_key);
             let exact = self.runs.get(&value_key).into_iter().flatten();
             fits.extend(exact.map(|words| (words.clone(), value, 0)));
             let aliased = aliases.iter().filter(|(alias, _)| *alias == value_key);
-            fits.extend(aliased.map(|(_, words)| (words.clone(), value, cost::SHORT_FORM)));
+            fits.extend(aliased.map(|(_, words)| (words.clone(), value, alias_cost)));
         }
         if stats.distinct <= FEW_VALUES {
-            fits.extend(self.loose_values(values().collect(), &own_words));
+            let loose = self.loose_values(values().collect(), &own_words).into_iter();
+            fits.extend(loose.filter(|(words, value, _)| !self.is_cut_by_chance(table, words, value)));
         }
         let crowd = if stats.distinct > MANY_VALUES { 2 } else { 0 };
         let matched = fits.into_iter().map(|(words, value, cost)| {
-            let needs_column = self.needs_column(&words, value, stats.distinct > MANY_VALUES);
+            let needs_column = self.needs_column(&words, value, stats.distinct > MANY_VALUES)
+                || self.is_doubtful(table, &words, value);
             let meaning = Meaning::Value { column: at.clone(), value: value.into(), needs_column };
             Match { words, meaning, cost: cost + crowd }
         });
@@ -65,7 +72,7 @@ impl Matcher<'_> {
             // "Under 25" as `<25`, and "food and drink" as `food_drink`.
             let signed = [(BELOW, '<'), (ABOVE, '>')].into_iter().flat_map(|(class, sign)| {
                 let rests = class.split('|').filter_map(|wording| run.strip_prefix(&wording.replace(' ', "")));
-                rests.map(move |rest| format!("{sign}{rest}"))
+                rests.map(move |rest| format!("{sign}{}", rest.strip_suffix('s').unwrap_or(rest)))
             });
             let said = &self.said[places[0].clone()];
             let unjoined = matches!(said, [_, and, _, ..] if and.text == "and")
@@ -88,7 +95,8 @@ impl Matcher<'_> {
             let found = self.fits(&spelling).into_iter().filter(|(_, fit)| !fit.is_opposite && !has_sign);
             let is_denial = spelling.words().any(|word| ["no", "not", "non"].contains(&word));
             let says_denial = |words: &Range<usize>| {
-                self.said[words.clone()].iter().any(|word| ["no", "not", "non"].contains(&word.text.as_str()))
+                words.len() > 1
+                    && self.said[words.clone()].iter().any(|word| ["no", "not", "non"].contains(&&*word.text))
             };
             fits.extend(
                 found.filter(|(words, _)| !is_denial || says_denial(words)).map(|(words, fit)| (words, value, fit)),
@@ -98,7 +106,10 @@ impl Matcher<'_> {
         let is_alone = |words: &Range<usize>, value| fits.iter().all(|other| other.0 != *words || other.1 == value);
         let close = fits.iter().filter(|(words, value, fit)| {
             let is_start = fit.has_first && 2 * fit.said >= fit.of && fit.cost <= cost::HEAD_UNSAID + cost::ENDING;
-            let is_word = !self.all_are(words, is_keyword) && self.text.words[words.start].number.is_none();
+            // Burgers are not `Burger King`.
+            let is_start = is_start && (fit.cost == cost::HEAD_UNSAID || words.len() > 1);
+            let is_word = !self.all_are(words, |word| is_keyword(word) || thesaurus::PLACES.has(word))
+                && self.text.words[words.start].number.is_none();
             // "Closing" is not the status `closed`.
             let is_ongoing = self.said[words.end - 1].text.ends_with("ing") && value.ends_with("ed");
             !is_ongoing
@@ -106,6 +117,35 @@ impl Matcher<'_> {
                 && (fit.said == fit.of || (is_start && is_word && is_alone(words, *value)))
         });
         close.map(|(words, value, fit)| (words.clone(), *value, fit.cost + cost::ENDING)).collect()
+    }
+
+    /// By itself, "sunny" is not `Sun`, and "floors" are not the heating `Floor` where there are columns about floors.
+    fn is_doubtful(&self, table: &Table, words: &Range<usize>, value: &str) -> bool {
+        let [word] = &self.said[words.clone()] else { return false };
+        let (one, code) = (names::singular(&word.text), key(value));
+        let is_cut = code.len() <= SHORT_CODE && one.len() > code.len() && one.starts_with(&code) && code.len() > 2;
+        let is_proper = words.start > 0 && self.text.said(words.clone()).starts_with(char::is_uppercase);
+        let is_in_a_name =
+            |column: &Column| matches!(names::terms(&column.name), terms if terms.len() > 1 && terms.contains(&one));
+        (is_cut && !is_proper) || (one != word.text && one == code && table.columns.iter().any(is_in_a_name))
+    }
+
+    /// A word with a meaning of its own here is not the long form of a code: "sales" of `Sal`.
+    fn is_cut_by_chance(&self, table: &Table, words: &Range<usize>, value: &str) -> bool {
+        let [word] = &self.said[words.clone()] else { return false };
+        let (one, code) = (names::singular(&word.text), key(value));
+        let is_in_a_name = || table.columns.iter().any(|column| names::terms(&column.name).contains(&one));
+        // Nor does "burger" stand for `Burger King`, where other columns have burgers too.
+        let is_held = |other: &str| other != value && other.split(' ').any(|part| part.eq_ignore_ascii_case(&one));
+        let mut others =
+            table.columns.iter().flat_map(|it| &it.stats).flat_map(|it| &it.common).filter_map(|(it, _)| it.as_str());
+        if value.contains(' ') && code.starts_with(&one) && code.len() > one.len() {
+            return others.any(is_held);
+        }
+        code.len() < one.len()
+            && !one.ends_with("ed")
+            && code.chars().next() == one.chars().next()
+            && ((code.len() <= SHORT_CODE && (thesaurus::is_word(&one) || is_keyword(&one))) || is_in_a_name())
     }
 
     /// "Expenses" may stand for a column of sales, but never for the value `Sales`.

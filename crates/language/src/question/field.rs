@@ -13,6 +13,7 @@ use crate::vocabulary::ORDINAL_ENDING;
 
 /// A column of numbers with no more values than this can name groups as well as be measured.
 const FEW_NUMBERS: u64 = 15;
+const SEASONS: names::WordList = names::WordList("spring summer fall autumn winter");
 /// Customer names are customers, but first names are not firsts.
 const PARTS_OF_A_NAME: names::WordList = names::WordList("first last middle full given family common short display");
 
@@ -221,6 +222,13 @@ impl Facts {
         let (last, not) = (name.rsplit(' ').next().unwrap_or(name), if is_set { "" } else { "not " });
         let is_person = thesaurus::is_person(&[last.into()]) || last.ends_with("er");
         match () {
+            () if SEASONS.has(name) => {
+                if is_set {
+                    name.into()
+                } else {
+                    format!("all but {name}")
+                }
+            }
             () if is_person && is_set => names::plural(name),
             () if is_person && name.starts_with("new ") => format!("returning {}", names::plural(last)),
             () if is_person && last == name => format!("non-{}", names::plural(name)),

@@ -34,9 +34,9 @@ pub struct Question {
     pub(crate) rank: Option<Rank>,
     /// So many of the last groups each have a ranking of their own.
     pub(crate) ranked_within: usize,
-    /// The ranking's statistic went unsaid, and another would have done as well.
+    /// What the words of the first measure may as well mean.
     #[serde(default)]
-    pub(crate) is_guessed: bool,
+    pub(crate) rivals: Vec<Quantity>,
     pub(crate) sort: Option<Sort>,
     pub(crate) chart: Option<ChartKind>,
 }
@@ -91,6 +91,9 @@ pub struct Threshold {
     pub quantity: Quantity,
     pub comparison: Comparison,
     pub bound: f64,
+    /// The bound may as well be on single rows as on their total.
+    #[serde(default)]
+    pub is_guessed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

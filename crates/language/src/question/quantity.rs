@@ -111,7 +111,11 @@ impl Quantity {
 
     /// The number of different values, which for a field that names each row is the number of rows.
     pub fn count_of(field: &Field) -> Self {
-        if field.is_unique && field.kind == Kind::Thing { Self::Count } else { Self::Distinct(field.clone()) }
+        if (field.is_unique || field.names_rows) && field.kind == Kind::Thing {
+            Self::Count
+        } else {
+            Self::Distinct(field.clone())
+        }
     }
 
     /// Do the quantities of groups add up to that of the whole?
@@ -126,6 +130,14 @@ impl Quantity {
     /// The field that it sums up, where that is all that it does.
     pub fn field(&self) -> Option<&Field> {
         if let Self::Of(_, field) = self { Some(field) } else { None }
+    }
+
+    /// Does it count rows, by itself or as the whole of a share?
+    pub fn counts_rows(&self) -> bool {
+        match self {
+            Self::Share(whole, _) | Self::GroupShare(whole) | Self::Per(_, whole, _) => whole.counts_rows(),
+            other => *other == Self::Count,
+        }
     }
 
     /// Every statistic inside it, with its field.
@@ -199,6 +211,9 @@ impl Quantity {
             Self::Proportion(..) if self.is_margin() => "profit margin".into(),
             Self::Proportion(a, b) => format!("{} as a share of {}", a.stuff(cases), b.stuff(cases)),
             Self::Ratio(a, b) => format!("ratio of {} to {}", a.name(cases), b.name(cases)),
+            Self::Per(Statistic::Mean, each, key) if matches!(**each, Self::Of(Statistic::Mean, _)) => {
+                format!("{} with each {} counted once", each.name(cases), key.name)
+            }
             Self::Per(statistic, each, key) => {
                 let each = if each.is_count() { each.name(cases) } else { each.stuff(cases) };
                 format!("{} {each} per {}", statistic.name(), key.name)

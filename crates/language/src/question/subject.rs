@@ -62,7 +62,7 @@ impl Question {
                 (subject.time, subject.period, subject.against) =
                     (Some(clock.column.clone()), Some(later), Some(earlier));
             }
-            [Test::Is(field, _), ..] if self.sides.iter().all(|side| side.values().len() == 1) => {
+            [Test::Is(field, _), ..] if self.sides.iter().all(|side| side.is_one_of(field)) => {
                 subject.groups.push(field.column.clone()?);
                 if field.distinct > self.sides.len() as u64 {
                     subject.filters.push(Test::either(self.sides.clone()).expr());

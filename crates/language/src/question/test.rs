@@ -95,7 +95,9 @@ impl Test {
     /// The rows that pass any of these.
     pub fn either(tests: Vec<Self>) -> Self {
         match tests.first() {
-            Some(Self::Is(field, _)) if tests.iter().all(|test| matches!(test, Self::Is(..))) => {
+            Some(Self::Is(field, _))
+                if tests.iter().all(|test| matches!(test, Self::Is(own, _) if own.expr == field.expr)) =>
+            {
                 Self::Is(field.clone(), tests.iter().flat_map(Self::values).collect())
             }
             _ => Self::Any(tests),
@@ -169,6 +171,25 @@ impl Test {
     /// It says that something happened or did not: `returned`, `cancelled`.
     pub fn is_event(&self) -> bool {
         matches!(self, Self::Is(field, values) if field.event.is_some() && values.len() == 1)
+    }
+
+    /// The flag that it asks to be set.
+    pub fn set_flag(&self) -> Option<&Field> {
+        self.field().filter(|field| field.is_flag() && Self::event(field).as_ref() == Some(self))
+    }
+
+    /// Does it pick a single value of this field?
+    pub fn is_one_of(&self, field: &Field) -> bool {
+        matches!(self, Self::Is(own, values) if own.expr == field.expr && values.len() == 1)
+    }
+
+    /// The tests inside it that hold no others.
+    pub fn leaves(&self) -> Vec<&Self> {
+        match self {
+            Self::Not(inner) | Self::Except(inner) => inner.leaves(),
+            Self::Any(tests) | Self::All(tests) => tests.iter().flat_map(Self::leaves).collect(),
+            leaf => vec![leaf],
+        }
     }
 
     pub fn values(&self) -> Vec<Value> {

@@ -12,7 +12,7 @@ use vouch_query::plan::{Grain, Part};
 use vouch_query::{Catalog, Column, ColumnRef, Expr, Role, Table, Type, Unit, Value, names, roles};
 
 use crate::lexicon;
-use crate::lexicon::thesaurus::SALES;
+use crate::lexicon::thesaurus::{HEAD_COUNTS, PLACES, SALES, is_person};
 use crate::question::{Cases, Clock, Facts, Field, Kind, Quantity};
 pub use senses::{Name, Sense};
 
@@ -51,7 +51,6 @@ impl<'a> Scope<'a> {
 
     /// Is this a table of goods or people, while another says what was sold?
     pub fn has_sales_elsewhere(&self) -> bool {
-        let is_of_sales = |name: &str| names::terms(name).iter().any(|term| SALES.has(&names::singular(term)));
         !self.distances.keys().any(|table| is_of_sales(table))
             && self.catalog.tables.iter().any(|table| is_of_sales(&table.name))
     }
@@ -72,8 +71,50 @@ impl<'a> Scope<'a> {
     }
 
     pub fn cases(&self) -> Cases {
-        let noun = if self.table.row_noun.is_empty() { "row".into() } else { self.table.row_noun.clone() };
-        Cases { noun, weight: self.table.with_role(Role::Weight).next().map(|column| self.at(column).expr()) }
+        Cases {
+            noun: self.row_noun(),
+            weight: self.table.with_role(Role::Weight).next().map(|column| self.at(column).expr()),
+        }
+    }
+
+    /// What the profile takes a row for, unless a column says better.
+    fn row_noun(&self) -> String {
+        let own = &self.table.row_noun;
+        let is_of_a_person = self.table.with_role(Role::Entity).any(|it| is_person(&names::words(&it.name)));
+        if !own.is_empty() && own != "row" && !(own == "person" && is_of_a_person) {
+            return own.clone();
+        }
+        let is_noun = |column: &&Column| self.names_rows(column) && column.ty == Type::Text && column.mask.is_none();
+        let mut nouns = self.table.columns.iter().filter(is_noun).map(|column| names::spoken(&column.name));
+        nouns.find(|noun| PLACES.has(noun) || roles::hints::GROUPING.has(noun)).unwrap_or_else(|| "row".into())
+    }
+
+    /// Is it each row's own name? Counties in different states may share one.
+    fn names_rows(&self, column: &Column) -> bool {
+        let words = names::words(&column.name);
+        let is_place = || {
+            matches!(&words[..], [only] if PLACES.has(only))
+                && self.clock.is_none()
+                && column.stats.as_ref().is_some_and(|stats| 2 * stats.distinct > stats.rows)
+        };
+        (column.role == Role::Identifier && !roles::hints::ID.has_any(&words))
+            || (column.role == Role::Entity && is_place())
+    }
+
+    /// Is it a list of named things with no dates, such as a menu?
+    pub fn is_catalogue(&self) -> bool {
+        self.clock.is_none() && self.table.columns.iter().any(|column| self.names_rows(column))
+    }
+
+    /// Does the table show that a row is not one person?
+    pub fn rows_are_not_people(&self) -> bool {
+        let counts_people = |field: &Field| {
+            (field.is_measure() && HEAD_COUNTS.has_any(&names::words(&field.name)))
+                || (field.name == "size" && self.measuring("tip").is_some())
+        };
+        let noun = self.row_noun();
+        !is_person(&names::words(&noun))
+            && self.fields().iter().any(|field| counts_people(field) || field.name == noun && field.names_rows)
     }
 
     fn at(&self, column: &Column) -> ColumnRef {
@@ -92,7 +133,26 @@ impl<'a> Scope<'a> {
 
     /// What "top" ranks by when it does not say.
     pub fn earnings(&self) -> Option<Quantity> {
-        self.measuring("revenue").filter(|field| field.kind == Kind::Amount).map(|field| Quantity::usual(&field))
+        let own = self.measuring("revenue").filter(|field| field.kind == Kind::Amount);
+        own.or_else(|| self.line_revenue()).map(|field| Quantity::usual(&field))
+    }
+
+    /// Price times quantity, for lines of a sale that hold no total of their own, and no discount to take off it.
+    fn line_revenue(&self) -> Option<Field> {
+        let quantity = self.measuring("quantity").filter(|field| field.name.starts_with("quantity"))?;
+        if !lexicon::columns_measuring(self.table, "revenue discount").is_empty() {
+            return None;
+        }
+        let is_price = |column: &&Column| {
+            column.ty.is_number() && ["price", "unit price"].contains(&names::spoken(&column.name).as_str())
+        };
+        let price = self.field(&self.at(self.table.columns.iter().filter(is_price).exactly_one().ok()?))?;
+
+        let facts = Facts::derived("revenue", Kind::Amount, price.expr.clone() * quantity.expr.clone(), Type::Decimal);
+        self.distances
+            .keys()
+            .any(|table| is_of_sales(table))
+            .then(|| Rc::new(Facts { unit: price.unit.clone(), ..facts }))
     }
 
     /// What grows or falls when a question does not say.
@@ -120,9 +180,9 @@ impl<'a> Scope<'a> {
             Some(event) if stats.distinct == 2 => {
                 values().chain([&stats.min, &stats.max]).find(|value| *value != event)
             }
-            _ => values()
-                .take(FEW_LABELS)
-                .find(|value| column.ty == Type::Text && names::is_no(value) && value.to_string().len() > 1),
+            _ => {
+                values().take(FEW_LABELS).filter(|value| says_none(column, value)).min_by_key(|it| it.to_string().len())
+            }
         };
         let mut facts = Facts {
             shown: vec![(column.name.clone(), at.expr())],
@@ -133,14 +193,13 @@ impl<'a> Scope<'a> {
             has_gaps: stats.missing > 0 || stats.sampled,
             is_unique: !is_inherited && is_key(self.table, column),
             is_inherited,
-            names_rows: !is_inherited
-                && column.role == Role::Identifier
-                && !roles::hints::ID.has_any(&names::words(&column.name)),
+            names_rows: !is_inherited && self.names_rows(column),
             event: column.event.clone(),
             absence: absence.cloned(),
             affirmation: values()
                 .take(FEW_LABELS)
-                .find(|value| column.ty == Type::Text && absence.is_some() && names::is_yes(value))
+                .filter(|value| value.as_str().is_some_and(|text| text.contains(char::is_alphabetic)))
+                .find(|value| absence.is_some() && names::is_yes(value))
                 .cloned(),
             ..Facts::derived(self.spoken(at), kind_of(column), at.expr(), column.ty)
         };
@@ -193,7 +252,7 @@ impl<'a> Scope<'a> {
 
     /// Whom "who" asks for: the one sort of person that rows belong to.
     pub fn person(&self) -> Option<Field> {
-        self.entity(lexicon::thesaurus::is_person)
+        self.entity(is_person)
     }
 
     /// The customers that a flag such as `new_customer` speaks of.
@@ -216,7 +275,8 @@ impl<'a> Scope<'a> {
         let mut labels = label_columns(self.table, &names::words(&self.table.row_noun));
         if labels.is_empty() {
             let is_name = |column: &&Column| column.ty == Type::Text && column.mask.is_none();
-            labels.extend(self.table.with_role(Role::Identifier).find(is_name));
+            let names_a_row = |column: &&Column| column.role == Role::Identifier || self.names_rows(column);
+            labels.extend(self.table.columns.iter().filter(names_a_row).find(is_name));
         }
         labels.into_iter().filter_map(|column| self.field(&self.at(column))).collect()
     }
@@ -225,11 +285,23 @@ impl<'a> Scope<'a> {
 /// Only so many labels are put in an order of their own.
 const FEW_LABELS: usize = 40;
 
+fn is_of_sales(table: &str) -> bool {
+    names::terms(table).iter().any(|term| SALES.has(&names::singular(term)))
+}
+
+/// `No`, `None`, or `No garage` in a column of garages.
+fn says_none(column: &Column, value: &Value) -> bool {
+    let words = names::words(&value.to_string());
+    let is_lack = matches!(&words[..], [no, thing, ..] if no == "no" && names::terms(&column.name).contains(thing));
+    column.ty == Type::Text && ((names::is_no(value) && value.to_string().len() > 1) || is_lack)
+}
+
 fn kind_of(column: &Column) -> Kind {
     match column.role {
         _ if column.ty.is_moment() => Kind::Moment,
         Role::Identifier | Role::Entity => Kind::Thing,
         Role::Amount | Role::Weight if column.ty.is_number() => Kind::Amount,
+        Role::Constant if column.ty.is_number() && names::terms(&column.name) == ["quantity"] => Kind::Amount,
         Role::Level if column.ty.is_number() => Kind::Level,
         _ => Kind::Category,
     }

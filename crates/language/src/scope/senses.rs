@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use vouch_query::names::WordList;
 use vouch_query::{ColumnRef, Metric, Role, Type, Value, names};
 
@@ -10,7 +11,7 @@ use crate::lexicon::thesaurus::{self, ADJECTIVES, ANY_ROWS, LITERAL_ROWS, ROW_NO
 use crate::lexicon::{Match, Meaning, cost};
 use crate::question::{Field, Kind};
 use crate::text::Text;
-use crate::vocabulary::{MEAN, MEDIAN};
+use crate::vocabulary::{MEAN, MEDIAN, SUM};
 
 /// A noun for the rows that the table itself does not give yields to any close match.
 const ROW_NOUN_COST: u32 = 4;
@@ -60,9 +61,13 @@ impl Sense {
         is_spelling
     }
 
+    fn is_denial(&self) -> bool {
+        matches!(self, Self::Value { values, .. } if names::words(&values[0].to_string()).first().is_some_and(|it| it == "no"))
+    }
+
     /// What it stands for, as a question may spell it.
     pub fn spelling(&self) -> String {
-        let column = |field: &Field| field.column.as_ref().map_or(field.name.clone(), |at| at.column.clone());
+        let column = |field: &Field| field.expr.source_columns().iter().map(|at| &at.column).join(" times ");
         match self {
             Self::Rows(_) => "the rows".into(),
             Self::Field(field) if field.is_inherited => match &field.column {
@@ -114,23 +119,9 @@ impl Scope<'_> {
                 found.push(Name { words: at..at + 1, sense: Sense::Rows(noun), cost: ROW_NOUN_COST, is_loose: false });
             }
         }
-        // A metric is the user's own definition, so it comes before a column of the same name.
-        let metrics: Vec<Name> = found.iter().filter(|name| matches!(name.sense, Sense::Metric(_))).cloned().collect();
-        found.retain(|name| {
-            metrics.iter().all(|metric| metric.words != name.words || metric.cost > name.cost || metric == name)
-        });
-        // Where "customers" names something in full, it never stands for `new_customer`, even if only that makes sense.
-        let whole: Vec<Range<usize>> = found
-            .iter()
-            .filter(|name| {
-                name.cost <= cost::SHORT_FORM + cost::ENDING && matches!(name.sense, Sense::Field(_) | Sense::Rows(_))
-            })
-            .map(|name| name.words.clone())
-            .collect();
-        found.retain(|name| {
-            let is_flag = matches!(&name.sense, Sense::Field(field) if field.is_flag());
-            !(is_flag && name.cost >= cost::QUALIFIER_UNSAID && whole.contains(&name.words))
-        });
+        found.extend(self.revenue_names(text));
+        let all = found.clone();
+        found.retain(|name| !all.iter().any(|other| self.yields_to(name, other)));
         // "The median salary" is a sum of money, even in a table of salaries.
         let is_money = |name: &&Name| matches!(&name.sense, Sense::Field(field) if field.is_measure());
         let sums: Vec<Range<usize>> = found.iter().filter(is_money).map(|name| name.words.clone()).collect();
@@ -156,14 +147,73 @@ impl Scope<'_> {
         kept
     }
 
+    /// Does another name rule this one out, even where only this one would make a question?
+    fn yields_to(&self, name: &Name, other: &Name) -> bool {
+        let within = |a: &Name, b: &Name| b.words.start <= a.words.start && a.words.end <= b.words.end;
+        let (is_same, is_whole) = (name.words == other.words, other.cost <= cost::SHORT_FORM + cost::ENDING);
+        let is_partial = name.cost >= cost::QUALIFIER_UNSAID;
+        match (&name.sense, &other.sense) {
+            // A metric is the user's own definition.
+            (_, Sense::Metric(_)) => is_same && other.cost <= name.cost && name != other,
+            // Where "customers" names something in full, it never stands for `new_customer`.
+            (Sense::Field(flag), Sense::Field(_) | Sense::Rows(_)) if flag.is_flag() && is_same => {
+                is_partial && is_whole
+            }
+            // Nor does "booking" stand for `booking_changes`, where a row is one.
+            (Sense::Field(field), Sense::Rows(_)) => is_same && name.cost >= cost::HEAD_UNSAID && field.is_measure(),
+            // The "years" of "years of service" name no other column.
+            (Sense::Field(a), Sense::Field(b)) => a != b && is_partial && is_whole && !is_same && within(name, other),
+            // A table named `deaths` that has a column of deaths is named for what it measures.
+            (Sense::Rows(noun), Sense::Field(field)) => {
+                let is_counted = (field.is_flag() || field.is_measure() && !field.is_money()) && !field.is_inherited;
+                let is_spread = field.is_measure() && noun.split(' ').any(|word| ["of", "per"].contains(&word));
+                within(other, name)
+                    && (is_spread || is_counted && self.table.row_noun == "row" && !self.is_row_noun(noun, true))
+            }
+            // "No garage" speaks of the garage, and not of its finish, which has that value too.
+            (Sense::Value { field, .. }, Sense::Field(lacked)) => {
+                let is_rest = other.words == (name.words.start + 1..name.words.end) && other.cost <= cost::ENDING;
+                is_rest && field != lacked && lacked.absence.is_some() && name.sense.is_denial()
+            }
+            _ => false,
+        }
+    }
+
+    /// The words for revenue, where that has to be computed.
+    fn revenue_names(&self, text: &Text) -> Vec<Name> {
+        let names = text.words.iter().enumerate().filter(|(_, word)| REVENUE.has(&word.text));
+        let names = names.filter_map(|(at, word)| {
+            let field = self.line_revenue()?;
+            let is_adjective = word.text == "selling";
+            let sense =
+                if is_adjective { Sense::Adjective { field, degree: 0, rises: true } } else { Sense::Field(field) };
+            // An invoice's own total comes first, where that can be used.
+            let cost = cost::SYNONYM + u32::from(word.text != "sales");
+            Some(Name { words: at..at + 1, sense, cost, is_loose: true })
+        });
+        names.collect()
+    }
+
     fn name(&self, text: &Text, found: &Match) -> Option<Name> {
         let last_word = names::singular(&text.words[found.words.end - 1].text);
+        let is_summed = [SUM, MEAN, MEDIAN].iter().any(|class| text.length_to(found.words.start, class).is_some());
         let (table, sense) = match &found.meaning {
+            // The profile may take rows for people, where each person has several.
+            Meaning::Table(_) if last_word == "person" && self.row_noun() == "row" => return None,
             Meaning::Table(table) if *table == self.table.name => {
                 let words = text.words[found.words.clone()].iter().map(|word| word.text.as_str());
                 (table, Sense::Rows(names::singular(&words.collect::<Vec<_>>().join(" "))))
             }
             Meaning::Table(table) => (table, Sense::Field(self.parent(table)?)),
+            // Beside revenue, the cost is what the seller paid.
+            Meaning::Column(at)
+                if last_word == "cost"
+                    && at.column.to_lowercase().ends_with("price")
+                    && is_summed
+                    && self.earnings().is_some() =>
+            {
+                return None;
+            }
             Meaning::Column(at) if self.reaches(&at.table) => (&at.table, self.column_sense(at, &last_word)?),
             Meaning::Column(_) => return None,
             Meaning::Opposite(at) => (&at.table, Sense::Opposite(self.field(at)?)),
@@ -251,13 +301,19 @@ impl Scope<'_> {
 
     /// Could the rows be these things, though the table does not say so?
     fn is_row_noun(&self, noun: &str, is_plural: bool) -> bool {
+        let terms: Vec<String> = self.table.columns.iter().flat_map(|column| names::terms(&column.name)).collect();
+        if noun == "item" && self.table.row_noun != noun && terms.iter().filter(|term| *term == noun).count() > 1 {
+            return false;
+        }
         if LITERAL_ROWS.has(noun) || (ANY_ROWS.has(noun) && (is_plural || noun != "time")) {
             return true;
         }
+        if thesaurus::UNPAID.has(noun) && WordList("salary wage").has_any(&terms) {
+            return false;
+        }
         let sort_of = |noun: &str| ROW_NOUNS.iter().position(|(nouns, _)| WordList(nouns).has(noun));
         let Some(sort) = sort_of(noun) else { return false };
-        let own_sort = names::words(&self.table.row_noun).iter().find_map(|word| sort_of(word));
-        let terms: Vec<String> = self.table.columns.iter().flat_map(|column| names::terms(&column.name)).collect();
+        let own_sort = names::words(&self.row_noun()).iter().find_map(|word| sort_of(word));
         let is_suggested = WordList(ROW_NOUNS[sort].1).has_any(&terms) || terms.iter().any(|term| term == noun);
         // Where an id repeats, several rows may be one of these things.
         let repeats = self.table.with_role(Role::Entity).any(|column| {
@@ -275,6 +331,7 @@ impl Scope<'_> {
     }
 }
 
+const REVENUE: WordList = WordList("revenue revenues sales turnover takings spend spent spending selling");
 /// Things that happen once, so that a few values in a column of that name are sorts of them.
 const EVENTS: WordList = WordList("order purchase transaction sale delivery trip ride visit booking payment call meal");
 /// The last word of a column that identifies something.

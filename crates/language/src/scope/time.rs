@@ -9,6 +9,9 @@ use vouch_query::{Column, ColumnRef, Expr, Role, Timeline, Type, Value, names, r
 
 use super::Scope;
 use crate::question::{Clock, Facts, Field, Kind, header};
+use crate::text::Text;
+
+const SOLD: names::WordList = names::WordList("sold sale sales");
 
 /// Up to so many days, a line has a point for each day, week or month.
 const GRAINS: [(i64, Grain); 3] = [(62, Grain::Day), (150, Grain::Week), (3700, Grain::Month)];
@@ -23,15 +26,17 @@ impl Scope<'_> {
         self.clock_of(lines.find(has_parts).unwrap_or(first))
     }
 
-    /// The names of the table's columns of years, where it has several and no date.
-    pub fn rival_years(&self) -> Vec<String> {
+    /// The names of the table's columns of years, where it has several and no date. Sales go by the year sold.
+    pub fn rival_years(&self, text: &Text) -> Vec<String> {
         let lines = Timeline::all(self.catalog, &self.table.name);
         let years =
             lines.iter().filter(|line| line.columns[0].table == self.table.name && line.finest > Some(Grain::Day));
         let years: Vec<String> = years.map(|line| line.columns[0].column.clone()).collect();
         let has_date = self.clock.as_ref().is_some_and(|clock| clock.year.is_none());
         let is_plain = years.iter().any(|year| names::terms(year) == ["year"]);
-        if years.len() < 2 || has_date || is_plain { Vec::new() } else { years }
+        let is_of_sales = text.words.iter().any(|word| SOLD.has(&word.text))
+            && self.clock.as_ref().is_some_and(|clock| SOLD.has_any(&names::words(&clock.column.column)));
+        if years.len() < 2 || has_date || is_plain || is_of_sales { Vec::new() } else { years }
     }
 
     fn clock_of(&self, line: &Timeline) -> Option<Clock> {
@@ -53,7 +58,7 @@ impl Scope<'_> {
             return Some(clock);
         }
         if column.ty == Type::Text {
-            let starts = || stats.common.iter().filter_map(|(label, _)| quarter_start(label.as_str()?));
+            let starts = || stats.common.iter().filter_map(|(label, _)| Timeline::quarter_start(label.as_str()?));
             let days = starts().min().zip(starts().max()).map(|(first, last)| Period::between(first, last));
             clock.covered = days.map(|days| clock.whole_periods(days));
             return Some(clock);
@@ -117,10 +122,20 @@ impl Scope<'_> {
         let own = self.part_column(part).and_then(|at| self.field(&at));
         // A weekday's number does not say which day it is.
         let own = own.filter(|field| part != Part::Weekday || !field.calendar.is_empty() || self.clock.is_none());
-        own.or_else(|| {
+        own.or_else(|| self.whole_hours().filter(|_| part == Part::Hour)).or_else(|| {
             let has_hours = |at: &ColumnRef| self.catalog.column(at).is_some_and(|column| column.ty == Type::Timestamp);
             self.clock.as_ref().filter(|clock| part != Part::Hour || has_hours(&clock.column))?.part(part)
         })
+    }
+
+    /// The hour of the day, from a column that holds it with decimals.
+    fn whole_hours(&self) -> Option<Field> {
+        let column =
+            self.table.columns.iter().find(|it| it.ty == Type::Decimal && names::words(&it.name) == ["hour"])?;
+        let range = self.field(&self.at(column))?.range.filter(|(least, most)| *least >= 0.0 && *most <= 24.0);
+        let expr = self.at(column).expr().call(Function::Floor);
+        let facts = Facts::derived("hour", Kind::Part(Part::Hour), expr.clone(), Type::Integer);
+        range.map(|_| Rc::new(Facts { order: Some(expr), range, ..facts }))
     }
 
     /// The groups of "monthly" or "by year". A table of one year that has a column of months is split by that.
@@ -164,14 +179,6 @@ impl Scope<'_> {
         let months = (0..12).map(|back| Period::of(Grain::Month, Grain::Month.add(last, -back)));
         months.into_iter().find(|period| chrono::Datelike::month(&period.start) == month)
     }
-}
-
-/// The first day of `2024 Q3` or `Q3 2024`.
-fn quarter_start(label: &str) -> Option<NaiveDate> {
-    let (before, after) = label.split_once(['Q', 'q'])?;
-    let quarter: u32 = after.get(..1)?.parse().ok()?;
-    let year = before.get(..4).or_else(|| after.get(after.len().checked_sub(4)?..))?;
-    NaiveDate::from_ymd_opt(year.parse().ok()?, (quarter * 3).checked_sub(2)?, 1)
 }
 
 /// Dates that all fall on the first of a month are those of a table of months.

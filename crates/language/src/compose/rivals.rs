@@ -1,0 +1,119 @@
+//! Finds what else the words of a measure may mean, so that the answer can try each.
+
+use vouch_query::roles::hints;
+use vouch_query::{Type, Unit, names};
+
+use super::terms::{Head, Term};
+use super::{Draft, Measured};
+use crate::grammar::Phrase;
+
+use crate::lexicon::thesaurus::{DURATIONS, SINGLE_SUMS};
+use crate::question::{Field, Intent, Kind, Places, Quantity, Statistic};
+
+/// Counts of things differ by at least this factor from row to row, where most levels do not.
+const SPREAD_OF_COUNTS: f64 = 20.0;
+
+impl Draft<'_> {
+    pub(super) fn rivals(&self) -> Vec<Quantity> {
+        let Some(first) = self.measures.first().filter(|_| self.question.intent == Intent::Summary) else {
+            return Vec::new();
+        };
+        let mut rivals = match &first.quantity {
+            Quantity::Of(statistic, field) => {
+                let others = self.other_statistics(first, *statistic, field).into_iter().flatten();
+                others.map(|it| Quantity::Of(it, field.clone())).chain(self.mean_of_owners(first)).collect()
+            }
+            Quantity::Share(whole, test) => {
+                Vec::from_iter(self.other_whole(whole).map(|it| Quantity::Share(it, test.clone())))
+            }
+            Quantity::GroupShare(whole) => Vec::from_iter(self.other_whole(whole).map(Quantity::GroupShare)),
+            _ => Vec::new(),
+        };
+        rivals.retain(|rival| self.measures.iter().all(|it| it.quantity != *rival));
+        rivals
+    }
+
+    /// "A share of tips" may be of their number or of their sum.
+    fn other_whole(&self, whole: &Quantity) -> Option<Box<Quantity>> {
+        let is_plural =
+            |it: &Phrase| matches!(it, Phrase::Field(named) if named.is_plural && Some(&named.field) == whole.field());
+        let is_total = self.phrases.contains(&Phrase::Statistic(Statistic::Sum));
+        let noun = &self.question.cases.noun;
+        Some(Box::new(match whole {
+            Quantity::Count if SINGLE_SUMS.has(noun) && noun != "sale" => Quantity::Of(
+                Statistic::Sum,
+                self.scope.measuring(noun).filter(|it| it.kind == Kind::Amount && it.name.ends_with(noun))?,
+            ),
+            Quantity::Of(_, field)
+                if is_per_row(field) && !self.adds_up(field) && !is_total && self.phrases.iter().any(is_plural) =>
+            {
+                Quantity::Count
+            }
+            _ => return None,
+        }))
+    }
+
+    /// "The average age of teachers" may count each teacher once, where each has several rows.
+    fn mean_of_owners(&self, measured: &Measured) -> Option<Quantity> {
+        let is_own =
+            |field: &&Field| field.kind == Kind::Level && hints::DESCRIPTIVE.has_any(&names::words(&field.name));
+        measured
+            .quantity
+            .field()
+            .filter(is_own)
+            .filter(|_| matches!(measured.quantity, Quantity::Of(Statistic::Mean, _)))?;
+        let has_rows = |field: &&Field| field.kind == Kind::Thing && !field.is_unique && !field.names_rows;
+        let owner = self.terms.iter().filter_map(Term::field).find(has_rows);
+        let owner = owner.filter(|_| self.keys.is_empty() && self.question.sides.is_empty())?;
+        Some(Quantity::Per(Statistic::Mean, Box::new(measured.quantity.clone()), owner.clone()))
+    }
+
+    fn other_statistics(&self, first: &Measured, statistic: Statistic, field: &Field) -> [Option<Statistic>; 2] {
+        let is_unsaid = first.term.statistics.is_empty() && matches!(first.term.head, Head::Field(_));
+        let rank = self.question.rank;
+        let end = rank.filter(|rank| matches!(rank.places, Places::At(_))).map(|rank| match rank.is_descending {
+            true => Statistic::Max,
+            false => Statistic::Min,
+        });
+        let is_single = matches!(&first.term.head, Head::Field(named) if named.is_single);
+
+        match statistic {
+            Statistic::Range if rank.is_none() => [Some(Statistic::Min), Some(Statistic::Max)],
+            Statistic::Mean if is_unsaid => [may_add_up(field).then_some(Statistic::Sum), end],
+            Statistic::Sum if is_unsaid => {
+                // On a menu, a group's total says more about how many items it has.
+                let is_open = rank.is_none() || (end.is_some() && is_per_row(field)) || self.scope.is_catalogue();
+                let mean = (is_open && !self.adds_up(field)).then_some(Statistic::Mean);
+                [mean, end.filter(|_| is_single && first.term.extreme.is_some())]
+            }
+            _ => [None, None],
+        }
+    }
+
+    /// Is it a total that anyone means by its bare name, as by "revenue" and "population"?
+    pub(super) fn adds_up(&self, field: &Field) -> bool {
+        let words = names::words(&field.name);
+        let is_counted = words.iter().any(|word| hints::COUNTED.has(word) && word != "total");
+        let is_result = hints::RESULTS.has_any(&words) && !self.scope.is_catalogue();
+        hints::EARNINGS.has_any(&words)
+            || (field.kind == Kind::Amount && (is_counted || is_result))
+            || ["total", "amount"].contains(&field.name.as_str())
+            || self.scope.is_stock(field)
+            || self.question.cases.weight.is_some()
+    }
+}
+
+fn is_per_row(field: &Field) -> bool {
+    SINGLE_SUMS.has_any(&names::words(&names::singular(&field.name)))
+}
+
+/// Does it look like a count, under a name that does not say what it is?
+fn may_add_up(field: &Field) -> bool {
+    let words = names::words(&field.name);
+    let lists = [hints::AVERAGED, hints::PRICE, hints::DESCRIPTIVE, hints::PERFORMANCE, DURATIONS];
+    let is_known = lists.iter().any(|list| list.has_any(&words)) || words.iter().any(|word| word == "time");
+    let is_spread = field.range.is_some_and(|(least, most)| least >= 0.0 && most >= SPREAD_OF_COUNTS * least);
+    ["area", "value"].contains(&field.name.as_str())
+        || hints::STANDINGS.has(&field.name)
+        || (field.ty == Type::Integer && field.unit == Unit::Plain && is_spread && !is_known)
+}
