@@ -43,7 +43,8 @@ fn check_statistics(scope: &Scope, question: &Question) -> Composed {
         question.measures.iter().chain(question.thresholds.iter().map(|it| &it.quantity)).flat_map(Quantity::statistics)
     {
         let is_weighed = matches!(statistic, Statistic::Sum | Statistic::Mean);
-        let is_ratio = matches!(field.unit, Unit::Share | Unit::Percent) || field.name.contains(" per capita");
+        let is_ratio = matches!(field.unit, Unit::Share | Unit::Percent)
+            || (field.column.is_some() && field.name.contains(" per "));
         if statistic == Statistic::Sum && field.kind == Kind::Level && is_ratio {
             return misfit(format!("“{}” is a rate, which does not add up. Ask for its average.", field.name));
         }

@@ -196,7 +196,11 @@ impl Draft<'_> {
                 return self.not_things(field);
             }
             self.measure(Quantity::Of(Statistic::Sum, field.clone()), false, term.clone());
-        } else if self.has(Cue::Combined) && field.kind == Kind::Level && term.extreme.is_none() {
+        } else if self.has(Cue::Combined)
+            && field.kind == Kind::Level
+            && term.extreme.is_none()
+            && mention.hint.is_none()
+        {
             if !field.is_money() || self.phrases.get(term.end.wrapping_sub(1)) != Some(&Phrase::Cue(Cue::Combined)) {
                 return Err(Trouble::Unclear(format!(
                     "That could be the total or the average {}. Say which.",

@@ -196,6 +196,8 @@ impl Draft<'_> {
         {
         } else if !measure_before
             || follows_extreme
+            // "The lowest price and its month".
+            || (term.link == Some(Link::And) && self.has(Cue::Their) && self.terms.iter().any(|it| it.extreme.is_some()))
             || (is_ranked_after
                 && self
                     .phrases

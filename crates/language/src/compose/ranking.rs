@@ -316,6 +316,8 @@ impl Draft<'_> {
             }
             // "The highest price ever, and in which city" is one row's price, and not a city's average.
             let is_once = self.has(Cue::Once)
+                || (self.has(Cue::Their)
+                    && self.keys.iter().any(|key| key.how == Keyed::Subject && key.place > term.end))
                 || (self.terms.iter().any(|other| other.which && other.start > term.end && other.start > 0)
                     && self.has_link(Link::And));
             let is_of_a_row = |field: &Field| {

@@ -5,7 +5,7 @@ use vouch_query::{Type, Unit, names};
 
 use super::terms::{Head, Term};
 use super::{Draft, Measured};
-use crate::grammar::Phrase;
+use crate::grammar::{Phrase, Superlative};
 
 use crate::lexicon::thesaurus::{DURATIONS, SINGLE_SUMS};
 use crate::question::{Field, Intent, Kind, Places, Quantity, Statistic};
@@ -19,6 +19,14 @@ impl Draft<'_> {
             return Vec::new();
         };
         let mut rivals = match &first.quantity {
+            // "The most bills" may be their number as well as their sum.
+            total @ Quantity::Of(Statistic::Sum, _)
+                if first.is_implied
+                    && first.term.extreme.is_some_and(|it| it.word == Superlative::Most)
+                    && let Some(count) = self.other_whole(total) =>
+            {
+                vec![*count]
+            }
             Quantity::Of(statistic, field) => {
                 let others = self.other_statistics(first, *statistic, field).into_iter().flatten();
                 others.map(|it| Quantity::Of(it, field.clone())).chain(self.mean_of_owners(first)).collect()

@@ -236,7 +236,7 @@ impl Draft<'_> {
         {
             Err(unclear(self.test_at(first), self.test_at(last)))
         } else if last_links.iter().any(|link| matches!(link, Link::Relative | Link::With))
-            || self.test_at(last).is_event()
+            || (self.test_at(last).is_event() && !last_links.contains(&Link::Place))
         {
             Ok(vec![last])
         } else if let Ok(event) =

@@ -75,6 +75,11 @@ pub fn spell_out(scope: &Scope, phrases: Vec<Phrase>) -> Composed<Vec<Phrase>> {
     Ok(spelled)
 }
 
+/// To keep the rows of all these tests would be to keep every row, or to mix different columns.
+fn is_no_filter(set: &[Test]) -> bool {
+    set[0].field().is_some_and(|field| field.distinct == set.len() as u64 || field.is_flag())
+}
+
 /// "March" or "Q1" as the last such period in the data.
 fn latest(scope: &Scope, test: &Test) -> Option<Test> {
     let Test::Is(field, values) = test else { return None };
@@ -134,9 +139,21 @@ impl Draft<'_> {
         };
         let is_next = self.phrases[start] == Phrase::Test(first.clone());
         // Those "who are A and B" are both, where "for A and B" names two sets.
-        let is_named =
-            matches!(self.phrases[..start], [.., Phrase::Count | Phrase::Link(Link::Of | Link::Among | Link::Place)]);
-        let is_listed = links == [Link::And] && (is_named || self.has(Cue::Compare) || self.has(Cue::Difference));
+        let is_in_list = |it: &&Phrase| {
+            matches!(it, Phrase::Link(Link::And | Link::Pause))
+                || matches!(it, Phrase::Test(test) if test.set_flag().is_some())
+        };
+        let is_lead = |link: &Link| matches!(link, Link::Of | Link::Among | Link::Place);
+        let lead = self.phrases[..start].iter().rfind(|it| !is_in_list(it));
+        let is_named = lead.is_some_and(|it| *it == Phrase::Count || matches!(it, Phrase::Link(link) if is_lead(link)));
+        let goes_on = self.phrases.get(place + 1) == Some(&Phrase::Link(Link::And));
+        let is_joined = match links[..] {
+            [Link::And] | [Link::And, Link::Pause] => true,
+            [again, Link::And] => is_lead(&again),
+            [Link::Pause] => goes_on,
+            _ => false,
+        };
+        let is_listed = is_joined && (is_named || self.has(Cue::Compare) || self.has(Cue::Difference));
         first.set_flag().and(second.set_flag()).is_some() && is_next && (links.contains(&Link::Versus) || is_listed)
     }
 
@@ -144,8 +161,11 @@ impl Draft<'_> {
         let mut sets: Vec<(usize, Vec<Test>)> = Vec::new();
         let tests = std::mem::take(&mut self.tests);
         for (place, test) in tests.iter().cloned() {
-            let is_rival = |other: &Test| other.excludes(&test) || self.sets_flags_apart(other, &test, place);
-            match sets.iter_mut().find(|(_, set)| set.contains(&test) || set.iter().all(is_rival)) {
+            let joins = |set: &[Test]| {
+                set.iter().all(|other| other.excludes(&test))
+                    || self.sets_flags_apart(&set[set.len() - 1], &test, place)
+            };
+            match sets.iter_mut().find(|(_, set)| set.contains(&test) || joins(set)) {
                 Some((_, set)) if set.contains(&test) => {}
                 Some((_, set)) => set.push(test),
                 None => sets.push((place, vec![test])),
@@ -198,6 +218,7 @@ impl Draft<'_> {
                 && !is_combined
                 && (self.compares()
                     || !has_key
+                    || is_no_filter(&set)
                     || set[0].is_about_time() && !self.terms.iter().any(|term| term.extreme.is_some()));
             match set[0].field().cloned() {
                 _ if is_apart && self.question.sides.is_empty() => self.question.sides = set,

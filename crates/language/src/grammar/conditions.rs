@@ -141,7 +141,7 @@ pub fn listed(at: At<'_>) -> Parses<'_, Listed> {
                     || (field.kind == Kind::Thing && (rows(end).is_some() || column(end).is_some())));
             !is_year(listed)
                 && !is_counted
-                && (is_stated || !field.is_number() || (!field.is_continuous() && is_likely(listed)))
+                && (is_stated || !field.ty.is_number() || (!field.is_continuous() && is_likely(listed)))
         })
     });
     let may_start_value = at.name(|sense| matches!(sense, Sense::Value { .. }).then_some(())).is_some()
@@ -291,7 +291,7 @@ fn denied(at: At<'_>) -> Parses<'_, Test> {
         .skip(DENIED)
         .maybe_past(|at| at.expect(LIGHT).or(at.expect(LINKING)).or(at.expect(BE)).skip(DENIED))
         .next(|at| target(at).or(presence(at).cost(1)))
-        .when(|_, end| !may_deny_more(at, end))
+        .when(|_, end| !may_deny_more(at, end) && at.expect("no|zero").expect(PLACE).is_empty())
         .map(Test::negated);
     let neither = at.expect(NOT).skip(DENIED).next(simple).expect(OR).skip(DENIED).and(simple);
     let neither = neither.when(|(a, b), _| !a.tests_same_as(b)).map(|(a, b)| Test::All(vec![a.negated(), b.negated()]));

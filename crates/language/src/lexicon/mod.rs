@@ -10,7 +10,7 @@ use std::ops::Range;
 use vouch_query::{Catalog, Column, ColumnRef, Role, Table, Value, names};
 
 use crate::text::{PAUSE, Text, Word, key};
-use crate::vocabulary::{LASTING, SHARE, is_function_word, is_in, is_keyword};
+use crate::vocabulary::{CURRENCY, LASTING, MEASURING, SHARE, is_function_word, is_in, is_keyword};
 pub use likeness::cost;
 use likeness::{Fit, Said, Spelling};
 pub use values::{Found, look_up};
@@ -196,6 +196,17 @@ impl<'a> Matcher<'a> {
             && !is_whole
             && !names::terms(&column.name).iter().any(|term| names::singular(term) == names::singular(last))
         {
+            return None;
+        }
+        // "Gas" is the gas bill only where the question is about money.
+        let is_of_money = |word: &Said| {
+            is_in(MEASURING, &word.text)
+                || is_in(CURRENCY, &word.text)
+                || thesaurus::MONEY.has(&names::singular(&word.text))
+        };
+        let is_a_sum =
+            names::terms(&column.name).last().is_some_and(|head| thesaurus::MONEY.has(&names::singular(head)));
+        if is_a_sum && !is_whole && !fit.has_head && !is_participle && !self.said.iter().any(is_of_money) {
             return None;
         }
         let leads_the_name = fit.has_first && !thesaurus::is_qualifier(&names::singular(last)) && !is_keyword(last);

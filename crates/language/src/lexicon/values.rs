@@ -64,7 +64,8 @@ impl Matcher<'_> {
         let mut aliases = Vec::new();
         for (run, places) in self.runs.iter().filter(|(_, places)| places[0].len() <= MOST_ALIASED_WORDS) {
             let one = names::singular(run);
-            let same = thesaurus::same_values(&one).chain(thesaurus::state_code(run).filter(|_| holds_states));
+            let same = thesaurus::same_values(&one)
+                .chain(thesaurus::state_code(run).or(thesaurus::state_code(&one)).filter(|_| holds_states));
             // `Asian`, `Austrian`.
             let place = run.strip_suffix('n').filter(|stem| stem.ends_with('a') && stem.len() > 3);
             let keys = same.chain(place).chain((one != *run).then_some(one.as_str()));

@@ -10,7 +10,7 @@ use super::{Scope, label_columns};
 use crate::lexicon::thesaurus::{self, ADJECTIVES, ANY_ROWS, LITERAL_ROWS, ROW_NOUNS};
 use crate::lexicon::{Match, Meaning, cost};
 use crate::question::{Field, Kind};
-use crate::text::Text;
+use crate::text::{Text, key};
 use crate::vocabulary::{MEAN, MEDIAN, SUM};
 
 /// A noun for the rows that the table itself does not give yields to any close match.
@@ -162,7 +162,15 @@ impl Scope<'_> {
             // Nor does "booking" stand for `booking_changes`, where a row is one.
             (Sense::Field(field), Sense::Rows(_)) => is_same && name.cost >= cost::HEAD_UNSAID && field.is_measure(),
             // The "years" of "years of service" name no other column.
-            (Sense::Field(a), Sense::Field(b)) => a != b && is_partial && is_whole && !is_same && within(name, other),
+            (Sense::Field(a), Sense::Field(b)) if a != b && !is_same && within(name, other) => is_partial && is_whole,
+            // And a column's own name is no long form of a word in another's: `popadults` of `pop`.
+            (Sense::Field(_), Sense::Field(_)) if !is_same && within(other, name) && other.words.len() == 1 => {
+                let [outer, inner] = [name, other].map(|it| key(&it.sense.spelling()));
+                other.cost == 0
+                    && name.cost >= cost::SHORT_FORM
+                    && !outer.contains(&inner)
+                    && inner.starts_with(outer.get(..3).unwrap_or(&outer))
+            }
             // A table named `deaths` that has a column of deaths is named for what it measures.
             (Sense::Rows(noun), Sense::Field(field)) => {
                 let is_counted = (field.is_flag() || field.is_measure() && !field.is_money()) && !field.is_inherited;
@@ -308,7 +316,8 @@ impl Scope<'_> {
         if LITERAL_ROWS.has(noun) || (ANY_ROWS.has(noun) && (is_plural || noun != "time")) {
             return true;
         }
-        if thesaurus::UNPAID.has(noun) && WordList("salary wage").has_any(&terms) {
+        let is_unsold = thesaurus::SALES.has(noun) && self.has_sales_elsewhere();
+        if is_unsold || (thesaurus::UNPAID.has(noun) && WordList("salary wage").has_any(&terms)) {
             return false;
         }
         let sort_of = |noun: &str| ROW_NOUNS.iter().position(|(nouns, _)| WordList(nouns).has(noun));

@@ -80,7 +80,8 @@ pub fn statement(
     let text = prose::plain(raw, catalog, &tables);
     let is_leaning = leans_back(&Text::new(raw));
     let figures = figures(&text);
-    let reader = Reader::new(catalog, today).adjusting(|phrases| rank_the_named(without_owners(phrases)));
+    let reader =
+        Reader::new(catalog, today).adjusting(|phrases| rank_the_named(without_owners(without_last_links(phrases))));
     let mut first_failure = None;
     for wording in wordings(&text, &figures) {
         let mut understood = match reader.read_searching(&wording, querier)? {
@@ -254,6 +255,12 @@ fn can_yield(question: &Question, figures: &[Figure]) -> bool {
 
 fn is_unit(noun: &str) -> bool {
     is_in(MONEY, noun) || UNITS.iter().any(|spellings| names::WordList(spellings).has(noun))
+}
+
+/// What is left of "were 5 and 7" when the figures are gone.
+fn without_last_links(mut phrases: Vec<Phrase>) -> Vec<Phrase> {
+    while phrases.pop_if(|last| matches!(last, Phrase::Link(Link::And | Link::Pause))).is_some() {}
+    phrases
 }
 
 /// "Corporate customers spent $5,000" is one total, and not one for each customer.
