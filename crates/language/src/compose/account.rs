@@ -183,6 +183,12 @@ pub fn account_for(phrases: &[Phrase], question: &Question) -> Composed {
             {
                 None
             }
+            Phrase::Statistic(Statistic::Mean)
+                if matches!(question.measures[..], [Quantity::Ratio(..)])
+                    && phrases.iter().any(|it| matches!(it, Phrase::Per(_))) =>
+            {
+                None
+            }
             Phrase::Statistic(Statistic::Range) if used.statistics.contains(&Statistic::Min) => None,
             Phrase::Statistic(statistic) => unless(used.statistics.contains(statistic), &statistic.name()),
             Phrase::Extreme(Extreme { places: Some(_), .. }) | Phrase::Take(_) => {

@@ -167,6 +167,8 @@ impl Draft<'_> {
         // Two rows may share the name that is asked about, and their total is that of neither.
         let names_a_row =
             |test: &Test| test.field().is_some_and(|it| it.names_rows && !it.is_unique && test.is_one_of(it));
+        let is_bare =
+            |it: &Measured| it.quantity.field().is_some() && it.term.statistics.is_empty() && it.term.extreme.is_none();
         let has_namesakes = self.tests.iter().any(|(_, test)| names_a_row(test));
         let is_summed = self.asks_for_chart()
             || self.compares()
@@ -175,13 +177,7 @@ impl Draft<'_> {
             || [Cue::Distribution, Cue::OverTime, Cue::Exists, Cue::Describe, Cue::Running, Cue::Relation]
                 .into_iter()
                 .any(|cue| self.has(cue))
-            || self.measures.iter().any(|measured| {
-                !measured.is_implied
-                    && !(has_namesakes
-                        && measured.quantity.field().is_some()
-                        && measured.term.statistics.is_empty()
-                        && measured.term.extreme.is_none())
-            });
+            || !self.measures.iter().all(|measured| measured.is_implied || (has_namesakes && is_bare(measured)));
         let sorted_by = self.keys.iter().position(|key| {
             self.question.sort.is_some()
                 && key.how == Keyed::By

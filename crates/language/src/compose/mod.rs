@@ -187,6 +187,7 @@ impl<'a> Draft<'a> {
 
     fn finish(mut self) -> Composed<Question> {
         self.check_measures()?;
+        self.check_rates()?;
         self.question.rivals = self.rivals();
         self.question.measures = self.measures.drain(..).map(|it| it.quantity).dedup().collect();
         // "Every state but Texas, combined" is one figure.

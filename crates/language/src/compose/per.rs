@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use vouch_query::plan::{Grain, Part};
+use vouch_query::roles::hints;
 use vouch_query::{Type, names};
 
 use super::{Composed, Draft, Key, Keyed, Measured, misfit, unclear};
@@ -67,7 +68,8 @@ impl Draft<'_> {
             let is_of_periods = matches!(key.kind, Kind::Period(_)) && is_coarse && *place > measured.term.end;
             let is_averaged = measured.term.statistics == [Statistic::Mean] && field.kind == Kind::Amount;
             let is_priced = field.is_money() && key.kind == Kind::Level && !key.is_continuous() && key.counts_things();
-            if (is_of_periods && is_averaged) || is_priced {
+            let is_of_groups = measured.term.count && key.kind == Kind::Category && self.keys.len() == 1;
+            if ((is_of_periods || is_of_groups) && is_averaged) || is_priced {
                 return unclear(format!(
                     "That could be one figure, or one for each value of {name}. For the second, ask “by {name}”."
                 ));
@@ -91,7 +93,13 @@ impl Draft<'_> {
                 let name = format!("{} per {}", field.name, names::singular(&key.name));
                 let each = Facts::derived(name, Kind::Level, field.expr.clone() / key.expr.clone(), Type::Decimal);
                 let each = Rc::new(Facts { unit: field.unit.clone(), is_inherited: field.is_inherited, ..each });
-                let is_of_totals = outer.is_none() && (measured.is_implied || *statistic == Statistic::Sum);
+                // "Average claims per holder" is over all holders, and not over the rows that count them.
+                let is_of_things = *statistic == Statistic::Mean
+                    && field.kind == Kind::Amount
+                    && key.kind == Kind::Amount
+                    && hints::RESULTS.has(&field.name);
+                let is_of_totals =
+                    is_of_things || outer.is_none() && (measured.is_implied || *statistic == Statistic::Sum);
                 Some(if is_of_totals {
                     Quantity::Ratio(total(field), total(key))
                 } else {

@@ -4,7 +4,7 @@ use vouch_query::roles::hints;
 use vouch_query::{Type, Unit, names};
 
 use super::terms::{Head, Term};
-use super::{Draft, Measured};
+use super::{Composed, Draft, Measured, unclear};
 use crate::grammar::{Phrase, Superlative};
 
 use crate::lexicon::thesaurus::{DURATIONS, SINGLE_SUMS};
@@ -39,6 +39,27 @@ impl Draft<'_> {
         };
         rivals.retain(|rival| self.measures.iter().all(|it| it.quantity != *rival));
         rivals
+    }
+
+    /// A state's rate is not the mean of the rates of its counties, which differ in population.
+    pub(super) fn check_rates(&self) -> Composed {
+        let is_rate = |field: &&Field| {
+            field.unit == Unit::Percent || field.name.starts_with("perc") || field.name.ends_with("density")
+        };
+        let is_unsaid = |it: &&Measured| it.is_implied && matches!(it.quantity, Quantity::Of(Statistic::Mean, _));
+        let rate = self.measures.iter().filter(is_unsaid).filter_map(|it| it.quantity.field()).find(is_rate);
+        match rate.filter(|_| self.question.intent == Intent::Summary && self.scope.is_catalogue()) {
+            Some(rate)
+                if self.scope.measuring("population").is_some()
+                    && !self.tests.iter().any(|(_, test)| test.field().is_some_and(|it| it.names_rows)) =>
+            {
+                unclear(format!(
+                    "vouch does not weight {} by population. Ask for its average over the rows.",
+                    rate.name
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// "A share of tips" may be of their number or of their sum.

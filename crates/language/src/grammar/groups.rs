@@ -136,7 +136,13 @@ fn restates_the_rows(at: At<'_>, end: At<'_>, grain: Grain) -> bool {
             };
             at.place > 0
                 && matches!(grain, Grain::Day | Grain::Year)
-                && column(end).when(|field, _| !is_of_another(field)).is_some()
+                && column(end)
+                    .when(|field, _| {
+                        // Beside monthly charges, annual charges are not just any charges.
+                        let is_alike = |other: &&Field| other.name.rsplit(' ').next() == field.name.rsplit(' ').next();
+                        !at.scope().fields().iter().filter(is_alike).any(is_of_another)
+                    })
+                    .is_some()
         }
     }
 }

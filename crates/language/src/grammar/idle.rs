@@ -47,7 +47,7 @@ pub fn idle(at: At<'_>) -> Parses<'_, ()> {
         at.sees("much") && rows(end).is_some() && end.name(|it| matches!(it, Sense::Field(_)).then_some(())).is_empty()
     };
     all.when(|(), end| {
-        !is_open_ended(end) && !is_of_rows(end) && !is_dangling(end) && !(at.place == 0 && asks_for_a_share(at))
+        !(is_open_ended(end) || is_of_rows(end) || is_dangling(end) || (at.place == 0 && asks_for_a_share(at)))
     })
 }
 

@@ -199,6 +199,9 @@ pub fn is_in_unit(field: &Facts, unit: usize) -> Option<bool> {
     {
         words.push("year".into());
     }
+    if WordList("sodium cholesterol caffeine").has_any(&words) && !WordList("g gram").has_any(&words) {
+        words.push("milligram".into());
+    }
     let stated: Vec<usize> = (0..UNITS.len()).filter(|place| WordList(UNITS[*place]).has_any(&words)).collect();
     (!stated.is_empty()).then(|| stated.contains(&unit))
 }

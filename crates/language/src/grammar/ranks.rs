@@ -84,10 +84,17 @@ fn superlative(at: At<'_>) -> Parses<'_, Graded> {
     let is_merit = at.has_ahead("mileage|mpg|economy|efficiency|score|scores|paid|paying");
     // A menu does not say what people order.
     let is_of_demand = at.sees("most popular|least popular|busiest|quietest") && at.scope().is_catalogue();
-    let words = at.choose(&WORDS).when(|_, _| !names_a_statistic(at) && !is_of_demand).map(|word| match word.word {
-        Superlative::Best if is_merit => extreme(word.is_descending, Superlative::Highest),
-        _ => word,
-    });
+    let words = at
+        .choose(&WORDS)
+        .when(|_, _| {
+            !(names_a_statistic(at)
+                || is_of_demand
+                || (at.sees("least|most") && at.word_before().is_some_and(|word| word.text == "at")))
+        })
+        .map(|word| match word.word {
+            Superlative::Best if is_merit => extreme(word.is_descending, Superlative::Highest),
+            _ => word,
+        });
     let reach =
         at.choose(&[("how high", true), ("how low", false)]).when(|_, _| at.has_ahead("go|goes|gone|get|got|gotten"));
     words

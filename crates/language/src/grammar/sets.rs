@@ -3,7 +3,7 @@
 
 use vouch_query::names;
 
-use super::conditions::{Joiner, listed};
+use super::conditions::{Joiner, listed, test};
 use super::parses::{At, Input};
 use crate::lexicon::thesaurus::SALES;
 use crate::question::{Field, Kind};
@@ -25,15 +25,22 @@ impl Input<'_> {
 
 fn tests_all_rows(at: At<'_>, owner: &Field) -> bool {
     let start = at.maybe("who|that|which");
-    let verb = |at| At::expect(at, HAVE).or(at.expect(LINKING)).or(at.expect(WITH)).or(at.expect(BE));
+    let verb =
+        |at| At::expect(at, HAVE).or(at.expect(LINKING)).or(at.expect(WITH)).or(at.expect(BE)).or(at.expect(LIGHT));
     let never = start.clone().maybe(HAVE).maybe(BE).expect("never");
-    let lacking = start.clone().next(|at| at.expect("do not|did not|have not|have no|had no|with no|without"));
+    let lacking = start.clone().next(|at| at.expect("do not|did not|have not|without").or(verb(at).expect("no")));
     // The lines of one order mostly share what is said of it.
     let lacking = lacking.when(|(), _| !SALES.has_any(&names::words(&owner.name)));
-    let only = start.clone().expect(ONLY).next(verb).or(start.clone().next(verb).expect(ONLY).next(listed).map(|_| ()));
+    let only = start.clone().expect(ONLY).next(verb).or(start
+        .clone()
+        .next(verb)
+        .expect(ONLY)
+        .maybe(PLACE)
+        .next(test)
+        .map(|_| ()));
     let both = at.has_ahead("both") && at.has_behind("which|many");
     let several = start
-        .next(|at| at.expect(HAVE).or(at.expect(LINKING)).or(at.expect(WITH)))
+        .next(|at| verb(at).when(|(), _| !at.sees("are|were")))
         .next(listed)
         .when(|listed, _| listed.joiner == Joiner::And)
         .map(|_| ());

@@ -99,6 +99,8 @@ impl<'a> Matcher<'a> {
         // A prefix says where a table came from: `raw_orders`.
         let last_words = [own_name, &table.row_noun].into_iter().filter_map(|name| names::words(name).pop());
         fits.extend(last_words.flat_map(|word| self.whole_fits(&word)).map(|(words, cost)| (words, cost + 1)));
+        // A name that is no noun for the rows has no synonyms that are.
+        fits.retain(|(_, cost)| table.row_noun != "row" || *cost <= cost::SYNONYM);
         let fits = fits.into_iter().filter(|(words, _)| !self.all_are(words, is_function_word));
         fits.map(|(words, cost)| Match { words, meaning: Meaning::Table(table.name.clone()), cost: cost + 2 }).collect()
     }

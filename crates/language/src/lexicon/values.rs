@@ -109,7 +109,8 @@ impl Matcher<'_> {
             let is_start = fit.has_first && 2 * fit.said >= fit.of && fit.cost <= cost::HEAD_UNSAID + cost::ENDING;
             // Burgers are not `Burger King`.
             let is_start = is_start && (fit.cost == cost::HEAD_UNSAID || words.len() > 1);
-            let is_word = !self.all_are(words, |word| is_keyword(word) || thesaurus::PLACES.has(word))
+            let is_word = !self
+                .all_are(words, |word| is_keyword(word) || thesaurus::is_word(word) || thesaurus::PLACES.has(word))
                 && self.text.words[words.start].number.is_none();
             // "Closing" is not the status `closed`.
             let is_ongoing = self.said[words.end - 1].text.ends_with("ing") && value.ends_with("ed");
@@ -165,7 +166,9 @@ impl Matcher<'_> {
             && said != "I"
             && said.contains(char::is_uppercase);
         let is_short_number = words.len() == 1 && first.number.is_some() && said.len() <= 4;
-        let is_plain_word = self.all_are(words, if is_one_of_many { is_keyword } else { is_function_word });
+        let is_common = is_one_of_many && thesaurus::is_word(said);
+        let is_plain_word =
+            is_common || self.all_are(words, if is_one_of_many { is_keyword } else { is_function_word });
         let is_ordinal = thesaurus::same_values(&key(said)).next().is_some() && words.len() > 1;
         let is_answer = names::is_yes(&value.into()) || names::is_no(&value.into());
         !first.is_quoted

@@ -175,8 +175,15 @@ impl Scope<'_> {
             (Sense::Rows(noun), Sense::Field(field)) => {
                 let is_counted = (field.is_flag() || field.is_measure() && !field.is_money()) && !field.is_inherited;
                 let is_spread = field.is_measure() && noun.split(' ').any(|word| ["of", "per"].contains(&word));
+                let counts_them = field.is_measure()
+                    && is_whole
+                    && thesaurus::HEAD_COUNTS.has(&field.name)
+                    && field.name == names::plural(noun)
+                    && *noun != self.table.row_noun;
                 within(other, name)
-                    && (is_spread || is_counted && self.table.row_noun == "row" && !self.is_row_noun(noun, true))
+                    && (is_spread
+                        || counts_them
+                        || is_counted && self.table.row_noun == "row" && !self.is_row_noun(noun, true))
             }
             // "No garage" speaks of the garage, and not of its finish, which has that value too.
             (Sense::Value { field, .. }, Sense::Field(lacked)) => {
