@@ -271,7 +271,8 @@ classes! { CONTENT_WORDS:
     DECADE = "decade|decades";
     HOUR = "hour|hours|hour of day|hour of the day";
     WEEKDAY = "day of week|day of the week|days of the week|weekday";
-    MONTH_OF_YEAR = "month of the year|month of year|calendar month";
+    QUARTER_OF_YEAR = "quarter of the year|quarters of the year";
+    MONTH_OF_YEAR = "month of the year|months of the year|month of year|months of year|calendar month|calendar months";
     DAY_OF_MONTH = "day of the month|day of month";
     DAILY = "daily";
     WEEKLY = "weekly";

@@ -112,8 +112,8 @@ const BEGINNINGS: WordList =
 
 /// A date with one of these words is a later step, or a fact about someone, and is the last choice.
 const ASIDES: WordList = WordList(
-    "birth born dob built founded founding updated modified closed end ended due ship shipped delivered expiration \
-     expiry expires processed resolved",
+    "birth birthday birthdate born dob built founded founding updated modified closed end ended due ship shipped \
+     delivered expiration expiry expires processed resolved",
 );
 
 impl Timeline {

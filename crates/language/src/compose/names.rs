@@ -186,8 +186,20 @@ impl Draft<'_> {
             && self.phrases[term.start - 1] == Phrase::Cue(Cue::All)
             && self.phrases.get(term.end + 1) == Some(&Phrase::Link(Link::Pause))
             && self.terms.iter().any(|other| other.aggregates() || other.extreme.is_some());
+        // "What did all the firms invest in total?"
+        let acts = is_plural
+            && !measure_before
+            && !is_ranked_after
+            && !has_threshold
+            && matches!(self.phrases.get(term.end + 1), Some(Phrase::Field(verb)) if verb.field.is_measure());
+        let is_of_all = acts && term.start > 0 && self.phrases[term.start - 1] == Phrase::Cue(Cue::All);
+        let is_summed_up = acts && self.phrases[term.end..].iter().any(|it| matches!(it, Phrase::Statistic(_)));
+        if is_summed_up && !is_of_all {
+            return one_or_each(&field);
+        }
         if is_counted_elsewhere
             || is_pooled
+            || is_of_all
             || (field.kind == Kind::Thing
                 && is_compared
                 && (self.terms.iter().any(|other| is_measure(&other))
@@ -241,13 +253,14 @@ impl Draft<'_> {
                 .iter()
                 .any(|other| !other.statistics.is_empty() && matches!(&other.head, Head::Field(it) if !it.is_plural))
             {
-                return super::unclear(format!(
-                    "That could be one figure, or one for each {}. Say “all” or “each”.",
-                    field.name
-                ));
+                return one_or_each(&field);
             }
             self.add_key(&field, Keyed::By, term.end);
         }
         Ok(())
     }
+}
+
+fn one_or_each(field: &Field) -> Composed {
+    super::unclear(format!("That could be one figure, or one for each {}. Say “all” or “each”.", field.name))
 }

@@ -125,10 +125,21 @@ fn trailing<'a>(at: At<'a>, field: &Field) -> Parses<'a, ()> {
 /// A period or a part of the calendar, of the date that is named or else the main one.
 fn time_key(at: At<'_>) -> Parses<'_, Field> {
     let scope = at.scope();
-    let parts = [(WEEKDAY, Part::Weekday), (HOUR, Part::Hour), (MONTH_OF_YEAR, Part::Month), (DAY_OF_MONTH, Part::Day)];
+    let parts = [
+        (WEEKDAY, Part::Weekday),
+        (HOUR, Part::Hour),
+        (MONTH_OF_YEAR, Part::Month),
+        (QUARTER_OF_YEAR, Part::Quarter),
+        (DAY_OF_MONTH, Part::Day),
+    ];
+    // "Which day of the year" asks for no year.
+    let before = &at.text().words[..at.place];
+    let is_cycle = matches!(before, [.., part, of, the] if of.text == "of" && the.text == "the"
+        && [DAY, WEEK].iter().any(|class| is_in(class, &part.text)));
     let own_month = |grain| scope.part(Part::Month).filter(|month| grain == Grain::Month && month.column.is_some());
     let of_main = at
         .choose(&GRAINS)
+        .when(|grain, _| !(*grain == Grain::Year && is_cycle))
         .keep(|grain| own_month(grain).or_else(|| scope.period(grain)))
         .or(at.choose(&parts).keep(|part| scope.part(part)))
         .or(at.expect(DECADE).keep(|()| Some(scope.clock.as_ref()?.decade())));

@@ -46,7 +46,11 @@ pub fn statistics(at: At<'_>) -> Phrases<'_> {
     let amount_of = at.expect("how much|amount of").when(|(), end| {
         rows(end).when(|(_, is_plural), _| *is_plural).is_some() && column(end).when(|it, _| it.is_measure()).is_empty()
     });
-    let count = at.expect(COUNT).or(amount_of).map(|()| one(Phrase::Count));
+    // Two towns can share a name.
+    let is_of_names =
+        at.expect(COUNT).next(column).when(|field, end| field.names_rows && end.follows("names")).is_some();
+    let count = at.expect(COUNT).or(amount_of);
+    let count = count.map(|()| [Phrase::Count].into_iter().chain(is_of_names.then_some(Phrase::Distinct)).collect());
     let distinct = at.maybe(COUNT).expect(DISTINCT).or(at.expect(COUNT).maybe(DISTINCT).expect("types of|kinds of"));
     let is_value = |at: At<'_>| at.name(|sense| matches!(sense, Sense::Value { .. }).then_some(())).is_some();
     let distinct = distinct

@@ -19,6 +19,7 @@ pub type Found = (ColumnRef, Value);
 const FEW_VALUES: u64 = 40;
 /// A value of a column with more than this many yields to the same value in one with fewer: a state before a city.
 const MANY_VALUES: u64 = 200;
+const PARTIES: names::WordList = names::WordList("company carrier airline vendor supplier firm operator");
 /// Many words start with a code that is no longer than this.
 const SHORT_CODE: usize = 3;
 /// So many columns at most are searched by a query.
@@ -109,6 +110,9 @@ impl Matcher<'_> {
             let is_start = fit.has_first && 2 * fit.said >= fit.of && fit.cost <= cost::HEAD_UNSAID + cost::ENDING;
             // Burgers are not `Burger King`.
             let is_start = is_start && (fit.cost == cost::HEAD_UNSAID || words.len() > 1);
+            // What is "in Boston" is not by `Boston Cabs`.
+            let is_placed = words.start > 0 && self.said[words.start - 1].text == "in" && PARTIES.has_any(own_words);
+            let is_start = is_start && !is_placed;
             let is_word = !self
                 .all_are(words, |word| is_keyword(word) || thesaurus::is_word(word) || thesaurus::PLACES.has(word))
                 && self.text.words[words.start].number.is_none();

@@ -73,8 +73,8 @@ pub const ACTIONS: WordList = WordList(
      adopt adopted participate participation participated chose chosen released graduate graduated sold resolved \
      recovered cured improved repeat renew upgrade donate attend apply order open install registered redeemed \
      referred vaccinated convicted took takeup join joined stay stayed switcher redeem reorder reordered rebooked \
-     returned mailed signed claimed trade traded insured sells survive improve solved correct answered delivered \
-     shipped paid repaid funded",
+     mailed signed claimed trade traded insured sells improve solved correct answered delivered shipped paid repaid \
+     funded",
 );
 
 /// A difference by one of these matters even when it is small, or is explained by something else.
@@ -143,10 +143,10 @@ pub const RESULTS: WordList = WordList(
      casualties injured admissions arrests arrivals attendance traffic calls tickets subscribers users views sessions \
      transactions deliveries customers guests articles publications citations patents absences strikes exports \
      imports employment kwh energy throughput likes votes seats generation subscriptions bikers cyclists viewers \
-     readers listeners installs impressions donations applications pickups journeys harvest catch abundance biomass \
-     murders homicides robberies thefts burglaries assaults offences offenses violence violent suicides overdoses \
-     infections fires outages breakdowns faults rejects scrap waste collisions crashes violations delays stops \
-     shootings defaults medals trades awards reviews plays streams cites packs shipments registrations",
+     readers listeners installs impressions donations applications pickups journeys murders homicides robberies \
+     thefts burglaries assaults offences offenses suicides overdoses infections fires outages breakdowns faults \
+     rejects collisions crashes violations delays stops shootings defaults medals trades awards reviews plays streams \
+     cites packs shipments registrations",
 );
 
 /// Measures of how well something went.
@@ -154,10 +154,7 @@ pub const PERFORMANCE: WordList = WordList(
     "delay duration latency wait downtime satisfaction rating score evaluation nps csat expectancy quality efficiency \
      accuracy performance unemployment unemployed poverty mortality mpg mileage growth ctr roi roas scores \
      achievement math maths reading read gpa grade graduation occupancy utilization productivity happiness wellbeing \
-     engagement retention uptime turnaround crime pollution inflation fertility strength stay los gdp gnp happy \
-     health lifespan longevity survival recovery pain depression anxiety stress sleep obesity prevalence incidence \
-     birthweight exam marks literacy turnout approval popularity loyalty reliability volatility ozone diversity \
-     richness severity damage lateness attrition churn conversion stars",
+     engagement retention uptime turnaround crime pollution inflation fertility strength stay los gdp gnp",
 );
 
 /// The time taken by one of these is a measure of performance.
@@ -171,8 +168,7 @@ pub const DESCRIPTIVE: WordList = WordList(
     "age tenure years height length width depth distance size area temperature population weight mass speed discount \
      education experience limit capacity income bytes milliseconds educ schooling school exper seniority children \
      kids dependents family household rooms bedrooms bathrooms beds baths floors stories doors cylinders humidity hum \
-     wind precipitation pressure latitude longitude altitude elevation density inc cpi enrollment enrolment siblings \
-     babies teens adults acres lot radius diameter horsepower dose exposure slope radiation sunshine cloud",
+     wind precipitation pressure latitude longitude altitude elevation density inc cpi enrollment enrolment",
 );
 
 /// A measure with one of these is an input or a yardstick for another.

@@ -16,7 +16,10 @@ pub(super) const EXPLAINED: WordList = WordList(
      litter regeneration hardness wear lifetime life durability purity noise roughness deflection corrosion leakage \
      concentration nox pm smog rainfall rain runoff streamflow flood burned magnitude erosion turnout vote approve \
      undercount recidivism sentence conviction killing murder kill wounded hijacking migration divorce marriage risk \
-     speed demand load usage",
+     speed demand load usage happy health lifespan longevity survival recovery pain depression anxiety stress sleep \
+     obesity prevalence incidence birthweight exam literacy approval popularity loyalty reliability volatility ozone \
+     diversity richness severity damage lateness attrition churn conversion star harvest catch abundance biomass \
+     violence violent scrap waste",
 );
 
 /// A yes or no with one of these as its name says what came of a row.
@@ -40,5 +43,6 @@ pub(super) const GIVEN: WordList = WordList(
      row col column sequence trial session wave garage basement porch pool fireplace bedroom bathroom room acre \
      frontage parking floor storey story advertising ads promotion markdown coupon quota staff employee worker \
      teacher faculty student bed store branch outlet page word character runtime cast chapter member term maturity \
-     dependent cadence altitude point",
+     dependent cadence altitude point baby teen adult lot radius diameter horsepower exposure radiation sunshine \
+     cloud",
 );

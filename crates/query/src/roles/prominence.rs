@@ -8,6 +8,7 @@ use crate::{Column, Role, Table, Unit, Value};
 
 /// What happened before a row describes it.
 const HISTORY: WordList = WordList("previous prior historical lag lagged baseline");
+const VERDICTS: WordList = WordList("happy health improvement recovery pain severity reliability loyalty");
 const HABITS: WordList = WordList("smoke smokes drink");
 
 /// The prominence of a number and of a flag whose names say nothing, and of what only describes a row.
@@ -92,9 +93,8 @@ fn is_a_verdict(column: &Column, terms: &[String]) -> bool {
     let roots = roots(terms);
     let last = roots.iter().rfind(|term| !WordList("group level band category status").has(term));
     is_few
-        && last.is_some_and(|last| {
-            (PERFORMANCE.has(last) && last != "grade") || ACTIONS.has(last) || last == "improvement"
-        })
+        && last
+            .is_some_and(|last| (PERFORMANCE.has(last) && last != "grade") || ACTIONS.has(last) || VERDICTS.has(last))
 }
 
 fn of_flag(flag: &Column, terms: &[String]) -> f64 {
