@@ -148,6 +148,15 @@ impl Draft<'_> {
         {
             return beyond(TWO_QUESTIONS);
         }
+        if self.question.rank.is_some()
+            && said.len() > 1
+            && self.has_link(Link::Versus)
+            && self.question.sides.is_empty()
+        {
+            return beyond(
+                "To rank by one figure against another, ask for their ratio, as in “most claims per holder”.",
+            );
+        }
         if self.question.rank.is_some() || self.question.intent != Intent::Summary || self.asks_for_chart() {
             return Ok(());
         }

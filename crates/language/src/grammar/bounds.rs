@@ -100,7 +100,14 @@ pub fn bounded(at: At<'_>) -> Parses<'_, Test> {
         tests.or(relative.map(|(comparison, bound)| Test::Compare(field.clone(), comparison, bound)))
     });
     let measure = |at| At::skip(at, "of|in").next(column).when(|field, _| field.is_number());
-    let before_field = limit(at).and(measure).keep(|(limit, field)| limited(&field, limit));
+    // "Fewer than 12 bills" counts them, and sets no bound on a bill.
+    let is_counted = |(limit, field): &(Limit, Field), end: At<'_>| {
+        let (Limit::One(_, number) | Limit::Between(_, number)) = limit;
+        let is_direct = !end.is_after("of|in") && matches!(number.mark, Mark::None);
+        is_direct && field.is_money() && end.follows_plural() && !vouch_query::names::is_plural(&field.name)
+    };
+    let before_field =
+        limit(at).and(measure).when(|said, end| !is_counted(said, end)).keep(|(limit, field)| limited(&field, limit));
     let around_field = number(at).and(measure).and(trailing_comparison);
     let around_field =
         around_field.keep(|((number, field), comparison)| limited(&field, Limit::One(comparison, number)));

@@ -78,8 +78,9 @@ pub fn groups(at: At<'_>) -> Phrases<'_> {
     // "Above 5 in every year" and "does every store…" ask about all at once.
     let is_universal = (at.sees("every|for every") || at.sees("each") && at.follows("in") && at.has_behind("which"))
         && (at.has_behind("than|over|above|under|below|least") || (at.place == 1 && at.follows(BE)));
-    // What is "held by students" is theirs.
-    let is_passive = at.sees("by") && (at.follows(LINKING) || at.follows(LIGHT));
+    // What is "held by students" or "left by a smoker" is theirs.
+    let is_passive = at.sees("by a|by an")
+        || at.sees("by") && (at.follows(LINKING) || at.follows(LIGHT) || at.follows("paid|left|given|made|received"));
     // "What is the average across the states?" asks for one figure.
     let is_pooled = at.sees("across") && (at.has_behind("what") || at.has_ahead("what")) && !is_split(at);
     let keys = lead.when(|(), _| !is_universal && !is_pooled).skip(BEFORE_GROUP).next(key);
