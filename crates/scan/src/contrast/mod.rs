@@ -184,7 +184,7 @@ impl Breakdown {
 
     pub fn is_searched(&self, study: &Study) -> bool {
         let (target, by) = self.parts(study);
-        by.interest > 0.0 && !by.is_season() && self.all.spread() > 0.0 && !study.follows_from(by, target)
+        by.interest > 0.0 && !study.is_season(by) && self.all.spread() > 0.0 && !study.follows_from(by, target)
     }
 
     /// Of a gap, a line and a step, the one that describes the data best.

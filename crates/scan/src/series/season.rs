@@ -269,7 +269,7 @@ impl Pattern for Season {
                     leads.extend(sources.iter().filter_map(|&source| repeating(&grid, by, source)));
                 }
                 // The counts of a single year are told as a trend, a shift or a spike, which allow for partial months.
-                (grid, Some(by)) if by.is_season() => {
+                (grid, Some(by)) if study.is_season(by) => {
                     let is_told_otherwise = |source: &Source| {
                         let fit = |grid: &Grid| Fit::best(&source.points(grid));
                         let is_close = |fit: Fit| {

@@ -20,6 +20,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use vouch_query::plan::{Grain, Part};
 use vouch_query::{ColumnRef, Expr, Frame, Join, Plan, Table, names};
 
 use crate::contrast::Contrasts;
@@ -132,6 +133,13 @@ impl Study {
     /// The dimensions with named groups, in order or not. Bins and calendar parts are left out.
     pub fn categories(&self) -> impl Iterator<Item = (usize, &Dimension)> {
         self.dimensions.iter().enumerate().filter(|(_, by)| by.order != Order::Numeric && by.part.is_none())
+    }
+
+    /// Months, weekdays and the quarters of a quarterly table come round again, so they are searched as seasons and not
+    /// as groups.
+    pub fn is_season(&self, by: &Dimension) -> bool {
+        let is_quarterly = || self.times.first().is_some_and(|axis| axis.scale == Scale::Calendar(Grain::Quarter));
+        matches!(by.part, Some(Part::Month | Part::Weekday)) || (by.part == Some(Part::Quarter) && is_quarterly())
     }
 
     /// Is a relation between the two no news, because one is made from the other or follows from it?

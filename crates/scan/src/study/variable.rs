@@ -230,11 +230,6 @@ impl Measure {
 }
 
 impl Dimension {
-    /// Months and weekdays come round again, so they are searched as seasons and not as groups.
-    pub fn is_season(&self) -> bool {
-        matches!(self.part, Some(Part::Month | Part::Weekday))
-    }
-
     /// Is it the arm of an experiment, or a policy that some rows had?
     pub(crate) fn is_treatment(&self) -> bool {
         self.levels.len() <= 6 && self.is_named(hints::TREATMENT)
