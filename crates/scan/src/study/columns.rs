@@ -150,7 +150,9 @@ impl<'a> Reader<'a> {
                 _ => format!("{parent} {spoken}"),
             };
         }
-        if spoken == "total" && self.table.row_noun != "row" {
+        // An order has a total of its own, where a state or a team has one of something.
+        let is_listed = |noun: &String| self.table.columns.iter().any(|it| it.name.eq_ignore_ascii_case(noun));
+        if spoken == "total" && self.table.row_noun != "row" && !is_listed(&self.table.row_noun) {
             return format!("{} total", self.table.row_noun);
         }
         let has_twin = |other: &Column| other.name != at.column && names::spoken(&other.name) == spoken;
