@@ -161,6 +161,8 @@ def trino(folder: Path) -> Iterator[Variables]:
         "-Xmx1G",
         "-XX:+UseG1GC",
         "-XX:TieredStopAtLevel=1",
+        # With that, the default is 48 MB, which Trino fills now and then.
+        "-XX:ReservedCodeCacheSize=256M",
         "-Djdk.attach.allowAttachSelf=true",
     ]
     start = [*java, "-Dconfig=etc/config.properties", "-cp", f"{server}/lib/*", "io.trino.server.TrinoServer"]

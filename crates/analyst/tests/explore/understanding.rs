@@ -125,7 +125,7 @@ fn a_named_row_far_above_the_rest_is_named() {
         row! { "port": port, "rating": cents(if at == 7 { 60.0 } else { 20.0 + 2.0 * noise(random) }) }
     }));
     let finding = found(&run, Kind::Concentration, &["rating", "port"]);
-    assert!(finding.headline.starts_with("Port Dford leads in rating by far, with 60 against"), "{}", finding.headline);
+    assert!(finding.headline.starts_with("Port Dford leads in rating, with 60 against"), "{}", finding.headline);
 }
 
 #[test]

@@ -68,10 +68,12 @@ impl Pattern for Threshold {
             return Ok(None);
         };
         let is_window = inside.start > 0 && inside.end < by.levels.len();
+        let cut = bands.iter().rposition(|band| [inside.start, inside.end].contains(&band.start));
         let shape = match (is_window, contrast.is_higher) {
             (true, true) => Some(say!("It is lower at both ends of the range.")),
             (true, false) => Some(say!("It is higher at both ends of the range.")),
-            (false, _) => contrast.is_sharp.then(|| say!("Most of the change comes in one step, at that point.")),
+            (false, _) => (contrast.is_sharp && cut.is_some_and(|cut| is_one_step(&bars.values(), cut)))
+                .then(|| say!("Most of the change comes in one step, at that point.")),
         };
         let explanation = [Some(sides.size(study, target)), shape, contrast.drill_down(study, &sides)];
         let explanation = explanation.into_iter().flatten().chain([contrast.challenge.outcome(study)]).collect();
@@ -99,4 +101,9 @@ impl Pattern for Threshold {
             draft,
         }))
     }
+}
+
+/// Is most of the change in the means just before the band at `cut`? Ranks can jump where the means climb by steps.
+fn is_one_step(means: &[f64], cut: usize) -> bool {
+    cut > 0 && (means[cut] - means[cut - 1]) / (means[means.len() - 1] - means[0]) > 0.5
 }

@@ -60,7 +60,7 @@ impl Pattern for Leaders {
 
         let named = (0..NAMED).map(|row| top.value(row, &key).to_string()).collect_vec();
         let (first, most, median) = (&named[0], top.figure(0, &value), usual.figure(0, MEDIAN));
-        let headline = say!("{} leads in {} by far, with {} against a median of {}.", first, measured, most, median);
+        let headline = say!("{} leads in {}, with {} against a median of {}.", first, measured, most, median);
         let next = Sentence::list((1..NAMED).map(|row| say!("{} ({})", &named[row], top.figure(row, &value))));
         let why_it_matters = match total {
             Some(total) => {
