@@ -110,6 +110,11 @@ pub(crate) fn capitalised(text: &str) -> String {
     vouch_evidence::Sentence::from(text).capitalised().to_string()
 }
 
+/// A measure's average inside a sentence: `the return rate`, `average price`.
+pub(crate) fn named(measure: &Measure) -> String {
+    if measure.is_flag() { format!("the {}", measure.label) } else { measure.label.clone() }
+}
+
 impl Study {
     /// Words for the rows at these levels. Levels of a number must be neighbours.
     pub fn phrase(&self, by: &Dimension, levels: &[usize]) -> Phrase {
@@ -243,7 +248,7 @@ impl Study {
 
     /// A measure's average at the start of a sentence: `The return rate`, `Average price`.
     pub fn subject(&self, measure: &Measure) -> String {
-        if measure.is_flag() { format!("The {}", measure.label) } else { capitalised(&measure.label) }
+        capitalised(&named(measure))
     }
 
     /// The same with a verb that agrees with it: `Average sales rise`.

@@ -218,8 +218,7 @@ impl Reading<'_> {
             };
             let mut others = cells.iter().positions(|cell| cell.is_some_and(|cell| cell.place == rival));
             let has_change = cells.iter().flatten().any(|cell| self.measure(cell.place).is_change);
-            let is_end =
-                own > rival && self.tokens.lead_in(self.figures[figure].start, Words("a an just only")) == "to";
+            let is_end = own > rival && self.tokens.before_figure(self.figures[figure].start) == "to";
             let has_direction = self.all().any(|at| lean::is_direction(&self.tokens, at));
             // With no year said, it is the latest.
             let is_dated = |place: Place| {

@@ -33,6 +33,7 @@ mod ranked;
 mod ranks;
 mod reading;
 mod rows;
+mod scale;
 mod signs;
 mod table;
 mod text;

@@ -162,7 +162,7 @@ impl<'r, 'a> Rows<'r, 'a> {
         let start = reading.span_start(&mentions, last).filter(|_| is_timed && !is_paired);
         // A change over a span, and the level that it led to, are those of the span's end.
         let is_at_end = is_change
-            || Words("to reaching").has(tokens.lead_in(amount.start, Words("a an just only")))
+            || Words("to reaching").has(tokens.before_figure(amount.start))
                 && lean::movement(tokens.lead_in(amount.start, Words("a an just only to sharply"))).is_some();
         if let Some(start) = start {
             let time = |key: &usize| if let Key::Time(time) = dimension.keys[*key] { Some(time) } else { None };

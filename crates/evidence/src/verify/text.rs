@@ -68,6 +68,11 @@ pub trait Around {
     fn lead_in(&self, at: usize, skipped: Words) -> &str {
         self.back_over(at, skipped).map_or("", |at| self.word(at))
     }
+
+    /// The word that leads to the figure at `at`: the `to` of "to just 4%".
+    fn before_figure(&self, at: usize) -> &str {
+        self.lead_in(at, Words("a an just only"))
+    }
 }
 
 impl Around for [Token] {

@@ -51,8 +51,7 @@ impl Reading<'_> {
             let is_reversed = causes.iter().any(|(cause, lean)| clause.contains(cause) && *lean == Lean::Less);
             let change = self.figures.iter().zip(cells).find_map(|(figure, cell)| {
                 let is_own = (self.layout.phrase(at).start.max(start)..end).contains(&figure.start);
-                let is_level =
-                    tokens.lead_in(figure.start, Words("a an just only")) == "to" || lean::is_pace(tokens.word(at));
+                let is_level = tokens.before_figure(figure.start) == "to" || lean::is_pace(tokens.word(at));
                 cell.filter(|cell| is_own && self.measure(cell.place).is_change && !is_level)
             });
             let from_nothing = |cell: Cell| {
@@ -176,7 +175,7 @@ impl Reading<'_> {
         is_reversed: bool,
     ) -> (Vec<Steps>, Vec<Steps>) {
         let levels = self.levels(cells);
-        let is_start = |start: usize| self.tokens.lead_in(start, Words("a an just only")) == "from";
+        let is_start = |start: usize| self.tokens.before_figure(start) == "from";
         let shown = levels
             .iter()
             .find(|(start, _)| (at..words.end).contains(start) && !is_start(*start))

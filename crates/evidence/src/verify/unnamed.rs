@@ -87,7 +87,7 @@ impl Rows<'_, '_> {
         let moves = clause.clone().any(|at| lean::movement(tokens.word(at)).is_some());
         table.is_total(row)
             || goes_without_saying
-            || (moves && is_last() && tokens.lead_in(amount.start, Words("a an just only")) != "from")
+            || (moves && is_last() && tokens.before_figure(amount.start) != "from")
             || (is_timed
                 && self.names_any()
                 && (has_partner || self.choices.iter().any(|it| it.is_borrowed))

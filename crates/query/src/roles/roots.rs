@@ -1,6 +1,6 @@
 //! The words that a terse name probably stands for: `health` for `hlth`, `wage` for `lnwage2`.
 //!
-//! These are guesses. They weigh a column, and are never shown or used to read a question.
+//! These are guesses. They weigh how prominent a column is, and are never shown or matched to a question's words.
 
 use std::sync::LazyLock;
 

@@ -8,7 +8,7 @@ use vouch_query::{Expr, Unit, Value};
 
 use crate::study::{Dimension, Measure, Study};
 use crate::tally::Tally;
-use crate::words;
+use crate::words::{self, named};
 
 const SLOPE: &str = "change_per_step";
 /// Where one half of a scale is this many times as steep as the other, no one slope fits both.
@@ -39,10 +39,6 @@ pub(crate) fn what_to_expect(
     Ok(told.unwrap_or_else(|| {
         say!("A comparison of {} between groups will mislead unless it allows for {}.", named(target), &by.name)
     }))
-}
-
-fn named(target: &Measure) -> String {
-    if target.is_flag() { format!("the {}", target.label) } else { target.label.clone() }
 }
 
 /// The slope from the low end to the middle, over that from the middle to the high end. It is 1 with no middle.

@@ -7,7 +7,7 @@ use vouch_query::calendar::day_name;
 
 use super::clock::{Span, day};
 use super::contrast::{Advice, Contrast};
-use super::points::Points;
+use super::points::{Point, Points};
 use super::shape::{Candidate, Shape, outline};
 use super::track::{Pair, Stretch, Track};
 use super::trend;
@@ -34,10 +34,7 @@ pub fn step(points: &Points) -> Option<Candidate> {
 /// Does much of the change show in the periods around the step?
 fn is_abrupt(points: &Points, at: usize) -> bool {
     let count = points.points.len();
-    let mean = |places: Range<usize>| {
-        let points = &points.points[places];
-        points.iter().map(|point| point.sum).sum::<f64>() / points.iter().map(|point| point.weight).sum::<f64>()
-    };
+    let mean = |places: Range<usize>| Point::total(&points.points[places]).mean();
     let jump = |reach: usize| mean(at..count.min(at + reach)) - mean(at.saturating_sub(reach)..at);
     let share = jump((count / 12).max(FEWEST_EACH_SIDE)) / jump(count);
     share.is_nan() || share >= ABRUPT

@@ -14,11 +14,17 @@ const EXACT_CUT: f64 = 0.998;
 /// Two unrelated flags that should meet in this many rows all but never meet in none.
 const SURELY_MET: f64 = 8.0;
 
+/// How many rows there are of each pairing of two noes or yeses.
+fn crossed(rows: impl Iterator<Item = (bool, bool)>) -> [[f64; 2]; 2] {
+    let mut cells = [[0.0; 2]; 2];
+    rows.for_each(|(a, b)| cells[usize::from(a)][usize::from(b)] += 1.0);
+    cells
+}
+
 /// Do two flags never meet in one of their four ways, as when both are cut from one category?
 pub(super) fn are_nested(a: &Measure, b: &Measure) -> bool {
-    let mut cells = [[0.0; 2]; 2];
     let known = a.values.iter().zip(&b.values).take(4 * ROWS_COMPARED).filter(|(a, b)| !(*a + *b).is_nan());
-    known.for_each(|(a, b)| cells[*a as usize][*b as usize] += 1.0);
+    let cells = crossed(known.map(|(a, b)| (*a >= 1.0, *b >= 1.0)));
     let rows: f64 = cells.iter().flatten().sum();
     let expected = |a: usize, b: usize| (cells[a][0] + cells[a][1]) * (cells[0][b] + cells[1][b]) / rows;
     // That an outcome never happens in a group is a finding. That it always does means that the group is a kind of it.
@@ -51,11 +57,14 @@ pub(super) fn separates(flag: &Measure, number: &Measure, is_akin: bool) -> bool
 
 /// How many groups there are, if each has a range of the values to itself.
 pub(super) fn bands_of(by: &Dimension, values: &[f64]) -> usize {
+    if by.is_binned {
+        return 0;
+    }
     let rows = by.codes.iter().zip(values).take(ROWS_COMPARED).filter(|(code, it)| **code != ABSENT && !it.is_nan());
     let ranges = rows.map(|(code, value)| (code, *value)).into_grouping_map().minmax_by(|_, a, b| a.total_cmp(b));
     let ranges = ranges.into_values().filter_map(|range| range.into_option()).sorted_by(|a, b| a.0.total_cmp(&b.0));
     let count = ranges.len();
-    if !by.is_binned && ranges.tuple_windows().all(|(low, high)| low.1 <= high.0) { count } else { 0 }
+    if ranges.tuple_windows().all(|(low, high)| low.1 <= high.0) { count } else { 0 }
 }
 
 /// Is it `no`, or zero, everywhere but in the rows of one year or one day?
@@ -80,8 +89,8 @@ fn has_a_valley(flag: &Measure, number: &Measure) -> bool {
 
 /// Is one zero just where the other is, as hours and pay are for those with no job?
 pub(super) fn are_zero_together(a: &Measure, b: &Measure) -> bool {
-    let zeros = a.values.iter().zip(&b.values).take(ROWS_COMPARED).map(|(a, b)| (*a == 0.0, *b == 0.0)).counts();
-    let count = |sides| zeros.get(&sides).copied().unwrap_or(0) as f64;
-    let (both, one) = (count((true, true)), count((true, false)) + count((false, true)));
-    both >= 0.2 * (both + one + count((false, false))) && one <= 0.15 * both
+    let zeros = a.values.iter().zip(&b.values).take(ROWS_COMPARED).map(|(a, b)| (*a == 0.0, *b == 0.0));
+    let [[neither, second], [first, both]] = crossed(zeros);
+    let one = first + second;
+    both >= 0.2 * (both + one + neither) && one <= 0.15 * both
 }

@@ -169,7 +169,7 @@ impl Study {
         };
         let flag = |it: &Sketch| self.measure_of(it.id).filter(|it| it.is_flag());
         let is_two = |it: &Sketch| it.dimension.is_some_and(|by| by.levels.len() == 2);
-        let plain_flag = |it: &Sketch| flag(it).filter(|_| is_two(it));
+        let two_sided = |it: &Sketch| flag(it).filter(|_| is_two(it));
         let is_cut = |side: &Sketch, of: &Sketch| {
             flag(side).zip(of.measure).is_some_and(|(flag, number)| separates(flag, number, are_akin(side, of)))
         };
@@ -183,7 +183,7 @@ impl Study {
             () if self.is_size_of(a, b) || self.is_size_of(b, a) => Some(Link::Definition),
             () if self.records(a, b, closest) || self.records(b, a, closest) => Some(Link::Definition),
             () if closest > 0.7 && [(a, b), (b, a)].iter().any(is_banding) => Some(Link::Definition),
-            () if plain_flag(a).zip(plain_flag(b)).is_some_and(|(a, b)| are_nested(a, b)) => Some(Link::Definition),
+            () if two_sided(a).zip(two_sided(b)).is_some_and(|(a, b)| are_nested(a, b)) => Some(Link::Definition),
             () => (is_cut(a, b) || is_cut(b, a)).then_some(Link::Definition),
         }
     }
@@ -200,11 +200,12 @@ impl Study {
         // Among many rows for each moment, only a label of the period keeps in step with time.
         let is_label = |it: &Sketch, time: &Sketch| {
             let moments = self.times.iter().find(|axis| axis.id == time.id).map(|axis| &axis.values[..]);
-            let is_era = it
-                .dimension
-                .zip(moments)
-                .is_some_and(|(by, moments)| bands_of(by, moments) >= 3 || marks_one_moment(by, moments));
-            !self.is_series && !it.is_time && (is_era || (r.abs() > 0.995 && self.panel.is_none()))
+            let is_era = || {
+                it.dimension
+                    .zip(moments)
+                    .is_some_and(|(by, moments)| bands_of(by, moments) >= 3 || marks_one_moment(by, moments))
+            };
+            !self.is_series && !it.is_time && ((r.abs() > 0.995 && self.panel.is_none()) || is_era())
         };
         let is_period = (r.abs() > 0.97 && (is_clock(a) || is_clock(b))) || is_label(a, b) || is_label(b, a);
         is_national || is_period

@@ -1,7 +1,7 @@
 //! What the values of a table say about which of its measures is a result, and which are its settings and traits.
 //!
-//! The weights are rounded from a logistic fit of which column is the main measure, beside its name, in about 340
-//! public tables.
+//! The weights start from a logistic fit of which column is the main measure, beside its name, in about 340 public
+//! tables. They are rounded, and a few are adjusted.
 
 use itertools::Itertools;
 

@@ -199,14 +199,13 @@ impl Measure {
 
     /// Do the two have about the same mean and spread, and rise together, as scores in two subjects do?
     pub(crate) fn is_peer_of(&self, other: &Self) -> bool {
+        if self.is_binary || other.is_binary {
+            return false;
+        }
         let pairs = self.values.iter().copied().zip(other.values.iter().copied()).take(super::ROWS_COMPARED);
         let sums = crate::stats::Moments::of(pairs);
         let is_near = |x: f64, y: f64| (0.8..1.25).contains(&(x / y));
-        !self.is_binary
-            && !other.is_binary
-            && sums.correlation() > 0.3
-            && is_near(sums.mean_x, sums.mean_y)
-            && is_near(sums.xx.sqrt(), sums.yy.sqrt())
+        sums.correlation() > 0.3 && is_near(sums.mean_x, sums.mean_y) && is_near(sums.xx.sqrt(), sums.yy.sqrt())
     }
 
     /// Does its total over any rows mean something?
