@@ -46,6 +46,14 @@ fn split(word: &str) -> Vec<&str> {
 /// A name as a person would say it inside a sentence. A unit at its end is left to [`unit_in`].
 pub fn spoken(name: &str) -> String {
     let mut terms = terms(name);
+    // `pH2` and `d13C` are symbols, and no words.
+    if name.len() <= 4
+        && name.chars().all(char::is_alphanumeric)
+        && terms.len() > 1
+        && terms.iter().any(|it| it.len() == 1)
+    {
+        return name.to_owned();
+    }
     terms.truncate(unit_at_end(name, &terms).map_or(terms.len(), |(start, _)| start));
     match terms.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => return name.to_owned(),

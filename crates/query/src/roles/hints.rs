@@ -3,7 +3,8 @@
 use crate::names::WordList;
 
 /// At the end of a name, these make a number a label.
-pub const ID: WordList = WordList("id key code no number ref reference uuid guid sku pk fk rownames idx nr");
+pub const ID: WordList =
+    WordList("id key code no number ref reference uuid guid sku pk fk rownames idx nr isbn ean upc gtin isin cusip");
 pub const PLACE_CODE: WordList = WordList("zip zipcode postal postcode fips");
 pub const COORDINATE: WordList = WordList("latitude longitude long");
 
@@ -19,7 +20,7 @@ pub const GROUPING: WordList = WordList(
     "region district zone area store shop branch site team group type category class segment channel cluster cohort \
      department division ward route line plant machine batch block plot treatment diet arm variant version season \
      gender sex race status state country vendor supplier warehouse carrier agent operator shift method source \
-     precinct station",
+     precinct station marital ethnicity religion occupation replicate configuration sic naics",
 );
 
 /// Two values of one of these are two groups.
@@ -59,7 +60,7 @@ pub const APPARATUS: WordList = WordList("train fold se stderr residual fitted w
 /// Things that tables list. A table whose name ends in one has a row for each.
 pub const LISTED: WordList = WordList(
     "house home car school college hospital firm airline store shop job movie film book game player song breach crash \
-     accident incident birth death arrest trip ride call visit review email county country city auction",
+     accident incident birth death arrest trip ride call visit review email county country city auction farm",
 );
 
 /// Rows are often one of these, when a column describes one.
@@ -201,5 +202,5 @@ pub const IN_PERCENT: WordList =
 /// A table with one of these names does not say what a row is.
 pub const NO_ROW_NOUN: WordList = WordList(
     "stats statistics results details metrics series analytics numbers figures values contents datasets utilities \
-     economics financials logistics operations",
+     economics financials logistics operations demographics indicators characteristics variables",
 );

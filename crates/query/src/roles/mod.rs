@@ -2,13 +2,14 @@
 
 pub mod hints;
 mod leanings;
+mod numbered;
 mod numbers;
 mod order;
 mod prominence;
 mod roots;
 mod row_noun;
 
-pub use numbers::time_part;
+pub use numbers::{is_measure, time_part};
 pub use order::{calendar_names, natural_order};
 pub use prominence::{GENERIC_FLAG, is_apparatus, main_measure, more_is_better, prominence};
 
@@ -33,6 +34,7 @@ pub fn assign(table: &mut Table, frame: &Frame) {
         let unit = if column.unit == Unit::Plain { seen.unit(role) } else { column.unit.clone() };
         (column.role, column.event, column.unit) = (role, event, unit);
     }
+    numbered::mark(table, frame);
     mark_weight(table);
     unmark_false_shares(table);
     if table.row_noun.is_empty() || table.row_noun == "row" {

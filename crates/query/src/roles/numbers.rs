@@ -35,7 +35,7 @@ pub fn time_part(column: &Column) -> Option<Part> {
 }
 
 /// Does the name say that something is measured or counted?
-fn is_measure(terms: &[String]) -> bool {
+pub fn is_measure(terms: &[String]) -> bool {
     let counts = terms.iter().any(|term| COUNTED.has(term) && term != "sold" && term != "number");
     let lists = [AVERAGED, EARNINGS, MONEY, PRICE, RESULTS, PERFORMANCE, DESCRIPTIVE];
     counts || lists.iter().any(|list| list.has_any(terms)) || terms.iter().any(|term| names::is_plural(term))
@@ -107,6 +107,7 @@ impl Seen<'_> {
         let last = self.last_term();
         let is_id = ID.has(last) && (!["number", "no"].contains(&last) || !is_measure(&self.terms));
         let is_id = is_id || self.terms.first().is_some_and(|first| first == "id" || first == "unnamed");
+        let is_id = is_id || (self.terms.iter().any(|term| term == "id") && !is_measure(&self.terms));
         let is_id =
             is_id || (last.ends_with("id") && !NOT_IDS.has(last) && (last.len() > 4 || self.stats.distinct > 10));
         let is_id = is_id

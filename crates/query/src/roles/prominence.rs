@@ -160,6 +160,11 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
     }
 }
 
+/// Is it no word that is known to name a result or a circumstance?
+pub(super) fn says_nothing(terms: &[String]) -> bool {
+    of_measure(&roots(terms), &Unit::Plain) == GENERIC
+}
+
 /// The amount or level that people most likely mean when they name none.
 pub fn main_measure(table: &Table) -> Option<&Column> {
     let measures = table.columns.iter().filter(|column| matches!(column.role, Role::Amount | Role::Level));

@@ -76,7 +76,9 @@ fn from_table_name(table: &Table) -> Option<String> {
     }
     // Words that are run together: `londonhouses`.
     let mut endings = (2..noun.len()).filter_map(|at| noun.get(at..)).filter(|_| noun.len() > 7);
-    let noun = match endings.find(|end| end.len() > 3 && [LISTED, ENTITY, PRICE].iter().any(|list| list.has(end))) {
+    let noun = match endings
+        .find(|end| (end.len() > 3 || *end == "car") && [LISTED, ENTITY, PRICE].iter().any(|list| list.has(end)))
+    {
         Some(end) => end.to_owned(),
         None if noun.len() > LONGEST_NOUN => return None,
         None => noun,

@@ -105,3 +105,16 @@ fn codes_are_neither_measures_nor_flags() {
     assert_eq!(column("school", cycle(&[9, 12, 12, 12, 12, 12, 12, 14, 16])).role, Role::Level);
     assert_eq!(column("sex", cycle(&[0, 1])).event, None);
 }
+
+#[test]
+fn a_number_with_a_trait_of_its_own_stands_for_a_thing() {
+    let pen = |n: i64| (n * n / 7 % 60).min(n % 31) + 1;
+    let role = |name, other: &dyn Fn(i64) -> i64| {
+        assigned("t", vec![(name, each(|n| (pen(n) * 2).into())), ("other", each(|n| other(pen(n)).into()))]).columns[0]
+            .role
+    };
+    assert_eq!(role("pen", &|pen| pen * 5 % 7), Role::Entity);
+    // What is computed from a number follows it in order, and a known measure stays one.
+    assert_eq!(role("pen", &|pen| (pen - 10).pow(2)), Role::Level);
+    assert_eq!(role("score", &|pen| pen * 5 % 7), Role::Level);
+}
