@@ -9,6 +9,8 @@ use crate::study::{Measure, Study, Variable, VariableId};
 
 /// The chance that a table of unrelated columns gives any false finding. It is kept under 1 in 20.
 const FALSE_ALARMS: f64 = 0.04;
+/// The share of a main target's further drivers that may be false, in a table that is not noise.
+const FALSE_AMONG_FURTHER: f64 = 0.05;
 
 /// One kind of finding.
 pub trait Pattern: fmt::Debug + Send + Sync {
@@ -133,10 +135,12 @@ impl Bar {
         tried: usize,
     ) -> Option<Test> {
         match self {
-            Self::Strict(dimensions) => Test::pass(study, kind, Some(target), name, p, tried * dimensions),
+            Self::Strict(dimensions) => {
+                Test::pass(study, kind, Some(target), name, p, tried.saturating_mul(dimensions))
+            }
             Self::Further(dimensions) => {
-                let comparisons = tried * dimensions * (1 + study.focus.earlier_searches);
-                (p * comparisons as f64 <= FALSE_ALARMS).then_some(Test { name, p, comparisons })
+                let comparisons = tried.saturating_mul(dimensions) * (1 + study.focus.earlier_searches);
+                (p * comparisons as f64 <= FALSE_AMONG_FURTHER).then_some(Test { name, p, comparisons })
             }
         }
     }

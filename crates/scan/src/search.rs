@@ -6,12 +6,13 @@ use vouch_evidence::{Querier, QueryFailed};
 
 use crate::kinds::concentration::{FewGroups, LargestGroup, Leaders, Tail, rare_and_costly};
 use crate::kinds::{
-    gap::Gap, loss::Loss, relation::Relation, reversal::Reversal, segment::Segment, threshold::Threshold,
+    gap::Gap, loss::Loss, pair::Pair, relation::Relation, reversal::Reversal, segment::Segment, threshold::Threshold,
 };
 use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series};
 
-const SEARCHES: [fn(&Study) -> Vec<Lead>; 13] = [
+const SEARCHES: [fn(&Study) -> Vec<Lead>; 14] = [
     Gap::search,
+    Pair::search,
     Threshold::search,
     Relation::search,
     Segment::search,

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use vouch_evidence::numbers;
 use vouch_query::names::{self, WordList};
 use vouch_query::plan::Part;
-use vouch_query::roles::hints::{CODED, EARNINGS, MONEY, PERSON, TRAITS};
+use vouch_query::roles::hints::{EARNINGS, MONEY, PERSON, TRAITS};
 use vouch_query::{Expr, Unit, Value, calendar};
 
 use crate::study::{Dimension, Measure, Nature, Order, Study};
@@ -99,6 +99,15 @@ fn people_of(sex: &str) -> Option<(&'static str, &'static str)> {
     }
 }
 
+/// The share of rows with a value that says little alone: `share with high quality`, `share of grade B`.
+pub(crate) fn share_with(name: &str, value: &str) -> String {
+    let value = unnumbered(value);
+    match WordList("low medium high small large good bad fair poor excellent full partial").has(&value.to_lowercase()) {
+        true => format!("share with {} {name}", value.to_lowercase()),
+        false => format!("share of {name} {value}"),
+    }
+}
+
 /// A name for a column of a result.
 pub fn column(name: &str) -> String {
     // PostgreSQL cuts longer names short.
@@ -129,9 +138,7 @@ impl Study {
         let having = |what: String, outside: &str| {
             (format!("{nouns} {what}"), format!("for {nouns} {what}"), outside.to_owned())
         };
-        let is_flag = other.is_some()
-            && !by.is_named(CODED)
-            && by.levels.iter().all(|it| names::is_yes(&it.value) || names::is_no(&it.value));
+        let is_flag = other.is_some() && by.is_yes_or_no();
         let said = if is_flag { yes_or_no(&by.levels[first].value) } else { &label };
         let clause = format!("{} {} {said}", by.name.trim_start_matches("is "), if is_many(by) { "are" } else { "is" });
         let is_telling = !is_range && !is_flag && by.levels.iter().all(|level| is_telling(unnumbered(&level.label)));

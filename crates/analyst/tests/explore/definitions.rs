@@ -58,3 +58,39 @@ fn a_close_driver_with_a_lesser_one_is_no_formula() {
     }));
     found(&run, Kind::Relation, &["cost", "distance"]);
 }
+
+#[test]
+fn a_count_is_not_explained_by_a_part_of_itself() {
+    let run = explore(&sheet(600, 6, |random, _| {
+        let depot = pick(random, &DEPOTS);
+        let all = random.random_range(0..if depot == "Ayr" { 7 } else { 4 });
+        row! { "depot": depot, "complaints": all, "upheld": (0..all).filter(|_| random.random_bool(0.6)).count() }
+    }));
+    assert!(run.findings[0].values.contains(&"Ayr".into()), "{:?}", headlines(&run));
+    assert_apart(&run, ["complaints", "upheld"]);
+}
+
+#[test]
+fn that_the_members_of_a_panel_grow_older_is_no_trend() {
+    let run = explore(&sheet(400, 7, |random, at| {
+        let (person, year) = (at / 8, at % 8);
+        row! {
+            "person_id": person, "year": 2010 + year, "age": 20 + person * 7 % 40 + year,
+            "wage": cents(20.0 + year as f64 + noise(random)),
+        }
+    }));
+    found(&run, Kind::Trend, &["wage", "year"]);
+    assert_apart(&run, ["age", "year"]);
+}
+
+#[test]
+fn rows_that_add_up_the_others_are_left_out() {
+    let run = explore(&sheet(60, 8, |_, at| {
+        let (year, place) = (at / 5, at % 5);
+        let of_depot = |place: usize| (100 + 10 * year + year * place % 3) * (place + 1);
+        let orders: usize = if place < 4 { of_depot(place) } else { (0..4).map(of_depot).sum() };
+        row! { "year": 2010 + year, "depot": DEPOTS.get(place).unwrap_or(&"Total"), "orders": orders }
+    }));
+    assert!(found(&run, Kind::Trend, &["orders", "year"]).headline.contains("from 1,000 in 2010"));
+    assert_eq!(run.notes, ["Left out the rows where depot is Total, as they are the sum of the others."]);
+}

@@ -16,6 +16,8 @@ macro_rules! row {
 
 // Declared after the macro, which it uses.
 mod definitions;
+mod pairs;
+mod time;
 mod understanding;
 
 type Row = Vec<(String, String)>;

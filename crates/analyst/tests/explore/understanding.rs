@@ -167,3 +167,13 @@ fn a_relation_matters_by_its_slope() {
     let slope: f64 = slope.strip_suffix(" higher for each rise of 100 in distance.").unwrap().parse().unwrap();
     assert!((slope - 20.0).abs() < 0.5, "{why}");
 }
+
+#[test]
+fn a_few_customers_with_most_of_the_rows_are_told_where_there_is_no_amount() {
+    let run = explore(&sheet(3_000, 17, |random, at| {
+        let customer = if at % 2 == 0 { random.random_range(0..20) } else { random.random_range(20..200) };
+        row! { "parcel_id": at, "customer_id": customer, "service": pick(random, &SERVICES) }
+    }));
+    let headline = &found(&run, Kind::Concentration, &["customer_id"]).headline;
+    assert_eq!(headline, "The top 20 customers, just 10% of them, account for 50% of all parcels.");
+}

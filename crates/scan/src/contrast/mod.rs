@@ -199,11 +199,11 @@ impl Breakdown {
     }
 
     fn is_telling(&self, study: &Study, group: &Group) -> bool {
-        let (target, inside) = (self.parts(study).0, self.sum(group.levels.iter().copied()));
+        let ((target, by), inside) = (self.parts(study), self.sum(group.levels.iter().copied()));
         let is_uniform = |side: Tally| side.spread() == 0.0 && side.rows >= 15.0;
         match () {
             // A category that never or always goes with another is a rule of the table's design.
-            () if target.is_mix() => {
+            () if target.is_mix() && !by.is_binned => {
                 inside.effect(self.all).abs() < 0.9 && !is_uniform(inside) && !is_uniform(self.all - inside)
             }
             // Of an amount that is mostly zero, a group matters only if it holds some of the total.

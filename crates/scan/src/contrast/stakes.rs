@@ -4,7 +4,7 @@ use vouch_evidence::{Sentence, say};
 use vouch_query::names;
 use vouch_query::roles::hints;
 
-use super::Cell::{Average, Excess, Miss, Overall, Times};
+use super::Cell::{Average, Excess, Miss, Overall, ShareOfCount, Times};
 use super::Side::{Inside, Outside};
 use super::Sides;
 use crate::study::{Measure, Nature, Study};
@@ -12,6 +12,10 @@ use crate::words::Phrase;
 
 /// One row of a group is worth telling against the others' from this many times theirs.
 const WORTH_SEVERAL: f64 = 1.5;
+
+/// A group with less of the rows than the first barely moves a figure for all. From the second it sets it.
+const SMALL_GROUP: f64 = 0.08;
+const LARGE_GROUP: f64 = 0.33;
 
 impl Sides {
     /// What the gap is worth, where the target is money or its name says which way is better.
@@ -54,6 +58,27 @@ impl Sides {
         let would = say!("the overall {} would {}", &target.label, if is_good { "rise" } else { "fall" });
         (now.to_string() != then.to_string())
             .then(|| say!("If {} matched {}, {} from {} to {}.", behind, ahead, would, now, then))
+    }
+
+    /// What the gap does to the figure for all rows, which depends on the size of the group.
+    pub fn bearing_on_the_whole(&self, study: &Study, target: &Measure, phrase: &Phrase) -> Sentence {
+        let (label, overall, group) = (&target.label, self.figure(Inside, Overall), phrase.briefly(study));
+        match self.number(Inside, ShareOfCount).unwrap_or(0.0) {
+            ..SMALL_GROUP => say!(
+                "There are too few {} to show in the overall {}, {}, which is {}.",
+                group.replace("these ", "of these "),
+                label,
+                overall,
+                self.miss(&Phrase { inside: "for them".into(), ..Phrase::default() })
+            ),
+            LARGE_GROUP.. => say!(
+                "The overall {}, {}, fits neither side, and will move whenever the share of {} does.",
+                label,
+                overall,
+                group
+            ),
+            _ => say!("A plan based on the overall {}, {}, would be {}.", label, overall, self.miss(phrase)),
+        }
     }
 
     /// How far the figure for all rows is off for the group: `8 too low in Texas`.

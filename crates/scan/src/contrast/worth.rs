@@ -15,6 +15,8 @@ const SENSITIVE_WORTH: f64 = 1.15;
 const PRICE_LIST_WORTH: f64 = 0.45;
 const TAKINGS: WordList = WordList("sales revenue value mrr arr");
 const GOODS: WordList = WordList("category subcategory product item sku stock plan");
+/// That summer is warm needs no telling.
+const SEASONS: WordList = WordList("season spring summer fall autumn winter");
 /// The effect of a treatment is what its table was made to show.
 const TREATMENT_WORTH: f64 = 1.4;
 /// That those who score well in one subject score well in another explains neither.
@@ -30,6 +32,7 @@ impl Contrast {
             (is_blank, BLANK_WORTH),
             (by.is_named(hints::SENSITIVE), SENSITIVE_WORTH),
             (target.nature == Nature::Amount && target.is_named(TAKINGS) && by.is_named(GOODS), PRICE_LIST_WORTH),
+            (target.importance < 1.0 && target.is_named(WordList("temperature")) && by.is_named(SEASONS), 0.0),
             (by.is_treatment(), TREATMENT_WORTH),
             (study.measure_of(by.id).is_some_and(|other| target.is_peer_of(other)), PEER_WORTH),
             (by.order == Order::Numeric && !target.is_flag() && target.importance < 1.0, ASIDE_WORTH),

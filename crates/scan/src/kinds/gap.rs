@@ -107,7 +107,7 @@ impl Pattern for Gap {
                     &target.name
                 )
             } else {
-                say!("A plan based on the overall {}, {}, would be {}.", &target.label, overall, sides.miss(&phrase))
+                sides.bearing_on_the_whole(study, target, &phrase)
             }
         });
         let rest = Finding {

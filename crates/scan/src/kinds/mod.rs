@@ -3,6 +3,7 @@
 pub(crate) mod concentration;
 pub(crate) mod gap;
 pub(crate) mod loss;
+pub(crate) mod pair;
 pub(crate) mod relation;
 pub(crate) mod reversal;
 pub(crate) mod segment;

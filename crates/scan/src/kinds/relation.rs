@@ -118,6 +118,8 @@ fn shape(values: &[f64], moves: &str) -> String {
 /// Where harm adds up, how much of it the worse end of the scale holds. That end is at `row` of the evidence.
 fn burden(study: &Study, target: &Measure, bars: &Bars, (worse, row): (&Phrase, usize)) -> Option<Sentence> {
     let total = study.shared_total(target).filter(|_| target.more_is_better == Some(false))?;
+    // Of a ratio, the worse end may hold few of the chances, and so little of the total.
+    (bars.evidence.number(row, SHARE_OF_TOTAL) > bars.evidence.number(row, SHARE_OF_ROWS)).then_some(())?;
     let [share, of_total] = [SHARE_OF_ROWS, SHARE_OF_TOTAL].map(|column| bars.evidence.figure(row, column));
     let subject = words::capitalised(&worse.subject);
     Some(say!(

@@ -4,12 +4,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say};
 use vouch_query::roles::hints;
-use vouch_query::{Expr, Unit};
+use vouch_query::{Expr, Unit, Value};
 
 use crate::contrast::{Breakdown, Cell, Group, Rival, Side, Sides, Split, bands, follow_ups};
 use crate::lead::Bar;
-use crate::study::{Dimension, Order};
-use crate::{Lead, Pattern, Proved, Study, Test, Writeup, words};
+use crate::study::{Dimension, Measure, Order};
+use crate::{Lead, Pattern, Proved, Study, Test, Writeup, series, words};
 
 /// A flip overturns what a reader would have believed.
 const FLIP_WORTH: f64 = 1.3;
@@ -46,7 +46,7 @@ impl Pattern for Reversal {
                 contrast.challenge.rival.clone().filter(|rival| rival.within.is_gone())?;
             let (turn, worth, effect) = match within.is_flipped() {
                 true => (Turn::Flips, FLIP_WORTH, (contrast.effect * within.effect.abs()).sqrt()),
-                false => (Turn::Vanishes, vanishing_worth(contrast.parts(study).1), contrast.effect.min(0.35)),
+                false => (Turn::Vanishes, vanishing_worth(contrast.parts(study)), contrast.effect.min(0.35)),
             };
             let reversal = Self { target: contrast.target, group: contrast.group.clone(), rival: dimension, turn };
             Some(reversal.lead(study, worth, effect, contrast.test.clone()))
@@ -59,7 +59,15 @@ impl Pattern for Reversal {
                         .iter()
                         .any(|found| (found.target, found.group.dimension) == (it.target, it.dimension))
                 };
-                let quiet = all.iter().filter(|it| it.is_searched(study) && !is_found(it)).collect_vec();
+                let is_time = |it: &Breakdown| {
+                    let (target, by) = it.parts(study);
+                    is_axis(study, by)
+                        && !study.is_series
+                        && it.all.spread() > 0.0
+                        && series::is_followed(study, target)
+                };
+                let quiet =
+                    all.iter().filter(|it| (it.is_searched(study) && !is_found(it)) || is_time(it)).collect_vec();
                 quiet
                     .par_iter()
                     .filter_map(|it| Self::hidden(study, it, all, Bar::Further(quiet.len())))
@@ -111,9 +119,12 @@ impl Pattern for Reversal {
         let (subject, by) = (study.says(target, "looks"), &study.dimensions[self.group.dimension]);
         let same = match rival.order {
             _ if rival.name == study.table.row_noun => format!("for the same {} of the year", rival.name),
-            Order::Numeric if rival.is_binned => format!("among {} of similar {}", study.nouns(), rival.name),
-            Order::Numeric => format!("among {} with the same {}", study.nouns(), rival.name),
-            _ => format!("among {} of the same {}", study.nouns(), rival.name),
+            _ if matches!(rival.levels[0].value, Value::Date(_)) => {
+                format!("among {} from the same period", study.nouns())
+            }
+            _ if rival.is_yes_or_no() => format!("with {} held fixed", rival.name),
+            Order::Numeric if rival.is_binned => format!("among {} with similar {}", study.nouns(), rival.name),
+            _ => format!("among {} with the same {}", study.nouns(), rival.name),
         };
         let overall = say!("{} {} {}, at {} against {}", &subject, looks, &phrase.inside, &here, &rest);
         let headline = match self.turn {
@@ -159,7 +170,11 @@ impl Pattern for Reversal {
                 &target.label
             ),
             Turn::Vanishes => {
-                say!("The gap by {} mostly reflects {}, so that is the one to act on.", &by.name, &rival.name)
+                say!(
+                    "The gap by {} goes with {}, so look there before acting on it.",
+                    &by.name,
+                    study.name_as_cause(rival)
+                )
             }
             Turn::Appears { .. } => {
                 say!("A plain comparison by {} would miss this, so make it within {}.", &by.name, &rival.name)
@@ -188,6 +203,10 @@ impl Reversal {
             _ => (0..count).filter(|_| count <= MOST_CHARTED).map(|level| vec![level]).collect(),
         };
         let rival = study.rivals(target, all, by).next().filter(|it| it.tallies.len() <= 30)?;
+        // Only a change in the mix of kinds of row hides a change over time. Another measure may drift along with it.
+        if is_axis(study, by) && study.dimensions[rival.dimension].is_binned {
+            return None;
+        }
         let tried = groups.len();
         study.tried(tried);
         let tested = groups.into_iter().filter_map(|levels| {
@@ -197,11 +216,12 @@ impl Reversal {
         let (within, group) = tested.max_by(|a, b| a.0.effect.abs().total_cmp(&b.0.effect.abs()))?;
         let test = bar.test(study, Kind::Reversal, target, "Stratified rank test", within.p, tried)?;
         // A plain gap that is too small to count is still what a reader would see first.
-        if count == 2 && within.kept < 0.0 && within.kept > -MOST_OVERTURNED {
+        if (count == 2 || is_axis(study, by)) && within.kept < 0.0 && within.kept > -MOST_OVERTURNED {
             let reversal = Self { target: breakdown.target, group, rival: rival.dimension, turn: Turn::Flips };
             return Some(reversal.lead(study, FLIP_WORTH, within.effect, test));
         }
-        let is_drowned = rival.strength >= STRONG_RIVAL && within.effect.abs() >= LEAST_HIDDEN_EFFECT;
+        let is_drowned =
+            !is_axis(study, by) && rival.strength >= STRONG_RIVAL && within.effect.abs() >= LEAST_HIDDEN_EFFECT;
         let is_hidden = (is_drowned || within.kept.abs() >= MOST_OVERTURNED)
             && within.effect.abs() * (1.0 - rival.strength.powi(2)).sqrt() >= LEAST_OVERALL_EFFECT;
         let reversal = Self {
@@ -217,7 +237,12 @@ impl Reversal {
         let (target, by, rival) =
             (&study.measures[self.target], &study.dimensions[self.group.dimension], &study.dimensions[self.rival]);
         let values = self.group.values(study);
-        let lead = Lead::new(Kind::Reversal, target.importance * by.interest * worth, target.weigh(effect), self);
+        let lead = Lead::new(
+            Kind::Reversal,
+            target.importance * if is_axis(study, by) { 1.0 } else { by.interest } * worth,
+            target.weigh(effect),
+            self,
+        );
         lead.of(target).by(by).by(rival).naming(values).tested(test)
     }
 
@@ -249,10 +274,15 @@ impl Reversal {
     }
 }
 
+fn is_axis(study: &Study, by: &Dimension) -> bool {
+    study.times.first().is_some_and(|axis| axis.id == by.id)
+}
+
 /// A gap that vanishes is worth telling as far as a reader would have acted on it.
-fn vanishing_worth(by: &Dimension) -> f64 {
+fn vanishing_worth((target, by): (&Measure, &Dimension)) -> f64 {
     match by.order {
         _ if by.is_named(hints::SENSITIVE) => 0.9,
+        _ if target.importance >= 1.0 => 0.75,
         Order::Numeric => 0.25,
         _ => 0.55,
     }

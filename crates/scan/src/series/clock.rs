@@ -1,5 +1,7 @@
 //! How a table tells time, and the whole periods that its rows cover.
 
+use std::ops::Range;
+
 use chrono::{Datelike, NaiveDate};
 use foldhash::HashSet;
 use itertools::Itertools;
@@ -227,7 +229,8 @@ impl Clock {
         // The first week can start in a month in which no row falls.
         partial.retain(|&period| self.finest() != Some(Grain::Week) || !self.is_idle(period));
         let unit = Grain::ALL.into_iter().map(Grain::name).find(|unit| *unit == self.unit());
-        Periods { grain, within, whole, partial, noun: grain.map(Grain::name).or(unit).unwrap_or("period") }
+        let noun = grain.map(Grain::name).or(unit).unwrap_or("period");
+        Periods { grain, within, whole, partial, unrecorded: Vec::new(), noun }
     }
 
     /// Do the rows of `within` fill `period`, allowing for the days on which sparse data has none?
@@ -291,6 +294,8 @@ pub struct Periods {
     pub whole: Vec<Span>,
     /// A first or last period that the rows do not fill.
     pub partial: Vec<Span>,
+    /// Those of `whole` that have no value, which is not a value of zero.
+    unrecorded: Vec<Span>,
     noun: &'static str,
 }
 
@@ -302,21 +307,31 @@ impl Periods {
     }
 
     /// From the first of these places to the last.
-    pub fn span(&self, places: std::ops::Range<usize>) -> Span {
+    pub fn span(&self, places: Range<usize>) -> Span {
         self.whole[places.start].to(self.whole[places.end - 1])
     }
 
     /// Leaves out the first and last periods that have no value among `points`, of which there is one for each.
     pub fn trim(&mut self, points: &[Point]) {
         let is_known = |point: &Point| point.weight > 0.0;
+        self.unrecorded = self.whole.iter().zip(points).filter(|(_, it)| !is_known(it)).map(|(at, _)| *at).collect();
         self.whole.truncate(points.iter().rposition(is_known).map_or(0, |last| last + 1));
         self.whole.drain(..points.iter().position(is_known).unwrap_or(0));
     }
 
-    /// How many whole periods, and parts of them, lie in `span`.
+    /// Does each of the periods at these places have a value?
+    pub fn are_recorded(&self, places: Range<usize>) -> bool {
+        self.whole[places].iter().all(|period| self.is_recorded(period))
+    }
+
+    fn is_recorded(&self, period: &Span) -> bool {
+        self.unrecorded.binary_search_by_key(&period.start, |it| it.start).is_err()
+    }
+
+    /// How many whole periods with a value, and parts of them, lie in `span`.
     pub fn count_in(&self, span: Span) -> f64 {
         let part = |period: &Span| period.overlap(span).map(|both| both.length() as f64 / period.length() as f64);
-        self.whole.iter().filter_map(part).sum()
+        self.whole.iter().filter(|period| self.is_recorded(period)).filter_map(part).sum()
     }
 
     /// `month`, or `period` for an index that does not say what it counts.

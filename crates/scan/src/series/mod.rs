@@ -18,6 +18,7 @@ pub(crate) mod season;
 pub(crate) mod shape;
 mod shift;
 mod source;
+pub(crate) use source::is_followed;
 pub(crate) mod spike;
 pub(crate) mod track;
 pub(crate) mod trend;

@@ -16,6 +16,7 @@ use super::shape::{FEWEST_PERIODS, Fit, Shape};
 use super::source::{Source, is_followed, is_news};
 use super::track::Split;
 use super::{days, season, shift, spike, trend};
+use crate::lead::Bar;
 use crate::study::{Dimension, Measure, Nature};
 use crate::{Lead, Study, Test, stats};
 
@@ -37,7 +38,10 @@ const SMALLEST_EFFECT: f64 = 0.02;
 const PREFERENCE_FOR_RISES: f64 = 1.5;
 
 /// An effect this large among the rows is real however the periods drift.
-const PLAIN_TO_SEE: f64 = 0.3;
+const PLAIN_TO_SEE: f64 = 0.15;
+
+/// A loose shape explains at least this much beside what else moves the periods.
+const LOOSE_FIT: f64 = 0.4;
 
 /// The power to which the importance of a shift or a spike is raised.
 const SUDDEN: f64 = 0.7;
@@ -156,6 +160,9 @@ impl Search<'_> {
                 further.filter(|_| !found.is_empty()).and_then(|(rest, it)| Found::new(study, target, rest, it, 4)),
             );
         }
+        if found.is_empty() {
+            found.extend(self.loose_course(target, &points).map(|it| Found { is_seasonal, ..it }));
+        }
         found.retain(|found| !spike::recurs(&self.grid.periods, &points, &found.fit.best.shape));
         let windows: Vec<Span> =
             (found.iter().map(|found| &found.fit.best.shape).chain(in_group.map(|it| &it.fit.best.shape)))
@@ -182,6 +189,32 @@ impl Search<'_> {
             _ if points.effect(fit.line.explained, rows) < PLAIN_TO_SEE || target.is_none() => None,
             _ => Some(points.test_rows(outline, points.deflation)),
         }
+    }
+
+    /// Where no shape stands out from the periods' own scatter, a measure may still have moved beyond all doubt.
+    fn loose_course(&self, target: Option<&Measure>, points: &Points) -> Option<Found> {
+        let (measure, rows) = (target?, self.study.rows as f64);
+        let candidates = [trend::swings(points), Some(trend::line(points))];
+        let mut fit = Fit::among(points, candidates.into_iter().flatten())?;
+        // What chance leaves over says nothing against a shape.
+        let by_chance = points.chance().unwrap_or(0.0) * (points.known() - fit.best.parameters) as f64;
+        if fit.line.explained < LOOSE_FIT * (fit.line.residual - by_chance) {
+            return None;
+        }
+        let outline = &fit.best.outline;
+        fit.p = match () {
+            () if self.study.is_series => {
+                stats::correlation_test(measure.persistence.max(0.0), rows) / fit.best.comparisons as f64
+            }
+            () if self.grid.is_regular() => self.grid.agreement(measure, outline)?.1,
+            () => points.test_rows(outline, points.deflation),
+        };
+        let (study, shape) = (self.study, &fit.best.shape);
+        // In a table that is known not to be noise, time is one more driver of a main target.
+        let is_main = study.targets()[..study.main_targets()].iter().any(|it| std::ptr::eq(it, measure));
+        let bar = if is_main && study.contrasts().has_pattern { Bar::Further(8) } else { Bar::Strict(4) };
+        let test = bar.test(study, shape.kind(), measure, shape.test_name(), fit.p, fit.best.comparisons)?;
+        Some(Found { points: points.clone(), fit, test, is_seasonal: false })
     }
 
     /// A spike of a few days, away from those already `known`.

@@ -274,6 +274,7 @@ impl Pattern for Season {
                         let fit = |grid: &Grid| Fit::best(&source.points(grid));
                         let is_close = |fit: Fit| {
                             fit.best.shape != Shape::Swings
+                                && (study.is_series || fit.corrected() < 1e-3)
                                 && (fit.closeness() >= OTHER_SHAPE || study.is_series && fit.is_close())
                         };
                         grid.as_ref().is_some_and(|grid| source.target().is_none() || fit(grid).is_some_and(is_close))

@@ -10,7 +10,7 @@ use super::{shift, spike, trend};
 use crate::stats;
 
 /// Fewer periods than this show no shape.
-pub const FEWEST_PERIODS: usize = 4;
+pub const FEWEST_PERIODS: usize = 3;
 
 /// No test is passed by a shape that explains less than this many times the variance of chance, so none is made.
 const WORTH_TESTING: f64 = 6.0;

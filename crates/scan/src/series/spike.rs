@@ -26,7 +26,10 @@ pub fn window(points: &Points) -> Option<Candidate> {
     let of_length = |length: usize| (1..count + usize::from(length == 1) - length).map(move |at| at..at + length);
     let windows = (1..=LONGEST.min(count / 3)).flat_map(of_length);
     let worth = |window: &Range<usize>| running[window.end].minus(running[window.start]).contrast(all);
-    let (best, _) = windows.clone().map(|it| (it.clone(), worth(&it))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let has_ends =
+        |window: &Range<usize>| [window.start, window.end - 1].iter().all(|&at| points.points[at].weight > 0.0);
+    let (best, _) =
+        windows.clone().filter(has_ends).map(|it| (it.clone(), worth(&it))).max_by(|a, b| a.1.total_cmp(&b.1))?;
     let outline = outline(count, best.clone());
     Some(Candidate { shape: Shape::Window(best), outline, parameters: 4, comparisons: windows.count() })
 }

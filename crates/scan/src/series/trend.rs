@@ -83,8 +83,15 @@ fn turning_points(values: &[f64]) -> Vec<usize> {
     turns
 }
 
-/// Runs of periods that can be compared with each other: years where there are enough, so that no season gets in.
+/// Runs of periods that can be compared with each other. The total of one that lacks a period would be too low.
 fn blocks(track: &Track) -> Vec<Range<usize>> {
+    let mut blocks = even_runs(track);
+    blocks.retain(|block| !track.is_total() || track.periods.are_recorded(block.clone()));
+    blocks
+}
+
+/// Years where there are enough, so that no season gets in.
+fn even_runs(track: &Track) -> Vec<Range<usize>> {
     let (periods, count) = (&track.periods, track.periods.whole.len());
     let year = periods_a_year(periods);
     let size = match (periods.grain, year) {
@@ -139,7 +146,7 @@ pub fn stretch(track: &Track, places: Range<usize>) -> Stretch {
 
 /// The first block against the last. There must be two whole periods.
 pub fn ends(track: &Track) -> Option<Pair> {
-    let blocks = (track.periods.whole.len() > 1).then(|| blocks(track))?;
+    let blocks = (track.periods.whole.len() > 1).then(|| blocks(track)).filter(|blocks| blocks.len() > 1)?;
     Some(Pair { earlier: stretch(track, blocks.first()?.clone()), later: stretch(track, blocks.last()?.clone()) })
 }
 

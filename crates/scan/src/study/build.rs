@@ -12,7 +12,9 @@ use super::columns::{Reader, Reading};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate};
 use super::levels::coded_numbers;
 use super::likeness::neighbours;
-use super::{ABSENT, Cluster, Dimension, Focus, Order, Scale, Study, VariableId, derived, rows, time};
+use super::{
+    ABSENT, Cluster, Dimension, Focus, Order, Scale, Study, Variable, VariableId, derived, rows, time, totals,
+};
 
 const MOST_CLUSTERS: usize = 6;
 /// Enough pairs of rows to measure a likeness of a few hundredths, which matters in large clusters.
@@ -27,6 +29,14 @@ impl Study {
     /// computed from the frame's columns.
     pub fn new(catalog: &Catalog, frame: Arc<Frame>, focus: &Focus) -> Option<Self> {
         let table = catalog.table(&frame.table)?;
+        let (mut focus, mut left_out) = (focus.clone(), Vec::new());
+        for (column, group, others) in totals::groups(table, &frame) {
+            if !focus.filters.iter().flat_map(Expr::source_columns).any(|at| at.column == column) {
+                focus.filters.push(others);
+                left_out
+                    .push(format!("Left out the rows where {column} is {group}, as they are the sum of the others."));
+            }
+        }
         let frame = if focus.filters.is_empty() {
             frame
         } else {
@@ -53,7 +63,8 @@ impl Study {
             readings.retain(|it| {
                 let source = &it.variable.sources[0];
                 let is_axis = axis.sources.contains(source)
-                    && (is_year(it) || reader.catalog.column(source).is_some_and(|it| !it.ty.is_number()));
+                    && (is_year(it)
+                        || catalog.column(source).is_some_and(|it| it.role == Role::Time || !it.ty.is_number()));
                 !is_axis && !is_numbered_day(source)
             });
             readings.extend(time::calendar_parts(&reader, &axis, &distinct, &readings));
@@ -90,7 +101,7 @@ impl Study {
             panel: None,
             count_importance: 1.0,
             prominence: 0.0,
-            left_out: Vec::new(),
+            left_out,
             targets: 0,
             definitions: Default::default(),
             comparisons: Default::default(),
@@ -220,11 +231,14 @@ impl Study {
         let is_named = |it: &Dimension| it.sources.iter().any(|at| self.focus.groups.contains(at));
         let has_named = self.dimensions.iter().any(is_named);
         let is_time = |id: VariableId| self.times.iter().any(|axis| axis.id == id);
+        let restates = |it: &Dimension, other: &Variable| {
+            it.is_named_after(other) && (it.family == other.id || self.association(it.id, other.id) > 0.999)
+        };
         let weigh = |it: &Dimension| match () {
             () if is_time(it.id) => 0.0,
             () if is_named(it) && it.sources.len() == 1 => 1.0,
             // `logcost` says what `cost` does, and less plainly.
-            () if it.is_named_after(self.variable(it.family)) && it.order == Order::Numeric => 0.0,
+            () if it.order == Order::Numeric && self.variables.iter().any(|other| restates(it, other)) => 0.0,
             () if is_time(it.family) || (has_named && self.focus.is_exclusive) => 0.0,
             () => {
                 it.interest

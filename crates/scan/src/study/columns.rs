@@ -128,6 +128,11 @@ impl<'a> Reader<'a> {
         let column = as_key.as_ref().unwrap_or(column);
         let reading = match column.role {
             Role::Amount | Role::Level if column.ty.is_number() => self.number(reading, at, column)?,
+            // A count of periods that is not the main axis, such as the day of each year's season, is a scale.
+            Role::Time if column.ty.is_number() && is_own => {
+                let values = evaluate(&at.expr(), self.frame)?;
+                reading.measuring(at.expr(), Nature::Level, Unit::Plain, 0.0, values)
+            }
             Role::TimePart => self.time_part(reading, at, column)?,
             Role::Identifier if is_own || column.ty != Type::Text => return None,
             Role::Category | Role::OrderedCategory | Role::Outcome | Role::Entity | Role::Identifier => {
@@ -266,7 +271,7 @@ impl<'a> Reader<'a> {
                 None if !names::is_yes(event)
                     && (event.to_string().len() <= 3 || !crate::words::is_telling(&event.to_string())) =>
                 {
-                    format!("share of {} {event}", reading.variable.name)
+                    crate::words::share_with(&reading.variable.name, &event.to_string())
                 }
                 None if !names::is_yes(event) => format!("{} share", crate::words::unnumbered(&event.to_string())),
                 None => flag_name(column, event),

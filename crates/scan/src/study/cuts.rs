@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use vouch_query::{names, roles};
 
-use super::{ABSENT, Dimension, Measure, ROWS_COMPARED};
+use super::{ABSENT, Dimension, Measure, Order, ROWS_COMPARED};
 use crate::stats;
 use crate::tally::Tally;
 
@@ -62,9 +62,18 @@ pub(super) fn bands_of(by: &Dimension, values: &[f64]) -> usize {
     }
     let rows = by.codes.iter().zip(values).take(ROWS_COMPARED).filter(|(code, it)| **code != ABSENT && !it.is_nan());
     let ranges = rows.map(|(code, value)| (code, *value)).into_grouping_map().minmax_by(|_, a, b| a.total_cmp(b));
-    let ranges = ranges.into_values().filter_map(|range| range.into_option()).sorted_by(|a, b| a.0.total_cmp(&b.0));
-    let count = ranges.len();
-    if ranges.tuple_windows().all(|(low, high)| low.1 <= high.0) { count } else { 0 }
+    let ranges = ranges.into_iter().filter_map(|(code, range)| Some((*code, range.into_option()?)));
+    let mut ranges = ranges.sorted_by_key(|(code, _)| *code).map(|(_, range)| range).collect_vec();
+    // The values of a number are bands only in their own order, up or down.
+    if by.order != Order::Numeric {
+        ranges.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    }
+    let pairs = || ranges.iter().tuple_windows();
+    if pairs().all(|(low, high)| low.1 <= high.0) || pairs().all(|(high, low)| low.1 <= high.0) {
+        ranges.len()
+    } else {
+        0
+    }
 }
 
 /// Is it `no`, or zero, everywhere but in the rows of one year or one day?
@@ -85,6 +94,16 @@ fn has_a_valley(flag: &Measure, number: &Measure) -> bool {
     let [low, high] = sides.each_ref().map(|side| [0.05, 0.25, 0.75, 0.95].map(|share| stats::quantile(side, share)));
     let is_coarse = sides.iter().any(|side| side.iter().dedup().count() < 8);
     !is_coarse && high[0] - low[3] > 2.0 * (low[2] - low[1]).min(high[2] - high[1])
+}
+
+/// Is one a count of some of the things that the other counts? It is then often all of them, and never more.
+pub(super) fn is_part_of(part: &Measure, whole: &Measure) -> bool {
+    let known = || part.values.iter().zip(&whole.values).take(ROWS_COMPARED).filter(|(a, b)| !(*a + *b).is_nan());
+    let is_within = |(part, whole): (&f64, &f64)| (0.0..=*whole).contains(part) && part.fract() + whole.fract() == 0.0;
+    let some = || known().filter(|(part, _)| **part > 0.0);
+    known().all(is_within)
+        && some().count() >= 30
+        && 5 * some().filter(|(part, whole)| part == whole).count() >= some().count()
 }
 
 /// Is one zero just where the other is, as hours and pay are for those with no job?

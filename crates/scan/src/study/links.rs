@@ -6,10 +6,10 @@ use vouch_query::names::{self, WordList};
 use vouch_query::plan::Part;
 use vouch_query::roles::{self, hints};
 
-use super::cuts::{are_nested, are_zero_together, bands_of, marks_one_moment, separates};
+use super::cuts::{are_nested, are_zero_together, bands_of, is_part_of, marks_one_moment, separates};
 use super::levels::coded_numbers;
 use super::likeness::{Encoded, neighbours};
-use super::{Dimension, Measure, Nature, Order, ROWS_COMPARED, Study, VariableId, formula};
+use super::{Dimension, Measure, Nature, Order, ROWS_COMPARED, Study, Variable, VariableId, formula};
 use crate::stats::{self, Moments};
 
 /// All pairs of this many variables are compared. The others are compared with the targets alone, so that the time
@@ -18,6 +18,9 @@ const MOST_PAIRED: usize = 45;
 /// One column determines another from this likeness up. It leaves room for a few stray rows.
 const DETERMINES: f64 = 0.95;
 
+/// Two numbers whose means and spreads are within this many times each other's are on one scale.
+const LIKE_SCALE: f64 = 1.5;
+
 /// Words too general to make two names akin.
 const COMMON: WordList =
     WordList("total average number of per in to from is has the id count amount rate time date percent type");
@@ -25,7 +28,10 @@ const DENIALS: WordList = WordList("un dis non in not no");
 const PORTION: WordList = WordList("percent percentage share proportion");
 const TALLY: WordList = WordList("count n number");
 const FOLLOW_UP: WordList = WordList("time duration futime followup survival life");
-const ENDS_FOLLOW_UP: WordList = WordList("cens censor censored observed event dead death died");
+const CENSORED: WordList = WordList("cens censor censored");
+const ENDS_FOLLOW_UP: WordList = WordList("observed event dead death died status delta");
+const UNSIGNED: WordList = WordList("absolute abs squared");
+const AGES: WordList = WordList("age years tenure experience seniority");
 const USAGE: WordList = WordList("usage consumption kwh therms gallons litres liters minutes gb");
 const SPAN: WordList = WordList("time duration length stay nights days hours minutes seconds tenure age");
 
@@ -148,11 +154,25 @@ impl Study {
             });
         }
         if a.is_time || b.is_time {
-            return self.only_tells_the_time(a, b, r).then_some(Link::Copy);
+            // The members of a panel grow a year older with each year.
+            let ages = |it: &Sketch| {
+                self.panel.is_some()
+                    && it.measure.is_some_and(|it| it.is_named(AGES) && it.likeness.iter().any(|it| *it > 0.5))
+            };
+            let as_copy = self.only_tells_the_time(a, b, r).then_some(Link::Copy);
+            return as_copy.or((ages(a) || ages(b)).then_some(Link::Definition));
         }
         let (first, second) = (self.variable(a.id), self.variable(b.id));
-        if (first.is_named_after(second) || second.is_named_after(first)) && r.abs() > 0.25 {
-            return Some(if r.abs() > 0.7 { Link::Copy } else { Link::Definition });
+        // In a series, `sales_1` is the sales of the period before.
+        let is_lag = |it: &Variable| self.is_series && it.name.ends_with(char::is_numeric);
+        let is_lag =
+            (first.is_named_after(second) && is_lag(first)) || (second.is_named_after(first) && is_lag(second));
+        let is_named_after = first.is_named_after(second) || second.is_named_after(first);
+        if [first, second].iter().any(|it| it.is_named(UNSIGNED)) && are_akin(a, b) {
+            return Some(Link::Definition);
+        }
+        if is_lag || (is_named_after && r.abs() > 0.25) {
+            return Some(if is_lag || r.abs() > 0.7 { Link::Copy } else { Link::Definition });
         }
         if let (Some(first), Some(second)) = (a.measure, b.measure) {
             return self.link_measures(first, second, r, are_akin(a, b));
@@ -179,7 +199,9 @@ impl Study {
                 Some(Link::Copy)
             }
             () if closest > 0.25 && share_labels(a, b) => Some(Link::Copy),
-            () if closest > DETERMINES || (are_akin(a, b) && closest > 0.45) => Some(Link::Definition),
+            () if closest > DETERMINES || (are_akin(a, b) && closest > 0.45) || (is_named_after && closest > 0.25) => {
+                Some(Link::Definition)
+            }
             () if self.is_size_of(a, b) || self.is_size_of(b, a) => Some(Link::Definition),
             () if self.records(a, b, closest) || self.records(b, a, closest) => Some(Link::Definition),
             () if closest > 0.7 && [(a, b), (b, a)].iter().any(is_banding) => Some(Link::Definition),
@@ -218,7 +240,7 @@ impl Study {
         let is_span = |it: &Measure| is_duration(it) || it.is_named(SPAN);
         let rows = self.rows.min(ROWS_COMPARED);
         let is_exact = r.abs() > 0.9995 || stats::correlation(&a.values[..rows], &b.values[..rows]).abs() > 0.9995;
-        let is_age = |it: &Measure| it.is_named(WordList("age years tenure experience seniority"));
+        let is_age = |it: &Measure| it.is_named(AGES);
         let are_alike = is_money(a) == is_money(b) && is_age(a) == is_age(b);
         let is_same_thing = are_akin && a.name.rsplit(' ').next() == b.name.rsplit(' ').next();
         // More units, a higher price or a higher cost on a line make more revenue, and nobody needs to be told.
@@ -253,12 +275,17 @@ impl Study {
         };
         let are_both = |test: &dyn Fn(&Measure) -> bool| r > 0.0 && test(a) && test(b);
         // In a table of few measures, one that follows another closely is the finding.
-        let near_copy = if self.measures.iter().filter(|it| !it.is_flag()).count() >= 4 { 0.93 } else { 0.99 };
+        // Among more, two counts that do so only share a size, and two numbers of one scale measure one thing.
+        let near_copy = match self.measures.iter().filter(|it| !it.is_flag()).count() {
+            ..4 => 0.99,
+            _ if are_both(&Measure::adds_up) || (r > 0.0 && a.is_on_a_scale_with(b, LIKE_SCALE)) => 0.93,
+            _ => 0.98,
+        };
         match () {
             // Two dates can follow another column closely without being computed from it.
             () if is_duration(a) != is_duration(b) => (r > 0.93 && is_span(a) && is_span(b)).then_some(Link::Copy),
             () if is_exact
-                || (are_alike && r.abs() > near_copy)
+                || (r.abs() > if are_alike { near_copy } else { 0.997 })
                 || (are_akin && r > 0.85)
                 || (r > 0.85
                     && a.is_named(PORTION) != b.is_named(PORTION)
@@ -268,7 +295,11 @@ impl Study {
             {
                 Some(Link::Copy)
             }
-            () if (are_akin && r > 0.5) || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) => {
+            () if (are_akin && !(-0.8..=0.5).contains(&r))
+                || is_part_of(a, b)
+                || is_part_of(b, a)
+                || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) =>
+            {
                 Some(Link::Definition)
             }
             // Shares of one whole can only grow at each other's cost.
@@ -308,7 +339,10 @@ impl Study {
     /// A large member of a panel has large amounts.
     fn is_size_of(&self, amount: &Sketch, member: &Sketch) -> bool {
         let is_member = self.panel.is_some_and(|at| self.dimensions[at].id == member.id);
-        let is_amount = amount.measure.is_some_and(|it| matches!(it.nature, Nature::Amount | Nature::Stock));
+        let is_size = |it: &Measure| {
+            matches!(it.nature, Nature::Amount | Nature::Stock) || (it.importance < 0.4 && it.is_a_size())
+        };
+        let is_amount = amount.measure.is_some_and(is_size);
         is_member && is_amount && self.dependence(member, amount) > 0.6
     }
 
@@ -319,8 +353,12 @@ impl Study {
         let is_akin = |it: &Measure| dependence > 0.08 && are_akin(number, outcome) && !it.is_named(hints::SECONDARY);
         // An event ends the time for which its row was followed.
         let is_followed_for = |it: &Measure| {
-            matches!(&names::words(&it.name)[..], [only] if FOLLOW_UP.has(only))
-                && self.variable(outcome.id).is_named(ENDS_FOLLOW_UP)
+            let (words, end) = (names::words(&it.name), self.variable(outcome.id));
+            let is_time_to_it =
+                matches!(&words[..], [time, to, ..] if time == "time" && to == "to") && end.is_named(CENSORED);
+            is_time_to_it
+                || (matches!(&words[..], [only] if FOLLOW_UP.has(only))
+                    && (end.is_named(ENDS_FOLLOW_UP) || end.is_named(CENSORED)))
         };
         number.measure.is_some_and(|it| is_followed_for(it) || (is_outcome && (is_cost(it) || is_akin(it))))
     }

@@ -14,6 +14,7 @@ mod rows;
 mod signs;
 mod stocks;
 mod time;
+mod totals;
 mod variable;
 
 use std::collections::BTreeSet;
@@ -32,7 +33,7 @@ pub use variable::{ABSENT, Cluster, Dimension, Level, Measure, Nature, Order, Sc
 /// The most measures that are explained. Each costs a pass over every column, and takes a part of the tests' budget.
 const MOST_TARGETS: usize = 10;
 /// The first rows are a fair sample, and this many measure a strong dependence well enough.
-const ROWS_COMPARED: usize = 1_500;
+pub(crate) const ROWS_COMPARED: usize = 1_500;
 
 /// What the user is after. By default it is the whole table.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -202,10 +202,19 @@ impl Measure {
         if self.is_binary || other.is_binary {
             return false;
         }
-        let pairs = self.values.iter().copied().zip(other.values.iter().copied()).take(super::ROWS_COMPARED);
-        let sums = crate::stats::Moments::of(pairs);
-        let is_near = |x: f64, y: f64| (0.8..1.25).contains(&(x / y));
-        sums.correlation() > 0.3 && is_near(sums.mean_x, sums.mean_y) && is_near(sums.xx.sqrt(), sums.yy.sqrt())
+        self.beside(other).correlation() > 0.3 && self.is_on_a_scale_with(other, 1.25)
+    }
+
+    /// Are the two means, and the two spreads, within this many times each other?
+    pub(crate) fn is_on_a_scale_with(&self, other: &Self, times: f64) -> bool {
+        let (sums, is_near) = (self.beside(other), |x: f64, y: f64| (1.0 / times..times).contains(&(x / y)));
+        is_near(sums.mean_x, sums.mean_y) && is_near(sums.xx.sqrt(), sums.yy.sqrt())
+    }
+
+    fn beside(&self, other: &Self) -> crate::stats::Moments {
+        crate::stats::Moments::of(
+            self.values.iter().copied().zip(other.values.iter().copied()).take(super::ROWS_COMPARED),
+        )
     }
 
     /// Does its total over any rows mean something?
@@ -232,6 +241,12 @@ impl Dimension {
     /// Is it the arm of an experiment, or a policy that some rows had?
     pub(crate) fn is_treatment(&self) -> bool {
         self.levels.len() <= 6 && self.is_named(hints::TREATMENT)
+    }
+
+    /// A `sex` of 0 or 1 is a code, and says neither.
+    pub(crate) fn is_yes_or_no(&self) -> bool {
+        let says_one = |it: &Level| names::is_yes(&it.value) || names::is_no(&it.value);
+        self.levels.len() == 2 && !self.is_named(hints::CODED) && self.levels.iter().all(says_one)
     }
 
     /// The name of the band that a row is in.

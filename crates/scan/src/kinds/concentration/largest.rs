@@ -15,6 +15,9 @@ use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
 const WORTH: f64 = 0.1;
 /// The largest group stands out when it has this many times the rows of the next.
 const LEAD_OVER_NEXT: f64 = 2.1;
+/// The same for the median group, among many.
+const ABOVE_THE_USUAL: f64 = 2.0;
+const LEAST_SHARE: f64 = 0.08;
 /// With more of the rows than this, a value is a default.
 const DEFAULT_SHARE: f64 = 0.85;
 /// A lead of fewer rows than this is luck.
@@ -92,13 +95,19 @@ impl LargestGroup {
         let level = by.levels.iter().position_max_by_key(|level| level.rows)?;
         let rows = by.levels.iter().map(|level| level.rows as f64).sorted_by(|a, b| b.total_cmp(a)).collect_vec();
         let (first, next, all) = (rows[0], rows[1], rows.iter().sum::<f64>());
-        let share = first / all;
-        let is_large = share >= 0.45 || (share >= 0.08 && first >= 5.0 * rows[rows.len() / 2]);
+        let (share, deflation) = (first / all, study.deflation_of_counts(by));
+        let is_large = share >= 0.45 || (share >= LEAST_SHARE && first >= 5.0 * rows[rows.len() / 2]);
         let is_clear = stats::binomial(first as u64, (first + next) as u64, 0.5) < 0.001;
-        let stands_out = rows.len() >= 3 && first >= LEAD_OVER_NEXT * next && is_large && is_clear;
         let is_named = words::is_telling(&by.levels[level].label)
             && !names::is_yes(&by.levels[level].value)
             && !by.levels[level].label.contains('.');
+        let is_main = study.has_clear_target() && study.targets().first().is_some_and(|main| main.id == by.id);
+        let (is_far_ahead, usual) = (first >= LEAD_OVER_NEXT * next && is_large && is_clear, rows[rows.len() / 2]);
+        // Among many groups, one can be far above the usual group without leaving the next behind.
+        let is_busiest = rows.len() >= MANY_GROUPS && first >= ABOVE_THE_USUAL * usual && share >= LEAST_SHARE;
+        let p = stats::binomial((first / deflation) as u64, (all / deflation).ceil() as u64, 1.0 / rows.len() as f64);
+        let is_first = first > next && is_named && by.order == Order::None && p * (rows.len() as f64) < 1e-4;
+        let stands_out = rows.len() >= 3 && (is_far_ahead || (is_first && (is_busiest || is_main)));
         // How the rows divide by a parent's attribute shows in no one table, so any clear leader is news.
         let leads_across_a_join = study.is_from_parent(by)
             && is_named
@@ -113,12 +122,11 @@ impl LargestGroup {
             _ if rows.len() >= MANY_GROUPS => 2.0,
             _ => 1.0,
         };
-        let is_main = study.has_clear_target() && study.targets().first().is_some_and(|main| main.id == by.id);
         let effect = if is_main { 5.0 } else { 1.0 }
             * WORTH
             * variety
             * study.count_importance.powi(2)
-            * (share - next / all).sqrt();
+            * (share - if is_far_ahead { next } else { usual } / all).sqrt();
         let lead = Lead::new(
             Kind::Concentration,
             study.count_importance * by.interest.max(0.8),

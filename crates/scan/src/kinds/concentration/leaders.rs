@@ -13,6 +13,8 @@ use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
 const FAR: f64 = 5.0;
 /// In a longer list the names mean little to a reader, and the tail is told as a share.
 const MOST_ROWS: usize = 3_000;
+/// One row with this share of a total weighs on it.
+const WEIGHTY: f64 = 0.1;
 const NAMED: usize = 3;
 const CHARTED: u64 = 10;
 const TARGETS: usize = 3;
@@ -62,7 +64,7 @@ impl Pattern for Leaders {
         let (first, most, median) = (&named[0], top.figure(0, &value), usual.figure(0, MEDIAN));
         let headline = say!("{} leads in {}, with {} against a median of {}.", first, measured, most, median);
         let next = Sentence::list((1..NAMED).map(|row| say!("{} ({})", &named[row], top.figure(row, &value))));
-        let why_it_matters = match total {
+        let why_it_matters = match total.filter(|_| top.number(0, SHARE) >= Some(WEIGHTY)) {
             Some(total) => {
                 say!("{} alone is {} of {}, so any overall figure leans on it.", first, top.figure(0, SHARE), total)
             }

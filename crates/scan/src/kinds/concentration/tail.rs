@@ -5,7 +5,7 @@ use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say
 use vouch_query::names::WordList;
 use vouch_query::{Expr, Unit, names};
 
-use crate::study::roundest;
+use crate::study::{Cluster, roundest};
 use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
 
 /// A share of the units, and the share of the total that they must hold for that to be news.
@@ -20,7 +20,8 @@ const PARTIES: WordList = WordList(
 
 #[derive(Debug)]
 pub(crate) struct Tail {
-    target: usize,
+    /// None for the number of rows.
+    target: Option<usize>,
     /// The entity whose totals are compared. None for single rows.
     cluster: Option<usize>,
     /// The least amount in the tail.
@@ -37,7 +38,7 @@ impl Pattern for Tail {
             // Where the people are says how to read every other figure.
             let importance = if target.is_population() { target.importance.max(0.6) } else { target.importance };
             let lead = |cluster, (cut, share): (f64, f64)| {
-                Lead::new(Kind::Concentration, importance, share.powf(1.5), Self { target: at, cluster, cut })
+                Lead::new(Kind::Concentration, importance, share.powf(1.5), Self { target: Some(at), cluster, cut })
                     .of(target)
             };
             let rows = stats::sorted(target.values.iter().copied());
@@ -46,53 +47,60 @@ impl Pattern for Tail {
                 continue;
             }
             leads.extend(TAILS.iter().find_map(|&bar| tail(&rows, bar)).map(|found| lead(None, found)));
-            // A sample holds only some of each entity's rows.
-            let entities = study.clusters.iter().enumerate().filter(|(_, it)| {
-                it.is_entity
-                    && it.size >= 3.0
-                    && study.variable(it.variable).is_named(PARTIES)
-                    && !study.frame.is_sample()
-            });
-            for (place, cluster) in entities {
-                let mut totals = vec![0.0; cluster.count];
-                let known = cluster.codes.iter().zip(&target.values).filter(|(_, value)| !value.is_nan());
-                known.for_each(|(&code, value)| totals[code as usize] += value);
-                let found = tail(&stats::sorted(totals), ENTITY_TAIL);
-                leads.extend(found.map(|found| lead(Some(place), found).by(study.variable(cluster.variable))));
-            }
+            leads.extend(parties(study).filter_map(|(place, cluster)| {
+                let found = tail(&totals(cluster, target.values.iter().copied()), ENTITY_TAIL)?;
+                Some(lead(Some(place), found).by(study.variable(cluster.variable)))
+            }));
         }
-        leads
+        // Where no amount shows who the large customers are, their number of rows may.
+        let is_told = |place: usize| leads.iter().any(|it| it.explainers == [study.clusters[place].variable]);
+        let untold = parties(study).filter(|(place, _)| study.count_importance > 0.0 && !is_told(*place));
+        let busiest = untold.filter_map(|(place, cluster)| {
+            let (cut, share) = tail(&totals(cluster, std::iter::repeat(1.0)), ENTITY_TAIL)?;
+            let tail = Self { target: None, cluster: Some(place), cut: cut.ceil() };
+            Some(
+                Lead::new(Kind::Concentration, study.count_importance, share.powf(1.5), tail)
+                    .by(study.variable(cluster.variable)),
+            )
+        });
+        [busiest.collect(), leads].concat()
     }
 
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
-        let target = &study.measures[self.target];
-        let known = study.plan().filter(target.known());
+        let target = self.target.map(|at| &study.measures[at]);
+        let known = target.into_iter().fold(study.plan(), |plan, target| plan.filter(target.known()));
+        let (name, total_name, unit) = match target {
+            Some(target) => (target.name.clone(), study.total_name(target), target.unit.clone()),
+            None => (study.nouns(), format!("all {}", study.nouns()), Unit::Count),
+        };
         let (units, amount, plan) = match self.cluster.map(|at| &study.clusters[at]) {
             Some(cluster) => {
-                let name = &study.variable(cluster.variable).name;
+                let party = &study.variable(cluster.variable).name;
                 let noun = [" ID", " name", " number", " code", " no"]
                     .iter()
-                    .find_map(|end| name.strip_suffix(end))
-                    .unwrap_or(name);
+                    .find_map(|end| party.strip_suffix(end))
+                    .unwrap_or(party);
                 let totals = known.filter(cluster.expr.clone().present()).group("entity", cluster.expr.clone());
                 (
                     names::plural(noun),
                     Expr::field("amount"),
-                    totals.output("amount", target.expr.clone().sum(), Unit::Plain).then(),
+                    totals
+                        .output("amount", target.map_or(study.count(), |it| it.expr.clone().sum()), Unit::Plain)
+                        .then(),
                 )
             }
-            None => (study.nouns(), target.expr.clone(), known),
+            None => (study.nouns(), target.map_or(1.into(), |it| it.expr.clone()), known),
         };
-        let (total_name, cut) = (study.total_name(target), words::exactly(self.cut, &target.unit));
+        let cut = words::exactly(self.cut, &unit);
         let [count, total] = [&units, &total_name].map(|name| words::column(name));
         let (label, share_of_units, share_of_total) =
             (format!("{cut} or more"), format!("share_of_{count}"), format!("share_of_{total}"));
         let plan = (plan.group("size", amount.clone().at_least(self.cut).choose(label.as_str(), "the rest")))
             .output(&count, Expr::count_rows(), Unit::Count)
             .output(&share_of_units, Expr::count_rows().share_of_total(), Unit::Share)
-            .output(&total, amount.clone().sum(), target.unit.clone())
+            .output(&total, amount.clone().sum(), unit.clone())
             .output(&share_of_total, amount.clone().sum().share_of_total(), Unit::Share)
-            .output("average", amount.clone().mean(), target.unit.clone())
+            .output("average", amount.clone().mean(), target.map_or(Unit::Plain, |_| unit))
             .output("share_at_zero", amount.clone().equals(0).indicator().mean(), Unit::Share)
             .descending(amount.min());
         let evidence = querier.query(&format!("How much of {total_name} do the largest {units} hold?"), &plan)?;
@@ -108,19 +116,20 @@ impl Pattern for Tail {
             top(&share_of_total),
             &total_name
         );
+        let each = if target.is_some() { format!("{name} of {label}") } else { format!("{label} {name}") };
         let mut explanation = vec![say!(
-            "Each has {} of {}, and they average {} against {} for the rest.",
-            &target.name,
-            &label,
+            "Each has {}, and they average {} against {} for the rest.",
+            each,
             top("average"),
             evidence.figure(1, "average")
         )];
         if evidence.number(1, "share_at_zero") > Some(0.5) {
             explanation.push(say!("Of the rest, {} have none at all.", evidence.figure(1, "share_at_zero")));
         }
-        let why_it_matters = match self.cluster {
-            Some(_) => say!("A change in a few of these {} would show in {} at once.", &units, &total_name),
-            None => say!(
+        let why_it_matters = match (self.cluster, target) {
+            (_, None) => say!("A figure for {} speaks mostly for these few {}.", &total_name, &units),
+            (Some(_), _) => say!("A change in a few of these {} would show in {} at once.", &units, &total_name),
+            (None, Some(target)) => say!(
                 "The {} is set by these few, so it says little about a typical {}.",
                 &target.label,
                 &study.table.row_noun
@@ -132,8 +141,11 @@ impl Pattern for Tail {
                 highlight: vec![label],
                 ..Chart::new(ChartKind::Bar, &evidence.id, &title, "size", &total)
             }),
-            action: Some(format!("Go through the largest {units} by {} one by one.", target.name)),
-            follow_ups: vec![format!("Show the top 10 {units} by {}", target.name)],
+            action: Some(format!("Go through the largest {units} by {name} one by one.")),
+            follow_ups: vec![format!(
+                "Show the top 10 {units} by {}{name}",
+                if target.is_some() { "" } else { "number of " }
+            )],
             ..Finding::default()
         };
         Ok(Some(Writeup {
@@ -141,6 +153,20 @@ impl Pattern for Tail {
             draft: FindingDraft { headline, explanation, why_it_matters, rest },
         }))
     }
+}
+
+/// The customers, products and the like that have several rows each. A sample holds only some of those.
+fn parties(study: &Study) -> impl Iterator<Item = (usize, &Cluster)> {
+    let is_party = |it: &Cluster| it.is_entity && it.size >= 3.0 && study.variable(it.variable).is_named(PARTIES);
+    study.clusters.iter().enumerate().filter(move |(_, it)| is_party(it) && !study.frame.is_sample())
+}
+
+/// Each one's total, from the least up.
+fn totals(cluster: &Cluster, values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut totals = vec![0.0; cluster.count];
+    let known = cluster.codes.iter().zip(values).filter(|(_, value)| !value.is_nan());
+    known.for_each(|(&code, value)| totals[code as usize] += value);
+    stats::sorted(totals)
 }
 
 /// The cut above which about `units` of the amounts lie, and their share of the total if it is at least `least`.
