@@ -55,6 +55,17 @@ pub enum Unit {
     Named(String),
 }
 
+impl Unit {
+    /// The unit of a difference between two values in this one.
+    pub fn of_a_difference(&self) -> Self {
+        match self {
+            Self::Share => Self::Points,
+            Self::Percent => Self::Named("points".into()),
+            other => other.clone(),
+        }
+    }
+}
+
 /// Dates are ISO text in JSON, so one that is read back is [`Value::Text`] until [`Value::with_type`] restores it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]

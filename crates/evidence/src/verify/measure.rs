@@ -2,55 +2,16 @@
 
 use std::cmp::Ordering;
 
-use itertools::Itertools;
-use vouch_query::names::{is_no, is_yes};
-use vouch_query::{Type, Unit, Value, names, roles};
-
 use super::lean;
-use super::method::{self, Source};
-use super::names::{DENIALS, has_letters_of, is_skeleton};
+use super::method::Source;
+use super::names::{has_letters_of, is_skeleton};
+use super::output::{IMPLIED, IN_PERCENT, NAMED, Output, RATES};
 use super::period::{Field, Period};
 use super::scale::Scale;
-use super::text::{self, Around, GRAMMAR, Token, Words};
+use super::text::{Around, GRAMMAR, Token, Words};
 use super::vocabulary::{is_akin, side_taken};
 use crate::Evidence;
 
-/// No percentage that a person writes is larger.
-const LARGEST_PERCENTAGE: f64 = 1_000.0;
-/// A word of a column's own name says more than a word of its formula.
-pub const NAMED: i32 = 2;
-const IMPLIED: i32 = 1;
-
-const IN_PERCENT: Words = Words("pct percent percentage perc pp");
-const RATES: Words = Words("rate share ratio margin growth proportion fraction");
-const COUNTS: Words = Words("n count cnt num number");
-const CHANGES: Words = Words(
-    "change growth delta yoy mom qoq wow improvement increase gain gained added lift uplift trend slope coef \
-     coefficient effect",
-);
-const SIGNED: Words = Words("profit margin net income balance earnings corr correlation r rho");
-/// A positive number in such a column is a fall.
-const FALLS: Words = Words("drop decline decrease reduction loss losses lost fall shortfall deficit saving savings");
-const DURATIONS: Words = Words("time days hours minutes mins seconds duration delay wait latency");
-/// Beside those that [`roles::more_is_better`] knows.
-pub const UNWELCOME: Words = Words(
-    "attrition churn churned bad default defaults denial denied rejection risk crime readmission readmitted pollution \
-     pollutant ozone co2 cpa cpc cac late overdue abandon abandoned abandonment bounce bounced cancel cancelled \
-     cancellation fatal fatality death died defect error failure failed fraud breach breaches affected crashes \
-     strikes arrests violent murder robbery debt delinquency delinquent dropout absence absent outage outages waste \
-     spam uninsured infection infections positivity reopened returned violations stockout stockouts bugs gap flop \
-     miss missed hospitalised hospitalized obesity lost",
-);
-/// Beside those that [`roles::more_is_better`] knows.
-const WELCOME: Words = Words(
-    "visitors visits sessions views users customers subscribers members riders rides trips passengers guests rentals \
-     score scores points grade pay wage wages salary income earnings hourly return returns growth change gain share \
-     coverage insured occupancy volume units sold quantity wins medals mpg mileage economy survival survived pass \
-     passed otd ontime retention load output production kwh gross takings attendance conv conversion converted clicks \
-     recovery approval approved admit callback uptime throughput productivity stars donations raised jobs life \
-     completion engagement downloads arrivals demand purchases spend spent aov arpu arpa math reading profits goals \
-     value success strength speed",
-);
 /// The ways of summarising a column, as [`concept`] gives them.
 pub const SUMMARIES: Words = Words("averag total median max min count share");
 
@@ -116,181 +77,31 @@ pub fn concept(token: &Token) -> String {
     .to_owned()
 }
 
-fn concepts(name: &str) -> Vec<String> {
-    let tokens = text::tokens(&[names::words(name), names::terms(name)].concat().join(" "));
-    let words = tokens.iter().filter(|token| token.word == "per" || !GRAMMAR.has(&token.word));
-    words.map(concept).collect()
-}
-
-/// The name of the rows that a filter picks. `FILTER (smoker = 'yes')` goes by its column.
-fn picked(column: &str, value: &Value) -> String {
-    if is_yes(value) { column.to_owned() } else { value.to_string() }
-}
-
 impl Measure {
     pub fn new(evidence: &Evidence, column: usize, source: &Source) -> Self {
-        let title = &evidence.columns[column];
-        let name = names::words(title);
-        let named = |words: Words| name.iter().any(|word| words.has(word));
-        let unit = evidence.unit(title);
-        let lineage = evidence.analysis.outputs.get(column);
-        let sources: Vec<&str> = lineage.iter().flat_map(|l| &l.sources).map(|at| at.column.as_str()).collect();
-        let formula = source.formula(title);
-        let formula = if formula.is_empty() && title.contains('(') { text::tokens(title) } else { formula.to_vec() };
-        let computes = |words: Words| formula.holds(0..formula.len(), words);
-        let numbers = || evidence.rows.iter().filter_map(|row| row.get(column)?.as_f64());
-        let largest = numbers().map(f64::abs).fold(0.0, f64::max);
-
-        let is_hundredfold = (0..formula.len()).any(|at| method::is_hundredfold(&formula, at));
-        let is_count = *unit == Unit::Count
-            || (evidence.types.get(column) == Some(&Type::Integer) && (named(COUNTS) || formula.word(0) == "count"));
-        let from_percentages = sources.iter().flat_map(|name| names::words(name)).any(|word| IN_PERCENT.has(&word));
-        // Columns that are passed on as they are, under names in percent, keep to one scale.
-        let is_beside_percentages = || {
-            let is_past_one =
-                |at: usize| evidence.rows.iter().any(|row| row[at].as_f64().is_some_and(|it| it.abs() > 1.0));
-            let is_in_percent = |title: &String| {
-                let formula = source.formula(title);
-                !formula.holds(0..formula.len(), Words("/ avg mean sum count"))
-                    && names::words(title).iter().any(|word| IN_PERCENT.has(word))
-            };
-            is_in_percent(title) && evidence.columns.iter().positions(is_in_percent).any(is_past_one)
-        };
-        let scale = match unit {
-            Unit::Share | Unit::Points | Unit::Times => Scale::Fraction,
-            Unit::Percent => Scale::Hundredths,
-            Unit::Currency(_) | Unit::Count => Scale::Never,
-            _ if is_hundredfold => Scale::Hundredths,
-            _ if is_count => Scale::Never,
-            _ if formula.is_empty() && named(IN_PERCENT) && source.constants.contains(&100.0) => Scale::Hundredths,
-            _ if largest <= 1.0 && (from_percentages || is_beside_percentages()) => Scale::Either,
-            _ if largest <= 1.0 => Scale::Fraction,
-            _ if computes(Words("/")) && !from_percentages && !source.constants.contains(&100.0) => Scale::Fraction,
-            _ if largest < 10.0 && (named(CHANGES) || named(Words("ratio"))) && !named(IN_PERCENT) => Scale::Fraction,
-            _ if largest > LARGEST_PERCENTAGE && !named(IN_PERCENT) => Scale::Never,
-            _ => Scale::Hundredths,
-        };
-        let is_growth = computes(Words("/")) && formula.iter().rev().take(2).map(|token| &token.word).eq(["1", "-"]);
-        let is_rate = matches!(unit, Unit::Share | Unit::Points | Unit::Percent)
-            || is_growth
-            || (scale != Scale::Never && (is_hundredfold || largest <= 1.0 || named(IN_PERCENT) || named(RATES)));
-
-        let mut cues: Vec<(String, i32)> = Vec::new();
-        let mut cue = |name: &str, weight| cues.extend(concepts(name).into_iter().map(|word| (word, weight)));
-        cue(title, NAMED);
-        sources.iter().for_each(|name| cue(name, IMPLIED));
-        let filters: Vec<_> =
-            lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| !filter.negated).collect();
-        // A column that is narrowed in two ways sets one against the other.
-        let is_contrast = filters.iter().map(|filter| &filter.column).duplicates().next().is_some();
-        for filter in &filters {
-            let names = filter.values.iter().filter(|value| !is_no(value)).map(|it| picked(&filter.column.column, it));
-            names.for_each(|name| cue(&name, if is_contrast { IMPLIED } else { NAMED }));
-        }
-        formula.iter().filter(|token| SUMMARIES.has(&concept(token))).for_each(|token| cue(&token.word, IMPLIED));
-        // A formula may use other columns by their names.
-        let is_used = |other: &&String| {
-            *other != title
-                && formula
-                    .windows(text::tokens(other).len().max(1))
-                    .any(|part| part.iter().map(|it| &it.word).eq(text::tokens(other).iter().map(|it| &it.word)))
-        };
-        evidence.columns.iter().filter(is_used).for_each(|other| cue(other, IMPLIED));
-        if is_count && (sources.is_empty() || name.iter().all(|word| COUNTS.has(word))) {
-            let weight = if named(COUNTS) || title.contains('(') { NAMED } else { IMPLIED };
-            evidence.analysis.tables.iter().for_each(|table| cue(table, weight));
-        }
-        if is_count {
-            cue("volume", IMPLIED);
-        }
-        if computes(Words("quantile percentile")) {
-            cue("percentile", NAMED);
-        }
-        if named(DURATIONS) {
-            cue(if named(Words("days hours minutes mins seconds")) { "time" } else { "time minutes hours" }, IMPLIED);
-        }
-        if computes(Words("corr")) {
-            cue("corr", NAMED);
-        }
-        if is_rate && computes(Words("over")) && !computes(Words("lag")) {
-            cue("share", IMPLIED);
-        }
-        if computes(Words("/")) && !is_rate {
-            cue("average", IMPLIED);
-        }
-
-        let left_out = lineage.iter().flat_map(|lineage| &lineage.filters).filter(|filter| filter.negated);
-        let left_out = left_out.flat_map(|filter| filter.values.iter().map(|it| picked(&filter.column.column, it)));
-        let after_denial = name.iter().skip_while(|word| !DENIALS.has(word)).skip(1).take(1).cloned();
-        let lacking =
-            filters.iter().filter(|filter| filter.values.iter().all(is_no)).map(|it| it.column.column.clone());
-        let mut denied = left_out.chain(lacking).chain(after_denial).flat_map(|name| concepts(&name)).collect_vec();
-        denied.retain(|_| !is_contrast);
-        cues.extend(
-            ["other", "rest", "elsewher", "els", "without"]
-                .iter()
-                .filter(|_| !denied.is_empty())
-                .map(|&word| (word.into(), NAMED)),
-        );
-
-        let magnitudes =
-            [("cents", 0.01), ("thousands k", 1e3), ("millions million m mm mn mt musd", 1e6), ("billions bn b", 1e9)];
-        let divides_by = |by: f64| formula.windows(2).any(|pair| pair[0].word == "/" && pair[1].number() == Some(by));
-        let is_relative = is_growth
-            || ((named(Words("vs versus relative")) || named(Words("gap diff")) && named(Words("to from")))
-                && !named(Words("ratio")));
-        let is_change = named(CHANGES) || computes(Words("lag")) || (is_relative && !is_contrast);
-        let more_is_better = [title.as_str()].iter().chain(&sources).find_map(|name| roles::more_is_better(name));
-        let all_names = [title.as_str()].iter().chain(&sources).flat_map(|name| names::words(name)).collect_vec();
-        // A sum of something good is good, but the share of rows that pass some test of it may not be.
-        let is_of_good = more_is_better == Some(true)
-            || all_names.iter().any(|word| WELCOME.has(word))
-            || sources.iter().any(|name| name.to_lowercase().replace('_', "") == "ontime");
-        let is_test = computes(Words("< > = case"));
-        let is_of_ill = sources.iter().flat_map(|name| names::words(name)).any(|word| UNWELCOME.has(&word));
-        let is_unwelcome = named(UNWELCOME)
-            || (is_rate && named(Words("no")))
-            || more_is_better == Some(false)
-            || (is_change && is_of_ill);
-        let own_source = sources.iter().exactly_one().map(|source| names::words(source)).unwrap_or_default();
+        let output = Output::new(evidence, column, source);
+        let is_more_better = output.is_more_better();
         Self {
             column,
-            scale,
-            magnitude: (magnitudes.iter().find(|(words, _)| named(Words(words))))
-                .or_else(|| magnitudes.iter().find(|(_, by)| divides_by(*by)))
-                .map_or(1.0, |(_, by)| *by),
-            is_rate,
-            is_count,
-            is_change,
-            is_difference: is_change
-                || is_contrast
-                || named(Words("gap diff difference minus vs excess ratio times multiple")),
-            is_signed: is_change || named(SIGNED) || numbers().any(|number| number < 0.0),
-            is_fall: named(FALLS),
-            is_welcome: !is_unwelcome
-                && (named(WELCOME)
-                    || name.concat().contains("ontime")
-                    || roles::more_is_better(title) == Some(true)
-                    || (is_of_good && !is_test)),
-            is_unwelcome,
-            is_correlation: named(Words("corr correlation r rho slope")) || computes(Words("corr slope")),
-            is_negative: !denied.is_empty()
-                || all_names
-                    .iter()
-                    .any(|word| DENIALS.has(word) || word.starts_with("un") && !word.starts_with("unit"))
-                || computes(Words("no not null 0 false")),
-            split_by: filters
-                .iter()
-                .flat_map(|filter| names::words(&filter.column.column))
-                .map(|word| text::stem(&word))
-                .collect(),
-            is_duration: named(DURATIONS)
-                || (!is_rate && !is_count && own_source.iter().any(|word| DURATIONS.has(word))),
-            is_factor: named(Words("ratio")) && named(Words("odds hazard risk")),
-            cues,
-            denied,
-            name,
-            formula,
+            cues: output.cues(),
+            denied: output.denied(),
+            scale: output.scale(),
+            magnitude: output.magnitude(),
+            is_rate: output.is_rate(),
+            is_count: output.is_count(),
+            is_change: output.is_change(),
+            is_difference: output.is_difference(),
+            is_signed: output.is_signed(),
+            is_fall: output.is_fall(),
+            is_welcome: is_more_better == Some(true),
+            is_unwelcome: is_more_better == Some(false),
+            is_duration: output.is_duration(),
+            is_correlation: output.is_correlation(),
+            is_negative: output.is_negative(),
+            split_by: output.split_by(),
+            is_factor: output.is_factor(),
+            name: output.name,
+            formula: output.formula,
         }
     }
 

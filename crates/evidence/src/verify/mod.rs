@@ -26,6 +26,7 @@ mod meant;
 mod measure;
 mod method;
 mod names;
+mod output;
 mod own;
 mod period;
 mod prose;

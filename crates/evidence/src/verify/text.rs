@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 pub use vouch_query::names::WordList as Words;
 
 /// Where a word is in a list.
@@ -135,11 +137,7 @@ pub fn tokens(text: &str) -> Vec<Token> {
                 ampersand if ampersand == "&" => "and".into(),
                 word => word,
             };
-            let stem = if kind == Kind::Word {
-                stem(&word.chars().map(unaccented).collect::<String>())
-            } else {
-                word.replace(',', "")
-            };
+            let stem = if kind == Kind::Word { stem(&unaccented(&word)) } else { word.replace(',', "") };
             found.push(Token { bytes, kind, word, stem, is_capitalised: first.is_uppercase(), is_joined });
             is_joined = true;
         }
@@ -148,22 +146,8 @@ pub fn tokens(text: &str) -> Vec<Token> {
 }
 
 /// A writer may leave out the accent of "São Paulo".
-fn unaccented(letter: char) -> char {
-    let plain = [
-        ("àáâãäå", 'a'),
-        ("èéêë", 'e'),
-        ("ìíîï", 'i'),
-        ("òóôõöø", 'o'),
-        ("ùúûü", 'u'),
-        ("ñń", 'n'),
-        ("çćč", 'c'),
-        ("šś", 's'),
-        ("žź", 'z'),
-    ];
-    plain
-        .iter()
-        .find(|(accented, _)| !letter.is_ascii() && accented.contains(letter))
-        .map_or(letter, |(_, plain)| *plain)
+fn unaccented(word: &str) -> String {
+    word.nfd().filter(|it| !is_combining_mark(*it)).collect()
 }
 
 fn starts_with_digit(text: &str) -> bool {

@@ -1,13 +1,13 @@
 //! Decides what a superlative picks: the top groups, the top rows, or just the largest value.
 
-use vouch_query::names::WordList;
+use vouch_query::names::{Event, WordList};
 use vouch_query::plan::{Grain, Part};
 use vouch_query::{Direction, names, roles};
 
 use super::terms::{Head, Term};
 use super::{Composed, Draft, Key, Keyed, Measured, NO_GROUPS, NOTHING_CHANGES, Trouble, misfit, unclear};
 use crate::grammar::{Cue, Extreme, Link, Phrase, Superlative};
-use crate::lexicon::thesaurus::{MERITS, MISHAPS};
+use crate::lexicon::thesaurus::MERITS;
 use crate::question::{Field, Kind, Places, Quantity, Rank, Sort, Statistic, Test};
 
 /// "The top customers", with no number, are so many.
@@ -275,7 +275,11 @@ impl Draft<'_> {
         };
         let known = match quantity {
             Quantity::Of(_, field) => of_field(field),
-            Quantity::Share(_, test) => test.set_flag().filter(|flag| MISHAPS.has(&flag.name)).map(|_| false),
+            Quantity::Share(_, test) => test
+                .set_flag()
+                .filter(|flag| !flag.name.contains(' '))
+                .and_then(|flag| Event::named(&flag.name))
+                .map(|(_, it)| it.is_good),
             _ => Some(true),
         };
         known.map_or_else(

@@ -335,10 +335,6 @@ pub const MONEY: WordList =
 /// More of these is better, whoever asks.
 pub const MERITS: WordList = WordList("mpg occupancy efficiency yield satisfaction accuracy rating");
 
-/// And a high rate of these is bad.
-pub const MISHAPS: WordList =
-    WordList("churn churned attrition default defaulted deny denied cancelled canceled fraud late returned failed");
-
 /// Columns that "time" adds nothing to.
 pub const DURATIONS: WordList = WordList("wait waiting travel delay commute transit duration");
 

@@ -11,9 +11,7 @@ use super::{Failure, Result, sparse, stock};
 use crate::Study;
 use crate::series::contrast::LARGEST_PERCENTAGE;
 use crate::series::track::summed_up;
-use crate::series::track::{
-    Stretch, cell, counted, is_total, pivot, relative_change, unit_of_difference, with_article,
-};
+use crate::series::track::{Stretch, cell, counted, is_total, pivot, relative_change, with_article};
 use crate::study::Nature;
 use crate::study::{self, Cluster};
 use crate::words::capitalised;
@@ -159,7 +157,7 @@ pub fn key_numbers(study: &Study, subject: &Subject, querier: &mut dyn Querier) 
             for before in &earlier {
                 let ([difference, relative], was) = (columns(measure, before), Expr::field(value_in(measure, before)));
                 plan = plan.output(value_in(measure, before), was.clone(), measure.unit.clone());
-                plan = plan.output(difference, value.clone() - was.clone(), unit_of_difference(&measure.unit));
+                plan = plan.output(difference, value.clone() - was.clone(), measure.unit.of_a_difference());
                 plan = plan.output(relative, relative_change(was, value.clone()), Unit::Share);
             }
         }

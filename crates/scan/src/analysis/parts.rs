@@ -8,7 +8,7 @@ use vouch_query::plan::{Aggregate, Function, Operator};
 use vouch_query::{Expr, Plan, Unit, Value};
 
 use crate::series::contrast::Breakdown;
-use crate::series::track::{DIFFERENCE, Pair, Split, Track, unit_of_difference};
+use crate::series::track::{DIFFERENCE, Pair, Split, Track};
 
 pub const VOLUME: &str = "from volume";
 pub const MIX: &str = "from mix";
@@ -86,7 +86,7 @@ fn mix_and_rate(track: &Track, pair: &Pair, by: &Split, base: Expr) -> Plan {
 
 /// One row for each group with its [`PART`], its [`SHARE`] and any [`WHOLE`], those that did most to move it first.
 pub fn by_group(track: &Track, pair: &Pair, by: &Split, rose: bool) -> Plan {
-    let (unit, of_part) = (&track.measure.unit, unit_of_difference(&track.measure.unit));
+    let (unit, of_part) = (&track.measure.unit, track.measure.unit.of_a_difference());
     let (plan, part) =
         match base(track).filter(|_| !track.has_parts()) {
             Some(base) => {
@@ -119,7 +119,7 @@ pub fn by_group(track: &Track, pair: &Pair, by: &Split, rose: bool) -> Plan {
 
 /// One row with the [`MIX`] and the [`RATE`] parts, of a total the [`VOLUME`] part too, and their sum.
 pub fn by_cause(track: &Track, pair: &Pair, by: &Split) -> Option<Plan> {
-    let (plan, unit) = (mix_and_rate(track, pair, by, base(track)?).then(), unit_of_difference(&track.measure.unit));
+    let (plan, unit) = (mix_and_rate(track, pair, by, base(track)?).then(), track.measure.unit.of_a_difference());
     let [before, after] = ["earlier cases", "later cases"].map(|name| field(name).sum());
     let mut parts = [MIX, RATE].map(|name| (name, field(name).sum())).to_vec();
     if track.is_total() {

@@ -124,7 +124,7 @@ impl Sides {
             };
             let average = field(Cell::Total) / base.clone();
             let overall = field(Cell::Total).grand_total() / base.clone().grand_total();
-            let (miss, unit) = target.difference(average.clone() - overall.clone());
+            let (miss, unit) = (average.clone() - overall.clone(), target.unit.of_a_difference());
             outputs.push((Cell::Average, average.clone(), target.unit.clone()));
             outputs.extend([(Cell::Overall, overall, target.unit.clone()), (Cell::Miss, miss, unit)]);
             if study.summed(target).adds_up() {

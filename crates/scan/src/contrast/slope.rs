@@ -68,7 +68,8 @@ fn rule_of_thumb(
     let step = if matches!(by.levels[0].value, Value::Int(_)) { step.max(1.0) } else { step };
     let [low, high] = ends.map(|end| by.condition(&end.clone().collect_vec()));
     let rise = |mean: Expr| mean.clone().only_where(&high) - mean.only_where(&low);
-    let (slope, unit) = target.difference(rise(study.average(target)) / rise(study.mean(by.expr.clone())) * step);
+    let (slope, unit) =
+        (rise(study.average(target)) / rise(study.mean(by.expr.clone())) * step, target.unit.of_a_difference());
     let step = match by.unit {
         Unit::Share | Unit::Percent => words::exactly(step, &by.unit).replace("1%", "1 point").replace('%', " points"),
         _ => words::exactly(step, &by.unit),

@@ -55,7 +55,7 @@ impl Pattern for Pair {
         let [lower, higher] = if self.is_second_higher { [first, second] } else { [second, first] };
         let both = study.plan().filter(first.known()).filter(second.known());
         let is_above = |a: &Measure, b: &Measure| (a.expr.clone() - b.expr.clone()).above(0);
-        let (gap, unit) = higher.difference(study.mean(higher.expr.clone() - lower.expr.clone()));
+        let (gap, unit) = (study.mean(higher.expr.clone() - lower.expr.clone()), higher.unit.of_a_difference());
         let [of_first, of_second] = [first, second].map(|it| words::column(&it.label));
         let plan = (both.clone().output(&of_first, study.mean(first.expr.clone()), first.unit.clone()))
             .output(&of_second, study.mean(second.expr.clone()), second.unit.clone())

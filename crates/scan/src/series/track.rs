@@ -101,15 +101,6 @@ pub fn with_article(name: &str) -> String {
     if needs_it && !is_bare { format!("the {name}") } else { name.to_owned() }
 }
 
-/// The unit of a difference between two values.
-pub fn unit_of_difference(unit: &Unit) -> Unit {
-    match unit {
-        Unit::Share => Unit::Points,
-        Unit::Percent => Unit::Named("points".into()),
-        other => other.clone(),
-    }
-}
-
 /// One row for each group, over one row for each group and stretch. [`cell`] reads `values` from it.
 pub fn pivot(
     rows: &Plan,
@@ -253,7 +244,7 @@ impl Track {
         let (unit, earlier, later) = (&self.measure.unit, pair.earlier.value(), pair.later.value());
         let plan = (self.pivot(pair, by).output(&pair.earlier.label, earlier.clone(), unit.clone()))
             .output(&pair.later.label, later.clone(), unit.clone())
-            .output(DIFFERENCE, pair.difference(), unit_of_difference(unit))
+            .output(DIFFERENCE, pair.difference(), unit.of_a_difference())
             .output(CHANGE, relative_change(earlier, later), Unit::Share);
         by.into_iter().fold(plan, |plan, by| plan.ascending(Expr::field(&by.name)))
     }

@@ -222,15 +222,6 @@ impl Measure {
         matches!(self.nature, Nature::Flag { .. } | Nature::Amount)
     }
 
-    /// A difference of two of its averages, with the unit to tell it in.
-    pub(crate) fn difference(&self, difference: Expr) -> (Expr, Unit) {
-        match &self.unit {
-            Unit::Share => (difference, Unit::Points),
-            Unit::Percent => (difference / 100, Unit::Points),
-            unit => (difference, unit.clone()),
-        }
-    }
-
     /// The rows in which it has a value.
     pub fn known(&self) -> Expr {
         if self.is_flag() { self.sources[0].expr().present() } else { self.expr.clone().present() }
