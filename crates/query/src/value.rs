@@ -61,6 +61,7 @@ impl Unit {
         match self {
             Self::Share => Self::Points,
             Self::Percent => Self::Named("points".into()),
+            Self::Times => Self::Plain,
             other => other.clone(),
         }
     }

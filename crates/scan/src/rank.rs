@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use vouch_evidence::Kind;
 
-use crate::study::VariableId;
+use crate::study::{Order, VariableId};
 use crate::{Lead, Study};
 
 /// A lead worth less than this share of the best is not worth the reader's time.
@@ -145,6 +145,12 @@ fn novelty(
     let least = if matches!(lead.kind, Kind::Loss | Kind::Concentration) { 0.9 } else { 0.5 };
     let mut overlap_of = |a: VariableId, b: VariableId| {
         let are_nested = a != b && !is_temporal(lead.kind) && study.by_definition(study.variable(a), study.variable(b));
+        // The stores that stand out do not say which kind of store does.
+        let levels =
+            |id: VariableId| study.dimension_of(id).filter(|by| by.order != Order::Numeric).map(|by| by.levels.len());
+        if are_nested && levels(a).zip(levels(b)).is_some_and(|(own, shown)| 3 * own < shown) {
+            return 0.3;
+        }
         ((association(a, b) - least) / (1.0 - least)).max(0.0).powi(2).max(if are_nested { 0.6 } else { 0.0 })
     };
     let mut overlap = |a: VariableId| earlier.iter().map(|&b| overlap_of(a, b)).fold(0.0, f64::max);
@@ -176,7 +182,10 @@ fn novelty(
     let after_same_target = SAME_TARGET + (SAME_GUESSED_TARGET - SAME_TARGET) * study.doubt_of_the_target();
     let same_kind = match lead.kind {
         _ if lead.kind != shown.kind => 1.0,
-        Kind::Shift | Kind::Spike if lead.values == shown.values && !lead.values.is_empty() => 0.3,
+        Kind::Shift | Kind::Spike if lead.values == shown.values && !lead.values.is_empty() => {
+            let targets = lead.target.zip(shown.target).map(|(a, b)| (study.variable(a), study.variable(b)));
+            if targets.is_some_and(|(a, b)| study.by_definition(a, b)) { SAME_PAIR } else { 0.3 }
+        }
         Kind::Season if lead.values == shown.values => 0.3,
         Kind::Loss => 0.8,
         Kind::Reversal | Kind::Concentration | Kind::Anomaly | Kind::Season | Kind::DataQuality => 0.65,

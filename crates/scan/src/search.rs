@@ -4,11 +4,13 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_evidence::{Querier, QueryFailed};
 
+use crate::contrast::Breakdown;
 use crate::kinds::concentration::{FewGroups, LargestGroup, Leaders, Tail, rare_and_costly};
 use crate::kinds::{
     gap::Gap, loss::Loss, pair::Pair, relation::Relation, reversal::Reversal, segment::Segment, threshold::Threshold,
 };
-use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series};
+use crate::study::Variable;
+use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series, words};
 
 const SEARCHES: [fn(&Study) -> Vec<Lead>; 14] = [
     Gap::search,
@@ -36,6 +38,28 @@ impl Study {
         // The kinds share these. Were they first asked for on a worker, it could come to wait for itself.
         self.contrasts();
         SEARCHES.par_iter().flat_map_iter(|search| search(self)).collect()
+    }
+
+    /// What a reader would look for among these leads in vain: any about the main measure, or the effect of a treatment
+    /// on it.
+    pub fn absences(&self, leads: &[Lead]) -> Option<String> {
+        let main = self.targets().first().filter(|_| self.has_clear_target() && !leads.is_empty())?;
+        let involves = |lead: &Lead, of: &Variable| {
+            lead.target.iter().chain(&lead.explainers).any(|&id| self.variable(id).family == of.family)
+        };
+        let own = leads.iter().filter(|lead| involves(lead, main)).collect_vec();
+        let is_idle = |it: &&Breakdown| {
+            let by = it.parts(self).1;
+            by.is_treatment() && it.is_searched(self) && !own.iter().any(|lead| involves(lead, by))
+        };
+        match self.contrasts().breakdowns[0].iter().find(is_idle) {
+            Some(it) => Some(format!(
+                "The scan found no clear difference in {} by {}.",
+                words::named(main),
+                it.parts(self).1.name
+            )),
+            None => own.is_empty().then(|| format!("The scan found no pattern in {}.", words::named(main))),
+        }
     }
 
     /// The leads that a sample would miss. A table that was read whole has none, and costs no query.

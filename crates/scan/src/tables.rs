@@ -13,7 +13,7 @@ pub const LEAST_ROWS: usize = 8;
 /// The profiled tables that record events or amounts, the main one first.
 pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table> {
     // A table with a column for each year is also there with a row for each, which is the one that can be searched.
-    let is_wide = |table: &Table| among.contains(&format!("{}_by_year", table.name));
+    let is_wide = |table: &Table| among.contains(&stacked(&table.name));
     let is_usable = |table: &&Table| {
         among.contains(&table.name)
             && !is_wide(table)
@@ -40,6 +40,10 @@ pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table>
     facts
 }
 
+fn stacked(wide: &str) -> String {
+    format!("{wide}_by_year")
+}
+
 /// A fact table has something to measure, a time, many rows and parents that describe them.
 fn worth(catalog: &Catalog, table: &Table) -> f64 {
     // A table that only links two others still counts something.
@@ -64,7 +68,10 @@ pub fn parent_columns(catalog: &Catalog, table: &str) -> Vec<ColumnRef> {
             .iter()
             .any(|join| join.on.iter().any(|(child, parent)| holds(&join.child, child) || holds(&join.parent, parent)))
     };
-    let chains = catalog.parents(table, &[]).into_iter().filter(|(_, chain)| chain.len() <= MOST_JOINS_AWAY);
+    let chains = catalog
+        .parents(table, &[])
+        .into_iter()
+        .filter(|(name, chain)| chain.len() <= MOST_JOINS_AWAY && stacked(name) != table);
     let parents = chains.filter_map(|(name, chain)| Some((catalog.table(name)?, chain.len())));
     let columns = parents.flat_map(|(parent, joins)| {
         parent.columns.iter().filter(|column| column.mask.is_none()).filter_map(move |column| {

@@ -271,6 +271,12 @@ impl Study {
         format!("{} {verb}", self.subject(measure))
     }
 
+    /// What a share of `counted` cases is of, and words for after a share of their total.
+    pub(crate) fn whole(&self, counted: f64) -> (&'static str, &'static str) {
+        let all = if self.weight.is_some() { self.rows as u64 } else { self.frame.table_rows };
+        if counted < 0.9 * all as f64 { ("those that can be compared", " among them") } else { ("the whole", "") }
+    }
+
     /// The row noun after a figure.
     pub(crate) fn counted(&self, count: Option<f64>) -> String {
         if count == Some(1.0) { self.table.row_noun.clone() } else { self.nouns() }

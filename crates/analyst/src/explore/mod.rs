@@ -130,18 +130,19 @@ pub(crate) fn study(inquiry: &mut Inquiry, table: Option<&str>, focus: &Focus) -
 /// Searches the studies, and fills in the run's findings, faults and hypotheses. The first study counts the most.
 pub(crate) fn gather(inquiry: &mut Inquiry, request: &Explore, studies: &[Arc<Study>]) -> Result<()> {
     let (mut findings, mut faults) = (Ranking::default(), Ranking::default());
+    let mut main = None;
     for study in studies {
         let is_minor = |lead: &Lead| lead.kind == Kind::DataQuality && lead.score < GRAVE_FAULT;
-        let (minor, leads) = search(inquiry, study)?.into_iter().partition(is_minor);
+        let (minor, leads): (_, Vec<Lead>) = search(inquiry, study)?.into_iter().partition(is_minor);
+        main = main.or_else(|| Some(main_target(study).into_iter().chain(study.absences(&leads)).join(" ")));
         findings.add(study, leads);
         faults.add(study, minor);
         inquiry.run.notes.extend(study.left_out.iter().cloned());
     }
     inquiry.run.findings = proof::best(inquiry, findings, request.top)?;
     inquiry.run.data_quality = proof::best(inquiry, faults, MOST_FAULTS)?;
-    let main = studies.first().and_then(|study| main_target(study));
     let reading = inquiry.run.reading.take().into_iter().chain(main).join(" ");
-    inquiry.run.reading = Some(reading).filter(|reading| !reading.is_empty());
+    inquiry.run.reading = Some(reading.trim().to_owned()).filter(|reading| !reading.is_empty());
     if inquiry.run.findings.is_empty() {
         inquiry.run.message = Some(nothing_found(studies));
     }

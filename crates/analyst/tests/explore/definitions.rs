@@ -3,7 +3,7 @@
 use super::*;
 
 #[track_caller]
-fn assert_apart(run: &Run, pair: [&str; 2]) {
+pub(super) fn assert_apart(run: &Run, pair: [&str; 2]) {
     let is_of_both = |it: &&Finding| pair.iter().all(|name| it.columns.iter().take(2).any(|column| column == name));
     assert_eq!(run.findings.iter().find(is_of_both).map(|it| &it.headline), None);
 }

@@ -16,6 +16,7 @@ macro_rules! row {
 
 // Declared after the macro, which it uses.
 mod definitions;
+mod exports;
 mod pairs;
 mod time;
 mod understanding;

@@ -23,14 +23,15 @@ const fn good(noun: &'static str, forms: &'static str) -> Event {
 }
 
 /// Where a status holds several of these, the first is the one that people track.
-const EVENTS: [Event; 58] = [
+const EVENTS: [Event; 59] = [
     bad("churn", "churn churned"),
     bad("attrition", "attrition attrited left quit resigned terminated"),
     bad("exit", "exited"),
     bad("fraud", "fraud fraudulent"),
     bad("default", "default defaulted"),
     bad("charge-off", "chargeoff charged"),
-    bad("chargeback", "chargeback disputed"),
+    bad("chargeback", "chargeback"),
+    bad("dispute", "disputed"),
     good("survival", "survived survival survive"),
     bad("death", "died death dead deceased fatal mortality"),
     good("win", "won win"),

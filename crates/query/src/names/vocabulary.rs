@@ -18,13 +18,14 @@ impl WordList {
 }
 
 /// Only those with one likely meaning. One with several is listed with the word that settles it.
-pub(super) const ABBREVIATIONS: [(&str, &str); 95] = [
+pub(super) const ABBREVIATIONS: [(&str, &str); 98] = [
     ("acct", "account"),
     ("addr", "address"),
     ("adj", "adjusted"),
     ("amnt", "amount"),
     ("amt", "amount"),
     ("annual inc", "annual income"),
+    ("appt", "appointment"),
     ("arr delay", "arrival delay"),
     ("arr time", "arrival time"),
     ("avg", "average"),
@@ -55,7 +56,9 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 95] = [
     ("durat", "duration"),
     ("educ", "education"),
     ("elec", "electricity"),
+    ("emp id", "employee id"),
     ("emp length", "employment length"),
+    ("emp no", "employee no"),
     ("eval", "evaluation"),
     ("eve", "evening"),
     ("expend", "expenditure"),
@@ -118,7 +121,7 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 95] = [
 
 pub(super) const ACRONYMS: WordList = WordList(
     "id gdp sku url ip bmi mrr arr ltv clv cac nps csat ctr cpc cpm cpi roi roas aov sla vat kpi os tv uk usa eu hr \
-     gpa mpg ebitda cogs api cpu",
+     gpa mpg ebitda cogs api cpu cpa po",
 );
 
 /// A word that is two of these, run together, is split.

@@ -92,6 +92,8 @@ pub enum Function {
     MakeDate,
     /// The days, with their fraction, from the first moment to the second.
     DaysBetween,
+    /// The seconds since midnight of a time of day.
+    Seconds,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

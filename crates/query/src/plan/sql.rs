@@ -338,6 +338,10 @@ impl Writer<'_> {
                     format!("make_date({whole})")
                 }
             }
+            (Function::Seconds, [time]) => {
+                let part = |name: &str| format!("EXTRACT({name} FROM {time})");
+                format!("({} * 3600 + {} * 60 + {})", part("HOUR"), part("MINUTE"), part("SECOND"))
+            }
             (Function::DaysBetween, [start, end]) => {
                 let [start, end] = [start, end].map(|moment| format!("CAST({moment} AS TIMESTAMP)"));
                 match self.catalog.dialect {

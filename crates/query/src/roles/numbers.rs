@@ -116,7 +116,10 @@ impl Seen<'_> {
                     .iter()
                     .any(|end| last.len() > end.len() && last.trim_end_matches(char::is_numeric).ends_with(end)));
         let counts_from_one = (0.0..=1.0).contains(&self.range().0) && self.is_dense();
-        if PLACE_CODE.has_any(&self.terms) || self.is_code_of_a_group() {
+        let is_account = self.terms.len() > 1
+            && WordList("centre center").has(last)
+            && WordList("cost profit work").has(&self.terms[0]);
+        if PLACE_CODE.has_any(&self.terms) || self.is_code_of_a_group() || is_account {
             Some(Role::Category)
         } else if is_id
             || (self.terms.len() == 1 && ENTITY.has(last))

@@ -141,11 +141,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if has("tax") || terms == ["rank"] => GENERIC,
         () if (has("value") && !has("total")) || is_input_price || (has("price") && has("percent")) => 0.45,
         () if MONEY.has_any(terms) || PRICE.has_any(terms) || terms == ["total"] => {
-            if has("total") {
-                0.73
-            } else {
-                0.7
-            }
+            if has("total") || has("salary") || has("wage") { 0.73 } else { 0.7 }
         }
         () if RESULTS.has_any(terms) || matches!(unit, Unit::Currency(_)) => 0.6,
         () if matches!(terms, [only] if Event::named(only).is_some()) => 0.5,

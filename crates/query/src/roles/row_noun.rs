@@ -55,7 +55,7 @@ fn thing_named_by(column: &Column) -> Option<String> {
         [thing @ .., noun, id]
             if ID.has(id)
                 && noun.len() > 2
-                && !WordList("row sys serial unique source phone record line").has(noun) =>
+                && !WordList("row sys serial unique source phone record line tracking").has(noun) =>
         {
             Some([thing, std::slice::from_ref(noun)].concat().join(" "))
         }

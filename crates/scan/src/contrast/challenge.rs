@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Breakdown, Split};
 use crate::stats::{self, Moments};
-use crate::study::{Dimension, Measure, Nature, Order, Study};
+use crate::study::{Cluster, Dimension, Measure, Nature, Order, Study};
 use crate::tally::Tally;
 
 const MOST_RIVALS: usize = 5;
@@ -152,7 +152,9 @@ impl Study {
             let is_coarse = 5.0 * other.levels.len() as f64 <= independent
                 && other.levels.len() <= 300
                 && study.panel != Some(rival.dimension);
-            let is_record = target.is_flag() && rival.strength > RECORDS_THE_OUTCOME;
+            let fixes_it = |(cluster, likeness): (&Cluster, &f64)| cluster.variable == other.id && *likeness > 0.8;
+            let is_record = (target.is_flag() && rival.strength > RECORDS_THE_OUTCOME)
+                || study.clusters.iter().zip(&target.likeness).any(fixes_it);
             is_real
                 && is_coarse
                 && !is_result

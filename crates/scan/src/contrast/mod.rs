@@ -29,7 +29,8 @@ use crate::{Lead, Pattern, Test};
 const MOST_CHALLENGED: usize = 48;
 const MOST_DRILLED: usize = 20;
 const MOST_MAIN_TARGETS: usize = 2;
-/// A weaker effect is real only in a very large table, and matters in none.
+/// A weaker effect is real only in a very large table, and matters in none, unless it is what an experiment set out to
+/// measure.
 const LEAST_EFFECT: f64 = 0.03;
 
 /// Some levels of a dimension.
@@ -150,7 +151,9 @@ impl Study {
             })
         };
         found.retain(|contrast| {
-            contrast.effect >= LEAST_EFFECT && !(contrast.kind == Kind::Gap && is_outdone(contrast))
+            let (target, by) = contrast.parts(self);
+            (target.weigh(contrast.effect) >= LEAST_EFFECT || by.is_treatment())
+                && !(contrast.kind == Kind::Gap && is_outdone(contrast))
         });
         found
     }

@@ -40,16 +40,30 @@ impl Sides {
         say!("{} {} {}, against {} {}.", study.says(target, "is"), here, &phrase.inside, rest, &phrase.outside)
     }
 
+    pub fn whole(&self, study: &Study) -> (&'static str, &'static str) {
+        study.whole([Inside, Outside].iter().filter_map(|&side| self.number(side, Count)).sum())
+    }
+
     /// How many rows the group has, and how much of the total where there is one.
     pub fn size(&self, study: &Study, target: &Measure) -> Sentence {
         let (count, share) = (self.figure(Inside, Count), self.figure(Inside, ShareOfCount));
         let nouns = study.counted(self.number(Inside, Count));
+        let (whole, among) = self.whole(study);
         match study.shared_total(target) {
             Some(total) => {
                 let of_total = self.figure(Inside, ShareOfTotal);
-                say!("These {} {} are {} of the whole and account for {} of {}.", count, nouns, share, of_total, total)
+                say!(
+                    "These {} {} are {} of {} and account for {} of {}{}.",
+                    count,
+                    nouns,
+                    share,
+                    whole,
+                    of_total,
+                    total,
+                    among
+                )
             }
-            None => say!("That covers {} {}, or {} of the whole.", count, nouns, share),
+            None => say!("That covers {} {}, or {} of {}.", count, nouns, share, whole),
         }
     }
 }

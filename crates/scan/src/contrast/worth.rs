@@ -19,6 +19,7 @@ const GOODS: WordList = WordList("category subcategory product item sku stock pl
 const SEASONS: WordList = WordList("season spring summer fall autumn winter");
 /// The effect of a treatment is what its table was made to show.
 const TREATMENT_WORTH: f64 = 1.4;
+const OF_A_TREATMENT: f64 = 0.1;
 /// That those who score well in one subject score well in another explains neither.
 const PEER_WORTH: f64 = 0.6;
 /// Two numbers that go together, of which neither is the main measure, are mostly two signs of one thing.
@@ -48,7 +49,9 @@ impl Contrast {
         let known = target.values.iter().filter(|value| !value.is_nan());
         let spread: f64 = known.map(|value| (value - all.mean()).powi(2)).sum();
         let scale = (inside.rows * (all.rows - inside.rows) / all.rows * spread).sqrt();
-        self.effect.max(((inside.value - inside.rows * all.mean()) / scale).abs().min(2.0 * self.effect))
+        // An experiment is sized to see a small effect, because a small one is worth having.
+        let least = if self.parts(study).1.is_treatment() && target.importance >= 1.0 { OF_A_TREATMENT } else { 0.0 };
+        self.effect.max(least).max(((inside.value - inside.rows * all.mean()) / scale).abs().min(2.0 * self.effect))
     }
 
     pub(super) fn promise(&self, study: &Study) -> f64 {

@@ -24,10 +24,12 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
     let effect = |level: usize| breakdown.tallies[level].effect(all);
     let lean = |level: usize| breakdown.tallies[level].lean(all);
     let appeal = |&level: &usize| match by.levels.len() {
-        // Of two groups, a finding is about the one that has something, or else the small one or the high one.
+        // Of two groups, a finding is about a small one that does worse, or else the one that has something, the small
+        // one or the high one.
         2 => {
+            let is_worse = target.more_is_better == Some(effect(level) < 0.0);
             f64::from(names::is_yes(&by.levels[level].value)) * 4.0
-                + f64::from(breakdown.tallies[level].rows < 0.25 * all.rows) * 2.0
+                + f64::from(breakdown.tallies[level].rows < 0.25 * all.rows) * if is_worse { 6.0 } else { 2.0 }
                 + effect(level)
         }
         _ => {

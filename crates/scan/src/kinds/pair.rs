@@ -28,7 +28,7 @@ const FACETS: WordList = WordList(
 const EARLIER: WordList = WordList("pre before old previous prior baseline initial");
 const LATER: WordList = WordList("post after current final");
 
-const SIDE: &str = "higher";
+const SIDE: &str = "which_is_higher";
 
 #[derive(Debug)]
 pub(crate) struct Pair {
@@ -88,7 +88,7 @@ impl Pattern for Pair {
         )];
         let why_it_matters = match self.is_change {
             true => say!(
-                "The same {} moved by {} on average, so this is no change in who was counted.",
+                "These are the same {} both times, so the change of {} is not down to who was counted.",
                 &nouns,
                 figure("gap")
             ),

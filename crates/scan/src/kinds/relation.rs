@@ -122,11 +122,15 @@ fn burden(study: &Study, target: &Measure, bars: &Bars, (worse, row): (&Phrase, 
     (bars.evidence.number(row, SHARE_OF_TOTAL) > bars.evidence.number(row, SHARE_OF_ROWS)).then_some(())?;
     let [share, of_total] = [SHARE_OF_ROWS, SHARE_OF_TOTAL].map(|column| bars.evidence.figure(row, column));
     let subject = words::capitalised(&worse.subject);
+    let (whole, among) =
+        study.whole((0..bars.evidence.rows.len()).filter_map(|row| bars.evidence.number(row, &bars.count)).sum());
     Some(say!(
-        "{} are {} of the whole but account for {} of {}, so they are where to start.",
+        "{} are {} of {} but account for {} of {}{}, so they are where to start.",
         subject,
         share,
+        whole,
         of_total,
-        total
+        total,
+        among
     ))
 }

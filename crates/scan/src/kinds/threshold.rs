@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
+use vouch_query::plan::Part;
 
 use crate::contrast::{Breakdown, Contrast, by_band, follow_ups};
 use crate::lead::Bar;
@@ -11,6 +12,7 @@ use crate::{Lead, Pattern, Proved, Study, Writeup, words};
 
 /// A range in the middle has two edges to choose, so it must fit this much better than one cut.
 const WINDOW_ADVANTAGE: f64 = 1.3;
+const HOURS_ADVANTAGE: f64 = 1.05;
 /// A step that explains this much of all the variation along the scale is all there is to it.
 const SHARP: f64 = 0.8;
 const FEW_LEVELS: usize = 6;
@@ -21,7 +23,7 @@ pub(crate) struct Threshold(Contrast);
 
 /// Every cut, and every range between two cuts.
 pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Contrast> {
-    let ((target, _), all, count) = (breakdown.parts(study), breakdown.all, breakdown.tallies.len());
+    let ((target, by), all, count) = (breakdown.parts(study), breakdown.all, breakdown.tallies.len());
     let running = breakdown.tallies.iter().scan(Default::default(), |sum, &tally| {
         *sum += tally;
         Some(*sum)
@@ -39,6 +41,10 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
         best((1..count).map(|cut| if 2.0 * running[cut].rows < all.rows { 0..cut } else { cut..count }).collect())?;
     let window = best((1..count).array_combinations().map(|[start, end]| start..end).collect());
     let is_plain = |(effect, levels, _): &(f64, Range<usize>, usize)| {
+        // The clock has no ends, so any run of hours is as plain as a cut.
+        if by.part == Some(Part::Hour) {
+            return *effect > HOURS_ADVANTAGE * step.0;
+        }
         // One value among many is more often a default or a code than a range that matters.
         let is_wide = levels.len() > 1 || count <= FEW_LEVELS;
         *effect > WINDOW_ADVANTAGE * step.0 && is_wide && (*effect > 0.3 || sum(levels).rows > 0.25 * all.rows)

@@ -129,7 +129,9 @@ impl Search<'_> {
     }
 
     fn target(&self, target: &Measure, rank: usize) -> Vec<Lead> {
-        let in_group = (rank < TARGETS_BY_GROUP).then(|| self.in_one_group(&self.grid, target)).flatten();
+        // A lesser target is split only to see whether one group is behind its move.
+        let moves = || !self.overall(Source::Level(target, None), None).is_empty();
+        let in_group = (rank < TARGETS_BY_GROUP || moves()).then(|| self.in_one_group(&self.grid, target)).flatten();
         let mut leads = self.overall(Source::Level(target, None), in_group.as_ref().map(|(_, found)| found));
         leads.extend(
             in_group.and_then(|(group, found)| self.lead(&self.grid, Source::Level(target, Some(group)), found)),
@@ -156,9 +158,12 @@ impl Search<'_> {
             fit.p = fit.p.min(otherwise) * if fit.is_close() { 3.0 } else { 1.0 };
             let further = fit.further_window(&points);
             found.extend(Found::new(study, target, points.clone(), fit, 2).map(|it| Found { is_seasonal, ..it }));
-            found.extend(
-                further.filter(|_| !found.is_empty()).and_then(|(rest, it)| Found::new(study, target, rest, it, 4)),
-            );
+            found.extend(further.filter(|_| !found.is_empty()).and_then(|(rest, mut it)| {
+                let among_members =
+                    target.filter(|_| it.is_close()).and_then(|of| self.grid.agreement(of, &it.best.outline));
+                it.p = among_members.map_or(it.p, |(_, p)| it.p.min(p));
+                Found::new(study, target, rest, it, 4)
+            }));
         }
         if found.is_empty() {
             found.extend(self.loose_course(target, &points).map(|it| Found { is_seasonal, ..it }));

@@ -99,7 +99,11 @@ pub fn advice(track: &Track, at: i64, contrast: &Contrast, excess: Option<Senten
     let (subject, when) = (track.subject(), moment(track, at).1);
     let why_it_matters = match (excess, track.is_worse(contrast.rose())) {
         (Some(excess), Some(true)) => {
-            say!("So far that is {} than at the old level, and the gap is still growing.", excess)
+            say!(
+                "So far that is {} than at the old level, and each further {} adds to it.",
+                excess,
+                track.periods.noun()
+            )
         }
         (Some(excess), _) => say!("So far that is {} than at the old level, so older figures no longer apply.", excess),
         (None, _) => say!(

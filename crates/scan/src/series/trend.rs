@@ -230,7 +230,13 @@ pub fn advice(track: &Track, legs: &[Contrast], main: &Contrast, leader: Option<
     }
     let (why_it_matters, action) = match track.is_worse(main.rose()) {
         Some(true) => (
-            say!("A slow {} sets off no alarm, yet it has left {} worse by {} than in {}.", noun, &subject, gap, then),
+            say!(
+                "The {} has left {} worse by {} than in {}, so a plan from then falls short.",
+                noun,
+                &subject,
+                gap,
+                then
+            ),
             format!("Find what has driven the {noun} in {subject} since {then}{first_step}."),
         ),
         Some(false) => (

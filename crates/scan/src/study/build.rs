@@ -73,6 +73,7 @@ impl Study {
             (times, moments) = (vec![axis], distinct);
         }
         readings.extend(derived::durations(&reader, times.first()));
+        readings.extend(derived::presences(&reader));
         readings.extend(derived::line_total(&reader, &readings));
         let ratios = derived::ratios(&mut readings);
         readings.extend(ratios);
@@ -80,7 +81,8 @@ impl Study {
         // With nothing measured, a row for each day is a log of events.
         let has_numbers = readings.iter().flat_map(|it| &it.measures).any(|it| !it.is_flag());
         // Among several tables, a row must say which it is of.
-        let is_vague = table.row_noun == "row" && catalog.tables.len() > 1;
+        let is_vague =
+            table.row_noun == "row" && catalog.tables.len() > 1 + usize::from(table.name.ends_with("_by_year"));
         let row_noun = if is_vague {
             format!("{} row", names::singular(&names::spoken(&table.name)))
         } else {
@@ -110,6 +112,7 @@ impl Study {
         };
         readings.into_iter().for_each(|reading| study.add(reading));
         study.share_variables();
+        study.leave_out_unsettled();
         study.find_design();
         study.measure_likeness();
         study.share_variables();

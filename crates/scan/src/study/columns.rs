@@ -1,6 +1,6 @@
 //! Reads each column as a measure, a dimension or both.
 
-use vouch_query::names::{self, Event};
+use vouch_query::names::{self, Event, WordList};
 use vouch_query::plan::{Function, Part};
 use vouch_query::roles::{self, hints};
 use vouch_query::{Catalog, Column, ColumnRef, Expr, Frame, FrameColumn, Role, Table, Type, Unit, Value, calendar};
@@ -17,6 +17,9 @@ const MOSTLY: f64 = 0.9;
 /// How much a plain category matters as a target, in a table with measures and in one that only counts cases.
 const CATEGORY_AS_TARGET: f64 = 0.15;
 const CATEGORY_AMONG_CATEGORIES: f64 = 0.6;
+
+const LENGTHS: WordList = WordList("duration elapsed length average total handle handling talk wait hold spent taken");
+const LENGTH_OF_TIME: f64 = 0.6;
 
 /// A named group is easier to act on than a range of numbers.
 const NUMBER_AS_SPLIT: f64 = 0.95;
@@ -93,7 +96,20 @@ impl Measure {
         let importance =
             importance * (rows / values.len().max(1) as f64 + 0.3).min(1.0) * if is_all_but_empty { 0.5 } else { 1.0 };
         let (variable, skew, unit) = (variable.clone(), stats::skewness(&scores), Unit::Plain);
-        Self { variable, expr, label, nature, unit, importance, more_is_better: None, values, scores, is_binary, skew }
+        Self {
+            variable,
+            expr,
+            label,
+            nature,
+            unit,
+            importance,
+            more_is_better: None,
+            values,
+            scores,
+            is_binary,
+            skew,
+            is_of_settled_rows: false,
+        }
     }
 }
 
@@ -155,6 +171,13 @@ impl<'a> Reader<'a> {
                 _ => format!("{parent} {spoken}"),
             };
         }
+        // A survey's question is a sentence, and would run into the one around it.
+        let words = names::words(&at.column);
+        if at.column.split(' ').count() >= 4
+            && WordList("i my me you your is are do does").has_any(words.get(1..).unwrap_or_default())
+        {
+            return format!("“{}”", at.column.trim());
+        }
         // An order has a total of its own, where a state or a team has one of something.
         let is_listed = |noun: &String| self.table.columns.iter().any(|it| it.name.eq_ignore_ascii_case(noun));
         if spoken == "total" && self.table.row_noun != "row" && !is_listed(&self.table.row_noun) {
@@ -206,6 +229,18 @@ impl<'a> Reader<'a> {
     fn time_part(&self, reading: Reading, at: &ColumnRef, column: &Column) -> Option<Reading> {
         let terms = names::terms(&column.name);
         let (part, expr, interest) = match roles::time_part(column) {
+            // A time such as 00:05:47 under such a name is a length of time.
+            _ if column.ty == Type::Time && LENGTHS.has_any(&terms) => {
+                let minutes = at.expr().call(Function::Seconds) / 60;
+                let values = evaluate(&minutes, self.frame)?;
+                return Some(reading.measuring(
+                    minutes,
+                    Nature::Level,
+                    Unit::Named("minutes".into()),
+                    LENGTH_OF_TIME,
+                    values,
+                ));
+            }
             _ if column.ty == Type::Time => (Part::Hour, at.expr().part(Part::Hour), 1.0),
             Some(part) => (part, at.expr(), if part == Part::Day { 0.0 } else { 1.0 }),
             // A clock time written as 1430. One that was planned is not itself a result.

@@ -96,10 +96,10 @@ fn has_a_valley(flag: &Measure, number: &Measure) -> bool {
     !is_coarse && high[0] - low[3] > 2.0 * (low[2] - low[1]).min(high[2] - high[1])
 }
 
-/// Is one a count of some of the things that the other counts? It is then often all of them, and never more.
+/// Is one a part of the other, as what is still owed is of an invoice? It is then often all of it, and never more.
 pub(super) fn is_part_of(part: &Measure, whole: &Measure) -> bool {
     let known = || part.values.iter().zip(&whole.values).take(ROWS_COMPARED).filter(|(a, b)| !(*a + *b).is_nan());
-    let is_within = |(part, whole): (&f64, &f64)| (0.0..=*whole).contains(part) && part.fract() + whole.fract() == 0.0;
+    let is_within = |(part, whole): (&f64, &f64)| (0.0..=*whole).contains(part);
     let some = || known().filter(|(part, _)| **part > 0.0);
     known().all(is_within)
         && some().count() >= 30

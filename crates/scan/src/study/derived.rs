@@ -3,11 +3,12 @@
 use itertools::Itertools;
 use vouch_query::names::{self, WordList};
 use vouch_query::roles::hints;
-use vouch_query::{Column, ColumnRef, Role, Unit};
+use vouch_query::{Column, ColumnRef, Role, Type, Unit};
 
 use super::columns::{Reader, Reading};
 use super::evaluate::evaluate;
-use super::{Measure, Nature, TimeAxis};
+use super::levels::Levels;
+use super::{Measure, Nature, Order, TimeAxis};
 use crate::stats;
 
 /// Two dates belong together when this share of rows has them in order. The rest are errors of entry.
@@ -19,6 +20,11 @@ const ROWS_COMPARED: usize = 2_000;
 
 const BOOKKEEPING: WordList = WordList("updated update modified edited loaded synced exported extracted");
 const PROMISED: WordList = WordList("promised due expected scheduled estimated planned required deadline commit eta");
+/// What a row may well do without.
+const OPTIONAL: WordList = WordList(
+    "coupon promo promotion voucher discount offer campaign referral referrer affiliate partner agent broker company \
+     po contract warranty loyalty membership sponsor guarantor attachment receipt assignee owner",
+);
 const BIRTH: WordList = WordList("birth born dob birthday");
 const MOMENT: WordList = WordList("date at on time timestamp datetime ts utc");
 /// The step that a later date records, and the verb for the time that it takes.
@@ -115,6 +121,22 @@ fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Readi
     Some(reading)
 }
 
+/// Whether a cell is filled, where an empty one means that there is none: a coupon, a purchase order.
+pub(super) fn presences(reader: &Reader) -> Vec<Reading> {
+    let is_optional = |column: &&Column| {
+        let empty = column.stats.as_ref().map_or(0.0, |stats| stats.missing as f64 / stats.rows as f64);
+        let is_label = matches!(column.role, Role::Category | Role::Entity | Role::Identifier | Role::Constant);
+        is_label && (0.05..0.95).contains(&empty) && OPTIONAL.has_any(&names::terms(&column.name))
+    };
+    let read = |column: &Column| {
+        let at = ColumnRef::new(&reader.table.name, &column.name);
+        let expr = at.expr().present().indicator();
+        let levels = Levels::of_numbers(&evaluate(&expr, reader.frame)?, Type::Integer);
+        Some(Reading::new(format!("has {}", reader.name_of(&at)), vec![at]).split_by(expr, Order::None, 1.0, levels))
+    };
+    reader.table.columns.iter().filter(is_optional).filter_map(read).filter(|it| it.dimension.is_some()).collect()
+}
+
 /// Quantity times price, in a table that has both and no total.
 pub(super) fn line_total(reader: &Reader, readings: &[Reading]) -> Option<Reading> {
     let measures = || readings.iter().flat_map(|reading| &reading.measures);
@@ -136,10 +158,13 @@ pub(super) fn line_total(reader: &Reader, readings: &[Reading]) -> Option<Readin
     Some(reading.measuring(expr, Nature::Amount, price.unit.clone(), 0.8, values))
 }
 
+/// What other things are counted against.
+const TRAFFIC: WordList = WordList("users sessions visitors views impressions");
+
 /// What is divided, what it is divided by, and what the result is called.
 const KNOWN_RATIOS: [(WordList, WordList, &str); 5] = [
     (WordList("actual actuals spent spend"), WordList("budget budgeted planned"), "actual as a share of budget"),
-    (WordList("actual actuals sales revenue"), WordList("target quota"), "attainment of target"),
+    (WordList("actual actuals sales revenue bookings"), WordList("target quota"), "attainment of target"),
     (WordList("profit"), WordList("sales revenue turnover"), "profit margin"),
     (WordList("tip"), WordList("bill fare"), "tip as a share of the bill"),
     (WordList("revenue sales"), WordList("spend spent"), "return on spend"),
@@ -166,7 +191,9 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         .iter()
         .flat_map(|it| &it.measures)
         .filter(|it| !it.is_flag() && it.importance > 0.0 && !it.name.starts_with("pop") && !it.is_population());
-    let counts = counts.filter(|it| population || (it.nature == Nature::Amount && it.is_named(hints::RESULTS)));
+    let counts = counts.filter(|it| {
+        population || (it.nature == Nature::Amount && it.is_named(hints::RESULTS) && !it.is_named(TRAFFIC))
+    });
     for of in counts.sorted_by(|a, b| b.importance.total_cmp(&a.importance).then(a.name.len().cmp(&b.name.len()))) {
         if outgrown.len() >= 2 * MOST_RATES {
             break;
@@ -174,7 +201,7 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         let is_base = |per: &&&Measure| !population || per.is_population();
         let fits = amounts.iter().filter(is_base).filter_map(|per| Some((exposure(of, per)?, per)));
         if let Some((_, per)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            let name = match of.name.ends_with(&names::plural(&unit_of(per))) {
+            let name = match of.name.split(' ').any(|word| word == names::plural(&unit_of(per))) {
                 true => format!("{} as a share of {}", of.name, per.name),
                 false => format!("{} per {}", of.name, unit_of(per)),
             };

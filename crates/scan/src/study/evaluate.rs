@@ -64,7 +64,7 @@ pub(crate) fn evaluate(expr: &Expr, frame: &Frame) -> Option<Vec<f64>> {
         Expr::Call(function, arguments) => match (function, &arguments[..]) {
             (Function::Floor, [x]) => map(x, &f64::floor),
             (Function::Abs, [x]) => map(x, &f64::abs),
-            (Function::ToNumber, [x]) => of(x),
+            (Function::ToNumber | Function::Seconds, [x]) => of(x),
             (Function::Digits { start, length }, [text]) => {
                 let places = usize::from(*start) - 1..usize::from(start + length) - 1;
                 of_labels(text, frame, |label| label.as_str()?.get(places.clone())?.parse().ok())

@@ -31,6 +31,10 @@ const FOLLOW_UP: WordList = WordList("time duration futime followup survival lif
 const CENSORED: WordList = WordList("cens censor censored");
 const ENDS_FOLLOW_UP: WordList = WordList("observed event dead death died status delta");
 const UNSIGNED: WordList = WordList("absolute abs squared");
+/// The lines of a payslip are worked out from each other.
+const PAYSLIP: WordList = WordList("salary pay basic tax pension deductions withholding");
+pub(super) const FORECAST: WordList = WordList("expected forecast weighted probability");
+const LATENESS: WordList = WordList("late ontime overdue breach breached sla");
 const AGES: WordList = WordList("age years tenure experience seniority");
 const USAGE: WordList = WordList("usage consumption kwh therms gallons litres liters minutes gb");
 const SPAN: WordList = WordList("time duration length stay nights days hours minutes seconds tenure age");
@@ -278,7 +282,12 @@ impl Study {
         // Among more, two counts that do so only share a size, and two numbers of one scale measure one thing.
         let near_copy = match self.measures.iter().filter(|it| !it.is_flag()).count() {
             ..4 => 0.99,
-            _ if are_both(&Measure::adds_up) || (r > 0.0 && a.is_on_a_scale_with(b, LIKE_SCALE)) => 0.93,
+            _ if are_both(&Measure::adds_up)
+                || are_both(&is_money)
+                || (r > 0.0 && a.is_on_a_scale_with(b, LIKE_SCALE)) =>
+            {
+                0.93
+            }
             _ => 0.98,
         };
         match () {
@@ -304,6 +313,13 @@ impl Study {
             }
             // Shares of one whole can only grow at each other's cost.
             () if r < 0.0 && ([a, b].iter().all(|it| it.name.ends_with(" share")) || are_opposites(a, b)) => {
+                Some(Link::Definition)
+            }
+            () if r > 0.5
+                && [(a, b), (b, a)]
+                    .iter()
+                    .any(|(pay, part)| pay.is_named(PAYSLIP) && part.is_named(PAYSLIP) && is_money(pay)) =>
+            {
                 Some(Link::Definition)
             }
             () if is_yardstick || is_crowd || are_zero_together(a, b) || are_both(&is_period) || are_both(&is_age) => {
@@ -360,7 +376,19 @@ impl Study {
                 || (matches!(&words[..], [only] if FOLLOW_UP.has(only))
                     && (end.is_named(ENDS_FOLLOW_UP) || end.is_named(CENSORED)))
         };
-        number.measure.is_some_and(|it| is_followed_for(it) || (is_outcome && (is_cost(it) || is_akin(it))))
+        let is_late = LATENESS.has_any(&outcome.terms) || self.variable(outcome.id).name.contains("on time");
+        let is_span =
+            |it: &Measure| matches!(it.nature, Nature::Duration { .. }) || (it.is_named(SPAN) && !it.is_named(AGES));
+        let follows = |it: &Measure| dependence > 0.08 && ((is_late && is_span(it)) || it.is_named(FORECAST));
+        let meets_a_target = |it: &Measure| {
+            let flag = self
+                .measure_of(outcome.id)
+                .filter(|flag| flag.is_flag() && flag.is_named(WordList("quota target budget")));
+            flag.is_some_and(|flag| flag.name.contains(' ')) && (dependence > 0.5 || it.is_named(hints::EARNINGS))
+        };
+        number.measure.is_some_and(|it| {
+            is_followed_for(it) || meets_a_target(it) || (is_outcome && (is_cost(it) || is_akin(it) || follows(it)))
+        })
     }
 
     fn plain_measures(&self) -> Vec<&Measure> {

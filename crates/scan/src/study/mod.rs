@@ -15,6 +15,7 @@ mod signs;
 mod stocks;
 mod time;
 mod totals;
+mod unsettled;
 mod variable;
 
 use std::collections::BTreeSet;

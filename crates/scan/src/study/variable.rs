@@ -70,6 +70,8 @@ pub struct Measure {
     pub is_binary: bool,
     /// The skewness of `scores`, which ties give them.
     pub skew: f64,
+    /// It has no value in rows whose outcome is still open.
+    pub is_of_settled_rows: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -224,7 +226,8 @@ impl Measure {
 
     /// The rows in which it has a value.
     pub fn known(&self) -> Expr {
-        if self.is_flag() { self.sources[0].expr().present() } else { self.expr.clone().present() }
+        let is_plain_flag = self.is_flag() && !self.is_of_settled_rows;
+        if is_plain_flag { self.sources[0].expr().present() } else { self.expr.clone().present() }
     }
 }
 

@@ -61,7 +61,8 @@ impl Pattern for FewGroups {
             say!("{} {} for {} of {}, and {} other {} share the rest.", &listed, verb, share, &whole, &others, plural)
         } else {
             let subject = capitalised(&phrase.subject);
-            say!("{} are only {} of the whole but account for {} of {}.", subject, share_of_rows, share, &whole)
+            let (all, among) = sides.whole(study);
+            say!("{} are only {} of {} but account for {} of {}{}.", subject, share_of_rows, all, share, &whole, among)
         };
         let explanation = vec![say!("{} {} there, against {} for the rest.", study.says(target, "is"), here, rest)];
         let why_it_matters =

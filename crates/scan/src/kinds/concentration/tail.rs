@@ -12,6 +12,8 @@ use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
 const TAILS: [(f64, f64); 3] = [(0.001, 0.4), (0.01, 0.3), (0.1, 0.6)];
 /// Customers and products are something to act on, so less is asked of them.
 const ENTITY_TAIL: (f64, f64) = (0.1, 0.42);
+/// The least of a handful of giants is this many times the next.
+const APART: f64 = 3.0;
 const FEW_VALUES: usize = 8;
 const LEAST_UNITS: usize = 5;
 const PARTIES: WordList = WordList(
@@ -48,7 +50,8 @@ impl Pattern for Tail {
             }
             leads.extend(TAILS.iter().find_map(|&bar| tail(&rows, bar)).map(|found| lead(None, found)));
             leads.extend(parties(study).filter_map(|(place, cluster)| {
-                let found = tail(&totals(cluster, target.values.iter().copied()), ENTITY_TAIL)?;
+                let totals = totals(cluster, target.values.iter().copied());
+                let found = giants(&totals).or_else(|| tail(&totals, ENTITY_TAIL))?;
                 Some(lead(Some(place), found).by(study.variable(cluster.variable)))
             }));
         }
@@ -116,7 +119,7 @@ impl Pattern for Tail {
             top(&share_of_total),
             &total_name
         );
-        let each = if target.is_some() { format!("{name} of {label}") } else { format!("{label} {name}") };
+        let each = if target.is_some() { format!("{label} in {name}") } else { format!("{label} {name}") };
         let mut explanation = vec![say!(
             "Each has {}, and they average {} against {} for the rest.",
             each,
@@ -167,6 +170,17 @@ fn totals(cluster: &Cluster, values: impl Iterator<Item = f64>) -> Vec<f64> {
     let known = cluster.codes.iter().zip(values).filter(|(_, value)| !value.is_nan());
     known.for_each(|(&code, value)| totals[code as usize] += value);
     stats::sorted(totals)
+}
+
+/// The same for a handful that stand apart from all the others.
+fn giants(sorted: &[f64]) -> Option<(f64, f64)> {
+    let is_apart = |first: &usize| sorted[first - 1] > 0.0 && sorted[*first] >= APART * sorted[first - 1];
+    let first = (2..=LEAST_UNITS)
+        .filter(|count| sorted.len() >= 10 * count)
+        .map(|count| sorted.len() - count)
+        .rfind(is_apart)?;
+    let share = sorted[first..].iter().sum::<f64>() / sorted.iter().sum::<f64>();
+    (share >= 0.3).then(|| (roundest(sorted[first - 1], sorted[first]), share))
 }
 
 /// The cut above which about `units` of the amounts lie, and their share of the total if it is at least `least`.

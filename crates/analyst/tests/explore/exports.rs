@@ -1,0 +1,84 @@
+//! What the exports of business systems hold: experiments, open cases, optional fields, codes and computed columns.
+
+use super::definitions::assert_apart;
+use super::*;
+
+fn experiment(lift: f64) -> Run {
+    explore(&sheet(60_000, 1, |random, at| {
+        let (variant, plan) = (["control", "treatment"][at % 2], pick(random, &["basic", "plus"]));
+        let chance = 0.04 + 0.03 * f64::from(plan == "plus") + lift * f64::from(variant == "treatment");
+        row! { "user_id": at, "variant": variant, "plan": plan, "converted": u8::from(random.random_bool(chance)) }
+    }))
+}
+
+#[test]
+fn the_small_effect_of_an_experiment_is_told_and_so_is_none() {
+    assert_eq!(found(&experiment(0.01), Kind::Gap, &["converted", "variant"]).values, ["treatment"]);
+    let reading = experiment(0.0).reading.unwrap();
+    assert!(reading.ends_with("found no clear difference in the conversion rate by variant."), "{reading}");
+}
+
+#[test]
+fn deals_that_are_still_open_are_not_lost() {
+    let run = explore(&sheet(4_000, 2, |random, at| {
+        let day = NaiveDate::from_ymd_opt(2023, 1, 1).unwrap() + Days::new(at as u64 * 730 / 4_000);
+        let source = ["web", "referral"][at % 2];
+        let is_won = at / 2 % 10 < if source == "web" { 2 } else { 6 };
+        let stage = match at >= 3_000 && at / 20 % 3 > 0 {
+            true => pick(random, &["Proposal", "Negotiation"]),
+            false if is_won => "Closed Won",
+            false => "Closed Lost",
+        };
+        row! { "deal_id": at, "created": day, "source": source, "stage": stage, "is_won": stage == "Closed Won" }
+    }));
+    assert_eq!(headlines(&run), ["The win rate is 60% where source is referral, against 20% where it is web."]);
+    assert!(run.findings[0].explanation.contains("of those that can be compared"), "{}", run.findings[0].explanation);
+    assert!(run.notes[0].ends_with("still open: Negotiation and Proposal."), "{:?}", run.notes);
+}
+
+#[test]
+fn an_empty_optional_field_is_a_group() {
+    let run = explore(&sheet(2_000, 3, |random, at| {
+        let order = if at % 5 == 0 { String::new() } else { format!("P{at}") };
+        let chance = if order.is_empty() { 0.2 } else { 0.04 };
+        row! { "invoice_id": at, "po_number": order, "disputed": random.random_bool(chance) }
+    }));
+    let headline = &found(&run, Kind::Gap, &["disputed", "po_number"]).headline;
+    assert!(headline.starts_with("The dispute rate") && headline.contains("invoices without PO number"), "{headline}");
+}
+
+#[test]
+fn a_payslip_explains_nothing_and_a_cost_centre_is_no_amount() {
+    let run = explore(&sheet(800, 4, |random, _| {
+        let place = random.random_range(0..4);
+        let (salary, overtime) =
+            (30_000.0 + 6_000.0 * noise(random) + 5_000.0 * f64::from(place == 0), 250.0 * noise(random));
+        row! {
+            "cost_centre": 4_100 + 100 * place, "salary": cents(salary), "tax": cents(salary / 60.0 + 0.2 * overtime),
+            "net_pay": cents(salary / 15.0 + overtime),
+        }
+    }));
+    assert_eq!(found(&run, Kind::Gap, &["salary", "cost_centre"]).values, ["4100"]);
+    assert_apart(&run, ["salary", "tax"]);
+    assert_apart(&run, ["salary", "net_pay"]);
+}
+
+#[test]
+fn one_bad_hour_is_named_and_a_time_under_a_name_for_a_length_is_one() {
+    let run = explore(&sheet(3_000, 5, |random, at| {
+        let (hour, day) = (8 + at % 10, NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(at as u64 / 10));
+        let seconds = if hour == 12 { 420 } else { 240 } + random.random_range(0..120);
+        row! { "start": format!("{day} {hour:02}:00:00"), "handle_time": format!("00:{:02}:{:02}", seconds / 60, seconds % 60) }
+    }));
+    let headline = &run.findings[0].headline;
+    assert!(headline.contains("minutes between 12:00 and 13:00, against 4.99 minutes"), "{headline}");
+}
+
+#[test]
+fn a_handful_of_giant_customers_are_told_apart_from_the_merely_large() {
+    let run = explore(&sheet(3_000, 6, |random, at| {
+        let customer = if at % 2 == 0 { random.random_range(0..3) } else { random.random_range(3..150) };
+        row! { "invoice_id": at, "customer_id": customer, "amount": cents(100.0 + 10.0 * noise(random)) }
+    }));
+    assert!(run.findings[0].headline.starts_with("The top 3 customers, just 2% of them"), "{:?}", headlines(&run));
+}
