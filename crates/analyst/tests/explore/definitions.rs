@@ -86,11 +86,12 @@ fn that_the_members_of_a_panel_grow_older_is_no_trend() {
 #[test]
 fn rows_that_add_up_the_others_are_left_out() {
     let run = explore(&sheet(60, 8, |_, at| {
-        let (year, place) = (at / 5, at % 5);
+        // Each total stands before its parts, where a reader of files does not look for it.
+        let (year, place) = (at / 5, 4 - at % 5);
         let of_depot = |place: usize| (100 + 10 * year + year * place % 3) * (place + 1);
         let orders: usize = if place < 4 { of_depot(place) } else { (0..4).map(of_depot).sum() };
         row! { "year": 2010 + year, "depot": DEPOTS.get(place).unwrap_or(&"Total"), "orders": orders }
     }));
     assert!(found(&run, Kind::Trend, &["orders", "year"]).headline.contains("from 1,000 in 2010"));
-    assert_eq!(run.notes, ["Left out the rows where depot is Total, as they are the sum of the others."]);
+    assert_eq!(run.notes.last().unwrap(), "Left out the rows where depot is Total, as they are the sum of the others.");
 }

@@ -91,7 +91,7 @@ fn notes(plan: &Plan, done: &pass::Pass) -> Vec<String> {
     let mut notes = by_count.into_iter().filter(|(count, _)| *count > 0).map(|(_, note)| note).collect_vec();
     let kept = plan.labels_of_data.iter().filter(|label| !label.is_empty()).sorted().collect_vec();
     if !kept.is_empty() {
-        notes.push(format!("kept {} as data, since the other rows do not add up to it", listed(kept)));
+        notes.push(format!("kept {} as data, since it does not sum up the rows before it", listed(kept)));
     }
     let outcomes = plan.columns.iter().zip(&plan.readings).zip(&done.tallies);
     let outcomes = outcomes.enumerate().filter(|(place, _)| plan.keeps(*place)).map(|(_, outcome)| outcome);

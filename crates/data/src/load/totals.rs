@@ -34,6 +34,8 @@ const TOTAL_WORDS: [&str; 22] = [
 const MEAN_WORDS: [&str; 2] = ["average", "mean"];
 /// No label of a total is longer, in bytes.
 const LONGEST_LABEL: usize = 60;
+/// A label is looked for in this many cells of a row.
+const MOST_KEYS: usize = 4;
 /// A labelled total may be off by this share, since the figures above it were rounded.
 const ROUNDING_SHARE: f64 = 0.001;
 /// Any total may be off by a cent.
@@ -43,7 +45,8 @@ const TELLING_ROWS: usize = 3;
 /// A smaller whole number is matched by chance, as in the row of a firm that is called Total Fitness.
 const TELLING_SUM: f64 = 100.0;
 
-/// A suspect has a label such as "Total" and is first, last or has gaps. Or it is last and has only numbers.
+/// A suspect has a label such as "Total" and is first, last or has gaps, or has just that word among its first
+/// cells. Or it is last and has only numbers.
 pub(super) fn mark_suspects(block: &mut Block, is_last_block: bool) {
     let mut filled_above = 0;
     for at in 0..block.rows.len() {
@@ -61,7 +64,7 @@ pub(super) fn mark_suspects(block: &mut Block, is_last_block: bool) {
                 block.filled(&row).all(|(_, cell)| cell.shape() == Shape::Number)
             }
             _ => false,
-        };
+        } || label_among_keys(block, &row).is_some();
         block.rows[at].is_suspect = is_suspect;
         if !is_suspect {
             filled_above = filled;
@@ -85,8 +88,16 @@ fn is_among(word: &str, words: &[&str]) -> bool {
 pub(super) fn label<'a>(block: &'a Block, row: &Row) -> &'a str {
     match block.filled(row).next() {
         Some((_, Cell::Text(text))) if is_label(text) => text,
-        _ => "",
+        _ => label_among_keys(block, row).unwrap_or_default(),
     }
+}
+
+/// A subtotal may repeat the keys of its group: `2024, North, Total, 310`.
+fn label_among_keys<'a>(block: &'a Block, row: &Row) -> Option<&'a str> {
+    block.filled(row).take(MOST_KEYS).find_map(|(_, cell)| match cell {
+        Cell::Text(text) if TOTAL_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)) => Some(text),
+        _ => None,
+    })
 }
 
 /// The running sums of the columns of one file or sheet.
@@ -176,7 +187,8 @@ fn cannot_be_data(label: &str, cells: &[Cell<'_>], readings: &[Reading]) -> bool
     let is_misplaced = used().any(|(cell, reading)| *cell == Cell::Text(label) && reading.ty != Type::Text);
     let (blank, filled): (Vec<_>, Vec<_>) =
         used().filter(|(_, reading)| !reading.ty.is_number()).partition(|(cell, _)| cell.is_empty());
-    is_misplaced || (is_bare(label) && filled.len() == 1 && blank.len() > 1)
+    let is_first = cells.iter().find(|cell| !cell.is_empty()) == Some(&Cell::Text(label));
+    is_misplaced || (is_first && is_bare(label) && filled.len() == 1 && blank.len() > 1)
 }
 
 /// It says "total" and no more.

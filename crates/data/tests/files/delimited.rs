@@ -56,6 +56,11 @@ fn leaves_out_what_is_not_data() {
             "E|A|1; E|B|2; W|A|4",
             "3 rows of totals",
         ),
+        (
+            "year,k,n\n2020,A,1\n2020,B,2\n2020,Total,3\n2021,A,4\n2021,B,5\n2021,Total,9\n",
+            "2020|A|1; 2020|B|2; 2021|A|4; 2021|B|5",
+            "2 rows of totals",
+        ),
         ("k,n\nTotal,3\nA,1\nB,2\n", "A|1; B|2", "1 row of totals"),
         ("Account:,123\nPeriod:,May\n\nk,n\nA,1\n", "A|1", "skipped 2 lines above"),
         (" k | n\n---+---\n A | 1\n(1 row)\n", "A|1", "skipped 1 line below"),
@@ -68,6 +73,7 @@ fn keeps_what_only_looks_like_clutter() {
     check(&[
         ("k,n\nA,1\nB,2\nTotal,50\n", "A|1; B|2; Total|50", "kept \"Total\" as data"),
         ("k,n,m\nA,1,50\nTotal Wine,1,70\n", "A|1|50; Total Wine|1|70", "as data"),
+        ("id,firm,n\n1,Esso,5\n2,Total,7\n3,Agip,9\n", "1|Esso|5; 2|Total|7; 3|Agip|9", "as data"),
         ("k,n\nTotal,50\nA,1\nB,2\n", "Total|50; A|1; B|2", "as data"),
         ("k,m\nA,x\n\nCy Young,\n", "A|x; Cy Young|∅", "empty rows"),
         ("grade\n+\n+++\n++\n", "+; +++; ++", ""),

@@ -8,6 +8,7 @@ mod order;
 mod prominence;
 mod roots;
 mod row_noun;
+mod totals;
 
 pub use numbers::{is_measure, time_part};
 pub use order::{calendar_names, natural_order};
@@ -37,6 +38,7 @@ pub fn assign(table: &mut Table, frame: &Frame) {
     numbered::mark(table, frame);
     mark_weight(table);
     unmark_false_shares(table);
+    totals::mark(table, frame);
     if table.row_noun.is_empty() || table.row_noun == "row" {
         table.row_noun = row_noun::of(table);
     }

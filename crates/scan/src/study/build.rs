@@ -12,9 +12,7 @@ use super::columns::{Reader, Reading};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate};
 use super::levels::coded_numbers;
 use super::likeness::neighbours;
-use super::{
-    ABSENT, Cluster, Dimension, Focus, Order, Scale, Study, Variable, VariableId, derived, rows, time, totals,
-};
+use super::{ABSENT, Cluster, Dimension, Focus, Order, Scale, Study, Variable, VariableId, derived, rows, time};
 
 const MOST_CLUSTERS: usize = 6;
 /// Enough pairs of rows to measure a likeness of a few hundredths, which matters in large clusters.
@@ -30,11 +28,12 @@ impl Study {
     pub fn new(catalog: &Catalog, frame: Arc<Frame>, focus: &Focus) -> Option<Self> {
         let table = catalog.table(&frame.table)?;
         let (mut focus, mut left_out) = (focus.clone(), Vec::new());
-        for (column, group, others) in totals::groups(table, &frame) {
-            if !focus.filters.iter().flat_map(Expr::source_columns).any(|at| at.column == column) {
-                focus.filters.push(others);
+        for (column, total) in table.columns.iter().filter_map(|it| Some((&it.name, it.total.clone()?))) {
+            let at = ColumnRef::new(&table.name, column);
+            if !focus.filters.iter().flat_map(Expr::source_columns).contains(&at) {
                 left_out
-                    .push(format!("Left out the rows where {column} is {group}, as they are the sum of the others."));
+                    .push(format!("Left out the rows where {column} is {total}, as they are the sum of the others."));
+                focus.filters.push(Expr::Any(vec![!at.expr().present(), !at.expr().equals(total)]));
             }
         }
         let frame = if focus.filters.is_empty() {

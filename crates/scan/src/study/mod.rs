@@ -14,7 +14,6 @@ mod rows;
 mod signs;
 mod stocks;
 mod time;
-mod totals;
 mod unsettled;
 mod variable;
 

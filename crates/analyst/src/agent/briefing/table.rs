@@ -89,6 +89,9 @@ fn meaning(meaning: &Option<String>, synonyms: &[String]) -> impl Iterator<Item 
 
 fn column_facts(column: &Column, detail: Detail) -> Vec<String> {
     let mut facts = meaning(&column.meaning, &column.synonyms).collect_vec();
+    facts.extend(
+        column.total.as_ref().map(|total| format!("rows of {total} sum up the others, so never add them to those")),
+    );
     let role = match column.role {
         Role::Outcome => Some("an outcome"),
         Role::Weight => Some("how many cases the row stands for"),
