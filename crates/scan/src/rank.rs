@@ -117,7 +117,7 @@ fn needs_a_join(study: &Study, lead: &Lead) -> bool {
         && !is_temporal(lead.kind)
 }
 
-fn is_temporal(kind: Kind) -> bool {
+pub(crate) fn is_temporal(kind: Kind) -> bool {
     matches!(kind, Kind::Trend | Kind::Shift | Kind::Spike | Kind::Season)
 }
 

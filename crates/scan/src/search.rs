@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use vouch_evidence::{Querier, QueryFailed};
+use vouch_evidence::{Piece, Querier, QueryFailed, say};
+use vouch_query::names::WordList;
 
 use crate::contrast::Breakdown;
 use crate::kinds::concentration::{FewGroups, LargestGroup, Leaders, Tail, rare_and_costly};
@@ -11,6 +12,9 @@ use crate::kinds::{
 };
 use crate::study::Variable;
 use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series, words};
+
+const COHORTS: WordList =
+    WordList("join joined signup hire hired birth born built founded origination orig registered enrolled vintage");
 
 const SEARCHES: [fn(&Study) -> Vec<Lead>; 14] = [
     Gap::search,
@@ -76,6 +80,15 @@ impl Lead {
 
     pub fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
         let Some(mut writeup) = self.pattern.prove(study, querier)? else { return Ok(None) };
+        // A reader takes a date for when something happened, unless told that it is when someone joined.
+        let axis = study.times.first().filter(|axis| crate::rank::is_temporal(self.kind) && axis.is_named(COHORTS));
+        if let Some(axis) = axis
+            && let Some(Piece::Words(end)) = writeup.draft.headline.0.last_mut()
+            && end.ends_with('.')
+        {
+            end.pop();
+            writeup.draft.headline = say!("{}, going by {}.", &writeup.draft.headline, &axis.name);
+        }
         let finding = &mut writeup.draft.rest;
         finding.kind = self.kind;
         finding.test = finding.test.take().or_else(|| self.test.as_ref().map(ToString::to_string));

@@ -82,3 +82,42 @@ fn a_handful_of_giant_customers_are_told_apart_from_the_merely_large() {
     }));
     assert!(run.findings[0].headline.starts_with("The top 3 customers, just 2% of them"), "{:?}", headlines(&run));
 }
+
+#[test]
+fn a_yield_for_each_hectare_is_never_summed() {
+    let run = explore(&sheet(120, 7, |random, at| {
+        let (year, field) = (2012 + at / 10, at % 10);
+        let tonnes = if year == 2019 { 5.0 } else { 8.0 } + 0.05 * noise(random);
+        row! { "year": year, "field": format!("Field {field}"), "yield_t_ha": cents(tonnes) }
+    }));
+    let headline = &found(&run, Kind::Spike, &["yield_t_ha", "year"]).headline;
+    assert!(headline.contains("average yield dropped") && headline.contains("t/ha"), "{headline}");
+}
+
+#[test]
+fn two_endings_that_exclude_each_other_and_a_levy_explain_nothing() {
+    let run = explore(&sheet(4_000, 8, |random, _| {
+        let (ward, cost) = (pick(random, &DEPOTS), (7.0 + 0.5 * noise(random)).exp());
+        let died = random.random_bool(if ward == "Ayr" { 0.15 } else { 0.05 });
+        row! {
+            "ward": ward, "died": died, "readmitted": !died && random.random_bool(0.2),
+            "cost": cents(cost), "surcharge": cents(if random.random_bool(0.6) { cost / 4.0 } else { 0.0 }),
+        }
+    }));
+    found(&run, Kind::Gap, &["died", "ward"]);
+    assert_apart(&run, ["died", "readmitted"]);
+    assert_apart(&run, ["cost", "surcharge"]);
+}
+
+#[test]
+fn a_column_that_holds_the_time_between_two_dates_speaks_for_it() {
+    let run = explore(&sheet(900, 9, |random, _| {
+        let (depot, sent) = (
+            pick(random, &DEPOTS),
+            NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(random.random_range(0..300)),
+        );
+        let days = random.random_range(1..6) + 3 * u64::from(depot == "Cork");
+        row! { "depot": depot, "sent": sent, "arrived": sent + Days::new(days), "days_on_road": days }
+    }));
+    assert_eq!(run.findings[0].columns, ["days_on_road", "depot"]);
+}

@@ -43,3 +43,29 @@ fn months_that_a_series_lacks_are_not_months_of_nothing() {
     let headline = &found(&run, Kind::Spike, &["month", "revenue"]).headline;
     assert!(headline.starts_with("In December 2017") && headline.contains("against 100 a month"), "{headline}");
 }
+
+#[test]
+fn a_level_that_comes_back_has_not_stayed() {
+    // The second table lacks its last days, so its last month is not whole.
+    for days in [366, 360] {
+        let run = explore(&sheet(days * 8, 5, |random, at| {
+            let day = NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(at as u64 / 8);
+            let is_winter = !(60..335).contains(&(at / 8));
+            row! { "day": day, "score": cents(10.0 + f64::from(is_winter) + 0.5 * noise(random)) }
+        }));
+        assert!(run.findings.iter().all(|it| it.kind != Kind::Shift), "{:?}", headlines(&run));
+    }
+}
+
+#[test]
+fn a_finding_says_when_its_date_is_that_of_joining_and_years_since_then_are_none() {
+    let run = explore(&sheet(1_500, 6, |random, _| {
+        let since = random.random_range(0..1_500);
+        let joined = NaiveDate::from_ymd_opt(2020, 1, 1).unwrap() + Days::new(since);
+        let fee = 30.0 + since as f64 / 100.0 + 3.0 * noise(random);
+        row! { "join_date": joined, "tenure": (1_500 - since) / 90, "fee": cents(fee) }
+    }));
+    let headline = &found(&run, Kind::Trend, &["fee", "join_date"]).headline;
+    assert!(headline.ends_with(", going by join date."), "{headline}");
+    super::definitions::assert_apart(&run, ["tenure", "join_date"]);
+}

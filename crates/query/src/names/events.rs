@@ -53,7 +53,7 @@ const EVENTS: [Event; 59] = [
     bad("breach", "breach breached"),
     bad("escalation", "escalated"),
     bad("reopen", "reopened"),
-    bad("readmission", "readmitted readmission"),
+    bad("readmission", "readmit readmitted readmission"),
     bad("complaint", "complaint complained complain"),
     bad("bounce", "bounce bounced"),
     bad("abandonment", "abandoned"),
@@ -122,8 +122,15 @@ pub fn rate_name(column: &str, event: &Value) -> String {
     let said = said.strip_suffix(" flag").unwrap_or(said);
     match Event::of(column, event) {
         Some(known) if is_yes(event) && said.split(' ').any(|word| known.forms.has(word)) => {
-            let words: Vec<&str> =
+            let mut words: Vec<&str> =
                 said.split(' ').map(|word| if known.forms.has(word) { known.noun } else { word }).dedup().collect();
+            // `completed onboarding` has an onboarding completion rate.
+            if words.len() == 2
+                && words[0] == known.noun
+                && (said.contains("ed ") || words[1].starts_with(char::is_numeric))
+            {
+                words.reverse();
+            }
             format!("{} rate", words.join(" "))
         }
         Some(known) => format!("{} rate", known.noun),
@@ -141,6 +148,7 @@ mod tests {
             ("is_refunded", Value::Int(1), "refund rate"),
             ("status", "Rejected".into(), "rejection rate"),
             ("sla_breached", true.into(), "SLA breach rate"),
+            ("completed_onboarding", true.into(), "onboarding completion rate"),
             ("No-show", "Yes".into(), "no-show rate"),
             ("stage", "Closed Won".into(), "win rate"),
             ("gift_wrap", "Y".into(), "gift wrap share"),

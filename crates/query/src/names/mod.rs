@@ -90,6 +90,9 @@ pub fn unit_in(name: &str) -> Option<Unit> {
 /// The unit, and where its words start. In `day minutes` the last word is what is measured, so it is no unit.
 fn unit_at_end(name: &str, terms: &[String]) -> Option<(usize, Unit)> {
     let [.., before, last] = terms else { return None };
+    if terms.len() > 2 && WordList("t kg lb bu").has(before) && WordList("ha ac acre").has(last) {
+        return Some((terms.len() - 2, Unit::Named(format!("{before}/{last}"))));
+    }
     let follows_in = before == "in" && terms.len() > 2;
     let unit = match last.as_str() {
         _ if terms.iter().rev().skip(1).take(2).any(|term| term == "per") && UNIT_SYMBOLS.has(last) => return None,

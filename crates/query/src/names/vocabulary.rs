@@ -18,7 +18,7 @@ impl WordList {
 }
 
 /// Only those with one likely meaning. One with several is listed with the word that settles it.
-pub(super) const ABBREVIATIONS: [(&str, &str); 98] = [
+pub(super) const ABBREVIATIONS: [(&str, &str); 100] = [
     ("acct", "account"),
     ("addr", "address"),
     ("adj", "adjusted"),
@@ -59,12 +59,14 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 98] = [
     ("emp id", "employee id"),
     ("emp length", "employment length"),
     ("emp no", "employee no"),
+    ("err", "error"),
     ("eval", "evaluation"),
     ("eve", "evening"),
     ("expend", "expenditure"),
     ("exper", "experience"),
     ("fam", "family"),
     ("family inc", "family income"),
+    ("flg", "flag"),
     ("flr", "floor"),
     ("freq", "frequency"),
     ("grad rate", "graduation rate"),
@@ -121,7 +123,7 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 98] = [
 
 pub(super) const ACRONYMS: WordList = WordList(
     "id gdp sku url ip bmi mrr arr ltv clv cac nps csat ctr cpc cpm cpi roi roas aov sla vat kpi os tv uk usa eu hr \
-     gpa mpg ebitda cogs api cpu cpa po",
+     gpa mpg ebitda cogs api cpu cpa po apr arpu",
 );
 
 /// A word that is two of these, run together, is split.
@@ -148,5 +150,5 @@ pub(super) const UNIT_WORDS: WordList = WordList(
 /// What a unit can follow without being the thing measured.
 pub(super) const QUANTITIES: WordList = WordList(
     "age time duration tenure delay wait length height width depth distance mass weight speed volume latency \
-     experience elevation altitude term downtime",
+     experience elevation altitude term downtime queue",
 );

@@ -155,7 +155,7 @@ pub const PERFORMANCE: WordList = WordList(
     "delay duration latency wait downtime satisfaction rating score evaluation nps csat expectancy quality efficiency \
      accuracy performance unemployment unemployed poverty mortality mpg mileage growth ctr roi roas scores \
      achievement math maths reading read gpa grade graduation occupancy utilization productivity happiness wellbeing \
-     engagement retention uptime turnaround crime pollution inflation fertility strength stay los gdp gnp",
+     engagement retention uptime turnaround crime pollution inflation fertility strength stay los gdp gnp recommend",
 );
 
 /// The time taken by one of these is a measure of performance.

@@ -108,6 +108,7 @@ impl Seen<'_> {
             && !hints::SECONDARY.has_any(&self.terms)
             && (Event::named(self.last_term()).or_else(|| Event::named(&self.terms.concat())).is_some()
                 || self.terms.first().is_some_and(|first| first.ends_with("ed") || first == "late")
+                || matches!(&self.terms[..], [_, within] if within.starts_with(char::is_numeric) && within.ends_with(['d', 'm']))
                 || names::WordList("flag status show ind indicator payment event").has(self.last_term()));
         let values = self.values();
         if self.is_flag() {

@@ -1,6 +1,7 @@
 //! What a column of numbers is: a measure, a label or a part of a time.
 
 use super::hints::*;
+use super::prominence::says_nothing;
 use super::{FEW_IDS, Seen};
 use crate::names::{self, WordList};
 use crate::plan::Part;
@@ -103,6 +104,17 @@ impl Seen<'_> {
         self.stats.distinct as f64 >= 0.98 * (most - least + 1.0)
     }
 
+    /// Long numbers of one length that hardly repeat, under a name that says nothing.
+    fn is_serial_number(&self) -> bool {
+        let (least, most) = self.range();
+        let is_of_one_length = least >= 1e6 && least.log10().floor() == most.log10().floor();
+        is_of_one_length
+            && self.is_unique()
+            && self.present() >= 200
+            && !is_measure(&self.terms)
+            && says_nothing(&self.terms)
+    }
+
     fn label_role(&self) -> Option<Role> {
         let last = self.last_term();
         let is_id = ID.has(last) && (!["number", "no"].contains(&last) || !is_measure(&self.terms));
@@ -132,6 +144,8 @@ impl Seen<'_> {
             && (last == "index" || !is_measure(&self.terms))
         {
             Some(Role::Identifier)
+        } else if self.is_serial_number() {
+            Some(self.id_role())
         } else if self.terms.len() == 1 && NUMBERED.has(last) && (self.is_even() || self.range().1 > 30.0) {
             Some(if self.stats.distinct <= 4 * FEW_IDS { Role::Category } else { self.id_role() })
         } else if is_measure(&self.terms) {
@@ -150,7 +164,9 @@ impl Seen<'_> {
         let terms = &self.terms[..];
         let is_level = AVERAGED.has_any(terms)
             || matches!(terms, [first, _, ..] if first == "med")
-            || matches!(self.column.unit, Unit::Percent | Unit::Share);
+            || matches!(self.column.unit, Unit::Percent | Unit::Share)
+            || matches!(names::unit_in(&self.column.name), Some(Unit::Named(unit)) if unit.contains('/'))
+            || (terms.iter().any(|term| term == "yield") && !terms.iter().any(|term| term == "total"));
         let is_total =
             WordList("total sum amount extended").has_any(terms) || (self.last_term() == "target" && terms.len() > 1);
         let is_described = PRICE.has_any(terms) || DESCRIPTIVE.has_any(terms) || PERFORMANCE.has_any(terms);

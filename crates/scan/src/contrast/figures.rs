@@ -188,6 +188,8 @@ pub(crate) struct Bars {
     pub key: String,
     pub value: String,
     pub count: String,
+    /// What the groups are called, where some are left out.
+    some_of: Option<String>,
 }
 
 impl Bars {
@@ -207,7 +209,7 @@ impl Bars {
         }
         let verb = if vouch_query::names::is_plural(name) { "do" } else { "does" };
         let evidence = querier.query(&format!("How {verb} the {name} vary with {}?", by.name), &plan)?;
-        Ok(Self { evidence, key, value: value_name, count })
+        Ok(Self { evidence, key, value: value_name, count, some_of: None })
     }
 
     pub fn values(&self) -> Vec<f64> {
@@ -219,6 +221,7 @@ impl Bars {
     }
 
     pub fn chart(&self, title: String, highlight: Vec<String>) -> Chart {
+        let title = self.some_of.iter().fold(title, |title, groups| format!("{title} (not all {groups} shown)"));
         Chart { highlight, ..Chart::new(ChartKind::Bar, &self.evidence.id, title, &self.key, &self.value) }
     }
 }
@@ -236,7 +239,8 @@ pub(crate) fn by_level(
     let largest = largest.filter(|&level| by.levels[level].rows >= 5.min(study.rows / 20));
     let shown = named.iter().copied().chain(largest).unique().take(MOST_BARS).sorted().collect_vec();
     let rows = if shown.len() == by.levels.len() { by.expr.clone().present() } else { by.condition(&shown) };
-    Bars::query(study, querier, by, aggregate, |key, value| {
+    let some_of = (shown.len() < by.levels.len()).then(|| vouch_query::names::plural(&by.name));
+    let bars = Bars::query(study, querier, by, aggregate, |key, value| {
         let plan = study.plan().filter(rows).group(key, by.expr.clone());
         let places = shown.iter().map(|&level| (by.condition(&[level]), Expr::from(level as i64)));
         if by.order == Order::Ranked {
@@ -244,7 +248,8 @@ pub(crate) fn by_level(
         } else {
             plan.descending(Expr::field(value))
         }
-    })
+    })?;
+    Ok(Bars { some_of, ..bars })
 }
 
 /// Runs of neighbouring levels, from low to high.

@@ -81,6 +81,9 @@ impl Challenge {
             (Some(rival), _) if rival.within.is_gone() => {
                 say!("Little of it is left after allowing for {}.", name(rival.dimension))
             }
+            (Some(rival), _) if rival.within.p > 0.05 => {
+                say!("Part of it goes with {}, and what remains may be chance.", name(rival.dimension))
+            }
             (Some(rival), _) => {
                 say!("Part of it goes with {}, and part remains after allowing for that.", name(rival.dimension))
             }

@@ -102,7 +102,7 @@ impl Pattern for Gap {
                     &target.label,
                     overall
                 )
-            } else if target.is_mix() {
+            } else if target.is_mix() && target.importance < 0.25 {
                 say!(
                     "Any other difference by {} may really be one of {}, so compare like with like.",
                     &by.name,

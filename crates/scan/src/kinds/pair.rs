@@ -23,7 +23,7 @@ const WORTH: f64 = 0.9;
 /// Columns that differ in one of these are the bounds, the stages or the versions of one figure.
 const FACETS: WordList = WordList(
     "low high lower upper start end open close first last departure arrival gross net total raw in out top bottom \
-     day evening night city highway standard sd x y z",
+     day evening night city highway standard sla sd x y z",
 );
 const EARLIER: WordList = WordList("pre before old previous prior baseline initial");
 const LATER: WordList = WordList("post after current final");
@@ -86,18 +86,13 @@ impl Pattern for Pair {
             figure("share_this_way"),
             figure("share_the_other_way")
         )];
-        let why_it_matters = match self.is_change {
-            true => say!(
-                "These are the same {} both times, so the change of {} is not down to who was counted.",
-                &nouns,
-                figure("gap")
-            ),
-            false => say!(
-                "Taking one for the other would be out by {} for the average {}.",
-                figure("gap"),
-                &study.table.row_noun
-            ),
-        };
+        let noun = if self.is_change { "change" } else { "gap" };
+        let why_it_matters = say!(
+            "Both figures are of the same {}, so the {} of {} is not down to which were counted.",
+            &nouns,
+            noun,
+            figure("gap")
+        );
         let title = format!("{} runs above {}", capitalised(&higher.name), lower.name);
         let rest = Finding {
             chart: Some(Chart {

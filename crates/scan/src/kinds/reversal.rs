@@ -177,7 +177,7 @@ impl Pattern for Reversal {
                 )
             }
             Turn::Appears { .. } => {
-                say!("A plain comparison by {} would miss this, so make it within {}.", &by.name, &rival.name)
+                say!("The differences by {} drown this, so allow for them when comparing by {}.", &rival.name, &by.name)
             }
         };
         let rest = Finding {

@@ -78,7 +78,8 @@ impl Flaw {
         let negative = measure.values.iter().filter(|value| **value < 0.0).count() as f64 / study.rows as f64;
         if matches!(measure.nature, Nature::Duration { .. }) {
             // What comes before its due date is only early.
-            return (negative > 0.0 && !measure.is_named(WordList("past"))).then_some(Self::Negative);
+            return (negative > 0.0 && !measure.is_named(WordList("past late overdue delay")))
+                .then_some(Self::Negative);
         }
         let [column] = &measure.columns[..] else { return None };
         study.table.column(column)?.stats.as_ref().filter(|stats| stats.distinct >= FEWEST_VALUES)?;

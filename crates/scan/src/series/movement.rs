@@ -204,6 +204,9 @@ impl Pattern for Movement {
         let mut drawn = track.clone();
         drawn.rows.filters.extend(self.only_in.iter().filter(|_| sides.is_none()).map(|(group, _)| group.clone()));
         let series = drawn.series(sides.as_ref(), querier)?;
+        if matches!(self.event, Event::Shift(at) if sides.is_none() && shift::is_undone(track, at, &series)) {
+            return Ok(None);
+        }
 
         let mut legs = Vec::new();
         for pair in self.event.pairs(track, &series) {

@@ -31,6 +31,10 @@ const FEWEST_ROWS: f64 = 20.0;
 /// A move is one group's own when the rest move by less than this share of the gap that opens.
 const SHARED: f64 = 0.5;
 
+/// Two shapes that go together more closely than this are one story. No more than so many are told of one target.
+const LIKE_COURSE: f64 = 0.6;
+const MOST_COURSES: usize = 2;
+
 /// A smaller move is real only because the table is large.
 const SMALLEST_EFFECT: f64 = 0.02;
 
@@ -131,11 +135,11 @@ impl Search<'_> {
     fn target(&self, target: &Measure, rank: usize) -> Vec<Lead> {
         // A lesser target is split only to see whether one group is behind its move.
         let moves = || !self.overall(Source::Level(target, None), None).is_empty();
-        let in_group = (rank < TARGETS_BY_GROUP || moves()).then(|| self.in_one_group(&self.grid, target)).flatten();
-        let mut leads = self.overall(Source::Level(target, None), in_group.as_ref().map(|(_, found)| found));
-        leads.extend(
-            in_group.and_then(|(group, found)| self.lead(&self.grid, Source::Level(target, Some(group)), found)),
-        );
+        let in_groups =
+            if rank < TARGETS_BY_GROUP || moves() { self.in_single_groups(&self.grid, target) } else { Vec::new() };
+        let mut leads = self.overall(Source::Level(target, None), in_groups.first().map(|(_, found)| found));
+        let lead = |(group, found)| self.lead(&self.grid, Source::Level(target, Some(group)), found);
+        leads.extend(in_groups.into_iter().filter_map(lead));
         leads
     }
 
@@ -241,7 +245,8 @@ impl Search<'_> {
             return None;
         }
         let found = Found::new(self.study, source.target(), points, fit, 4)?;
-        let in_group = source.target().and_then(|target| Some((target, self.in_one_group(days, target)?)));
+        let in_group =
+            source.target().and_then(|target| Some((target, self.in_single_groups(days, target).into_iter().next()?)));
         match in_group.filter(|(_, (_, part))| gives_way(&found, part)) {
             Some((target, (group, part))) => self.lead(days, Source::Level(target, Some(group)), part),
             None => self.lead(days, source, found),
@@ -279,9 +284,9 @@ impl Search<'_> {
         self.lead(&self.grid, source, found)
     }
 
-    /// The group in which the target moves most against the rest, while they hold.
-    fn in_one_group(&self, grid: &Grid, target: &Measure) -> Option<((&Dimension, usize), Found)> {
-        let all = grid.levels(target, None).pop()?;
+    /// The group in which the target moves most against the rest while they hold, and then any with a course of its own.
+    fn in_single_groups(&self, grid: &Grid, target: &Measure) -> Vec<((&Dimension, usize), Found)> {
+        let Some(all) = grid.levels(target, None).pop() else { return Vec::new() };
         let against_rest = |own: Points| {
             let rest = all.points.iter().zip(&own.points).map(|(all, own)| all.minus(*own)).collect();
             let rest = Some(Points { points: rest, ..all }).filter(|rest| rest.known() * 2 > own.known())?;
@@ -293,7 +298,15 @@ impl Search<'_> {
             grid.levels(target, Some(by)).into_iter().enumerate().map(move |(level, points)| ((by, level), points))
         });
         let found = groups.filter_map(|(group, points)| Some((group, against_rest(points)?)));
-        found.max_by(|a, b| a.1.fit.line.explained.total_cmp(&b.1.fit.line.explained))
+        let mut kept: Vec<(_, Found)> = Vec::new();
+        for (group, found) in found.sorted_by(|a, b| b.1.fit.line.explained.total_cmp(&a.1.fit.line.explained)) {
+            let is_like =
+                |other: &Found| stats::correlation(&other.fit.line.fitted, &found.fit.line.fitted).abs() > LIKE_COURSE;
+            if kept.len() < MOST_COURSES && !kept.iter().any(|(_, other)| is_like(other)) {
+                kept.push((group, found));
+            }
+        }
+        kept
     }
 
     /// `grid` is the one that the series was fitted in.
@@ -392,5 +405,5 @@ impl Search<'_> {
 /// Does one group's move account for the move of the whole?
 fn gives_way(whole: &Found, part: &Found) -> bool {
     let likeness = stats::correlation(&whole.fit.line.fitted, &part.fit.line.fitted);
-    likeness > 0.6 && part.fit.line.explained > whole.fit.line.explained
+    likeness > LIKE_COURSE && part.fit.line.explained > whole.fit.line.explained
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use vouch_evidence::{Sentence, say};
+use vouch_evidence::{Evidence, Sentence, say};
 use vouch_query::calendar::day_name;
 
 use super::clock::{Span, day};
@@ -23,12 +23,39 @@ pub fn step(points: &Points) -> Option<Candidate> {
     let count = points.points.len();
     let places = FEWEST_EACH_SIDE..(count + 1).checked_sub(FEWEST_EACH_SIDE)?;
     let at = best_step(points, places.clone())?;
+    if has_returned(&points.points, at) {
+        return None;
+    }
     let reach = at.min(count - at) as f64;
     let (shape, outline) = match is_abrupt(points, at) {
         true => (Shape::Step(at), outline(count, at..count)),
         false => (Shape::Line, (0..count).map(|place| (place as f64 - at as f64).clamp(-reach, reach)).collect()),
     };
     Some(Candidate { shape, outline, parameters: 3, comparisons: places.len() })
+}
+
+/// Are the last periods back at the old level, when hardly any before them strayed towards it?
+fn has_returned(points: &[Point], at: usize) -> bool {
+    let (before, since) = points.split_at(at);
+    let [old, new] = [before, since].map(|side| Point::total(side).mean());
+    let back = |point: &Point| (point.mean() - new) / (old - new);
+    let is_back = |point: &&Point| back(point) > 0.5;
+    let (held, last) = since.split_at(since.len() - since.iter().rev().take_while(is_back).count());
+    held.len() >= 3 && back(&Point::total(last)) > 0.75 && 20 * held.iter().filter(is_back).count() <= held.len()
+}
+
+/// The same for a last period that is not whole, whose mean still says where things stand. `series` is not split.
+pub fn is_undone(track: &Track, at: i64, series: &Evidence) -> bool {
+    let (row, mut points) = (series.rows.len().saturating_sub(1), track.points(series));
+    let is_partial = |tick: i64| track.periods.whole.last().is_some_and(|last| tick >= last.end);
+    let last = series.rows.last().and_then(|cells| track.clock.tick_of(&cells[0])).filter(|tick| is_partial(*tick));
+    let weight =
+        series.number(row, &track.nouns).filter(|rows| 2.0 * rows * points.len() as f64 > Point::total(&points).weight);
+    let last = last.and(weight).zip(series.number(row, &track.measure.name)).filter(|_| !track.is_total());
+    last.zip(track.periods.place(at)).is_some_and(|((weight, mean), place)| {
+        points.push(Point { weight, sum: weight * mean });
+        has_returned(&points, place)
+    })
 }
 
 /// Does much of the change show in the periods around the step?

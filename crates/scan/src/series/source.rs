@@ -1,6 +1,7 @@
 //! What a series is made of, and how it is told.
 
 use vouch_evidence::Sentence;
+use vouch_query::plan::Grain;
 use vouch_query::roles::hints;
 use vouch_query::{Measure as Aggregate, Unit};
 
@@ -63,6 +64,15 @@ impl<'a> Source<'a> {
         let measure = match (self, told) {
             (Self::Share(by, levels), _) => share_of_rows(study, by, levels),
             (Self::Level(target, _), _) if !grid.is_regular() => averaged(study, target),
+            // Over a year of months, the level of a stock is their mean.
+            (_, Some(target))
+                if target.nature == Nature::Stock && grid.clock.finest().is_some_and(|it| it < Grain::Year) =>
+            {
+                Aggregate {
+                    name: if study.is_series { target.label.clone() } else { format!("average total {}", target.name) },
+                    ..summed_up(study, target)
+                }
+            }
             (_, Some(target)) => summed_up(study, target),
             (_, None) => counted(study),
         };

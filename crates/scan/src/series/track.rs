@@ -95,8 +95,11 @@ pub fn is_total(expr: &Expr) -> bool {
 
 /// A measure's name as the subject of a sentence: `revenue`, `the return rate`.
 pub fn with_article(name: &str) -> String {
-    let is_bare =
-        name.starts_with("the ") || name.starts_with("average ") || name.contains("' ") || name.contains("'s ");
+    let is_bare = name.starts_with("the ")
+        || name.starts_with("average ")
+        || name.contains("' ")
+        || name.contains("'s ")
+        || name.contains(" as a share");
     let needs_it = name.contains(" of ") || name.ends_with(" rate") || name.ends_with(" share");
     if needs_it && !is_bare { format!("the {name}") } else { name.to_owned() }
 }

@@ -230,13 +230,7 @@ pub fn advice(track: &Track, legs: &[Contrast], main: &Contrast, leader: Option<
     }
     let (why_it_matters, action) = match track.is_worse(main.rose()) {
         Some(true) => (
-            say!(
-                "The {} has left {} worse by {} than in {}, so a plan from then falls short.",
-                noun,
-                &subject,
-                gap,
-                then
-            ),
+            say!("That leaves {} worse by {}, so a plan that dates from {} no longer fits.", &subject, gap, then),
             format!("Find what has driven the {noun} in {subject} since {then}{first_step}."),
         ),
         Some(false) => (

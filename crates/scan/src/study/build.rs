@@ -71,7 +71,9 @@ impl Study {
             readings.push(reading);
             (times, moments) = (vec![axis], distinct);
         }
-        readings.extend(derived::durations(&reader, times.first()));
+        for duration in derived::durations(&reader, times.first()) {
+            derived::add_unless_known(duration, &mut readings);
+        }
         readings.extend(derived::presences(&reader));
         readings.extend(derived::line_total(&reader, &readings));
         let ratios = derived::ratios(&mut readings);

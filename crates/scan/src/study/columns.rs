@@ -297,18 +297,20 @@ impl<'a> Reader<'a> {
     fn add_rates(&self, reading: &mut Reading, at: &ColumnRef, column: &Column) {
         let Some(dimension) = reading.dimension.as_ref().filter(|it| it.part.is_none()) else { return };
         let levels: Vec<(Value, usize)> = dimension.levels.iter().map(|it| (it.value.clone(), it.rows)).collect();
+        let is_flag = dimension.is_yes_or_no();
+        let is_yes = |event: &Value| names::is_yes(event) && (is_flag || event.as_f64().is_none());
         let (importance, is_ranked) = (self.importance(at, column), dimension.order == Order::Ranked);
         let mut add = |level: usize, importance: f64| {
             let event = &levels[level].0;
             let more_is_better =
                 Event::of(&column.name, event).map(|event| event.is_good).filter(|_| column.role == Role::Outcome);
             let label = match more_is_better {
-                None if !names::is_yes(event)
+                None if !is_yes(event)
                     && (event.to_string().len() <= 3 || !crate::words::is_telling(&event.to_string())) =>
                 {
                     crate::words::share_with(&reading.variable.name, &event.to_string())
                 }
-                None if !names::is_yes(event) => format!("{} share", crate::words::unnumbered(&event.to_string())),
+                None if !is_yes(event) => format!("{} share", crate::words::unnumbered(&event.to_string())),
                 None => flag_name(column, event),
                 Some(_) => names::rate_name(&column.name, event),
             };

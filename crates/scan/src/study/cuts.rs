@@ -28,9 +28,12 @@ pub(super) fn are_nested(a: &Measure, b: &Measure) -> bool {
     let rows: f64 = cells.iter().flatten().sum();
     let expected = |a: usize, b: usize| (cells[a][0] + cells[a][1]) * (cells[0][b] + cells[1][b]) / rows;
     // That an outcome never happens in a group is a finding. That it always does means that the group is a kind of it.
-    let is_rule = |(side, other): &(usize, usize)| {
-        (a.more_is_better.is_none() || (*side, *other) == (0, 1))
-            && (b.more_is_better.is_none() || (*side, *other) == (1, 0))
+    // Two outcomes that never meet are two ways for one case to end.
+    let is_rule = |sides: &(usize, usize)| match (a.more_is_better, b.more_is_better) {
+        (None, None) => true,
+        (Some(_), None) => *sides == (0, 1),
+        (None, Some(_)) => *sides == (1, 0),
+        (Some(_), Some(_)) => *sides == (1, 1),
     };
     itertools::iproduct!(0..2, 0..2).filter(is_rule).any(|(a, b)| cells[a][b] == 0.0 && expected(a, b) >= SURELY_MET)
 }
@@ -104,6 +107,17 @@ pub(super) fn is_part_of(part: &Measure, whole: &Measure) -> bool {
     known().all(is_within)
         && some().count() >= 30
         && 5 * some().filter(|(part, whole)| part == whole).count() >= some().count()
+}
+
+/// Is one a fixed share of the other wherever it is not zero, as a fee or a tax that only some rows bear?
+pub(super) fn is_levied_on(part: &Measure, whole: &Measure) -> bool {
+    let shares = part.values.iter().zip(&whole.values).take(ROWS_COMPARED).map(|(part, whole)| part / whole);
+    let shares = stats::sorted(shares.filter(|share| share.is_normal()));
+    let [low, high] = [0.05, 0.95].map(|at| stats::quantile(&shares, at));
+    shares.len() >= 30
+        && !whole.is_binary
+        && high - low < 0.01 * low
+        && part.values.iter().take(ROWS_COMPARED).map(|it| it.to_bits()).unique().count() > 10
 }
 
 /// Is one zero just where the other is, as hours and pay are for those with no job?

@@ -67,6 +67,28 @@ pub(super) fn durations(reader: &Reader, axis: Option<&TimeAxis>) -> Vec<Reading
     spans.take(MOST_DURATIONS).chain(lateness).chain(age).collect()
 }
 
+/// Where the table has a column with the same length of time, that column is the duration.
+pub(super) fn add_unless_known(duration: Reading, readings: &mut Vec<Reading>) {
+    let Some(derived) = duration.measures.first().filter(|it| matches!(it.nature, Nature::Duration { .. })) else {
+        return readings.push(duration);
+    };
+    let rows = derived.values.len().min(ROWS_COMPARED);
+    let known = |it: &Measure| it.values.iter().filter(|value| !value.is_nan()).count();
+    let is_same = |it: &&mut Measure| {
+        it.sources.len() == 1
+            && it.importance > 0.0
+            && known(it) == known(derived)
+            && stats::correlation(&it.values[..rows], &derived.values[..rows]) > 0.9995
+    };
+    match readings.iter_mut().flat_map(|it| &mut it.measures).find(is_same) {
+        Some(own) => {
+            (own.nature, own.importance) = (derived.nature.clone(), own.importance.max(derived.importance + 0.01));
+            own.more_is_better = own.more_is_better.or(derived.more_is_better);
+        }
+        None => readings.push(duration),
+    }
+}
+
 /// The days by which a promised date was missed, which are negative where it was beaten.
 fn lateness(reader: &Reader, promised: &ColumnRef, done: &ColumnRef) -> Option<Reading> {
     let days = promised.expr().days_until(done.expr());

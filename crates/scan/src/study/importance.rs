@@ -137,6 +137,9 @@ impl Study {
             // An amount is there before the wait for it.
             Some(other) if is_duration(other) && target.nature == Nature::Amount => true,
             Some(other) if is_duration(target) && other.nature == Nature::Amount => false,
+            // How long something took follows from its circumstances.
+            Some(other) if is_duration(other) && target.is_mix() => true,
+            Some(other) if is_duration(target) && other.is_mix() => false,
             // A rating follows from what happened, unless what happened is that someone left.
             Some(other) if other.is_named(RATINGS) && target.is_flag() && !is_leaving(target) => true,
             Some(other) if target.is_named(RATINGS) && other.is_flag() && !is_leaving(other) => false,

@@ -6,7 +6,7 @@ use vouch_query::names::{self, WordList};
 use vouch_query::plan::Part;
 use vouch_query::roles::{self, hints};
 
-use super::cuts::{are_nested, are_zero_together, bands_of, is_part_of, marks_one_moment, separates};
+use super::cuts::{are_nested, are_zero_together, bands_of, is_levied_on, is_part_of, marks_one_moment, separates};
 use super::levels::coded_numbers;
 use super::likeness::{Encoded, neighbours};
 use super::{Dimension, Measure, Nature, Order, ROWS_COMPARED, Study, Variable, VariableId, formula};
@@ -158,10 +158,10 @@ impl Study {
             });
         }
         if a.is_time || b.is_time {
-            // The members of a panel grow a year older with each year.
+            // The members of a panel grow a year older with each year, and an age is counted from a date.
             let ages = |it: &Sketch| {
-                self.panel.is_some()
-                    && it.measure.is_some_and(|it| it.is_named(AGES) && it.likeness.iter().any(|it| *it > 0.5))
+                let is_of_members = |it: &Measure| self.panel.is_some() && it.likeness.iter().any(|it| *it > 0.5);
+                it.measure.is_some_and(|it| it.is_named(AGES) && (r < -0.9 || is_of_members(it)))
             };
             let as_copy = self.only_tells_the_time(a, b, r).then_some(Link::Copy);
             return as_copy.or((ages(a) || ages(b)).then_some(Link::Definition));
@@ -241,6 +241,7 @@ impl Study {
         let is_money =
             |it: &Measure| [hints::EARNINGS, hints::MONEY, hints::PRICE].iter().any(|words| it.is_named(*words));
         let is_duration = |it: &Measure| matches!(it.nature, Nature::Duration { .. });
+        let is_of_dates = |it: &Measure| is_duration(it) && it.sources.len() > 1;
         let is_span = |it: &Measure| is_duration(it) || it.is_named(SPAN);
         let rows = self.rows.min(ROWS_COMPARED);
         let is_exact = r.abs() > 0.9995 || stats::correlation(&a.values[..rows], &b.values[..rows]).abs() > 0.9995;
@@ -277,6 +278,12 @@ impl Study {
         let is_period = |it: &Measure| {
             it.name.parse::<u16>().is_ok() || roles::calendar_names(std::slice::from_ref(&it.name)).is_some()
         };
+        let is_made_from = |made: &Measure, from: &Measure| {
+            let is_banded = || self.dimension_of(made.id).is_some_and(|by| bands_of(by, &from.values) >= 3);
+            is_part_of(made, from)
+                || (r > 0.0 && is_levied_on(made, from))
+                || (r.abs() > 0.8 && from.id != self.measures[0].id && is_banded())
+        };
         let are_both = |test: &dyn Fn(&Measure) -> bool| r > 0.0 && test(a) && test(b);
         // In a table of few measures, one that follows another closely is the finding.
         // Among more, two counts that do so only share a size, and two numbers of one scale measure one thing.
@@ -292,7 +299,14 @@ impl Study {
         };
         match () {
             // Two dates can follow another column closely without being computed from it.
-            () if is_duration(a) != is_duration(b) => (r > 0.93 && is_span(a) && is_span(b)).then_some(Link::Copy),
+            () if r > 0.7
+                && [(a, b), (b, a)]
+                    .iter()
+                    .any(|(a, b)| is_billed(a) && a.is_named(WordList("cost charge bill")) && is_duration(b)) =>
+            {
+                Some(Link::Definition)
+            }
+            () if is_of_dates(a) != is_of_dates(b) => (r > 0.93 && is_span(a) && is_span(b)).then_some(Link::Copy),
             () if is_exact
                 || (r.abs() > if are_alike { near_copy } else { 0.997 })
                 || (are_akin && r > 0.85)
@@ -305,8 +319,8 @@ impl Study {
                 Some(Link::Copy)
             }
             () if (are_akin && !(-0.8..=0.5).contains(&r))
-                || is_part_of(a, b)
-                || is_part_of(b, a)
+                || is_made_from(a, b)
+                || is_made_from(b, a)
                 || (are_sizes && r > 0.0 && (is_money(a) || is_money(b))) =>
             {
                 Some(Link::Definition)
@@ -379,7 +393,12 @@ impl Study {
         let is_late = LATENESS.has_any(&outcome.terms) || self.variable(outcome.id).name.contains("on time");
         let is_span =
             |it: &Measure| matches!(it.nature, Nature::Duration { .. }) || (it.is_named(SPAN) && !it.is_named(AGES));
-        let follows = |it: &Measure| dependence > 0.08 && ((is_late && is_span(it)) || it.is_named(FORECAST));
+        let counts_faults = |it: &Measure| {
+            it.is_named(WordList("defects errors faults")) && WordList("failure rejection pass").has_any(&outcome.terms)
+        };
+        let follows = |it: &Measure| {
+            dependence > 0.08 && ((is_late && is_span(it)) || it.is_named(FORECAST) || counts_faults(it))
+        };
         let meets_a_target = |it: &Measure| {
             let flag = self
                 .measure_of(outcome.id)
