@@ -1,4 +1,4 @@
-//! Columns that were cut from another: bands of a number, flags for one of its sides, and flags of one category.
+//! Columns that were cut from another: bands of a number, flags for one of its sides, flags of one category, and parts.
 
 use itertools::Itertools;
 use vouch_query::{names, roles};
@@ -10,6 +10,8 @@ use crate::tally::Tally;
 /// A flag is a cut in a number when this share of pairs across its two sides are in order. Rounding spoils a few.
 const CUT: f64 = 0.985;
 const EXACT_CUT: f64 = 0.998;
+
+const ROWS_OF_A_LEVY: usize = 40;
 
 /// Two unrelated flags that should meet in this many rows all but never meet in none.
 const SURELY_MET: f64 = 8.0;
@@ -111,13 +113,11 @@ pub(super) fn is_part_of(part: &Measure, whole: &Measure) -> bool {
 
 /// Is one a fixed share of the other wherever it is not zero, as a fee or a tax that only some rows bear?
 pub(super) fn is_levied_on(part: &Measure, whole: &Measure) -> bool {
-    let shares = part.values.iter().zip(&whole.values).take(ROWS_COMPARED).map(|(part, whole)| part / whole);
-    let shares = stats::sorted(shares.filter(|share| share.is_normal()));
+    let rows = part.values.iter().zip(&whole.values).take(ROWS_COMPARED);
+    let rows = rows.filter(|(part, whole)| (*part / *whole).is_normal()).take(ROWS_OF_A_LEVY).collect_vec();
+    let shares = stats::sorted(rows.iter().map(|(part, whole)| *part / *whole));
     let [low, high] = [0.05, 0.95].map(|at| stats::quantile(&shares, at));
-    shares.len() >= 30
-        && !whole.is_binary
-        && high - low < 0.01 * low
-        && part.values.iter().take(ROWS_COMPARED).map(|it| it.to_bits()).unique().count() > 10
+    rows.len() == ROWS_OF_A_LEVY && high - low < 0.01 * low && rows.iter().unique_by(|row| row.0.to_bits()).count() > 10
 }
 
 /// Is one zero just where the other is, as hours and pay are for those with no job?

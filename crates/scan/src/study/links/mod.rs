@@ -1,0 +1,251 @@
+//! What is true by definition: near copies, hierarchies, arithmetic, and columns that give an outcome away.
+
+mod numbers;
+mod outcomes;
+mod time;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use vouch_query::names::{self, WordList};
+use vouch_query::plan::Part;
+
+use super::cuts::{are_nested, bands_of, separates};
+use super::levels::coded_numbers;
+use super::likeness::neighbours;
+use super::{Dimension, Measure, Nature, Order, ROWS_COMPARED, Study, Variable, VariableId, formula};
+use crate::stats;
+use numbers::Numbers;
+pub(super) use outcomes::FORECAST;
+
+/// All pairs of this many variables are compared. The others are compared with the targets alone, so that the time
+/// grows with the number of columns and not with its square.
+const MOST_PAIRED: usize = 45;
+/// One column determines another from this likeness up. It leaves room for a few stray rows.
+const DETERMINES: f64 = 0.95;
+
+/// Words too general to make two names akin.
+const COMMON: WordList =
+    WordList("total average number of per in to from is has the id count amount rate time date percent type");
+const UNSIGNED: WordList = WordList("absolute abs squared");
+const AGES: WordList = WordList("age years tenure experience seniority");
+const SPAN: WordList = WordList("time duration length stay nights days hours minutes seconds tenure age");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Link {
+    /// One speaks for both.
+    Copy,
+    Definition,
+}
+
+/// What the comparison of one variable with others needs.
+struct Sketch<'a> {
+    id: VariableId,
+    is_time: bool,
+    terms: Vec<String>,
+    numbers: Option<Vec<f64>>,
+    /// Of a category, pairs of rows with the same value.
+    pairs: Vec<(usize, usize)>,
+    measure: Option<&'a Measure>,
+    dimension: Option<&'a Dimension>,
+}
+
+impl Sketch<'_> {
+    fn is_calendar(&self) -> bool {
+        self.is_time || self.dimension.is_some_and(|it| it.part.is_some())
+    }
+}
+
+impl Study {
+    /// Fills in the families and the definitions. The measures must be in the order of their importance.
+    pub(super) fn link_variables(&mut self) {
+        let mut by_weight: Vec<VariableId> = self.variables.iter().map(|variable| variable.id).collect();
+        by_weight.sort_by(|&a, &b| self.weight_of(b).total_cmp(&self.weight_of(a)));
+        let sketches: Vec<Sketch> = by_weight.par_iter().map(|&id| self.sketch(id)).collect();
+        let time = self.times.first().map(|axis| axis.id);
+        let is_paired = |a: usize, b: usize| {
+            b < MOST_PAIRED || a < super::MOST_TARGETS || [Some(by_weight[a]), Some(by_weight[b])].contains(&time)
+        };
+        let pairs = (0..sketches.len()).array_combinations().filter(|&[a, b]| is_paired(a, b)).collect_vec();
+        let link = |[a, b]: [usize; 2]| Some((by_weight[a], by_weight[b], self.link(&sketches[a], &sketches[b])?));
+        let mut links: Vec<_> = pairs.into_par_iter().filter_map(link).collect();
+        let parts = formula::parts_of_a_whole(&self.plain_measures()).into_iter().array_combinations().map(Into::into);
+        links.extend(self.formulas().into_iter().chain(parts).map(|(a, b)| (a, b, Link::Definition)));
+        for &(first, second, link) in &links {
+            // A flag is easier to speak of than the minor count behind it.
+            let is_minor = self.measure_of(first).is_some_and(|it| !it.is_flag() && it.importance < 0.4);
+            let is_flag = self.measure_of(second).is_some_and(Measure::is_flag)
+                && self.dimension_of(second).is_some_and(|it| it.levels.len() == 2);
+            let (first, second) = if is_minor && is_flag { (second, first) } else { (first, second) };
+            // A copy of a copy may be far from the first, so families do not chain.
+            if link == Link::Copy && [first, second].iter().all(|id| self.variables[id.0].family == *id) {
+                self.variables[second.0].family = first;
+            }
+            self.definitions.insert((first.min(second), first.max(second)));
+        }
+    }
+
+    /// Of near copies, the one that weighs most speaks for all.
+    fn weight_of(&self, id: VariableId) -> f64 {
+        let importance = self.measure_of(id).map_or(0.0, |measure| measure.importance);
+        let is_time = self.times.iter().any(|axis| axis.id == id);
+        let brevity = 0.001 / self.variable(id).name.len().max(1) as f64;
+        let is_year = |it: &Dimension| it.part == Some(Part::Year);
+        importance
+            + self.dimension_of(id).map_or(0.0, |it| it.interest * if is_year(it) { 0.5 } else { 0.1 })
+            + f64::from(is_time) * 2.0
+            + brevity
+    }
+
+    fn sketch(&self, id: VariableId) -> Sketch<'_> {
+        let dimension = self.dimension_of(id);
+        let pairs = dimension.filter(|it| it.order != Order::Numeric).map_or_else(Vec::new, |it| {
+            neighbours(it.codes.iter().map(|&code| code.into()), it.levels.len(), ROWS_COMPARED)
+        });
+        let periods = self
+            .times
+            .iter()
+            .find(|axis| axis.id == id && self.panel.is_some())
+            .map(|axis| coded_numbers(&axis.values));
+        let pairs = periods.map_or(pairs, |(codes, periods)| {
+            neighbours(codes.iter().map(|&code| code as usize), periods.len(), ROWS_COMPARED)
+        });
+        let events = self.measures.iter().filter(|it| it.id == id && it.is_flag() && it.more_is_better.is_some());
+        let names = [&self.variable(id).name].into_iter().chain(events.map(|it| &it.label));
+        let terms = names.flat_map(|name| names::words(name)).filter(|term| !COMMON.has(term)).collect();
+        let numbers = self.encoded(id).and_then(|it| it.numbers(ROWS_COMPARED));
+        let is_time = self.times.iter().any(|axis| axis.id == id);
+        Sketch {
+            id,
+            is_time,
+            terms,
+            numbers,
+            pairs,
+            measure: self.measure_of(id).filter(|it| !it.is_flag()),
+            dimension,
+        }
+    }
+
+    /// How well `a` predicts `b`, like a squared correlation.
+    fn dependence(&self, a: &Sketch, b: &Sketch) -> f64 {
+        self.encoded(b.id).filter(|_| a.pairs.len() >= 10).map_or(0.0, |encoded| encoded.likeness(&a.pairs))
+    }
+
+    /// How closely two variables go together, from 0 to 1.
+    pub fn association(&self, a: VariableId, b: VariableId) -> f64 {
+        let (a, b) = (self.sketch(a), self.sketch(b));
+        correlation(&a, &b).abs().max(self.dependence(&a, &b).max(self.dependence(&b, &a)).sqrt())
+    }
+
+    fn link(&self, a: &Sketch, b: &Sketch) -> Option<Link> {
+        let drifts = |it: &Sketch| it.measure.is_some_and(|it| it.nature == Nature::Duration { correlated: true });
+        let shares_a_column = self.variable(a.id).sources.iter().any(|at| self.variable(b.id).sources.contains(at));
+        let r = correlation(a, b);
+        if shares_a_column {
+            let may_trend = (drifts(a) && b.is_calendar()) || (drifts(b) && a.is_calendar());
+            return (!may_trend).then_some(if drifts(a) && drifts(b) && r > 0.8 {
+                Link::Copy
+            } else {
+                Link::Definition
+            });
+        }
+        if a.is_time || b.is_time {
+            return self.link_with_time(a, b, r);
+        }
+        let (first, second) = (self.variable(a.id), self.variable(b.id));
+        // In a series, `sales_1` is the sales of the period before.
+        let is_lag = |it: &Variable| self.is_series && it.name.ends_with(char::is_numeric);
+        let is_lag =
+            (first.is_named_after(second) && is_lag(first)) || (second.is_named_after(first) && is_lag(second));
+        let is_named_after = first.is_named_after(second) || second.is_named_after(first);
+        if [first, second].iter().any(|it| it.is_named(UNSIGNED)) && are_akin(a, b) {
+            return Some(Link::Definition);
+        }
+        if is_lag || (is_named_after && r.abs() > 0.25) {
+            return Some(if is_lag || r.abs() > 0.7 { Link::Copy } else { Link::Definition });
+        }
+        if let (Some(first), Some(second)) = (a.measure, b.measure) {
+            return Numbers { study: self, a: first, b: second, r, are_akin: are_akin(a, b) }.link();
+        }
+        let (forward, backward) = (self.dependence(a, b), self.dependence(b, a));
+        let closest = forward.max(backward).max(r * r);
+        let is_band = a.measure.is_some() != b.measure.is_some()
+            && [a, b].iter().any(|it| it.dimension.is_some_and(|it| it.order == Order::Ranked));
+        let is_member = |it: &Sketch| self.panel.is_some_and(|at| self.dimensions[at].id == it.id);
+        // A level that differs far more between a panel's members than over time is still measured, and not fixed.
+        let is_measured = |it: &Sketch| it.measure.is_some_and(|it| it.nature == Nature::Level) && closest < 0.999;
+        let is_banding = |(groups, number): &(&Sketch, &Sketch)| {
+            groups.dimension.zip(number.measure).is_some_and(|(by, number)| bands_of(by, &number.values) >= 3)
+        };
+        let flag = |it: &Sketch| self.measure_of(it.id).filter(|it| it.is_flag());
+        let is_two = |it: &Sketch| it.dimension.is_some_and(|by| by.levels.len() == 2);
+        let two_sided = |it: &Sketch| flag(it).filter(|_| is_two(it));
+        let is_cut = |side: &Sketch, of: &Sketch| {
+            flag(side).zip(of.measure).is_some_and(|(flag, number)| separates(flag, number, are_akin(side, of)))
+        };
+        match () {
+            () if (is_member(a) && is_measured(b)) || (is_member(b) && is_measured(a)) => None,
+            () if forward.min(backward) > 0.85 || r.abs() > 0.97 || (is_band && closest > DETERMINES) => {
+                Some(Link::Copy)
+            }
+            () if closest > 0.25 && share_labels(a, b) => Some(Link::Copy),
+            () if closest > DETERMINES || (are_akin(a, b) && closest > 0.45) || (is_named_after && closest > 0.25) => {
+                Some(Link::Definition)
+            }
+            () if self.is_size_of(a, b) || self.is_size_of(b, a) => Some(Link::Definition),
+            () if self.records(a, b, closest) || self.records(b, a, closest) => Some(Link::Definition),
+            () if closest > 0.7 && [(a, b), (b, a)].iter().any(is_banding) => Some(Link::Definition),
+            () if two_sided(a).zip(two_sided(b)).is_some_and(|(a, b)| are_nested(a, b)) => Some(Link::Definition),
+            () => (is_cut(a, b) || is_cut(b, a)).then_some(Link::Definition),
+        }
+    }
+
+    /// A large member of a panel has large amounts.
+    fn is_size_of(&self, amount: &Sketch, member: &Sketch) -> bool {
+        let is_member = self.panel.is_some_and(|at| self.dimensions[at].id == member.id);
+        let is_size = |it: &Measure| {
+            matches!(it.nature, Nature::Amount | Nature::Stock) || (it.importance < 0.4 && it.is_a_size())
+        };
+        let is_amount = amount.measure.is_some_and(is_size);
+        is_member && is_amount && self.dependence(member, amount) > 0.6
+    }
+
+    fn plain_measures(&self) -> Vec<&Measure> {
+        self.measures.iter().filter(|it| !it.is_flag() && it.sources.len() == 1).collect()
+    }
+
+    /// Pairs of a measure and each one that it is computed from.
+    fn formulas(&self) -> Vec<(VariableId, VariableId)> {
+        let plain = self.plain_measures();
+        let of = |result: &&Measure| {
+            let others: Vec<&Measure> = plain.iter().copied().filter(|other| other.id != result.id).collect();
+            let terms: Vec<&Measure> = formula::terms(result, &others).into_iter().map(|at| others[at]).collect();
+            // A near copy leaves nothing for the other terms to explain, and what they do explain is no formula.
+            let is_copy =
+                terms.first().is_some_and(|first| stats::correlation(&first.scores, &result.scores).abs() > 0.995);
+            terms.into_iter().filter(|_| !is_copy).map(|term| (result.id, term.id)).collect_vec()
+        };
+        plain[..plain.len().min(super::MOST_TARGETS)].par_iter().flat_map_iter(of).collect()
+    }
+}
+
+fn correlation(a: &Sketch, b: &Sketch) -> f64 {
+    a.numbers.as_ref().zip(b.numbers.as_ref()).map_or(0.0, |(a, b)| stats::correlation(a, b))
+}
+
+/// Two categories with the same values are one classification, made twice.
+fn share_labels(a: &Sketch, b: &Sketch) -> bool {
+    let (Some(a), Some(b)) = (a.dimension, b.dimension) else { return false };
+    let named = |by: &Dimension| by.order == Order::None && by.levels.len() > 2;
+    let is_shared =
+        |label: &String| b.levels.iter().any(|other| other.label == *label) && !names::is_yes(&label.as_str().into());
+    named(a) && named(b) && a.levels.iter().take(20).filter(|level| is_shared(&level.label)).count() >= 2
+}
+
+/// Do the names share a word, or the start of a long one?
+fn are_akin(a: &Sketch, b: &Sketch) -> bool {
+    let stem = |term: &str| term.chars().take_while(|c| !c.is_ascii_digit()).take(6).collect::<String>();
+    a.terms.iter().any(|term| {
+        stem(term).len() > 2
+            && b.terms.iter().any(|other| stem(&names::singular(term)) == stem(&names::singular(other)))
+    })
+}

@@ -1,0 +1,177 @@
+//! Two numbers that are near copies, or of which one follows from the other.
+
+use vouch_query::names::{self, WordList};
+use vouch_query::roles::{self, hints};
+
+use super::{AGES, Link, SPAN};
+use crate::stats::{self, Moments};
+use crate::study::cuts::{are_zero_together, bands_of, is_levied_on, is_part_of};
+use crate::study::likeness::{Encoded, neighbours};
+use crate::study::{MOST_TARGETS, Measure, Nature, ROWS_COMPARED, Study};
+
+/// Two numbers whose means and spreads are within this many times each other's are on one scale.
+const LIKE_SCALE: f64 = 1.5;
+
+const DENIALS: WordList = WordList("un dis non in not no");
+const PORTION: WordList = WordList("percent percentage share proportion");
+const TALLY: WordList = WordList("count n number");
+/// The lines of a payslip are worked out from each other.
+const PAYSLIP: WordList = WordList("salary pay basic tax pension deductions withholding");
+const USAGE: WordList = WordList("usage consumption kwh therms gallons litres liters minutes gb");
+
+pub(super) struct Numbers<'a> {
+    pub study: &'a Study,
+    pub a: &'a Measure,
+    pub b: &'a Measure,
+    /// Their rank correlation.
+    pub r: f64,
+    /// Their names share a word.
+    pub are_akin: bool,
+}
+
+impl Numbers<'_> {
+    pub fn link(&self) -> Option<Link> {
+        let Self { a, b, r, .. } = *self;
+        let is_of_dates = |it: &Measure| is_duration(it) && it.sources.len() > 1;
+        let is_charge = |it: &Measure| is_billed(it) && it.is_named(WordList("cost charge bill"));
+        match () {
+            () if r > 0.7 && self.either(|a, b| is_charge(a) && is_duration(b)) => Some(Link::Definition),
+            // Two dates can follow another column closely without being computed from it.
+            () if is_of_dates(a) != is_of_dates(b) => {
+                (r > 0.93 && self.rise_together(|it| is_duration(it) || it.is_named(SPAN))).then_some(Link::Copy)
+            }
+            () if self.are_copies() => Some(Link::Copy),
+            () => {
+                let is_made = self.either(|made, from| self.is_made_from(made, from));
+                let is_spurious = || self.study.only_by_size(a, b, r) || self.study.only_by_drift(a, b, r);
+                (is_made || self.are_named_alike() || self.are_sizes() || are_zero_together(a, b) || is_spurious())
+                    .then_some(Link::Definition)
+            }
+        }
+    }
+
+    fn either(&self, test: impl Fn(&Measure, &Measure) -> bool) -> bool {
+        test(self.a, self.b) || test(self.b, self.a)
+    }
+
+    fn rise_together(&self, is_of_a_kind: impl Fn(&Measure) -> bool) -> bool {
+        self.r > 0.0 && is_of_a_kind(self.a) && is_of_a_kind(self.b)
+    }
+
+    fn are_copies(&self) -> bool {
+        let Self { study, a, b, r, are_akin } = *self;
+        let rows = study.rows.min(ROWS_COMPARED);
+        let are_alike = is_money(a) == is_money(b) && a.is_named(AGES) == b.is_named(AGES);
+        let is_same_thing = are_akin && a.name.rsplit(' ').next() == b.name.rsplit(' ').next();
+        let is_its_share = a.is_named(PORTION) != b.is_named(PORTION) && self.either(|it, _| it.is_named(TALLY));
+        // In a table of few measures, one that follows another closely is the finding. Among more, two counts that do so
+        // only share a size, and two numbers of one scale measure one thing.
+        let near = match study.measures.iter().filter(|it| !it.is_flag()).count() {
+            _ if !are_alike => 0.997,
+            ..4 => 0.99,
+            _ if self.rise_together(Measure::adds_up) || self.rise_together(is_money) => 0.93,
+            _ if r > 0.93 && a.is_on_a_scale_with(b, LIKE_SCALE) => 0.93,
+            _ => 0.98,
+        };
+        r.abs() > near
+            || stats::correlation(&a.values[..rows], &b.values[..rows]).abs() > 0.9995
+            || (r > 0.85 && (are_akin || is_its_share))
+            || ((r > 0.97 || (r > 0.9 && !is_money(a) && !is_money(b))) && a.is_peer_of(b))
+            || (is_same_thing && r > 0.6 && a.importance > 0.5)
+    }
+
+    fn is_made_from(&self, made: &Measure, from: &Measure) -> bool {
+        let is_banded = || self.study.dimension_of(made.id).is_some_and(|by| bands_of(by, &from.values) >= 3);
+        is_part_of(made, from)
+            || (self.r > 0.0 && is_levied_on(made, from))
+            || (self.r.abs() > 0.8 && from.id != self.study.measures[0].id && is_banded())
+    }
+
+    /// Do their names say why they go together?
+    fn are_named_alike(&self) -> bool {
+        let Self { a, b, r, are_akin, .. } = *self;
+        let is_period = |it: &Measure| {
+            it.name.parse::<u16>().is_ok() || roles::calendar_names(std::slice::from_ref(&it.name)).is_some()
+        };
+        // Shares of one whole can only grow at each other's cost.
+        let are_shares = [a, b].iter().all(|it| it.name.ends_with(" share")) || are_opposites(a, b);
+        (are_akin && !(-0.8..=0.5).contains(&r))
+            || (r < 0.0 && are_shares)
+            || (r > 0.5 && self.rise_together(|it| it.is_named(PAYSLIP)) && (is_money(a) || is_money(b)))
+            || (r > 0.7 && a.is_named(hints::SECONDARY) != b.is_named(hints::SECONDARY))
+            || self.rise_together(is_period)
+            || self.rise_together(|it| it.is_named(AGES))
+    }
+
+    /// Does one only say how large the row is?
+    fn are_sizes(&self) -> bool {
+        let Self { study, a, b, r, .. } = *self;
+        // More units, a higher price or a higher cost on a line make more revenue, and nobody needs to be told.
+        let is_volume = |it: &Measure| {
+            it.is_named(hints::EARNINGS)
+                || it.is_named(WordList("quantity units volume amount subtotal total cost cogs tax"))
+        };
+        let is_part = |it: &Measure| is_volume(it) || it.is_named(WordList("price freight shipping"));
+        let is_size = |it: &Measure| it.nature == Nature::Amount && is_volume(it) && !it.is_named(WordList("tip"));
+        let is_usage = |it: &Measure| {
+            r > 0.7 && (it.is_named(USAGE) || (it.nature == Nature::Amount && names::is_plural(&it.name)))
+        };
+        let is_bill = self.either(|a, b| (is_size(a) && is_part(b)) || (is_billed(a) && is_usage(b)));
+        // Whatever is counted grows with the population that it is counted in.
+        let is_rate =
+            |it: &Measure| it.name.contains(" per ") && [a, b].iter().all(|part| it.sources.contains(&part.sources[0]));
+        (is_bill && r > 0.0 && (is_money(a) || is_money(b)))
+            || (r > 0.7 && self.either(|part, whole| whole.is_population() || is_among(part, whole)))
+            || study.measures.iter().take(MOST_TARGETS).any(is_rate)
+    }
+}
+
+impl Study {
+    /// In a panel, does an amount go with another measure only because some members are larger than others?
+    fn only_by_size(&self, a: &Measure, b: &Measure, r: f64) -> bool {
+        let Some(member) = self.panel.map(|at| &self.dimensions[at]) else { return false };
+        let pairs = neighbours(member.codes.iter().map(|&code| code.into()), member.levels.len(), ROWS_COMPARED);
+        let changes = pairs.iter().map(|&(x, y)| (a.scores[x] - a.scores[y], b.scores[x] - b.scores[y]));
+        let is_size = |it: &Measure| {
+            matches!(it.nature, Nature::Amount | Nature::Stock)
+                && it.is_a_size()
+                && Encoded::Scores(&it.scores).likeness(&pairs) > 0.8
+        };
+        (is_size(a) || is_size(b)) && Moments::of(changes).correlation() * r.signum() < 0.55
+    }
+
+    /// Do two series go together only because both drift, while their changes do not?
+    fn only_by_drift(&self, a: &Measure, b: &Measure, r: f64) -> bool {
+        if a.persistence.min(b.persistence) < 0.95 {
+            return false;
+        }
+        let steps =
+            self.successive_rows().into_iter().map(|(x, y)| (a.scores[x] - a.scores[y], b.scores[x] - b.scores[y]));
+        Moments::of(steps).correlation() * r.signum() < 0.15
+    }
+}
+
+fn is_money(measure: &Measure) -> bool {
+    [hints::EARNINGS, hints::MONEY, hints::PRICE].iter().any(|words| measure.is_named(*words))
+}
+
+fn is_billed(measure: &Measure) -> bool {
+    measure.nature == Nature::Amount && is_money(measure)
+}
+
+fn is_duration(measure: &Measure) -> bool {
+    matches!(measure.nature, Nature::Duration { .. })
+}
+
+/// Is one a count that a column named `total` includes?
+fn is_among(part: &Measure, whole: &Measure) -> bool {
+    let mut pairs = part.values.iter().zip(&whole.values).take(ROWS_COMPARED).filter(|(a, b)| !(*a + *b).is_nan());
+    let is_within = |(part, whole): (&f64, &f64)| part.fract() == 0.0 && whole.fract() == 0.0 && part <= whole;
+    whole.is_named(WordList("total")) && !is_money(whole) && !part.is_named(hints::DESCRIPTIVE) && pairs.all(is_within)
+}
+
+/// `approve` and `disapprove`.
+fn are_opposites(a: &Measure, b: &Measure) -> bool {
+    let denies = |no: &Measure, yes: &Measure| no.name.strip_suffix(&yes.name).is_some_and(|it| DENIALS.has(it.trim()));
+    denies(a, b) || denies(b, a)
+}
