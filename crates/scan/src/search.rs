@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use vouch_evidence::{Piece, Querier, QueryFailed, say};
+use vouch_evidence::{Querier, QueryFailed, say};
 use vouch_query::names::WordList;
 
 use crate::contrast::Breakdown;
@@ -82,12 +82,8 @@ impl Lead {
         let Some(mut writeup) = self.pattern.prove(study, querier)? else { return Ok(None) };
         // A reader takes a date for when something happened, unless told that it is when someone joined.
         let axis = study.times.first().filter(|axis| crate::rank::is_temporal(self.kind) && axis.is_named(COHORTS));
-        if let Some(axis) = axis
-            && let Some(Piece::Words(end)) = writeup.draft.headline.0.last_mut()
-            && end.ends_with('.')
-        {
-            end.pop();
-            writeup.draft.headline = say!("{}, going by {}.", &writeup.draft.headline, &axis.name);
+        if let Some(axis) = axis {
+            writeup.draft.headline = words::continued(writeup.draft.headline, say!(", going by {}.", &axis.name));
         }
         let finding = &mut writeup.draft.rest;
         finding.kind = self.kind;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use vouch_evidence::numbers;
+use vouch_evidence::{Piece, Sentence, numbers};
 use vouch_query::names::{self, WordList};
 use vouch_query::plan::Part;
 use vouch_query::roles::hints::{EARNINGS, MONEY, PERSON, TRAITS};
@@ -108,6 +108,15 @@ pub(crate) fn share_with(name: &str, value: &str) -> String {
     }
 }
 
+/// A sentence with a further clause in place of its full stop.
+pub(crate) fn continued(mut sentence: Sentence, clause: Sentence) -> Sentence {
+    if let Some(Piece::Words(end)) = sentence.0.last_mut() {
+        end.truncate(end.trim_end_matches('.').len());
+    }
+    sentence.0.extend(clause.0);
+    sentence
+}
+
 /// A name for a column of a result.
 pub fn column(name: &str) -> String {
     // PostgreSQL cuts longer names short.
@@ -116,7 +125,7 @@ pub fn column(name: &str) -> String {
 }
 
 pub(crate) fn capitalised(text: &str) -> String {
-    vouch_evidence::Sentence::from(text).capitalised().to_string()
+    Sentence::from(text).capitalised().to_string()
 }
 
 /// A measure's average inside a sentence: `the return rate`, `average price`.
@@ -178,7 +187,7 @@ impl Study {
             }
             () if by.part == Some(Part::Quarter) && !is_range => {
                 let quarters = labels.iter().map(|label| format!("Q{label}"));
-                placed(format!("in {}", vouch_evidence::Sentence::list(quarters)), "in other quarters")
+                placed(format!("in {}", Sentence::list(quarters)), "in other quarters")
             }
             () if by.part == Some(Part::Weekday) && !is_range => {
                 placed(format!("on {}", either(&labels, "and")), "on other days")
@@ -201,7 +210,9 @@ impl Study {
                 && by.levels.len() > 2
                 && (first == 0) != (last + 1 == by.levels.len()) =>
             {
-                placed(format!("where {clause}"), if first == 0 { "above that" } else { "below that" })
+                let sides =
+                    if by.unit == Unit::Label { ["after that", "before that"] } else { ["above that", "below that"] };
+                placed(format!("where {clause}"), sides[usize::from(first > 0)])
             }
             () if let Some((own, others)) = sexes => (own.into(), format!("for {own}"), format!("for {others}")),
             () if is_yes && is_person && KINDS_OF_PERSON.has(flag) => {

@@ -121,3 +121,38 @@ fn a_column_that_holds_the_time_between_two_dates_speaks_for_it() {
     }));
     assert_eq!(run.findings[0].columns, ["days_on_road", "depot"]);
 }
+
+#[test]
+fn a_site_is_not_blamed_for_one_of_its_machines() {
+    let run = explore(&sheet(8_000, 10, |random, _| {
+        let (site, number) = (pick(random, &DEPOTS), random.random_range(1..6));
+        let chance = if (site, number) == ("Ayr", 3) { 0.4 } else { 0.04 };
+        row! { "site": site, "machine": format!("{site}-{number}"), "failed": random.random_bool(chance) }
+    }));
+    assert_eq!(found(&run, Kind::Gap, &["failed", "machine"]).values, ["Ayr-3"]);
+    assert_apart(&run, ["failed", "site"]);
+}
+
+#[test]
+fn a_tariff_and_an_outcome_that_cannot_happen_are_no_findings() {
+    let run = explore(&sheet(3_000, 11, |random, _| {
+        let (distance, scanned) = (random.random_range(1.0..30.0), random.random_bool(0.8));
+        row! {
+            "distance": cents(distance), "fare": cents(3.0 + distance * random.random_range(1.0..2.0)),
+            "scanned": scanned, "refunded": !scanned && random.random_bool(0.3),
+        }
+    }));
+    assert_apart(&run, ["fare", "distance"]);
+    assert_apart(&run, ["refunded", "scanned"]);
+}
+
+#[test]
+fn days_are_no_share_of_a_budget() {
+    let run = explore(&sheet(300, 12, |random, _| {
+        let depot = pick(random, &DEPOTS);
+        let days = random.random_range(100..200) + 80 * u32::from(depot == "Bath");
+        row! { "depot": depot, "budget": random.random_range(100_000..900_000), "actual_days": days }
+    }));
+    assert!(headlines(&run).iter().all(|it| !it.contains("share of budget")), "{:?}", headlines(&run));
+    found(&run, Kind::Gap, &["actual_days", "depot"]);
+}

@@ -46,7 +46,7 @@ const EVENTS: [Event; 59] = [
     bad("error", "error errored"),
     bad("defect", "defect defective faulty"),
     bad("damage", "damage damaged"),
-    bad("no-show", "noshow"),
+    bad("no-show", "noshow dna"),
     bad("late", "late overdue"),
     bad("delay", "delayed"),
     bad("delinquency", "delinquent"),

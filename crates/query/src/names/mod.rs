@@ -3,6 +3,8 @@
 mod events;
 mod vocabulary;
 
+use std::borrow::Cow;
+
 use heck::ToSnakeCase;
 
 pub use events::{Event, is_no, is_yes, rate_name};
@@ -15,6 +17,10 @@ use vocabulary::{
 
 /// The lower-case words of a name: `gdpPercap` and `GDP percap` both give `gdp`, `percap`.
 pub fn words(name: &str) -> Vec<String> {
+    let name = ["kWh", "kW", "MWh"]
+        .iter()
+        .filter(|unit| name.contains(*unit))
+        .fold(Cow::from(name), |name, unit| name.replace(unit, &unit.to_lowercase()).into());
     name.to_snake_case().split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
@@ -102,7 +108,8 @@ fn unit_at_end(name: &str, terms: &[String]) -> Option<(usize, Unit)> {
         "c" | "f" if before == "temperature" => Unit::Named(format!("°{}", last.to_uppercase())),
         "gbp" => Unit::Currency("£".into()),
         word if UNIT_SYMBOLS.has(word) && (QUANTITIES.has(before) || !is_acronym_in(name, word)) => {
-            Unit::Named(word.into())
+            let written = ["kWh", "MWh", "KB", "MB", "GB"].into_iter().find(|it| it.eq_ignore_ascii_case(word));
+            Unit::Named(written.unwrap_or(word).into())
         }
         "g" | "m" | "s" | "min" if QUANTITIES.has(before) && (last != "min" || before == "duration") => {
             Unit::Named(last.clone())

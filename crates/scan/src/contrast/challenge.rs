@@ -9,7 +9,7 @@ use crate::tally::Tally;
 
 const MOST_RIVALS: usize = 5;
 /// With less of the gap left than this, a rival explains it. With more than `HOLDS`, the gap has survived.
-const EXPLAINED: f64 = 0.3;
+pub(super) const EXPLAINED: f64 = 0.3;
 const HOLDS: f64 = 0.55;
 /// With less overlap than this, the two sides never meet in a rival's groups, and nothing can be compared.
 const LEAST_OVERLAP: f64 = 0.12;

@@ -150,6 +150,9 @@ impl Study {
                     && self.by_definition(by, coarser)
             })
         };
+        // A site is not to blame for one of its machines.
+        let members = found.iter().filter(|it| it.kind == Kind::Gap && it.is_sharp).cloned().collect::<Vec<_>>();
+        found.retain(|whole| !members.iter().any(|member| member.accounts_for(whole, self, breakdowns)));
         found.retain(|contrast| {
             let (target, by) = contrast.parts(self);
             (target.weigh(contrast.effect) >= LEAST_EFFECT || by.is_treatment())
@@ -227,6 +230,21 @@ impl Breakdown {
 }
 
 impl Contrast {
+    /// Is its group a small part of that of `whole`, without which little of that gap is left?
+    fn accounts_for(&self, whole: &Self, study: &Study, breakdowns: &[Breakdown]) -> bool {
+        let (finer, coarser) = (self.parts(study).1, whole.parts(study).1);
+        let [part, inside] =
+            [self, whole].map(|it| breakdowns[it.group.dimension].sum(it.group.levels.iter().copied()));
+        if whole.kind != Kind::Gap || 2.0 * part.rows > inside.rows || !study.by_definition(finer, coarser) {
+            return false;
+        }
+        let is_in = |group: &Group, code: &u16| group.levels.contains(&usize::from(*code));
+        let mut rows = finer.codes.iter().zip(&coarser.codes).filter(|(code, _)| is_in(&self.group, code));
+        let rest = (breakdowns[whole.group.dimension].all - inside).mean_score();
+        ((inside - part).mean_score() - rest) / (inside.mean_score() - rest) < challenge::EXPLAINED
+            && rows.all(|(_, code)| is_in(&whole.group, code))
+    }
+
     pub fn parts<'a>(&self, study: &'a Study) -> (&'a Measure, &'a Dimension) {
         (&study.measures[self.target], &study.dimensions[self.group.dimension])
     }

@@ -13,8 +13,10 @@ const BLANK_WORTH: f64 = 0.7;
 const SENSITIVE_WORTH: f64 = 1.15;
 /// That dearer goods bring in more on each line only repeats the price list.
 const PRICE_LIST_WORTH: f64 = 0.45;
+/// A charge that follows the kind of goods more closely than this is the price list itself.
+const PRICE_LIST: f64 = 0.55;
 const TAKINGS: WordList = WordList("sales revenue value mrr arr");
-const GOODS: WordList = WordList("category subcategory product item sku stock plan");
+const GOODS: WordList = WordList("category subcategory product item sku stock plan model tier");
 /// That summer is warm needs no telling.
 const SEASONS: WordList = WordList("season spring summer fall autumn winter");
 /// The effect of a treatment is what its table was made to show.
@@ -29,11 +31,14 @@ impl Contrast {
     pub(super) fn news(&self, study: &Study) -> f64 {
         let (target, by) = self.parts(study);
         let is_blank = by.levels.len() > 3 && self.group.values(study).iter().any(|value| words::is_blank(value));
+        let is_charged = target.is_a_charge() && by.is_named(GOODS) && by.order != Order::Numeric;
+        let is_taken = target.nature == Nature::Amount && target.is_named(TAKINGS);
         let factors = [
             (is_blank, BLANK_WORTH),
             (by.is_named(hints::SENSITIVE), SENSITIVE_WORTH),
-            (target.nature == Nature::Amount && target.is_named(TAKINGS) && by.is_named(GOODS), PRICE_LIST_WORTH),
+            (is_charged || (is_taken && by.is_named(GOODS)), PRICE_LIST_WORTH),
             (target.importance < 1.0 && target.is_named(WordList("temperature")) && by.is_named(SEASONS), 0.0),
+            (is_charged && self.effect > PRICE_LIST, 0.0),
             (by.is_treatment(), TREATMENT_WORTH),
             (study.measure_of(by.id).is_some_and(|other| target.is_peer_of(other)), PEER_WORTH),
             (by.order == Order::Numeric && !target.is_flag() && target.importance < 1.0, ASIDE_WORTH),

@@ -108,7 +108,8 @@ fn shape(values: &[f64], moves: &str) -> String {
     let steps = values.windows(2).map(|pair| (pair[1] - pair[0]) / whole).collect_vec();
     match steps[..] {
         [] | [_] => String::new(),
-        _ if steps.iter().any(|step| *step <= 0.0) => ", and the path between them is uneven".into(),
+        _ if steps.iter().any(|step| *step < 0.0) => ", and the path between them is uneven".into(),
+        _ if steps.contains(&0.0) => ", and it never turns back between them".into(),
         [first, _, _, ..] if first > 0.5 => format!(", and it {moves} at every step, most of all the first"),
         [.., _, _, last] if last > 0.5 => format!(", and it {moves} at every step, most of all the last"),
         _ => format!(", and it {moves} at every step between them"),
@@ -119,7 +120,8 @@ fn shape(values: &[f64], moves: &str) -> String {
 fn burden(study: &Study, target: &Measure, bars: &Bars, (worse, row): (&Phrase, usize)) -> Option<Sentence> {
     let total = study.shared_total(target).filter(|_| target.more_is_better == Some(false))?;
     // Of a ratio, the worse end may hold few of the chances, and so little of the total.
-    (bars.evidence.number(row, SHARE_OF_TOTAL) > bars.evidence.number(row, SHARE_OF_ROWS)).then_some(())?;
+    let held = bars.evidence.number(row, SHARE_OF_TOTAL)?;
+    (held > bars.evidence.number(row, SHARE_OF_ROWS)?.max(0.1)).then_some(())?;
     let [share, of_total] = [SHARE_OF_ROWS, SHARE_OF_TOTAL].map(|column| bars.evidence.figure(row, column));
     let subject = words::capitalised(&worse.subject);
     let (whole, among) =

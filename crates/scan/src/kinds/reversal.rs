@@ -112,6 +112,13 @@ impl Pattern for Reversal {
         };
         let Some((plain, held)) = gaps() else { return Ok(None) };
 
+        // Rates far from any in the table come of holding fixed what follows from the outcome.
+        let fair = ["group_like_for_like", "rest_like_for_like"].map(|column| within.number(0, column).unwrap_or(0.0));
+        let plainly = [Side::Inside, Side::Outside].map(|side| sides.number(side, Cell::Average).unwrap_or(0.0));
+        if target.is_flag() && fair[0].max(fair[1]) > MOST_OVERTURNED * plainly[0].max(plainly[1]) {
+            return Ok(None);
+        }
+
         let (here, rest) = (sides.figure(Side::Inside, Cell::Average), sides.figure(Side::Outside, Cell::Average));
         let [fair_here, fair_rest] =
             ["group_like_for_like", "rest_like_for_like"].map(|column| within.figure(0, column));
@@ -129,7 +136,11 @@ impl Pattern for Reversal {
         let overall = say!("{} {} {}, at {} against {}", &subject, looks, &phrase.inside, &here, &rest);
         let headline = match self.turn {
             Turn::Flips if held / plain < 0.0 => say!("{}, but {} it is the other way round.", overall, &same),
-            Turn::Vanishes if held / plain < 0.45 => say!("{}, but {} little of that gap is left.", overall, &same),
+            // The rival may be behind both, or be the way in which the one acts on the other.
+            Turn::Vanishes if held / plain < 0.45 => {
+                let plainly = sides.headline(study, target, &phrase);
+                words::continued(plainly, say!(", and most of that gap goes with {}.", study.name_as_cause(rival)))
+            }
             Turn::Appears { is_higher } if (held > 0.0) == is_higher && held.abs() > 0.7 * plain.abs() => {
                 say!(
                     "{} {} {}, against {} {}, {}.",
@@ -144,10 +155,14 @@ impl Pattern for Reversal {
             _ => return Ok(None),
         };
         let mut explanation = vec![match self.turn {
+            Turn::Appears { .. } if plain / held > 0.7 => {
+                say!("The plain figures, {} and {}, are too scattered to be sure of.", here, rest)
+            }
+            Turn::Vanishes => say!("{} the figures are {} and {}.", words::capitalised(&same), fair_here, fair_rest),
             Turn::Appears { .. } => {
                 say!("The plain figures are {} and {}, which the differences by {} blur.", here, rest, &rival.name)
             }
-            _ => say!(
+            Turn::Flips => say!(
                 "The two sides differ in {}, and like for like the figures are {} and {}.",
                 &rival.name,
                 fair_here,
@@ -171,7 +186,7 @@ impl Pattern for Reversal {
             ),
             Turn::Vanishes => {
                 say!(
-                    "The gap by {} goes with {}, so look there before acting on it.",
+                    "Whatever {} has to do with it shows in {} too, so look there first.",
                     &by.name,
                     study.name_as_cause(rival)
                 )

@@ -45,10 +45,21 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
         if by.part == Some(Part::Hour) {
             return *effect > HOURS_ADVANTAGE * step.0;
         }
+        if by.part == Some(Part::Year) {
+            return *effect > WINDOW_ADVANTAGE * step.0;
+        }
         // One value among many is more often a default or a code than a range that matters.
         let is_wide = levels.len() > 1 || count <= FEW_LEVELS;
         *effect > WINDOW_ADVANTAGE * step.0 && is_wide && (*effect > 0.3 || sum(levels).rows > 0.25 * all.rows)
     };
+    // A cut that owes its whole difference to a few values on one side is no lasting change.
+    if let Some((_, levels, _)) = window.as_ref().filter(|it| !is_plain(it) && it.0 > WINDOW_ADVANTAGE * step.0)
+        && step.1.start <= levels.start
+        && levels.end <= step.1.end
+        && (sum(&step.1) - sum(levels)).effect(all - sum(levels)) / sum(&step.1).effect(all) < 0.3
+    {
+        return None;
+    }
     // The cuts get most of the budget.
     let window = window.filter(is_plain).map(|(effect, levels, tried)| (effect, levels, 5 * tried));
     let (effect, levels, tried) = window.unwrap_or((step.0, step.1, step.2 + step.2.div_ceil(4)));

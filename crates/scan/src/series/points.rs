@@ -147,6 +147,11 @@ impl Points {
         Self { points: self.points.iter().zip(baseline).map(level).collect(), ..*self }
     }
 
+    /// What is left of `all` without these rows.
+    pub fn others(&self, all: &Self) -> Self {
+        Self { points: all.points.iter().zip(&self.points).map(|(all, own)| all.minus(*own)).collect(), ..*all }
+    }
+
     /// Without the movement that it shares with `rest`, where that has any beyond chance.
     pub fn apart_from(self, rest: &Self) -> Self {
         let means: Vec<f64> = rest.points.iter().map(|point| point.mean()).collect();

@@ -288,8 +288,7 @@ impl Search<'_> {
     fn in_single_groups(&self, grid: &Grid, target: &Measure) -> Vec<((&Dimension, usize), Found)> {
         let Some(all) = grid.levels(target, None).pop() else { return Vec::new() };
         let against_rest = |own: Points| {
-            let rest = all.points.iter().zip(&own.points).map(|(all, own)| all.minus(*own)).collect();
-            let rest = Some(Points { points: rest, ..all }).filter(|rest| rest.known() * 2 > own.known())?;
+            let rest = Some(own.others(&all)).filter(|rest| rest.known() * 2 > own.known())?;
             let found = self.in_group(Some(target), own.apart_from(&rest))?;
             ((rest.regress(&found.fit.best.outline).slope / found.fit.line.slope).abs() < SHARED).then_some(found)
         };
@@ -341,7 +340,16 @@ impl Search<'_> {
         movement.track.is_seasonal = is_seasonal;
         movement.event = Event::of(&fit.best.shape, &grid.periods);
         if let Some(days) = self.days.as_ref().filter(|_| !is_daily && !is_seasonal) {
-            movement.event = days::sharpened(movement.event, &grid.periods, &days.periods, || source.points(days));
+            // A season that all groups share would pull the edge of one group's move.
+            let points = || match source {
+                Source::Level(target, Some(_)) => {
+                    let own = source.points(days);
+                    let rest = own.others(&Source::Level(target, None).points(days));
+                    own.apart_from(&rest)
+                }
+                _ => source.points(days),
+            };
+            movement.event = days::sharpened(movement.event, &grid.periods, &days.periods, points);
         }
         let (by, levels) = match source {
             Source::Share(by, levels) => (Some(by), levels.to_vec()),

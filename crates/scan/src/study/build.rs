@@ -12,7 +12,9 @@ use super::columns::{Reader, Reading};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate};
 use super::levels::coded_numbers;
 use super::likeness::neighbours;
-use super::{ABSENT, Cluster, Dimension, Focus, Order, Scale, Study, Variable, VariableId, derived, rows, time};
+use super::{
+    ABSENT, Cluster, Dimension, Focus, Measure, Order, Scale, Study, Variable, VariableId, derived, rows, time,
+};
 
 const MOST_CLUSTERS: usize = 6;
 /// Enough pairs of rows to measure a likeness of a few hundredths, which matters in large clusters.
@@ -238,6 +240,14 @@ impl Study {
         let restates = |it: &Dimension, other: &Variable| {
             it.is_named_after(other) && (it.family == other.id || self.association(it.id, other.id) > 0.999)
         };
+        // A fee explains nothing that the distance behind it does not explain better.
+        let is_charge = |id: VariableId| self.measure_of(id).is_some_and(Measure::is_a_charge);
+        let speaks_for_its_copies = |it: &Dimension| match is_charge(it.family) {
+            true if self.dimensions.iter().any(|other| other.family == it.family && !is_charge(other.id)) => {
+                !is_charge(it.id)
+            }
+            _ => it.family == it.id,
+        };
         let weigh = |it: &Dimension| match () {
             () if is_time(it.id) => 0.0,
             () if is_named(it) && it.sources.len() == 1 => 1.0,
@@ -246,7 +256,7 @@ impl Study {
             () if is_time(it.family) || (has_named && self.focus.is_exclusive) => 0.0,
             () => {
                 it.interest
-                    * if it.family == it.id { 1.0 } else { 0.85 }
+                    * if speaks_for_its_copies(it) { 1.0 } else { 0.85 }
                     * if has_named { BESIDE_NAMED_GROUPS } else { 1.0 }
             }
         };

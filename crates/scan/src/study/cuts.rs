@@ -15,6 +15,8 @@ const ROWS_OF_A_LEVY: usize = 40;
 
 /// Two unrelated flags that should meet in this many rows all but never meet in none.
 const SURELY_MET: f64 = 8.0;
+/// An outcome that should happen this often in a group, and never does, cannot happen there.
+const BARRED: f64 = 40.0;
 
 /// How many rows there are of each pairing of two noes or yeses.
 fn crossed(rows: impl Iterator<Item = (bool, bool)>) -> [[f64; 2]; 2] {
@@ -37,7 +39,8 @@ pub(super) fn are_nested(a: &Measure, b: &Measure) -> bool {
         (None, Some(_)) => *sides == (1, 0),
         (Some(_), Some(_)) => *sides == (1, 1),
     };
-    itertools::iproduct!(0..2, 0..2).filter(is_rule).any(|(a, b)| cells[a][b] == 0.0 && expected(a, b) >= SURELY_MET)
+    let least = |sides: (usize, usize)| if is_rule(&sides) { SURELY_MET } else { BARRED };
+    itertools::iproduct!(0..2, 0..2).any(|(a, b)| cells[a][b] == 0.0 && expected(a, b) >= least((a, b)))
 }
 
 /// Is a flag just one side of a cut in a number, as `late` is of a delay? `is_akin` says that their names are alike.
@@ -56,7 +59,13 @@ pub(super) fn separates(flag: &Measure, number: &Measure, is_akin: bool) -> bool
     let in_order = 0.5 + (yes.mean_score() - no.mean_score()).abs() / ranked;
     // A trait, such as sex or species, can all but decide a measure without being cut from it.
     let is_trait = flag.importance < roles::GENERIC_FLAG && !is_akin;
-    let is_cut = !number.is_binary && in_order > if is_trait { EXACT_CUT } else { CUT } && rows >= 50.0;
+    let is_exact = || {
+        let rows = flag.values.iter().zip(&number.values).take(4 * ROWS_COMPARED).filter(|(a, b)| !(*a + *b).is_nan());
+        let range = |side: f64| rows.clone().filter(|row| *row.0 == side).map(|row| *row.1).minmax().into_option();
+        range(0.0).zip(range(1.0)).is_some_and(|(no, yes)| no.1 < yes.0 || yes.1 < no.0)
+    };
+    let is_in_order = in_order > if is_trait { EXACT_CUT } else { CUT } || (in_order > 0.9 && is_exact());
+    let is_cut = !number.is_binary && is_in_order && rows >= 50.0;
     no.rows.min(yes.rows) >= 5.0 && (is_void || (is_cut && !has_a_valley(flag, number)))
 }
 

@@ -119,7 +119,9 @@ fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Readi
         _ => (1, "days"),
     };
     let [first, last] = [start, end].map(|at| evaluate(&at.expr(), reader.frame));
-    let correlated = stats::correlation(&first?, &last?) > 0.6;
+    // Where most rows have not ended, those that started late can only show the quick ones.
+    let have_ended = 2 * values.iter().filter(|days| !days.is_nan()).count() > values.len();
+    let correlated = have_ended && stats::correlation(&first?, &last?) > 0.6;
     let step = |at: &ColumnRef| names::terms(&at.column).into_iter().filter(|term| !MOMENT.has(term)).join(" ");
     let (from, to) = (step(start), step(end));
     let verb = STEPS.iter().find(|(forms, _)| WordList(forms).has(&to)).map(|(_, verb)| verb);
@@ -198,7 +200,12 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         readings.iter().flat_map(|it| &it.measures).filter(|it| it.nature == Nature::Amount).collect();
     let known = KNOWN_RATIOS.iter().filter_map(|(of, per, name)| {
         let named = |words: WordList| amounts.iter().filter(|it| it.is_named(words)).min_by_key(|it| it.name.len());
+        // Actual days are no share of a budget in dollars.
+        let total = |it: &Measure| it.values.iter().filter(|value| !value.is_nan()).sum::<f64>();
         let (of, per) = (named(*of)?, named(*per)?);
+        if per.is_named(hints::SECONDARY) && !(0.1..10.0).contains(&(total(of) / total(per))) {
+            return None;
+        }
         let (unit, importance) = match *name {
             "return on spend" => (Unit::Times, 0.9),
             _ if per.is_named(hints::SECONDARY) => (Unit::Share, 0.95),

@@ -219,6 +219,13 @@ impl Measure {
         )
     }
 
+    /// Is it money that is due for something, by a tariff or a price list?
+    pub(crate) fn is_a_charge(&self) -> bool {
+        !self.is_flag()
+            && !self.name.contains(" per ")
+            && self.is_named(WordList("cost charge bill billed billable fare fee fine penalty paid"))
+    }
+
     /// Does its total over any rows mean something?
     pub fn adds_up(&self) -> bool {
         matches!(self.nature, Nature::Flag { .. } | Nature::Amount)

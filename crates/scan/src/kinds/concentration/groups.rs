@@ -58,7 +58,9 @@ impl Pattern for FewGroups {
         let [others, rest] = [Cell::Extra, Cell::Average].map(|cell| sides.figure(Outside, cell));
         let headline = if study.panel.is_some_and(|at| study.dimensions[at].id == by.id) {
             let verb = if labels.len() == 1 { "accounts" } else { "account" };
-            say!("{} {} for {} of {}, and {} other {} share the rest.", &listed, verb, share, &whole, &others, plural)
+            let is_numbered = labels.iter().all(|label| label.starts_with(char::is_numeric));
+            let named = if is_numbered { capitalised(&format!("{} {listed}", by.name)) } else { listed.clone() };
+            say!("{} {} for {} of {}, and {} other {} share the rest.", named, verb, share, &whole, &others, plural)
         } else {
             let subject = capitalised(&phrase.subject);
             let (all, among) = sides.whole(study);

@@ -30,6 +30,8 @@ const UNSIGNED: WordList = WordList("absolute abs squared");
 const AGES: WordList = WordList("age years tenure experience seniority");
 const SPAN: WordList = WordList("time duration length stay nights days hours minutes seconds tenure age");
 
+type Pair = (VariableId, VariableId);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Link {
     /// One speaks for both.
@@ -69,7 +71,9 @@ impl Study {
         let link = |[a, b]: [usize; 2]| Some((by_weight[a], by_weight[b], self.link(&sketches[a], &sketches[b])?));
         let mut links: Vec<_> = pairs.into_par_iter().filter_map(link).collect();
         let parts = formula::parts_of_a_whole(&self.plain_measures()).into_iter().array_combinations().map(Into::into);
-        links.extend(self.formulas().into_iter().chain(parts).map(|(a, b)| (a, b, Link::Definition)));
+        let formulas = self.formulas();
+        let implied = self.implied(&links, &formulas);
+        links.extend(itertools::chain!(formulas, implied, parts).map(|(a, b)| (a, b, Link::Definition)));
         for &(first, second, link) in &links {
             // A flag is easier to speak of than the minor count behind it.
             let is_minor = self.measure_of(first).is_some_and(|it| !it.is_flag() && it.importance < 0.4);
@@ -82,6 +86,30 @@ impl Study {
             }
             self.definitions.insert((first.min(second), first.max(second)));
         }
+    }
+
+    /// What copies a sum, or is cut from it, follows from its terms too. A flag for a late arrival also gives away a late
+    /// departure.
+    fn implied(&self, links: &[(VariableId, VariableId, Link)], formulas: &[Pair]) -> Vec<Pair> {
+        let both_ways = || links.iter().flat_map(|&(a, b, link)| [(a, b, link), (b, a, link)]);
+        let is_a = |id: VariableId, flag: bool| self.measure_of(id).is_some_and(|it| it.is_flag() == flag);
+        let mut implied = Vec::new();
+        for (made, from, link) in both_ways() {
+            let is_cut = is_a(made, true) && is_a(from, false);
+            let terms = formulas.iter().filter(|(result, _)| *result == from && (is_cut || link == Link::Copy));
+            implied.extend(terms.map(|&(_, term)| (made, term)));
+            if is_cut {
+                let is_twin = |next: &VariableId| {
+                    is_a(*next, false)
+                        && self.association(from, *next) > 0.7
+                        && are_akin(&self.sketch(from), &self.sketch(*next))
+                };
+                implied.extend(
+                    both_ways().filter(|it| it.0 == from).map(|it| it.1).filter(is_twin).map(|next| (made, next)),
+                );
+            }
+        }
+        implied
     }
 
     /// Of near copies, the one that weighs most speaks for all.
@@ -214,7 +242,7 @@ impl Study {
     }
 
     /// Pairs of a measure and each one that it is computed from.
-    fn formulas(&self) -> Vec<(VariableId, VariableId)> {
+    fn formulas(&self) -> Vec<Pair> {
         let plain = self.plain_measures();
         let of = |result: &&Measure| {
             let others: Vec<&Measure> = plain.iter().copied().filter(|other| other.id != result.id).collect();

@@ -17,6 +17,10 @@ const PORTION: WordList = WordList("percent percentage share proportion");
 const TALLY: WordList = WordList("count n number");
 /// The lines of a payslip are worked out from each other.
 const PAYSLIP: WordList = WordList("salary pay basic tax pension deductions withholding");
+/// What a charge is worked out from.
+const CHARGED_BY: WordList = WordList(
+    "hours days nights minutes km miles distance weight area sqm gb kwh litres liters gallons covers overdue late",
+);
 const USAGE: WordList = WordList("usage consumption kwh therms gallons litres liters minutes gb");
 
 pub(super) struct Numbers<'a> {
@@ -33,9 +37,12 @@ impl Numbers<'_> {
     pub fn link(&self) -> Option<Link> {
         let Self { a, b, r, .. } = *self;
         let is_of_dates = |it: &Measure| is_duration(it) && it.sources.len() > 1;
-        let is_charge = |it: &Measure| is_billed(it) && it.is_named(WordList("cost charge bill"));
         match () {
-            () if r > 0.7 && self.either(|a, b| is_charge(a) && is_duration(b)) => Some(Link::Definition),
+            () if (0.4..0.98).contains(&r)
+                && self.either(|a, b| a.is_a_charge() && (is_duration(b) || b.is_named(CHARGED_BY))) =>
+            {
+                Some(Link::Definition)
+            }
             // Two dates can follow another column closely without being computed from it.
             () if is_of_dates(a) != is_of_dates(b) => {
                 (r > 0.93 && self.rise_together(|it| is_duration(it) || it.is_named(SPAN))).then_some(Link::Copy)

@@ -34,7 +34,8 @@ impl Study {
             it.is_named(WordList("defects errors faults")) && WordList("failure rejection pass").has_any(&outcome.terms)
         };
         let follows = |it: &Measure| {
-            dependence > 0.08 && ((is_late && is_span(it)) || it.is_named(FORECAST) || counts_faults(it))
+            (dependence > 0.02 && is_late && is_span(it))
+                || (dependence > 0.08 && (it.is_named(FORECAST) || counts_faults(it)))
         };
         let meets_a_target = |it: &Measure| {
             let flag = self
