@@ -158,6 +158,10 @@ impl Block {
         self.filled(row).all(|(_, cell)| matches!(cell, Cell::Text(text) if is_rule(text)))
     }
 
+    pub fn holds(&self, text: &str) -> bool {
+        memchr::memmem::find(self.text.as_bytes(), text.as_bytes()).is_some()
+    }
+
     pub fn count_filled(&self, row: &Row) -> usize {
         self.slots[row.start..row.end].iter().filter(|slot| !matches!(slot, Slot::Empty)).count()
     }

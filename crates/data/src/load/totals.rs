@@ -31,6 +31,8 @@ const TOTAL_WORDS: [&str; 22] = [
     "合計",
     "합계",
 ];
+/// Parts of the labels that are looked for in every row. They are few, as each costs a pass over the text.
+const KEY_WORDS: [&str; 4] = ["otal", "OTAL", "esamt", "umme"];
 const MEAN_WORDS: [&str; 2] = ["average", "mean"];
 /// No label of a total is longer, in bytes.
 const LONGEST_LABEL: usize = 60;
@@ -49,6 +51,7 @@ const TELLING_SUM: f64 = 100.0;
 /// cells. Or it is last and has only numbers.
 pub(super) fn mark_suspects(block: &mut Block, is_last_block: bool) {
     let mut filled_above = 0;
+    let has_key_words = KEY_WORDS.iter().any(|word| block.holds(word));
     for at in 0..block.rows.len() {
         let row = block.rows[at];
         let (filled, is_last) = (block.count_filled(&row), is_last_block && at + 1 == block.rows.len());
@@ -64,7 +67,7 @@ pub(super) fn mark_suspects(block: &mut Block, is_last_block: bool) {
                 block.filled(&row).all(|(_, cell)| cell.shape() == Shape::Number)
             }
             _ => false,
-        } || label_among_keys(block, &row).is_some();
+        } || (has_key_words && label_among_keys(block, &row).is_some());
         block.rows[at].is_suspect = is_suspect;
         if !is_suspect {
             filled_above = filled;
@@ -95,7 +98,7 @@ pub(super) fn label<'a>(block: &'a Block, row: &Row) -> &'a str {
 /// A subtotal may repeat the keys of its group: `2024, North, Total, 310`.
 fn label_among_keys<'a>(block: &'a Block, row: &Row) -> Option<&'a str> {
     block.filled(row).take(MOST_KEYS).find_map(|(_, cell)| match cell {
-        Cell::Text(text) if TOTAL_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)) => Some(text),
+        Cell::Text(text) if is_bare(text) && KEY_WORDS.iter().any(|word| text.contains(word)) => Some(text),
         _ => None,
     })
 }
