@@ -166,7 +166,11 @@ fn novelty(
         () if own.is_empty() && earlier.is_empty() => f64::from(lead.kind == shown.kind || are_of_extremes),
         // Time is in many findings. Two of them repeat each other only as far as their groups do.
         () if is_temporal(lead.kind) && is_temporal(shown.kind) => {
+            let is_other_group =
+                own.len() > 1 && own == earlier && lead.values != shown.values && lead.kind != shown.kind;
             match (lead.kind == Kind::Season) == (shown.kind == Kind::Season) {
+                // A spike on top of a trend, or another group's own event, is a story of its own.
+                true if is_other_group || (lead.kind == Kind::Spike && shown.kind == Kind::Trend) => 0.6,
                 true if own.len() == earlier.len() => overlaps.iter().copied().fold(1.0, f64::min).max(0.5),
                 true => 0.6,
                 false => 0.1,

@@ -69,3 +69,42 @@ fn a_finding_says_when_its_date_is_that_of_joining_and_years_since_then_are_none
     assert!(headline.ends_with(", going by join date."), "{headline}");
     super::definitions::assert_apart(&run, ["tenure", "join_date"]);
 }
+
+/// Twenty stores by year, each of its own size, times `factor` of the store and the year.
+fn stores(years: usize, factor: impl Fn(usize, usize) -> f64) -> Run {
+    explore(&sheet(20 * years, 7, |random, at| {
+        let (store, year) = (at % 20, at / 20);
+        let sales = (500.0 + 30.0 * store as f64) * factor(store, year) * (1.0 + 0.02 * noise(random));
+        row! { "store": format!("Store {store}"), "year": 2000 + year, "sales": cents(sales) }
+    }))
+}
+
+#[test]
+fn a_dip_that_all_members_share_is_found_on_top_of_growth() {
+    let run = stores(9, |_, year| 1.1_f64.powi(year as i32) * if year == 4 { 0.8 } else { 1.0 });
+    assert!(found(&run, Kind::Spike, &["sales", "year"]).headline.starts_with("In 2004"));
+}
+
+#[test]
+fn two_members_with_courses_of_their_own_are_both_told() {
+    let run = stores(24, |store, year| match (store, year) {
+        (3, 12..) => 1.6,
+        (11, 5) => 0.3,
+        _ => 1.0,
+    });
+    assert_eq!(found(&run, Kind::Shift, &["sales", "year", "store"]).values, ["Store 3"]);
+    assert_eq!(found(&run, Kind::Spike, &["sales", "year", "store"]).values, ["Store 11"]);
+}
+
+#[test]
+fn one_members_step_is_dated_apart_from_a_season_that_all_share() {
+    let run = explore(&sheet(6 * 730, 8, |random, at| {
+        let (day, unit) = (at / 6, at % 6);
+        let sun = 2.0 - (day as f64 / 365.0 * std::f64::consts::TAU).cos();
+        let output = 50.0 * sun * if unit == 4 && day >= 465 { 0.7 } else { 1.0 } * (1.0 + 0.02 * noise(random));
+        let date = NaiveDate::from_ymd_opt(2023, 1, 1).unwrap() + Days::new(day as u64);
+        row! { "day": date, "unit": format!("Unit {unit}"), "output": cents(output) }
+    }));
+    let headline = &found(&run, Kind::Shift, &["output", "day", "unit"]).headline;
+    assert!(headline.starts_with("Around 10 April 2024"), "{headline}");
+}

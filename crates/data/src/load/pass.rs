@@ -1,5 +1,6 @@
 //! One pass over the parts of a table. This thread reads, a pool splits and converts, and one more thread appends.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 use std::thread;
@@ -26,6 +27,9 @@ const WAITING_PER_CORE: usize = 2;
 /// learns several lessons, and all restarts together cost little more than one pass.
 const LOOK_AHEAD: usize = 3;
 
+/// So many rows with one label must add up before one that does not is taken for a total too.
+const FEWEST_SUBTOTALS: usize = 3;
+
 /// The place of a block's part, and the block once it is ready.
 type Pending = (usize, Receiver<Result<Converted>>);
 
@@ -44,6 +48,8 @@ pub(super) struct Pass {
     has_unsummed: bool,
     /// A suspect at the top of the current part, which the rows below it will decide.
     leading: Option<Suspect>,
+    /// For each label in the current part, how many of its rows added up and how many did not.
+    verdicts: BTreeMap<String, [usize; 2]>,
 }
 
 pub(super) fn run(
@@ -187,9 +193,11 @@ impl Pass {
     }
 
     fn judge(&mut self, suspect: Suspect) {
-        if self.sums.is_total(&suspect) {
-            self.totals += 1;
-        } else {
+        let is_total = self.sums.is_total(&suspect);
+        let [added_up, did_not] = self.verdicts.entry(suspect.label.clone()).or_default();
+        *if is_total { &mut *added_up } else { &mut *did_not } += 1;
+        self.totals += 1;
+        if *did_not == *added_up + FEWEST_SUBTOTALS {
             self.lessons.push(Lesson::LabelOfData(suspect.label));
         }
     }
@@ -199,6 +207,12 @@ impl Pass {
         if let Some(suspect) = self.leading.take().filter(|_| self.lessons.is_empty()) {
             self.judge(suspect);
         }
+        // An empty cell spoils one subtotal among many, and does not make the label one of data.
+        let is_of_data = |[added_up, did_not]: [usize; 2]| did_not > 0 && added_up < FEWEST_SUBTOTALS.max(2 * did_not);
+        let verdicts = std::mem::take(&mut self.verdicts).into_iter().filter(|_| !self.has_unsummed);
+        self.lessons.extend(
+            verdicts.filter(|(_, verdicts)| is_of_data(*verdicts)).map(|(label, _)| Lesson::LabelOfData(label)),
+        );
         self.sums = Sums::default();
     }
 

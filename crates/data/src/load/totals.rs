@@ -142,7 +142,7 @@ impl Sums {
     pub fn is_total(&mut self, suspect: &Suspect) -> bool {
         let is_total =
             suspect.cannot_be_data || suspect.matches(&self.whole) || suspect.matches(&self.since_last_total);
-        if is_total {
+        if is_total || is_bare(&suspect.label) {
             self.since_last_total.fill(Sum::default());
         }
         is_total

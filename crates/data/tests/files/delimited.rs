@@ -61,6 +61,11 @@ fn leaves_out_what_is_not_data() {
             "2020|A|1; 2020|B|2; 2021|A|4; 2021|B|5",
             "2 rows of totals",
         ),
+        (
+            "g,k,n\nw,A,\nw,Total,5\nx,A,1\nx,Total,1\ny,A,2\ny,Total,2\nz,A,3\nz,Total,3\n",
+            "w|A|∅; x|A|1; y|A|2; z|A|3",
+            "4 rows of totals",
+        ),
         ("k,n\nTotal,3\nA,1\nB,2\n", "A|1; B|2", "1 row of totals"),
         ("Account:,123\nPeriod:,May\n\nk,n\nA,1\n", "A|1", "skipped 2 lines above"),
         (" k | n\n---+---\n A | 1\n(1 row)\n", "A|1", "skipped 1 line below"),

@@ -188,8 +188,6 @@ pub(crate) struct Bars {
     pub key: String,
     pub value: String,
     pub count: String,
-    /// What the groups are called, where some are left out.
-    some_of: Option<String>,
 }
 
 impl Bars {
@@ -209,7 +207,7 @@ impl Bars {
         }
         let verb = if vouch_query::names::is_plural(name) { "do" } else { "does" };
         let evidence = querier.query(&format!("How {verb} the {name} vary with {}?", by.name), &plan)?;
-        Ok(Self { evidence, key, value: value_name, count, some_of: None })
+        Ok(Self { evidence, key, value: value_name, count })
     }
 
     pub fn values(&self) -> Vec<f64> {
@@ -221,7 +219,6 @@ impl Bars {
     }
 
     pub fn chart(&self, title: String, highlight: Vec<String>) -> Chart {
-        let title = self.some_of.iter().fold(title, |title, groups| format!("{title} (not all {groups} shown)"));
         Chart { highlight, ..Chart::new(ChartKind::Bar, &self.evidence.id, title, &self.key, &self.value) }
     }
 }
@@ -239,8 +236,7 @@ pub(crate) fn by_level(
     let largest = largest.filter(|&level| by.levels[level].rows >= 5.min(study.rows / 20));
     let shown = named.iter().copied().chain(largest).unique().take(MOST_BARS).sorted().collect_vec();
     let rows = if shown.len() == by.levels.len() { by.expr.clone().present() } else { by.condition(&shown) };
-    let some_of = (shown.len() < by.levels.len()).then(|| vouch_query::names::plural(&by.name));
-    let bars = Bars::query(study, querier, by, aggregate, |key, value| {
+    Bars::query(study, querier, by, aggregate, |key, value| {
         let plan = study.plan().filter(rows).group(key, by.expr.clone());
         let places = shown.iter().map(|&level| (by.condition(&[level]), Expr::from(level as i64)));
         if by.order == Order::Ranked {
@@ -248,8 +244,7 @@ pub(crate) fn by_level(
         } else {
             plan.descending(Expr::field(value))
         }
-    })?;
-    Ok(Bars { some_of, ..bars })
+    })
 }
 
 /// Runs of neighbouring levels, from low to high.

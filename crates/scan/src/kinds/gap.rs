@@ -89,6 +89,9 @@ impl Pattern for Gap {
                     study.phrase(by, &[level]).inside
                 ));
             }
+            if bars.evidence.rows.len() < by.levels.len() {
+                explanation.push(say!("The chart leaves out some of the smaller groups."));
+            }
             bars.chart(title, contrast.group.levels.iter().map(|&level| by.levels[level].value.to_string()).collect())
         };
         explanation.extend(contrast.drill_down(study, &sides));

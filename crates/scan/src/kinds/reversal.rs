@@ -185,11 +185,8 @@ impl Pattern for Reversal {
                 &target.label
             ),
             Turn::Vanishes => {
-                say!(
-                    "Whatever {} has to do with it shows in {} too, so look there first.",
-                    &by.name,
-                    study.name_as_cause(rival)
-                )
+                let cause = study.name_as_cause(rival);
+                say!("With {} known, {} adds little, so look at {} first.", cause, &by.name, cause)
             }
             Turn::Appears { .. } => {
                 say!("The differences by {} drown this, so allow for them when comparing by {}.", &rival.name, &by.name)

@@ -290,6 +290,7 @@ impl Search<'_> {
         let against_rest = |own: Points| {
             let rest = Some(own.others(&all)).filter(|rest| rest.known() * 2 > own.known())?;
             let found = self.in_group(Some(target), own.apart_from(&rest))?;
+            let (rest, _) = season::without_season(&grid.periods, rest);
             ((rest.regress(&found.fit.best.outline).slope / found.fit.line.slope).abs() < SHARED).then_some(found)
         };
         let dimensions = self.dimensions.iter().filter(|by| is_news(self.study, by, target));

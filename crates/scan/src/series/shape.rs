@@ -18,6 +18,8 @@ const WORTH_TESTING: f64 = 6.0;
 /// A shape that explains this much of the movement between periods describes it.
 const CLOSE_FIT: f64 = 0.6;
 
+const LONGEST_OFF_A_LINE: usize = 3;
+
 /// Places are those of the points.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -113,6 +115,8 @@ impl Fit {
         let is_apart = match (&self.best.shape, &fit.best.shape) {
             (Shape::Window(first), Shape::Window(second)) => second.start > first.end || second.end < first.start,
             (Shape::Step(at), Shape::Window(window)) => *at < window.start || *at > window.end,
+            // A longer run off a line only shows that the course is not straight.
+            (Shape::Line, Shape::Window(window)) => window.len() <= LONGEST_OFF_A_LINE,
             _ => true,
         };
         is_apart.then_some((rest, fit))

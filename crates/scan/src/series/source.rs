@@ -106,7 +106,8 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
         _ => study.times.first().is_some_and(|axis| study.by_definition(target, axis)),
     };
     // In a series, a plain flag that seldom changes marks the time of some event.
-    let is_marker = target.persistence > 0.6 && target.is_flag() && target.more_is_better.is_none();
+    let is_rare = || study.is_series && target.values.iter().filter(|it| **it == 1.0).count() <= 2;
+    let is_marker = (target.persistence > 0.6 || is_rare()) && target.is_flag() && target.more_is_better.is_none();
     let is_share = is_marker || (target.is_mix() && !study.is_series && study.panel.is_none());
     // The mean of a measure that is mostly one value follows its few large rows, which its scores do not.
     !is_by_definition && !is_share && (target.is_flag() || !target.is_binary)
