@@ -1,7 +1,7 @@
 //! Which tables of a database to study, and which columns of their parents to bring in.
 
 use itertools::Itertools;
-use vouch_query::{Catalog, ColumnRef, Role, Table, roles};
+use vouch_query::{Catalog, ColumnRef, Role, Table, names, roles};
 
 /// More than this, and the findings of one run are about too many things.
 const MOST_TABLES: usize = 4;
@@ -13,7 +13,7 @@ pub const LEAST_ROWS: usize = 8;
 /// The profiled tables that record events or amounts, the main one first.
 pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table> {
     // A table with a column for each year is also there with a row for each, which is the one that can be searched.
-    let is_wide = |table: &Table| among.contains(&stacked(&table.name));
+    let is_wide = |table: &Table| among.contains(&names::by_year(&table.name));
     let is_usable = |table: &&Table| {
         among.contains(&table.name)
             && !is_wide(table)
@@ -38,10 +38,6 @@ pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table>
         }
     }
     facts
-}
-
-fn stacked(wide: &str) -> String {
-    format!("{wide}_by_year")
 }
 
 /// A fact table has something to measure, a time, many rows and parents that describe them.
@@ -71,7 +67,7 @@ pub fn parent_columns(catalog: &Catalog, table: &str) -> Vec<ColumnRef> {
     let chains = catalog
         .parents(table, &[])
         .into_iter()
-        .filter(|(name, chain)| chain.len() <= MOST_JOINS_AWAY && stacked(name) != table);
+        .filter(|(name, chain)| chain.len() <= MOST_JOINS_AWAY && names::by_year(name) != table);
     let parents = chains.filter_map(|(name, chain)| Some((catalog.table(name)?, chain.len())));
     let columns = parents.flat_map(|(parent, joins)| {
         parent.columns.iter().filter(|column| column.mask.is_none()).filter_map(move |column| {

@@ -44,7 +44,7 @@ const ADJECTIVES: WordList =
 const KINDS_OF_PERSON: WordList = WordList("student smoker owner homeowner citizen member veteran immigrant parent");
 
 /// Some rows of a study, and the others.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Phrase {
     /// `for mobile orders`, `in Texas`, `where age is under 10`.
     pub inside: String,

@@ -195,7 +195,11 @@ impl Pass {
     fn judge(&mut self, suspect: Suspect) {
         let is_total = self.sums.is_total(&suspect);
         let [added_up, did_not] = self.verdicts.entry(suspect.label.clone()).or_default();
-        *if is_total { &mut *added_up } else { &mut *did_not } += 1;
+        if is_total {
+            *added_up += 1;
+        } else {
+            *did_not += 1;
+        }
         self.totals += 1;
         if *did_not == *added_up + FEWEST_SUBTOTALS {
             self.lessons.push(Lesson::LabelOfData(suspect.label));

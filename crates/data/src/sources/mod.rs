@@ -217,7 +217,7 @@ impl Reader<'_> {
         self.notes.extend(loaded.notes);
         self.catalog.tables.push(loaded.table);
         if years::has_years_as_columns(&self.catalog.tables[place]) {
-            let name = self.name(&years::stacked_name(&name), "")?;
+            let name = self.name(&vouch_query::names::by_year(&name), "")?;
             self.notes.push(format!(
                 "{label}: its years are columns, so the table {name} gives the same values with a row for each year."
             ));

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use vouch_query::plan::quote_name;
-use vouch_query::{Column, Table, Type};
+use vouch_query::{Column, Table, Type, names};
 
 use crate::Result;
 use crate::engine::Embedded;
@@ -15,15 +15,11 @@ fn year(column: &Column) -> Option<i64> {
     column.name.parse().ok().filter(|year| YEARS.contains(year) && column.ty.is_number())
 }
 
-pub(super) fn stacked_name(wide: &str) -> String {
-    format!("{wide}_by_year")
-}
-
 /// The places of a table and of a column in it that hold the values of the column at `place`, in the other shape.
 pub(crate) fn copies(tables: &[Table], (table, column): (usize, usize)) -> Vec<(usize, usize)> {
     // A stacked table comes straight after its wide one, and ends in the year and the value.
     let is_pair = |wide: usize| {
-        let follows = |next: &Table| next.name.starts_with(&stacked_name(&tables[wide].name));
+        let follows = |next: &Table| next.name.starts_with(&names::by_year(&tables[wide].name));
         has_years_as_columns(&tables[wide]) && tables.get(wide + 1).is_some_and(follows)
     };
     let holds_figures = |table: usize, column: usize| match is_pair(table) {

@@ -93,11 +93,8 @@ impl Reading<'_> {
             named_before.collect(),
             all(&|place| is_of_size && self.measure(place).is_count),
         ];
-        let claimed = self
-            .shown(self.all(), cells)
-            .into_iter()
-            .filter(|place| !self.shown(self.all(), free).contains(place))
-            .collect_vec();
+        let (mut claimed, left) = (self.shown(self.all(), cells), self.shown(self.all(), free));
+        claimed.retain(|place| !left.contains(place));
         let unclaimed = |places: Vec<Place>| places.into_iter().filter(|place| !claimed.contains(place)).collect_vec();
         let is_unknown = self.unknown.get(next) == Some(&true);
         let by_default = [

@@ -177,10 +177,9 @@ impl<'a> Output<'a> {
         formula.iter().filter(|token| SUMMARIES.has(&concept(token))).for_each(|token| cue(&token.word, IMPLIED));
         // A formula may use other columns by their names.
         let is_used = |other: &&String| {
-            other != title
-                && formula
-                    .windows(text::tokens(other).len().max(1))
-                    .any(|part| part.iter().map(|it| &it.word).eq(text::tokens(other).iter().map(|it| &it.word)))
+            let name = text::tokens(other);
+            let is_name = |part: &[Token]| part.iter().map(|it| &it.word).eq(name.iter().map(|it| &it.word));
+            other != title && formula.windows(name.len().max(1)).any(is_name)
         };
         evidence.columns.iter().filter(is_used).for_each(|other| cue(other, IMPLIED));
         if self.is_count() && (sources.is_empty() || name.iter().all(|word| COUNTS.has(word))) {

@@ -60,7 +60,8 @@ impl Reading<'_> {
             };
             // "Despite the rebound" does not say when that was.
             let is_recalled = tokens.before(at, 1) == "the" && self.layout.phrase(at).end == at + 1;
-            let (likely, possible) = match self.between_figures(at..end, cells).or(change.map(from_nothing)) {
+            let between = self.between_figures(at..end, cells);
+            let (likely, possible) = match between.or(change.map(from_nothing)) {
                 Some(step) => (vec![vec![step]], Vec::new()),
                 None if is_recalled => continue,
                 None => self.along_rows(at, start..end, cells, is_reversed),
@@ -71,7 +72,7 @@ impl Reading<'_> {
                     && self.movement_at(figure).is_some()
                     && cell.is_some_and(|cell| !self.measure(cell.place).is_change)
             });
-            if is_sized && self.between_figures(at..end, cells).is_none() {
+            if is_sized && between.is_none() {
                 continue;
             }
             let may_be_idle = Words("up down").has(tokens.word(at)) && at > 0 && self.unknown[at - 1];

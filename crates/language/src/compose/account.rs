@@ -162,7 +162,7 @@ pub fn account_for(phrases: &[Phrase], question: &Question) -> Composed {
                 None
             }
             Phrase::By(field) | Phrase::Per(field)
-                if field.kind == Kind::Thing && (is_drawn || field.is_unique || field.names_rows) =>
+                if field.kind == Kind::Thing && (is_drawn || field.tells_rows_apart()) =>
             {
                 None
             }

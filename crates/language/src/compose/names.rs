@@ -6,7 +6,7 @@ use vouch_query::plan::{Grain, Part};
 use vouch_query::{Type, names};
 
 use super::terms::{Head, Term};
-use super::{Composed, Draft, Keyed, Trouble, misfit};
+use super::{Composed, Draft, Keyed, misfit, unclear};
 use crate::grammar::{Cue, Link, Mention, Phrase, Superlative};
 use crate::question::{Facts, Field, Kind, Quantity, Statistic};
 
@@ -151,10 +151,10 @@ impl Draft<'_> {
                 && other.number().is_some_and(|it| it.kind == Kind::Amount)
         });
         let has_per = self.terms.iter().any(|other| matches!(other.head, Head::Per(_)));
-        let has_rows = field.kind == Kind::Thing && !field.is_unique && !field.names_rows;
+        let has_rows = field.kind == Kind::Thing && !field.tells_rows_apart();
         if averaged.is_some() && has_rows && !has_per && matches!(term.link, Some(Link::Of | Link::Among)) {
             let (thing, row) = (&field.name, self.scope.cases().noun);
-            return Err(Trouble::Unclear(format!("That could be per {thing} or per {row}. Say which.")));
+            return unclear(format!("That could be per {thing} or per {row}. Say which."));
         }
         if field.is_flag()
             && self.has_link(Link::Versus)
@@ -262,5 +262,5 @@ impl Draft<'_> {
 }
 
 fn one_or_each(field: &Field) -> Composed {
-    super::unclear(format!("That could be one figure, or one for each {}. Say “all” or “each”.", field.name))
+    unclear(format!("That could be one figure, or one for each {}. Say “all” or “each”.", field.name))
 }

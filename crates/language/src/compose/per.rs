@@ -109,7 +109,7 @@ impl Draft<'_> {
             (each, Some(outer)) if measured.is_nested() => {
                 Some(Quantity::Per(outer, Box::new(each.clone()), key.clone()))
             }
-            (same @ Quantity::Of(..), Some(_)) if (key.is_unique || key.names_rows) && key.kind == Kind::Thing => {
+            (same @ Quantity::Of(..), Some(_)) if key.tells_rows_apart() && key.kind == Kind::Thing => {
                 Some(same.clone())
             }
             (Quantity::Of(Statistic::Mean | Statistic::Median, field), Some(outer))

@@ -91,7 +91,7 @@ impl Draft<'_> {
             .field()
             .filter(is_own)
             .filter(|_| matches!(measured.quantity, Quantity::Of(Statistic::Mean, _)))?;
-        let has_rows = |field: &&Field| field.kind == Kind::Thing && !field.is_unique && !field.names_rows;
+        let has_rows = |field: &&Field| field.kind == Kind::Thing && !field.tells_rows_apart();
         let owner = self.terms.iter().filter_map(Term::field).find(has_rows);
         let owner = owner.filter(|_| self.keys.is_empty() && self.question.sides.is_empty())?;
         Some(Quantity::Per(Statistic::Mean, Box::new(measured.quantity.clone()), owner.clone()))

@@ -23,8 +23,7 @@ impl Draft<'_> {
             match (phrase, before) {
                 // "Customers with more than 100 calls in total", where each row is a customer.
                 (Phrase::Threshold(Quantity::Of(Statistic::Sum | Statistic::Mean, field), comparison, bound), _)
-                    if before
-                        .map_or_else(|| self.follows_rows(place), |it| it.field.is_unique || it.field.names_rows) =>
+                    if before.map_or_else(|| self.follows_rows(place), |it| it.field.tells_rows_apart()) =>
                 {
                     self.phrases[place] = Phrase::Test(Test::Compare(field.clone(), comparison, Bound::Number(bound)));
                     self.tests.push((place, Test::Compare(field, comparison, Bound::Number(bound))));
@@ -79,7 +78,7 @@ impl Draft<'_> {
 
     /// Is the test at this place said of an amount that the owner has in several rows?
     fn bounds_total(&self, owner: &Owner, field: &Field, place: usize) -> bool {
-        let has_several_rows = owner.is_subject && !owner.field.is_unique && !owner.field.names_rows;
+        let has_several_rows = owner.is_subject && !owner.field.tells_rows_apart();
         let is_next =
             self.phrases[owner.place + 1..place].iter().all(|it| matches!(it, Phrase::Link(_) | Phrase::Test(_)));
         // "Which state has the most sales but a negative profit?"

@@ -84,7 +84,7 @@ pub fn groups(at: At<'_>) -> Phrases<'_> {
     // "What is the average across the states?" asks for one figure.
     let is_pooled = at.sees("across") && (at.has_behind("what") || at.has_ahead("what")) && !is_split(at);
     let keys = lead.when(|(), _| !is_universal && !is_pooled).skip(BEFORE_GROUP).next(key);
-    let keys = keys.when(|field, _| !(at.sees("across") && (field.is_unique || field.names_rows) && !is_split(at)));
+    let keys = keys.when(|field, _| !(at.sees("across") && field.tells_rows_apart() && !is_split(at)));
     let by = keys.when(|field, _| !(is_passive && field.is_flag())).or(column(at).expect(WISE)).map(Phrase::By);
     let per = at.expect(PER).next(key).map(Phrase::Per);
     // A row may stand for several people, as a restaurant's bill does.

@@ -17,7 +17,7 @@ impl Input<'_> {
         self.names.iter().filter(is_closest).find_map(|name| {
             let (Sense::Field(field), end) = (&name.sense, self.at(name.words.end)) else { return None };
             let has_rows = matches!(field.kind, Kind::Thing | Kind::Category)
-                && !(field.is_unique || field.names_rows || field.is_number() || field.is_flag());
+                && !(field.tells_rows_apart() || field.is_number() || field.is_flag());
             (has_rows && end.follows_plural() && tests_all_rows(end, field)).then_some(field)
         })
     }

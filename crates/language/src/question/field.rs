@@ -136,6 +136,11 @@ impl Facts {
         !self.is_money() && (self.kind != Kind::Level || names::words(&self.name).iter().any(is_count))
     }
 
+    /// Is it each row's own key or name?
+    pub fn tells_rows_apart(&self) -> bool {
+        self.is_unique || self.names_rows
+    }
+
     pub fn is_flag(&self) -> bool {
         self.event.is_some() && self.absence.is_some()
     }

@@ -111,11 +111,7 @@ impl Quantity {
 
     /// The number of different values, which for a field that names each row is the number of rows.
     pub fn count_of(field: &Field) -> Self {
-        if (field.is_unique || field.names_rows) && field.kind == Kind::Thing {
-            Self::Count
-        } else {
-            Self::Distinct(field.clone())
-        }
+        if field.tells_rows_apart() && field.kind == Kind::Thing { Self::Count } else { Self::Distinct(field.clone()) }
     }
 
     /// Do the quantities of groups add up to that of the whole?

@@ -15,6 +15,13 @@ use vocabulary::{
     ABBREVIATIONS, ACRONYMS, ENDINGS_OF_COMPOUNDS, PARTS_OF_COMPOUNDS, QUANTITIES, UNIT_SYMBOLS, UNIT_WORDS,
 };
 
+/// Ends the name of the table that gives a table with a column for each year again, with a row for each.
+pub const BY_YEAR: &str = "_by_year";
+
+pub fn by_year(wide: &str) -> String {
+    format!("{wide}{BY_YEAR}")
+}
+
 /// The lower-case words of a name: `gdpPercap` and `GDP percap` both give `gdp`, `percap`.
 pub fn words(name: &str) -> Vec<String> {
     let name = ["kWh", "kW", "MWh"]

@@ -11,6 +11,9 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
     let own = || frame.columns.iter().filter(|it| it.source.table == table.name);
     let adds_up = |name: &str| table.column(name).is_some_and(|it| matches!(it.role, Role::Amount | Role::Weight));
     let amounts: Vec<&Cells> = own().filter(|it| adds_up(&it.source.column)).map(|it| &it.cells).collect();
+    if amounts.is_empty() {
+        return;
+    }
     let totals = own().filter_map(|column| {
         let Cells::Labels { codes, labels } = &column.cells else { return None };
         let whole = labels.iter().position(|label| label.as_str().is_some_and(names_the_whole))?;

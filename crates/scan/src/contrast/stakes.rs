@@ -69,7 +69,7 @@ impl Sides {
                 group.replace("these ", "of these "),
                 label,
                 overall,
-                self.miss(&Phrase { inside: "for them".into(), ..Phrase::default() })
+                self.miss("for them")
             ),
             LARGE_GROUP.. => say!(
                 "The overall {}, {}, fits neither side, and will move whenever the share of {} does.",
@@ -77,13 +77,13 @@ impl Sides {
                 overall,
                 group
             ),
-            _ => say!("A plan based on the overall {}, {}, would be {}.", label, overall, self.miss(phrase)),
+            _ => say!("A plan based on the overall {}, {}, would be {}.", label, overall, self.miss(&phrase.inside)),
         }
     }
 
     /// How far the figure for all rows is off for the group: `8 too low in Texas`.
-    pub fn miss(&self, phrase: &Phrase) -> Sentence {
+    pub fn miss(&self, inside: &str) -> Sentence {
         let off = if self.number(Inside, Miss) > Some(0.0) { "low" } else { "high" };
-        say!("{} too {} {}", self.magnitude(Inside, Miss), off, &phrase.inside)
+        say!("{} too {} {}", self.magnitude(Inside, Miss), off, inside)
     }
 }

@@ -95,7 +95,12 @@ impl Pattern for Threshold {
         let explanation = [Some(sides.size(study, target)), shape, contrast.drill_down(study, &sides)];
         let explanation = explanation.into_iter().flatten().chain([contrast.challenge.outcome(study)]).collect();
         let why_it_matters = sides.stake(study, target, &phrase).unwrap_or_else(|| {
-            say!("An estimate of the {} that ignores {} would be {}.", &target.label, &by.name, sides.miss(&phrase))
+            say!(
+                "An estimate of the {} that ignores {} would be {}.",
+                &target.label,
+                &by.name,
+                sides.miss(&phrase.inside)
+            )
         });
         let direction = if contrast.is_higher { "higher" } else { "lower" };
         let highlight =

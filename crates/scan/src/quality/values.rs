@@ -76,7 +76,7 @@ fn placeholder(values: &[f64], may_be_zero: bool) -> Option<f64> {
 impl Flaw {
     fn of(study: &Study, measure: &Measure) -> Option<Self> {
         let negative = measure.values.iter().filter(|value| **value < 0.0).count() as f64 / study.rows as f64;
-        if matches!(measure.nature, Nature::Duration { .. }) {
+        if measure.is_duration() {
             // What comes before its due date is only early.
             return (negative > 0.0 && !measure.is_named(WordList("past late overdue delay")))
                 .then_some(Self::Negative);

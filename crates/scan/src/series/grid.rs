@@ -3,7 +3,7 @@
 use super::clock::{Clock, Periods};
 use super::points::{Noise, Point, Points};
 use crate::stats::{self, Moments};
-use crate::study::{Dimension, Measure, Nature, Study, TimeAxis};
+use crate::study::{Dimension, Measure, Study, TimeAxis};
 use crate::tally::Tally;
 
 /// The place of a row that falls in no whole period.
@@ -107,7 +107,7 @@ impl<'a> Grid<'a> {
 
     /// How many periods to trust. In the last ones only the quickest cases may have ended, which is no speeding up.
     fn settled(&self, measure: &Measure) -> usize {
-        if !matches!(measure.nature, Nature::Duration { .. }) {
+        if !measure.is_duration() {
             return self.length();
         }
         let ended: Vec<f64> =

@@ -85,7 +85,7 @@ impl Study {
         let has_numbers = readings.iter().flat_map(|it| &it.measures).any(|it| !it.is_flag());
         // Among several tables, a row must say which it is of.
         let is_vague =
-            table.row_noun == "row" && catalog.tables.len() > 1 + usize::from(table.name.ends_with("_by_year"));
+            table.row_noun == "row" && catalog.tables.len() > 1 + usize::from(table.name.ends_with(names::BY_YEAR));
         let row_noun = if is_vague {
             format!("{} row", names::singular(&names::spoken(&table.name)))
         } else {
@@ -236,7 +236,6 @@ impl Study {
     fn weigh_dimensions(&mut self) {
         let is_named = |it: &Dimension| it.sources.iter().any(|at| self.focus.groups.contains(at));
         let has_named = self.dimensions.iter().any(is_named);
-        let is_time = |id: VariableId| self.times.iter().any(|axis| axis.id == id);
         let restates = |it: &Dimension, other: &Variable| {
             it.is_named_after(other) && (it.family == other.id || self.association(it.id, other.id) > 0.999)
         };
@@ -249,11 +248,11 @@ impl Study {
             _ => it.family == it.id,
         };
         let weigh = |it: &Dimension| match () {
-            () if is_time(it.id) => 0.0,
+            () if self.is_time(it.id) => 0.0,
             () if is_named(it) && it.sources.len() == 1 => 1.0,
             // `logcost` says what `cost` does, and less plainly.
             () if it.order == Order::Numeric && self.variables.iter().any(|other| restates(it, other)) => 0.0,
-            () if is_time(it.family) || (has_named && self.focus.is_exclusive) => 0.0,
+            () if self.is_time(it.family) || (has_named && self.focus.is_exclusive) => 0.0,
             () => {
                 it.interest
                     * if speaks_for_its_copies(it) { 1.0 } else { 0.85 }

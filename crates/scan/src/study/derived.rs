@@ -69,7 +69,7 @@ pub(super) fn durations(reader: &Reader, axis: Option<&TimeAxis>) -> Vec<Reading
 
 /// Where the table has a column with the same length of time, that column is the duration.
 pub(super) fn add_unless_known(duration: Reading, readings: &mut Vec<Reading>) {
-    let Some(derived) = duration.measures.first().filter(|it| matches!(it.nature, Nature::Duration { .. })) else {
+    let Some(derived) = duration.measures.first().filter(|it| it.is_duration()) else {
         return readings.push(duration);
     };
     let rows = derived.values.len().min(ROWS_COMPARED);

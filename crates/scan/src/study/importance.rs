@@ -130,16 +130,15 @@ impl Study {
     /// Is `by` more a result of `target` than a reason for it? A pair is searched in the other direction then. Where
     /// nothing else says, the more important of the two is the result.
     pub fn follows_from(&self, by: &Variable, target: &Measure) -> bool {
-        let is_duration = |it: &Measure| matches!(it.nature, Nature::Duration { .. });
         let is_leaving = |it: &Measure| LEAVING.has_any(&names::words(&it.label));
         match self.measure_of(by.id) {
             None => false,
             // An amount is there before the wait for it.
-            Some(other) if is_duration(other) && target.nature == Nature::Amount => true,
-            Some(other) if is_duration(target) && other.nature == Nature::Amount => false,
+            Some(other) if other.is_duration() && target.nature == Nature::Amount => true,
+            Some(other) if target.is_duration() && other.nature == Nature::Amount => false,
             // How long something took follows from its circumstances.
-            Some(other) if is_duration(other) && target.is_mix() => true,
-            Some(other) if is_duration(target) && other.is_mix() => false,
+            Some(other) if other.is_duration() && target.is_mix() => true,
+            Some(other) if target.is_duration() && other.is_mix() => false,
             // A rating follows from what happened, unless what happened is that someone left.
             Some(other) if other.is_named(RATINGS) && target.is_flag() && !is_leaving(target) => true,
             Some(other) if target.is_named(RATINGS) && other.is_flag() && !is_leaving(other) => false,

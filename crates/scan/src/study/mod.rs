@@ -136,6 +136,10 @@ impl Study {
         self.dimensions.iter().enumerate().filter(|(_, by)| by.order != Order::Numeric && by.part.is_none())
     }
 
+    fn is_time(&self, id: VariableId) -> bool {
+        self.times.iter().any(|axis| axis.id == id)
+    }
+
     /// Months, weekdays and the quarters of a quarterly table come round again, so they are searched as seasons and not
     /// as groups.
     pub fn is_season(&self, by: &Dimension) -> bool {

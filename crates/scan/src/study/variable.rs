@@ -187,6 +187,10 @@ impl Measure {
         matches!(self.nature, Nature::Flag { .. })
     }
 
+    pub fn is_duration(&self) -> bool {
+        matches!(self.nature, Nature::Duration { .. })
+    }
+
     /// The share of one value of a plain category, which is no outcome.
     pub fn is_mix(&self) -> bool {
         self.is_flag() && self.more_is_better.is_none() && self.importance < 1.0

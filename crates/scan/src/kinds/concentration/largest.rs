@@ -94,15 +94,15 @@ impl LargestGroup {
         let by = &study.dimensions[dimension];
         let level = by.levels.iter().position_max_by_key(|level| level.rows)?;
         let rows = by.levels.iter().map(|level| level.rows as f64).sorted_by(|a, b| b.total_cmp(a)).collect_vec();
-        let (first, next, all) = (rows[0], rows[1], rows.iter().sum::<f64>());
+        let (first, next, usual, all) = (rows[0], rows[1], rows[rows.len() / 2], rows.iter().sum::<f64>());
         let (share, deflation) = (first / all, study.deflation_of_counts(by));
-        let is_large = share >= 0.45 || (share >= LEAST_SHARE && first >= 5.0 * rows[rows.len() / 2]);
+        let is_large = share >= 0.45 || (share >= LEAST_SHARE && first >= 5.0 * usual);
         let is_clear = stats::binomial(first as u64, (first + next) as u64, 0.5) < 0.001;
         let is_named = words::is_telling(&by.levels[level].label)
             && !names::is_yes(&by.levels[level].value)
             && !by.levels[level].label.contains('.');
         let is_main = study.has_clear_target() && study.targets().first().is_some_and(|main| main.id == by.id);
-        let (is_far_ahead, usual) = (first >= LEAD_OVER_NEXT * next && is_large && is_clear, rows[rows.len() / 2]);
+        let is_far_ahead = first >= LEAD_OVER_NEXT * next && is_large && is_clear;
         // Among many groups, one can be far above the usual group without leaving the next behind.
         let is_busiest = rows.len() >= MANY_GROUPS && first >= ABOVE_THE_USUAL * usual && share >= LEAST_SHARE;
         let p = stats::binomial((first / deflation) as u64, (all / deflation).ceil() as u64, 1.0 / rows.len() as f64);

@@ -115,12 +115,11 @@ impl Study {
     /// Of near copies, the one that weighs most speaks for all.
     fn weight_of(&self, id: VariableId) -> f64 {
         let importance = self.measure_of(id).map_or(0.0, |measure| measure.importance);
-        let is_time = self.times.iter().any(|axis| axis.id == id);
         let brevity = 0.001 / self.variable(id).name.len().max(1) as f64;
         let is_year = |it: &Dimension| it.part == Some(Part::Year);
         importance
             + self.dimension_of(id).map_or(0.0, |it| it.interest * if is_year(it) { 0.5 } else { 0.1 })
-            + f64::from(is_time) * 2.0
+            + f64::from(self.is_time(id)) * 2.0
             + brevity
     }
 
@@ -141,10 +140,9 @@ impl Study {
         let names = [&self.variable(id).name].into_iter().chain(events.map(|it| &it.label));
         let terms = names.flat_map(|name| names::words(name)).filter(|term| !COMMON.has(term)).collect();
         let numbers = self.encoded(id).and_then(|it| it.numbers(ROWS_COMPARED));
-        let is_time = self.times.iter().any(|axis| axis.id == id);
         Sketch {
             id,
-            is_time,
+            is_time: self.is_time(id),
             terms,
             numbers,
             pairs,

@@ -36,16 +36,16 @@ pub(super) struct Numbers<'a> {
 impl Numbers<'_> {
     pub fn link(&self) -> Option<Link> {
         let Self { a, b, r, .. } = *self;
-        let is_of_dates = |it: &Measure| is_duration(it) && it.sources.len() > 1;
+        let is_of_dates = |it: &Measure| it.is_duration() && it.sources.len() > 1;
         match () {
             () if (0.4..0.98).contains(&r)
-                && self.either(|a, b| a.is_a_charge() && (is_duration(b) || b.is_named(CHARGED_BY))) =>
+                && self.either(|a, b| a.is_a_charge() && (b.is_duration() || b.is_named(CHARGED_BY))) =>
             {
                 Some(Link::Definition)
             }
             // Two dates can follow another column closely without being computed from it.
             () if is_of_dates(a) != is_of_dates(b) => {
-                (r > 0.93 && self.rise_together(|it| is_duration(it) || it.is_named(SPAN))).then_some(Link::Copy)
+                (r > 0.93 && self.rise_together(|it| it.is_duration() || it.is_named(SPAN))).then_some(Link::Copy)
             }
             () if self.are_copies() => Some(Link::Copy),
             () => {
@@ -164,10 +164,6 @@ fn is_money(measure: &Measure) -> bool {
 
 fn is_billed(measure: &Measure) -> bool {
     measure.nature == Nature::Amount && is_money(measure)
-}
-
-fn is_duration(measure: &Measure) -> bool {
-    matches!(measure.nature, Nature::Duration { .. })
 }
 
 /// Is one a count that a column named `total` includes?

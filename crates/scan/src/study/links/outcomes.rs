@@ -4,7 +4,7 @@ use vouch_query::names::{self, WordList};
 use vouch_query::roles::hints;
 
 use super::{AGES, SPAN, Sketch, are_akin};
-use crate::study::{Measure, Nature, Study};
+use crate::study::{Measure, Study};
 
 const FOLLOW_UP: WordList = WordList("time duration futime followup survival life");
 const CENSORED: WordList = WordList("cens censor censored");
@@ -28,8 +28,7 @@ impl Study {
                     && (end.is_named(ENDS_FOLLOW_UP) || end.is_named(CENSORED)))
         };
         let is_late = LATENESS.has_any(&outcome.terms) || self.variable(outcome.id).name.contains("on time");
-        let is_span =
-            |it: &Measure| matches!(it.nature, Nature::Duration { .. }) || (it.is_named(SPAN) && !it.is_named(AGES));
+        let is_span = |it: &Measure| it.is_duration() || (it.is_named(SPAN) && !it.is_named(AGES));
         let counts_faults = |it: &Measure| {
             it.is_named(WordList("defects errors faults")) && WordList("failure rejection pass").has_any(&outcome.terms)
         };
