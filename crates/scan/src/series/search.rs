@@ -134,9 +134,10 @@ impl Search<'_> {
 
     fn target(&self, target: &Measure, rank: usize) -> Vec<Lead> {
         // A lesser target is split only to see whether one group is behind its move.
-        let moves = || !self.overall(Source::Level(target, None), None).is_empty();
-        let in_groups =
-            if rank < TARGETS_BY_GROUP || moves() { self.in_single_groups(&self.grid, target) } else { Vec::new() };
+        if rank >= TARGETS_BY_GROUP && self.overall(Source::Level(target, None), None).is_empty() {
+            return Vec::new();
+        }
+        let in_groups = self.in_single_groups(&self.grid, target);
         let mut leads = self.overall(Source::Level(target, None), in_groups.first().map(|(_, found)| found));
         let lead = |(group, found)| self.lead(&self.grid, Source::Level(target, Some(group)), found);
         leads.extend(in_groups.into_iter().filter_map(lead));
