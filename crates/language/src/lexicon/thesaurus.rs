@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use vouch_query::names::WordList;
+use vouch_query::roles::hints::ANY_PERSON;
 
 /// What people say, and the words of a name that it may mean, the likeliest first.
 type Entry = (&'static str, &'static str);
@@ -244,9 +245,7 @@ pub const ANY_ROWS: WordList = WordList("case instance item time");
 /// Nouns for the rows of one sort of table, and words that the names in such a table hold.
 pub const ROW_NOUNS: &[Entry] = &[
     (
-        "person individual respondent participant subject customer client user subscriber member applicant candidate \
-         employee worker professor prof faculty instructor teacher developer programmer patient passenger borrower student \
-         diner cardholder holder player guest visitor voter athlete response folk",
+        ANY_PERSON.0,
         "sex gender female age income salary wage education married race ethnicity churn tenure student smoker single credit",
     ),
     ("application loan mortgage resume account", "loan credit mortgage deny denied default interest balance call"),
@@ -397,7 +396,7 @@ pub fn same_values(key: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn is_person(words: &[String]) -> bool {
-    WordList(ROW_NOUNS[0].0).has_any(words)
+    ANY_PERSON.has_any(words)
 }
 
 /// Can this noun stand before a column's name only to say what the table is about, as in `engine size`?

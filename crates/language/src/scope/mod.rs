@@ -80,8 +80,7 @@ impl<'a> Scope<'a> {
     /// What the profile takes a row for, unless a column says better.
     fn row_noun(&self) -> String {
         let own = &self.table.row_noun;
-        let is_of_a_person = self.table.with_role(Role::Entity).any(|it| is_person(&names::words(&it.name)));
-        if !own.is_empty() && own != "row" && !(own == "person" && is_of_a_person) {
+        if !own.is_empty() && own != "row" {
             return own.clone();
         }
         let is_noun = |column: &&Column| self.names_rows(column) && column.ty == Type::Text && column.mask.is_none();

@@ -213,7 +213,7 @@ impl Scope<'_> {
         let last_word = names::singular(&text.words[found.words.end - 1].text);
         let is_summed = [SUM, MEAN, MEDIAN].iter().any(|class| text.length_to(found.words.start, class).is_some());
         let (table, sense) = match &found.meaning {
-            // The profile may take rows for people, where each person has several.
+            // A table may be named for people, and have several rows for each.
             Meaning::Table(_) if last_word == "person" && self.row_noun() == "row" => return None,
             Meaning::Table(table) if *table == self.table.name => {
                 let words = text.words[found.words.clone()].iter().map(|word| word.text.as_str());

@@ -67,6 +67,13 @@ pub const LISTED: WordList = WordList(
 pub const PERSON: WordList =
     WordList("customer passenger employee patient student applicant respondent member subscriber borrower person");
 
+/// Every noun for a person, where [`PERSON`] has only those that a table's rows are often called.
+pub const ANY_PERSON: WordList = WordList(
+    "person individual respondent participant subject customer client user subscriber member applicant candidate \
+     employee worker professor prof faculty instructor teacher developer programmer patient passenger borrower \
+     student diner cardholder holder player guest visitor voter athlete response folk",
+);
+
 /// A flag with one of these as its whole name records what someone did, which is usually the point of the table.
 pub const ACTIONS: WordList = WordList(
     "call called buy visit visited reply replied opened ordered applied enrolled donated voted attended booked \

@@ -1,6 +1,6 @@
 //! What one row of a table is.
 
-use super::hints::{ENTITY, ID, LISTED, MONEY, NO_ROW_NOUN, PERSON, PERSONAL, PRICE};
+use super::hints::{ANY_PERSON, ENTITY, ID, LISTED, MONEY, NO_ROW_NOUN, PERSON, PERSONAL, PRICE};
 use crate::names::{self, WordList};
 use crate::plan::Grain;
 use crate::{Column, Role, Table};
@@ -39,7 +39,10 @@ pub(super) fn of(table: &Table) -> String {
     let is_personal = is_personal(table);
     let by_name = by_name.filter(|noun| is_known(noun) || !is_personal || table.with_role(Role::Time).next().is_some());
     let noun = by_id.or(lines).or_else(|| period(table)).or(by_name).or_else(|| person(table, &repeated));
-    noun.unwrap_or_else(|| if is_personal && repeated.is_empty() { "person" } else { "row" }.into())
+    let noun = noun.or_else(|| (is_personal && repeated.is_empty()).then(|| "person".into()));
+    // Where each teacher has several rows, a row is not a person.
+    let people_repeat = table.with_role(Role::Entity).any(|it| ANY_PERSON.has_any(&names::words(&it.name)));
+    noun.filter(|noun| noun != "person" || !people_repeat).unwrap_or_else(|| "row".into())
 }
 
 fn is_personal(table: &Table) -> bool {

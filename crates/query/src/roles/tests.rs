@@ -95,7 +95,11 @@ fn a_row_is_a_thing_within_a_name_or_a_person() {
     assert_eq!(assigned("londonhouses", fee()).row_noun, "house");
     assert_eq!(assigned("nursewages", fee()).row_noun, "row");
     let traits = vec![("sex", cycle(&["F", "M"])), ("married", cycle(&["no", "yes", "no"]))];
-    assert_eq!(assigned("benefits", traits).row_noun, "person");
+    assert_eq!(assigned("benefits", traits.clone()).row_noun, "person");
+    let prof = |n: i64| (n * n / 7 % 60).min(n % 31) + 1;
+    let teachers = vec![("prof", each(|n| (prof(n) * 2).into())), ("beauty", each(|n| (prof(n) * 5 % 7).into()))];
+    let taught = assigned("benefits", [traits, teachers].concat());
+    assert_eq!((taught.columns[2].role, taught.row_noun.as_str()), (Role::Entity, "row"));
 }
 
 #[test]
