@@ -55,6 +55,8 @@ pub struct Column {
     pub unit: Unit,
     /// In a flag or an outcome, the value whose share is "the rate": `yes`, `1`, `Declined`.
     pub event: Option<Value>,
+    /// In a status, the values at which the outcome is not yet known: `Pending`.
+    pub open: Vec<Value>,
     /// The value whose rows hold the sum of the other rows, and so must not be added to them: `Total`.
     pub total: Option<Value>,
     pub mask: Option<Mask>,

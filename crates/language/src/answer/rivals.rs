@@ -151,6 +151,10 @@ impl Answering<'_> {
             let lead = format!("The {name} {}", self.verb(&name));
             others.extend(rival.expr(cases).or_else(nested).map(|expr| (rival.header(cases), expr, lead)));
         }
+        if let Some(settled) = question.settled.as_ref().filter(|_| question.rank.is_none()) {
+            let lead = format!("The rate among the {rows} that are no longer open is");
+            others.push(("of_the_settled".into(), own.clone().only_where(&settled.expr()), lead));
+        }
         let counted = |open: &Open| {
             let (header, how) =
                 if open.is_wide { ("without_the_unclear", "left out") } else { ("with_the_unclear", "counted too") };

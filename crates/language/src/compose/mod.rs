@@ -188,7 +188,8 @@ impl<'a> Draft<'a> {
     fn finish(mut self) -> Composed<Question> {
         self.check_measures()?;
         self.check_rates()?;
-        self.question.rivals = self.rivals();
+        self.check_traits()?;
+        (self.question.rivals, self.question.settled) = (self.rivals(), self.settled());
         self.question.measures = self.measures.drain(..).map(|it| it.quantity).dedup().collect();
         // "Every state but Texas, combined" is one figure.
         if self.has(Cue::Combined) && self.question.rank.is_none() {

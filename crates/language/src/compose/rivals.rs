@@ -1,14 +1,15 @@
 //! Finds what else the words of a measure may mean, so that the answer can try each.
 
 use vouch_query::roles::hints;
-use vouch_query::{Type, Unit, names};
+use vouch_query::names::{self, Event};
+use vouch_query::{ColumnRef, Role, Type, Unit};
 
 use super::terms::{Head, Term};
 use super::{Composed, Draft, Measured, unclear};
 use crate::grammar::{Phrase, Superlative};
 
-use crate::lexicon::thesaurus::{DURATIONS, SINGLE_SUMS};
-use crate::question::{Field, Intent, Kind, Places, Quantity, Statistic};
+use crate::lexicon::thesaurus::{DURATIONS, SINGLE_SUMS, is_person};
+use crate::question::{Field, Intent, Kind, Places, Quantity, Statistic, Test};
 
 /// Counts of things differ by at least this factor from row to row, where most levels do not.
 const SPREAD_OF_COUNTS: f64 = 20.0;
@@ -39,6 +40,44 @@ impl Draft<'_> {
         };
         rivals.retain(|rival| self.measures.iter().all(|it| it.quantity != *rival));
         rivals
+    }
+
+    /// A win rate may be of all deals, or of those that are won or lost.
+    pub(super) fn settled(&self) -> Option<Test> {
+        let Quantity::Share(_, Test::Is(outcome, values)) = &self.measures.first()?.quantity else { return None };
+        let event = Event::of(&outcome.column.as_ref()?.column, values.first()?)?;
+        let table = self.scope.table;
+        let column = table.columns.iter().find(|column| {
+            let mut values = column.stats.iter().flat_map(|stats| &stats.common);
+            !column.open.is_empty() && values.any(|it| Event::of("", &it.0).is_some_and(|it| it.noun == event.noun))
+        })?;
+        let status = self.scope.field(&ColumnRef::new(&table.name, &column.name))?;
+        Some(Test::Except(Box::new(Test::Is(status, column.open.clone()))))
+    }
+
+    /// In a table of courses, `gender` is the teacher's, so it cannot count the female students.
+    pub(super) fn check_traits(&self) -> Composed {
+        let names_people = |name: &str| is_person(&names::words(&names::singular(name)));
+        let is_trait = |it: &&Field| hints::PERSONAL.iter().any(|list| list.has(&it.name)) || it.name == "age";
+        let counted = self.measures.iter().flat_map(|it| it.quantity.statistics()).find(|it| names_people(&it.1.name));
+        let shares = self.measures.iter().filter_map(|it| match &it.quantity {
+            Quantity::Share(_, part) => Some(part),
+            _ => None,
+        });
+        let tested = self.tests.iter().map(|(_, test)| test).chain(shares).filter_map(Test::field).find(is_trait);
+        let owner = self.scope.table.with_role(Role::Entity).find(|it| is_person(&names::words(&it.name)));
+        // To name the teachers, or to ask for a total, is to speak of the rows.
+        let is_of_rows = self.phrases.iter().any(|phrase| match phrase {
+            Phrase::Field(named) => named.field.kind == Kind::Thing,
+            other => matches!(other, Phrase::Rows { .. } | Phrase::Statistic(_)),
+        });
+        match (counted, tested, owner) {
+            (Some((_, counted)), Some(tested), Some(owner)) if !is_of_rows => unclear(format!(
+                "Here {} goes with {}, and the table does not give it for the {}.",
+                tested.name, owner.name, counted.name
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// A state's rate is not the mean of the rates of its counties, which differ in population.

@@ -37,6 +37,9 @@ pub struct Question {
     /// What the words of the first measure may as well mean.
     #[serde(default)]
     pub(crate) rivals: Vec<Quantity>,
+    /// The rows whose outcome is known, where the first measure is the rate of one that others still await.
+    #[serde(default)]
+    pub(crate) settled: Option<Test>,
     pub(crate) sort: Option<Sort>,
     pub(crate) chart: Option<ChartKind>,
 }

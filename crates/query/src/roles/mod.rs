@@ -8,6 +8,7 @@ mod order;
 mod prominence;
 mod roots;
 mod row_noun;
+mod stages;
 mod totals;
 
 pub use numbers::{is_measure, time_part};
@@ -33,7 +34,8 @@ pub fn assign(table: &mut Table, frame: &Frame) {
         let role = if column.role_is_declared { column.role } else { seen.role() };
         let event = column.event.clone().or_else(|| seen.event(role));
         let unit = if column.unit == Unit::Plain { seen.unit(role) } else { column.unit.clone() };
-        (column.role, column.event, column.unit) = (role, event, unit);
+        let open = if role == Role::Outcome { stages::open(&seen.terms, seen.values()) } else { Vec::new() };
+        (column.role, column.event, column.unit, column.open) = (role, event, unit, open);
     }
     numbered::mark(table, frame);
     mark_weight(table);

@@ -2,17 +2,10 @@
 //! every success rate too low, and the newest rows' most of all.
 
 use itertools::Itertools;
-use vouch_query::Role;
-use vouch_query::names::{self, Event, WordList};
 
 use super::links::FORECAST;
 use super::{Dimension, Measure, Study};
 use crate::words::either;
-
-const OPEN: WordList = WordList(
-    "open pending progress new awaiting waiting undecided submitted draft review reviewing scheduled prospect \
-     prospecting qualification qualifying qualified discovery demo proposal quote quoted negotiation negotiating",
-);
 
 impl Study {
     /// Takes such rows out of the rates of a status with a good end and a bad one, and of the flags that restate it.
@@ -49,15 +42,8 @@ impl Study {
     }
 
     fn open_levels(&self, status: &Dimension) -> Option<Vec<usize>> {
-        self.table.column(&status.columns[0]).filter(|it| it.role == Role::Outcome && !self.is_from_parent(status))?;
-        let is_good =
-            status.levels.iter().map(|it| Event::named(&it.label).map(|(_, event)| event.is_good)).collect_vec();
-        let is_stage = status.is_named(WordList("stage"));
-        let is_open = |&level: &usize| {
-            let words = names::words(&status.levels[level].label);
-            is_good[level].is_none() && (OPEN.has_any(&words) || (is_stage && !WordList("closed").has_any(&words)))
-        };
-        let open = (0..status.levels.len()).filter(is_open).collect_vec();
-        (is_good.contains(&Some(true)) && is_good.contains(&Some(false)) && !open.is_empty()).then_some(open)
+        let column = self.table.column(&status.columns[0]).filter(|_| !self.is_from_parent(status))?;
+        let open = status.levels.iter().positions(|level| column.open.contains(&level.value)).collect_vec();
+        (!open.is_empty()).then_some(open)
     }
 }

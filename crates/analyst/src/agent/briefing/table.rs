@@ -92,6 +92,9 @@ fn column_facts(column: &Column, detail: Detail) -> Vec<String> {
     facts.extend(
         column.total.as_ref().map(|total| format!("rows of {total} sum up the others, so never add them to those")),
     );
+    if !column.open.is_empty() {
+        facts.push(format!("still undecided at {}", column.open.iter().join(", ")));
+    }
     let role = match column.role {
         Role::Outcome => Some("an outcome"),
         Role::Weight => Some("how many cases the row stands for"),
