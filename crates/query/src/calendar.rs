@@ -24,6 +24,17 @@ pub const MONTHS: [&str; 12] = [
 /// From Monday.
 pub const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
+/// 2019 for a season or a financial year such as `2019-20` or `2019/2020`.
+pub fn first_of_two_years(label: &str) -> Option<i32> {
+    let (first, second) = label.split_once(['-', '/', '–']).filter(|(first, _)| first.len() == 4)?;
+    let (year, next): (i32, i32) = (first.parse().ok()?, second.parse().ok()?);
+    let follows = match second.len() {
+        2 => next == (year + 1) % 100,
+        _ => next == year + 1,
+    };
+    (follows && (1000..=2200).contains(&year)).then_some(year)
+}
+
 /// `3 March 2024`.
 pub fn day_name(day: NaiveDate) -> String {
     format!("{} {}", day.day(), month_name(day))

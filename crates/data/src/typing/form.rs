@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use vouch_query::Type;
+use vouch_query::{Type, calendar};
 
 use super::missing;
 use super::moment::{self, Count};
@@ -43,10 +43,9 @@ impl<'a> Cell<'a> {
     }
 
     pub fn shape(self) -> Shape {
-        match Form::ALL
-            .iter()
-            .find(|form| !matches!(form, Form::Counted(_) | Form::ShortMonth) && form.read(self).is_some())
-        {
+        match Form::ALL.iter().find(|form| {
+            !matches!(form, Form::Counted(_) | Form::ShortMonth | Form::YearSpan) && form.read(self).is_some()
+        }) {
             Some(Form::Number(_)) => Shape::Number,
             Some(_) => Shape::Other,
             None if missing::among_values(self) => Shape::Missing,
@@ -57,6 +56,8 @@ impl<'a> Cell<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
+    /// `2009-10` as a season or a financial year, which would otherwise pass for a month. It stays text.
+    YearSpan,
     /// A moment written as one number.
     Counted(Count),
     Number(DecimalMark),
@@ -69,7 +70,8 @@ pub(super) enum Form {
 
 impl Form {
     /// A column takes the first of these that all of its cells fit.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
+        Self::YearSpan,
         Self::Counted(Count::Digits),
         Self::Counted(Count::SpreadsheetDays),
         Self::Counted(Count::JulianDays),
@@ -91,6 +93,9 @@ impl Form {
             (Self::Number(_), Cell::Int(n)) => Some(Parsed::new(Scalar::Narrow(n))),
             (Self::Number(_), Cell::Float(x)) => Scalar::number(x).map(Parsed::new),
             (Self::Moment(order), Cell::Text(text)) => moment::read(text, order),
+            (Self::YearSpan, Cell::Text(text)) => {
+                calendar::first_of_two_years(text).map(|year| Parsed::new(Scalar::Narrow(year.into())))
+            }
             (Self::ShortMonth, Cell::Text(text)) => moment::read_short_month(text),
             (Self::Time, Cell::Text(text)) => moment::read_time(text),
             (Self::Boolean, Cell::Text(text)) => {
@@ -131,6 +136,7 @@ impl Form {
             (Self::Number(_), true) => Type::Decimal,
             (Self::Moment(_) | Self::Counted(_), false) => Type::Date,
             (Self::Moment(_) | Self::Counted(_), true) => Type::Timestamp,
+            (Self::YearSpan, _) => Type::Text,
             (Self::ShortMonth, _) => Type::Date,
             (Self::Time, _) => Type::Time,
             (Self::Boolean, _) => Type::Boolean,

@@ -140,6 +140,14 @@ impl<'a> Reader<'a> {
     fn date(&mut self, order: DateOrder) -> Option<i64> {
         use Field::{Digits, Month};
         self.skip_weekday();
+        // `2024M01` and `2024-M01`, as statistical offices write a month.
+        if let Some((year, month)) = self.rest.split_once('M').filter(|(_, month)| month.len() == 2)
+            && let (Ok(year), Ok(month)) = (year.trim_end_matches('-').parse(), month.parse())
+        {
+            self.rest = "";
+            self.quirks.add(Quirks::MONTH_ONLY);
+            return midnight(year, month, 1);
+        }
         let (first, gap, second) = (self.field()?, self.gap(), self.field()?);
         if matches!(self.rest, "" | "月") {
             self.rest = "";

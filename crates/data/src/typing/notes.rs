@@ -85,7 +85,7 @@ impl Outcome<'_> {
     fn why_text(&self) -> Option<String> {
         let Kind::Words { .. } = self.reading.kind else { return None };
         let (form, fit) = self.survey.fits().min_by_key(|(_, fit)| std::cmp::Reverse(fit.count))?;
-        if fit.count == 0 {
+        if fit.count == 0 || form == Form::YearSpan {
             return None;
         }
         let name = &self.heading.name;
@@ -104,7 +104,7 @@ impl Outcome<'_> {
                 "is a code that would lose digits as a number"
             }
             Form::Number(_) => "is not a number like the others",
-            Form::Moment(_) | Form::ShortMonth | Form::Counted(_) => "is not a date like the others",
+            Form::Moment(_) | Form::ShortMonth | Form::YearSpan | Form::Counted(_) => "is not a date like the others",
             Form::Time => "is not a time of day",
             Form::Boolean => "is neither true nor false",
         };

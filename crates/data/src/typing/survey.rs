@@ -47,6 +47,10 @@ impl Heading {
         WordList("month period").has_any(&words) && !WordList("day").has_any(&words)
     }
 
+    fn promises_years(&self) -> bool {
+        WordList("year yr fy season term session").has_any(&names::words(&self.name)) && !self.promises_months()
+    }
+
     pub(super) fn promises_codes(&self) -> bool {
         names::words(&self.name).last().is_some_and(|last| CODE_WORDS.contains(&last.as_str()))
     }
@@ -84,6 +88,7 @@ impl Survey {
             let (mut fit, mut misfits) = (Fit::default(), 0);
             let is_tried = match form {
                 Form::Counted(_) => promises_dates,
+                Form::YearSpan => heading.promises_years() || values.iter().any(|(_, cell)| *cell != values[0].1),
                 Form::ShortMonth => heading.promises_months(),
                 _ => true,
             };
