@@ -23,7 +23,7 @@ const fn good(noun: &'static str, forms: &'static str) -> Event {
 }
 
 /// Where a status holds several of these, the first is the one that people track.
-const EVENTS: [Event; 59] = [
+const EVENTS: [Event; 62] = [
     bad("churn", "churn churned"),
     bad("attrition", "attrition attrited left quit resigned terminated"),
     bad("exit", "exited"),
@@ -60,7 +60,10 @@ const EVENTS: [Event; 59] = [
     bad("dropout", "dropout dropped"),
     bad("unsubscribe", "unsubscribed"),
     bad("injury", "injured injury"),
-    bad("disease", "disease diseased stroke malignant relapse"),
+    bad("disease", "disease diseased"),
+    bad("stroke", "stroke"),
+    bad("malignancy", "malignant"),
+    bad("relapse", "relapse relapsed"),
     bad("arrest", "arrested"),
     bad("spam", "spam"),
     bad("cancellation", "cancelled canceled cancel cancellation"),

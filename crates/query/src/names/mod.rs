@@ -12,7 +12,8 @@ pub use vocabulary::WordList;
 
 use crate::Unit;
 use vocabulary::{
-    ABBREVIATIONS, ACRONYMS, ENDINGS_OF_COMPOUNDS, PARTS_OF_COMPOUNDS, QUANTITIES, UNIT_SYMBOLS, UNIT_WORDS,
+    ABBREVIATIONS, ACRONYMS, ENDINGS_OF_COMPOUNDS, PARTS_OF_COMPOUNDS, PREFIXES, QUALIFIED, QUANTITIES, SCALES,
+    UNIT_SYMBOLS, UNIT_WORDS,
 };
 
 /// Ends the name of the table that gives a table with a column for each year again, with a row for each.
@@ -51,6 +52,7 @@ fn split(word: &str) -> Vec<&str> {
     let halves = (2..word.len().saturating_sub(1)).filter_map(|at| word.split_at_checked(at));
     let mut known = halves.filter(|(a, b)| {
         (PARTS_OF_COMPOUNDS.has(a) && PARTS_OF_COMPOUNDS.has(b))
+            || (PREFIXES.has(a) && QUALIFIED.has(b))
             || (ENDINGS_OF_COMPOUNDS.has(b) && (a.len() > 3 || PARTS_OF_COMPOUNDS.has(a)))
     });
     known.next().map_or_else(|| vec![word], |(a, b)| vec![a, b])
@@ -58,6 +60,13 @@ fn split(word: &str) -> Vec<&str> {
 
 /// A name as a person would say it inside a sentence. A unit at its end is left to [`unit_in`].
 pub fn spoken(name: &str) -> String {
+    // What a measure is counted in, as in `Arable land (% of land area)`, is no part of what it is called.
+    if let Some((own, aside)) = name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("))
+        && own.contains(char::is_alphabetic)
+        && (aside.starts_with("% of") || SCALES.has_any(&words(aside)))
+    {
+        return spoken(own) + if aside.starts_with("% of") { " share" } else { "" };
+    }
     let mut terms = terms(name);
     // `pH2` and `d13C` are symbols, and no words.
     if name.len() <= 4
@@ -71,6 +80,7 @@ pub fn spoken(name: &str) -> String {
     match terms.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => return name.to_owned(),
         ["number" | "n", next, ..] if next != "of" => drop(terms.splice(..1, ["number".into(), "of".into()])),
+        ["order" | "invoice" | "line" | "basket" | "cart", "total"] => {}
         [_, .., "total" | "average"] => terms.rotate_right(1),
         _ => {}
     }

@@ -18,7 +18,7 @@ impl WordList {
 }
 
 /// Only those with one likely meaning. One with several is listed with the word that settles it.
-pub(super) const ABBREVIATIONS: [(&str, &str); 100] = [
+pub(super) const ABBREVIATIONS: [(&str, &str); 106] = [
     ("acct", "account"),
     ("addr", "address"),
     ("adj", "adjusted"),
@@ -52,6 +52,7 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 100] = [
     ("displ", "displacement"),
     ("dow", "day of week"),
     ("doy", "day of year"),
+    ("drv", "drive"),
     ("dt", "date"),
     ("durat", "duration"),
     ("educ", "education"),
@@ -88,6 +89,7 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 100] = [
     ("lng", "longitude"),
     ("loc", "location"),
     ("lon", "longitude"),
+    ("maritl", "marital status"),
     ("mgr", "manager"),
     ("mins", "minutes"),
     ("mkt", "market"),
@@ -110,14 +112,18 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 100] = [
     ("sibs", "siblings"),
     ("sqft", "square feet"),
     ("temp", "temperature"),
+    ("srch", "search"),
     ("tot", "total"),
     ("txn", "transaction"),
     ("unem", "unemployment"),
     ("unemp", "unemployment"),
+    ("unemploy", "unemployment"),
     ("util", "utilisation"),
     ("veh", "vehicle"),
     ("wks", "weeks"),
+    ("years service", "years of service"),
     ("yr", "year"),
+    ("yrs service", "years of service"),
     ("yrs", "years"),
 ];
 
@@ -137,8 +143,19 @@ pub(super) const PARTS_OF_COMPOUNDS: WordList = WordList(
 
 /// These are split from the end of any longer word.
 pub(super) const ENDINGS_OF_COMPOUNDS: WordList = WordList(
-    "price cost income index sales amount score revenue consumption poverty density weight year share percent gpa",
+    "price cost income index sales amount score revenue consumption poverty density weight year share percent gpa \
+     growth",
 );
+
+/// One of these, run together with one of the next, is split.
+pub(super) const PREFIXES: WordList = WordList("all perc pct pop avg tot total num max min mean");
+pub(super) const QUALIFIED: WordList = WordList(
+    "students pupils staff workers employees customers visits children adults adult elderly male female men women \
+     white black asian hispanic other urban rural college poverty below sales orders items units calls claims deaths",
+);
+
+/// In brackets after a name, these say what it is counted in.
+pub(super) const SCALES: WordList = WordList("kt tons tonnes current constant lcu");
 
 pub(super) const UNIT_SYMBOLS: WordList = WordList("kg mg lb lbs oz mm cm km ft ml ms mph kph kwh mwh kb mb gb");
 

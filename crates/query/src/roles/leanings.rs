@@ -19,7 +19,7 @@ pub(super) const EXPLAINED: WordList = WordList(
      speed demand load usage happy health lifespan longevity survival recovery pain depression anxiety stress sleep \
      obesity prevalence incidence birthweight exam literacy approval popularity loyalty reliability volatility ozone \
      diversity richness severity damage lateness attrition churn conversion star harvest catch abundance biomass \
-     violence violent scrap waste",
+     violence violent scrap waste prisoner inmate incarceration",
 );
 
 /// A yes or no with one of these as its name says what came of a row.
@@ -29,7 +29,8 @@ pub(super) const ENDINGS: WordList = WordList(
      crash collision fire outage incident event risk test sick ill remission recurrence recovery cure pregnancy \
      complication germination hatch nest presence present found vote turnout support favor favour agree recommend \
      happy satisfied winner made hit score goal admission offer placement attendance completion graduation promotion \
-     turnover leave stay alive",
+     turnover leave stay alive chd cvd cancer infarction attack fracture infection sepsis seizure bleeding \
+     hospitalization",
 );
 
 /// What describes a row or its circumstances, and explains other things.

@@ -175,7 +175,7 @@ impl Seen<'_> {
         let is_count = is_whole && self.range().0 >= 0.0 && terms.iter().any(|term| names::is_plural(term));
         match () {
             () if is_level => Role::Level,
-            () if is_total || is_worth || terms == ["population"] => Role::Amount,
+            () if is_total || is_worth || self.last_term() == "population" => Role::Amount,
             () if terms == ["discount"] && self.range().1 > 100.0 => Role::Amount,
             () if is_described => Role::Level,
             () if is_money || is_count || [EARNINGS, MONEY, COUNTED, RESULTS].iter().any(|it| it.has_any(terms)) => {

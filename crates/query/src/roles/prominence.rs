@@ -7,8 +7,9 @@ use crate::names::{self, Event, WordList};
 use crate::{Column, Role, Table, Unit, Value};
 
 /// What happened before a row describes it.
-const HISTORY: WordList = WordList("previous prior historical lag lagged baseline");
+const HISTORY: WordList = WordList("previous prior historical lag lagged baseline prevalent");
 const VERDICTS: WordList = WordList("happy health improvement recovery pain severity reliability loyalty");
+const FATES: WordList = WordList("status stat fstat fustat censor censored cens event");
 const HABITS: WordList = WordList("smoke smokes drink");
 
 /// The prominence of a number and of a flag whose names say nothing, and of what only describes a row.
@@ -43,7 +44,11 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     let is_response = TARGET.has(only) && (only != "y" || table.columns.iter().all(|it| it.name != "x"));
     let by_name = match () {
         () if is_response => by_name.max(0.9),
-        () if names_the_table(table, &terms) => by_name.max(if by_name < GENERIC_FLAG { 0.4 } else { 0.9 }),
+        () if names_the_table(table, &terms) => match by_name {
+            ..GENERIC_FLAG => 0.4,
+            ..0.7 => 0.9,
+            _ => 1.0,
+        },
         () => by_name,
     };
     match () {
@@ -71,9 +76,16 @@ fn names_the_table(table: &Table, terms: &[String]) -> bool {
     let is_named = |term: String| {
         of_table
             .iter()
-            .any(|word| *word == term || (term.len() > 3 && (word.ends_with(&term) || word.starts_with(&term))))
+            .any(|word| *word == term || (term.len() > 3 && (word.ends_with(&term) || is_cut_from(&term, word))))
     };
     !terms.is_empty() && terms.iter().map(|term| stem(term)).all(is_named)
+}
+
+/// Is it the start of a word, or its first and last letters with some of those between: `bwght` for `birthweight`?
+fn is_cut_from(short: &str, word: &str) -> bool {
+    let mut letters = word.chars();
+    let has_its_ends = short.chars().next() == word.chars().next() && short.chars().last() == word.chars().last();
+    word.starts_with(short) || (has_its_ends && short.chars().all(|wanted| letters.any(|letter| letter == wanted)))
 }
 
 /// `income` as `<=50K` or `>50K`. Someone cuts a measure in two in order to predict its side.
@@ -104,6 +116,9 @@ fn of_flag(flag: &Column, terms: &[String]) -> f64 {
         // A habit is as often a cause as a result.
         [only] if HABITS.has(only) => 0.4,
         [only] if ACTIONS.has(only) => 0.75,
+        // Whether a case had ended when the study did.
+        [only] if FATES.has(only) => 0.75,
+        [is, last] if is == "is" && ENDINGS.has(last) => 0.75,
         _ if flag.name.ends_with('?') && !TRAITS.has_any(terms) => 0.5,
         [.., last] if ENDINGS.has(&names::singular(last)) && !is_cut => 0.6,
         _ if is_cut || [TRAITS, GIVEN].iter().any(|list| list.has_any(&roots(terms))) => TRAIT,
@@ -138,7 +153,8 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if PERFORMANCE.has_any(terms) || (is_time_taken && SERVICE.has_any(terms)) => 0.68,
         () if has("income") && !has("net") => 0.3,
         () if terms == ["balance"] => 0.7,
-        () if has("tax") || terms == ["rank"] => GENERIC,
+        () if has("rank") => 0.25,
+        () if has("tax") => GENERIC,
         () if (has("value") && !has("total")) || is_input_price || (has("price") && has("percent")) => 0.45,
         () if MONEY.has_any(terms) || PRICE.has_any(terms) || terms == ["total"] => {
             if has("total") || has("salary") || has("wage") { 0.73 } else { 0.7 }
@@ -152,6 +168,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if DESCRIPTIVE.has_any(terms) => 0.19,
         () if GIVEN.has(&last) => 0.25,
         () if matches!(terms, [only] if COUNTED.has(only) || AVERAGED.has(only)) => 0.55,
+        () if has("total") || last == "count" => 0.42,
         () => GENERIC,
     }
 }
