@@ -1,7 +1,7 @@
 //! Finds what else the words of a measure may mean, so that the answer can try each.
 
-use vouch_query::roles::hints;
 use vouch_query::names::{self, Event};
+use vouch_query::roles::hints;
 use vouch_query::{ColumnRef, Role, Type, Unit};
 
 use super::terms::{Head, Term};

@@ -4,7 +4,7 @@ use vouch_query::names::WordList;
 use vouch_query::roles::hints;
 
 use super::Contrast;
-use crate::study::{Nature, Order, Study};
+use crate::study::{Measure, Nature, Order, Study};
 use crate::words;
 
 /// A group named `unknown` or `none` gives a reader less to act on.
@@ -26,6 +26,13 @@ const OF_A_TREATMENT: f64 = 0.1;
 const PEER_WORTH: f64 = 0.6;
 /// Two numbers that go together, of which neither is the main measure, are mostly two signs of one thing.
 const ASIDE_WORTH: f64 = 0.75;
+/// The more closely they go together, the likelier that is.
+const TWINS: f64 = 0.7;
+const TWINS_WORTH: f64 = 0.5;
+/// A rate over fewer rows than this says little about one customer or patient.
+const ROWS_OF_A_MEMBER: usize = 10;
+/// Where claims are compared for each holder, their plain number mostly shows where the holders are.
+const UNSCALED_WORTH: f64 = 0.3;
 
 impl Contrast {
     pub(super) fn news(&self, study: &Study) -> f64 {
@@ -33,6 +40,9 @@ impl Contrast {
         let is_blank = by.levels.len() > 3 && self.group.values(study).iter().any(|value| words::is_blank(value));
         let is_charged = target.is_a_charge() && by.is_named(GOODS) && by.order != Order::Numeric;
         let is_taken = target.nature == Nature::Amount && target.is_named(TAKINGS);
+        let is_aside = by.order == Order::Numeric && !target.is_flag() && target.importance < 1.0;
+        let outranks = |it: &Measure| it.importance > target.importance && study.summed(it).id == target.id;
+        let is_unscaled = study.targets().iter().any(|it| outranks(it) && it.name.contains(" per "));
         let factors = [
             (is_blank, BLANK_WORTH),
             (by.is_named(hints::SENSITIVE), SENSITIVE_WORTH),
@@ -41,7 +51,10 @@ impl Contrast {
             (is_charged && self.effect > PRICE_LIST, 0.0),
             (by.is_treatment(), TREATMENT_WORTH),
             (study.measure_of(by.id).is_some_and(|other| target.is_peer_of(other)), PEER_WORTH),
-            (by.order == Order::Numeric && !target.is_flag() && target.importance < 1.0, ASIDE_WORTH),
+            (is_aside, ASIDE_WORTH),
+            (is_aside && self.effect > TWINS, TWINS_WORTH),
+            (is_unscaled, UNSCALED_WORTH),
+            (target.is_flag() && by.levels.len() * ROWS_OF_A_MEMBER > study.rows && by.levels.len() > 40, 0.0),
         ];
         factors.into_iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product()
     }

@@ -115,6 +115,14 @@ impl Pattern for Missing {
             Some((cells, stats.missing, measure.map_or(0.0, |measure| measure.importance).max(ASIDE)))
         });
         // Columns that are empty in the same number of rows are nearly always empty together.
+        let gappy = gappy.collect_vec();
+        // Each line of a journal has a debit or a credit.
+        let has_counterpart = |own: &FrameColumn, missing: u64| {
+            let rows = study.table.column(&own.source.column).and_then(|it| it.stats.as_ref()).map_or(0, |it| it.rows);
+            let mut others = gappy.iter().filter(|other| other.1 + missing == rows);
+            others.any(|other| empties(other.0).into_iter().zip(empties(own)).all(|(a, b)| a != b))
+        };
+        let gappy = gappy.iter().copied().filter(|it| !has_counterpart(it.0, it.1));
         let gappy = gappy.sorted_by(|a, b| b.2.total_cmp(&a.2)).unique_by(|(_, missing, _)| *missing).take(COLUMNS);
         gappy.filter_map(|(cells, _, importance)| Self::in_column(study, cells, &empties(cells), importance)).collect()
     }

@@ -13,7 +13,7 @@ use super::evaluate::{SECONDS_IN_A_DAY, evaluate};
 use super::levels::coded_numbers;
 use super::likeness::neighbours;
 use super::{
-    ABSENT, Cluster, Dimension, Focus, Measure, Order, Scale, Study, Variable, VariableId, derived, rows, time,
+    ABSENT, Cluster, Dimension, Focus, Measure, Order, Scale, Study, Variable, VariableId, derived, ledger, rows, time,
 };
 
 const MOST_CLUSTERS: usize = 6;
@@ -52,6 +52,7 @@ impl Study {
             || time::axis(&reader, focus.time.as_ref()),
         );
         keep_one_hour(&mut readings);
+        left_out.extend(ledger::split(&mut readings));
         let (mut times, mut moments) = (Vec::new(), Vec::new());
         if let Some((reading, mut axis, distinct)) = axis {
             let is_year = |it: &Reading| it.dimension.as_ref().is_some_and(|it| it.part == Some(Part::Year));
@@ -68,6 +69,9 @@ impl Study {
                         || catalog.column(source).is_some_and(|it| it.role == Role::Time || !it.ty.is_number()));
                 !is_axis && !is_numbered_day(source)
             });
+            if matches!(axis.expr, Expr::Case(..)) {
+                left_out.push(format!("Each {} goes by the first year in its label.", axis.name));
+            }
             readings.extend(time::calendar_parts(&reader, &axis, &distinct, &readings));
             axis.variable.id = VariableId(readings.len());
             readings.push(reading);
@@ -117,6 +121,7 @@ impl Study {
         study.share_variables();
         study.leave_out_unsettled();
         study.find_design();
+        study.pass_over_line_numbers();
         study.measure_likeness();
         study.share_variables();
         study.weigh_measures();
@@ -124,6 +129,7 @@ impl Study {
         study.share_variables();
         study.choose_targets();
         study.weigh_dimensions();
+        study.sharpen_edges();
         Some(study)
     }
 
@@ -182,7 +188,8 @@ impl Study {
             rows_at[0] > 1 && rows_at.iter().filter(|&&rows| rows == rows_at[0]).count() * 10 >= 9 * rows_at.len();
         let is_regular =
             self.is_series || self.panel.is_some() || is_balanced || self.is_crossed(&moments, distinct.len());
-        if is_regular {
+        // How many of a table's people were born in a year only shows their ages.
+        if is_regular || (axis.is_named(derived::BIRTH) && self.table.row_noun != "birth") {
             self.count_importance = 0.0;
         }
         if let Some(member) = self.panel.map(|at| &self.dimensions[at]) {
@@ -201,6 +208,19 @@ impl Study {
             self.clusters.extend(Cluster::new(axis.id, day, false, codes, days.len()).filter(|it| it.count >= 30));
         }
         self.mark_stocks(is_regular);
+    }
+
+    /// A line's place in its order or journal entry says nothing about it.
+    fn pass_over_line_numbers(&mut self) {
+        let is_place = |by: &Dimension| {
+            let is_once_in = |it: &Cluster| it.is_entity && it.codes.iter().zip(&by.codes).all_unique();
+            by.is_named(WordList("line seq"))
+                && by.levels[0].value.as_f64().is_some()
+                && self.clusters.iter().any(is_once_in)
+        };
+        let places = self.dimensions.iter().filter(|by| is_place(by)).map(|by| by.id).collect_vec();
+        self.dimensions.iter_mut().filter(|by| places.contains(&by.id)).for_each(|by| by.interest = 0.0);
+        self.measures.retain(|it| !places.contains(&it.id));
     }
 
     /// Is there one row for each moment and each pair of two categories, as in sales by week, store and product?

@@ -306,7 +306,9 @@ impl<'a> Reader<'a> {
                 Event::of(&column.name, event).map(|event| event.is_good).filter(|_| column.role == Role::Outcome);
             let label = match more_is_better {
                 None if !is_yes(event)
-                    && (event.to_string().len() <= 3 || !crate::words::is_telling(&event.to_string())) =>
+                    && (event.to_string().len() <= 3
+                        || !crate::words::is_telling(&event.to_string())
+                        || crate::words::is_blank(&event.to_string())) =>
                 {
                     crate::words::share_with(&reading.variable.name, &event.to_string())
                 }

@@ -25,7 +25,7 @@ const OPTIONAL: WordList = WordList(
     "coupon promo promotion voucher discount offer campaign referral referrer affiliate partner agent broker company \
      po contract warranty loyalty membership sponsor guarantor attachment receipt assignee owner",
 );
-const BIRTH: WordList = WordList("birth born dob birthday");
+pub(super) const BIRTH: WordList = WordList("birth born dob birthday");
 const MOMENT: WordList = WordList("date at on time timestamp datetime ts utc");
 /// The step that a later date records, and the verb for the time that it takes.
 const STEPS: [(&str, &str); 10] = [
@@ -201,7 +201,6 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
     let known = KNOWN_RATIOS.iter().filter_map(|(of, per, name)| {
         let named = |words: WordList| amounts.iter().filter(|it| it.is_named(words)).min_by_key(|it| it.name.len());
         // Actual days are no share of a budget in dollars.
-        let total = |it: &Measure| it.values.iter().filter(|value| !value.is_nan()).sum::<f64>();
         let (of, per) = (named(*of)?, named(*per)?);
         if per.is_named(hints::SECONDARY) && !(0.1..10.0).contains(&(total(of) / total(per))) {
             return None;
@@ -230,34 +229,33 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         let is_base = |per: &&&Measure| !population || per.is_population();
         let fits = amounts.iter().filter(is_base).filter_map(|per| Some((exposure(of, per)?, per)));
         if let Some((_, per)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            let name = match of.name.split(' ').any(|word| word == names::plural(&unit_of(per))) {
-                true => format!("{} as a share of {}", of.name, per.name),
-                false => format!("{} per {}", of.name, unit_of(per)),
-            };
-            let share = of.values.iter().filter(|x| !x.is_nan()).sum::<f64>()
-                / per.values.iter().filter(|x| !x.is_nan()).sum::<f64>();
-            ratios.push(if share < 0.001 {
-                let per = Measure {
-                    expr: per.expr.clone() / 100_000,
-                    values: per.values.iter().map(|x| x / 1e5).collect(),
-                    ..(*per).clone()
-                };
-                ratio(
-                    of,
-                    &per,
-                    format!("{} per 100,000 {}", of.name, names::plural(&unit_of(&per))),
-                    Unit::Plain,
-                    of.importance * 1.3,
-                )
-            } else {
-                ratio(of, per, name, Unit::Share, of.importance * 1.3)
-            });
+            ratios.push(rate(of, per));
             outgrown.extend([of.sources.clone(), per.sources.clone()]);
         }
     }
     let sizes = readings.iter_mut().filter(|reading| outgrown.contains(&reading.variable.sources));
     sizes.flat_map(|reading| &mut reading.measures).for_each(|measure| measure.importance *= 0.5);
     ratios
+}
+
+/// A count for so many of its chances that it is a number which people would say: `defects per 100 units`.
+fn rate(of: &Measure, per: &Measure) -> Reading {
+    let (units, importance) = (names::plural(&unit_of(per)), 1.3 * of.importance);
+    if of.name.split(' ').any(|word| word == units) {
+        return ratio(of, per, format!("{} as a share of {}", of.name, per.name), Unit::Share, importance);
+    }
+    let (scale, base) = match total(of) / total(per) {
+        share if share < if per.is_population() { 0.02 } else { 0.001 } => (100_000, format!("100,000 {units}")),
+        ..0.3 => (100, format!("100 {units}")),
+        _ => return ratio(of, per, format!("{} per {}", of.name, unit_of(per)), Unit::Plain, importance),
+    };
+    let values = per.values.iter().map(|value| value / f64::from(scale)).collect();
+    let per = Measure { expr: per.expr.clone() / scale, values, ..per.clone() };
+    ratio(of, &per, format!("{} per {base}", of.name), Unit::Plain, importance)
+}
+
+fn total(measure: &Measure) -> f64 {
+    measure.values.iter().filter(|value| !value.is_nan()).sum()
 }
 
 /// `unit` for `units produced`.

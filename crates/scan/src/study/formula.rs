@@ -1,9 +1,13 @@
-//! Finds the measures that are sums or products of others.
+//! Finds the measures that are sums, products, shares or growth rates of others.
+
+use itertools::Itertools;
+use vouch_query::names::WordList;
 
 use super::{Measure, VariableId};
 
 /// Enough rows to tell arithmetic from a close fit, and the fewest that can.
-const ROWS: std::ops::RangeInclusive<usize> = 15..=400;
+pub(super) const MOST_ROWS: usize = 400;
+const FEWEST_ROWS: usize = 15;
 const MOST_TERMS: usize = 24;
 /// A formula with more terms than this must be exact, as so many can come close to anything.
 const FEW_TERMS: usize = 5;
@@ -11,35 +15,55 @@ const EXACT: f64 = 0.0005;
 /// Rounding and small extras leave this much of a computed column's variance unexplained.
 const SLACK: f64 = 0.012;
 
-/// The places in `others` of the two or more measures that `result` is computed from.
+const RATIOS: WordList = WordList("per ratio density percent share average");
+
+/// The places in `others` of the measures that `result` is computed from.
 pub(super) fn terms(result: &Measure, others: &[&Measure]) -> Vec<usize> {
     let first = |is_kept: &dyn Fn(usize) -> bool| -> Vec<usize> {
-        let known = (0..result.values.len().min(5 * ROWS.end())).filter(|&row| !result.values[row].is_nan());
-        known.filter(|&row| is_kept(row)).take(*ROWS.end()).collect()
+        let known = (0..result.values.len().min(5 * MOST_ROWS)).filter(|&row| !result.values[row].is_nan());
+        known.filter(|&row| is_kept(row)).take(MOST_ROWS).collect()
     };
     // An empty cell in one term would hide the formula.
     let (known, whole) = (first(&|_| true), first(&|row| others.iter().all(|it| !it.values[row].is_nan())));
     let rows = if 2 * whole.len() > known.len() { whole } else { known };
-    if rows.len() < *ROWS.start() {
+    if rows.len() < FEWEST_ROWS {
         return Vec::new();
     }
-    // A product is a sum of logarithms.
-    let found = [false, true].into_iter().find_map(|in_logs| {
-        let is_usable = |row: &&usize| !in_logs || result.values[**row] > 0.0;
-        let rows: Vec<usize> = rows.iter().filter(is_usable).copied().collect();
+    let (least, most) = rows.iter().map(|&row| result.values[row]).minmax().into_option().unwrap_or_default();
+    let whole = if most <= 1.0 { 1.0 } else { 100.0 };
+    let attempt = |undo: &dyn Fn(f64) -> f64, in_logs: bool| {
+        let rows = rows.iter().copied().filter(|&row| undo(result.values[row]).is_finite()).collect_vec();
         let column = |measure: &Measure| {
-            let values: Vec<f64> = rows.iter().map(|&row| measure.values[row]).collect();
+            let values = rows.iter().map(|&row| measure.values[row]).collect_vec();
             let takes_log = in_logs && values.iter().all(|value| *value > 0.0 || value.is_nan());
             standardised(values.into_iter().map(|value| if takes_log { value.ln() } else { value }).collect())
         };
-        (rows.len() >= *ROWS.start()).then(|| fit(column(result), others.iter().map(|it| column(it)).collect()))?
-    });
-    found.unwrap_or_default()
+        let undone = standardised(rows.iter().map(|&row| undo(result.values[row])).collect());
+        let candidates = others.iter().map(|it| column(it)).collect_vec();
+        let terms = (rows.len() >= FEWEST_ROWS).then(|| fit(&undone, &candidates))??;
+        // Quantity is revenue over price, and how it moves with the price is still news.
+        let is_a_factor_too = |&at: &usize| match terms[..] {
+            [a, b] if in_logs && ![result, others[at]].iter().any(|it| it.is_named(RATIOS)) => {
+                dot(&left_by(&candidates[at], &[a + b - at], &candidates), &undone) < 0.0
+            }
+            _ => false,
+        };
+        Some(terms.iter().copied().filter(|at| !is_a_factor_too(at)).collect_vec())
+    };
+    // In logarithms, a product is a sum. So are the odds of a share `a / (a + b)`, and one more than a growth `a / b - 1`.
+    attempt(&|value| value, false)
+        .or_else(|| attempt(&f64::ln, true))
+        .or_else(|| (least >= 0.0 && most <= whole).then(|| attempt(&|it| (it / (whole - it)).ln(), true))?)
+        .or_else(|| {
+            (least < 0.0 && least > -100.0)
+                .then(|| attempt(&|it| (it + if least < -1.0 { 100.0 } else { 1.0 }).ln(), true))?
+        })
+        .unwrap_or_default()
 }
 
 /// The shares that add up to 1 in each row, if there are such.
 pub(super) fn parts_of_a_whole(measures: &[&Measure]) -> Vec<VariableId> {
-    let rows = measures.first().map_or(0, |it| it.values.len().min(*ROWS.end()));
+    let rows = measures.first().map_or(0, |it| it.values.len().min(MOST_ROWS));
     let is_share = |it: &&&Measure| it.values[..rows].iter().all(|value| (0.0..=1.0).contains(value));
     let shares: Vec<&&Measure> = measures.iter().filter(is_share).collect();
     let adds_up = (0..rows).all(|row| (shares.iter().map(|it| it.values[row]).sum::<f64>() - 1.0).abs() < 0.02);
@@ -60,8 +84,40 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
+/// Takes out of each column what `term` explains of it.
+fn take_out<'a>(term: &[f64], columns: impl Iterator<Item = &'a mut Vec<f64>>) {
+    let size = dot(term, term).max(f64::MIN_POSITIVE);
+    for column in columns {
+        let slope = dot(column, term) / size;
+        column.iter_mut().zip(term).for_each(|(value, term)| *value -= slope * term);
+    }
+}
+
+/// What these of the candidates leave unexplained of a column.
+fn left_by(column: &[f64], terms: &[usize], candidates: &[Vec<f64>]) -> Vec<f64> {
+    let (mut left, mut terms) = (column.to_vec(), terms.iter().map(|&at| candidates[at].clone()).collect_vec());
+    while let Some(term) = terms.pop() {
+        take_out(&term, terms.iter_mut().chain([&mut left]));
+    }
+    left
+}
+
+/// The terms of the formula, without those that were picked on the way to it and that the rest make needless.
+fn fit(result: &[f64], candidates: &[Vec<f64>]) -> Option<Vec<usize>> {
+    let unexplained = |terms: &[usize]| left_by(result, terms, candidates).iter().map(|it| it * it).sum::<f64>();
+    let mut terms = pick_terms(result.to_vec(), candidates.to_vec())?;
+    let enough = (1.5 * unexplained(&terms)).max(1e-6);
+    for term in terms.clone().into_iter().take(FEW_TERMS) {
+        let others = terms.iter().copied().filter(|it| *it != term).collect_vec();
+        if others.len() >= 2 && unexplained(&others) <= enough {
+            terms = others;
+        }
+    }
+    Some(terms)
+}
+
 /// Least squares, adding the best term at each step while that helps.
-fn fit(mut left: Vec<f64>, mut candidates: Vec<Vec<f64>>) -> Option<Vec<usize>> {
+fn pick_terms(mut left: Vec<f64>, mut candidates: Vec<Vec<f64>>) -> Option<Vec<usize>> {
     let (mut chosen, mut near, mut after_the_first) = (Vec::new(), None, None);
     while chosen.len() < MOST_TERMS.min(left.len() / 7) {
         let before = dot(&left, &left);
@@ -71,15 +127,16 @@ fn fit(mut left: Vec<f64>, mut candidates: Vec<Vec<f64>>) -> Option<Vec<usize>> 
         let Some((best, gain)) = candidates.iter().map(gain).enumerate().max_by(|a, b| a.1.total_cmp(&b.1)) else {
             break;
         };
-        if before < 1e-6 || gain < if chosen.len() < FEW_TERMS { 0.18 } else { 0.08 } * before {
+        // Either side of a difference or a ratio may explain little of it alone.
+        let least = match chosen.len() {
+            0 | 1 => 0.01,
+            ..FEW_TERMS => 0.18,
+            _ => 0.08,
+        };
+        if before < 1e-6 || gain < least * before {
             break;
         }
-        let term = candidates[best].clone();
-        let size = dot(&term, &term);
-        for column in candidates.iter_mut().chain([&mut left]) {
-            let slope = dot(column, &term) / size;
-            column.iter_mut().zip(&term).for_each(|(value, term)| *value -= slope * term);
-        }
+        take_out(&candidates[best].clone(), candidates.iter_mut().chain([&mut left]));
         chosen.push(best);
         let left_over = dot(&left, &left);
         after_the_first = after_the_first.or(Some(left_over));

@@ -3,7 +3,7 @@
 use chrono::Datelike;
 use itertools::Itertools;
 use vouch_query::plan::{Grain, Part};
-use vouch_query::{ColumnRef, Expr, Role, Timeline, Type, Value};
+use vouch_query::{Cells, ColumnRef, Expr, FrameColumn, Role, Timeline, Type, Value, calendar};
 
 use super::columns::{Reader, Reading};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate, moment_of, seconds_of};
@@ -16,12 +16,15 @@ const MOST_PERIODS: i64 = 16;
 /// The first timeline with three moments or more, as a reading and as an axis, with its moments in order.
 pub(super) fn axis(reader: &Reader, chosen: Option<&ColumnRef>) -> Option<(Reading, TimeAxis, Vec<f64>)> {
     let chosen = chosen.and_then(|at| Timeline::for_column(reader.catalog, at));
-    chosen.into_iter().chain(Timeline::all(reader.catalog, &reader.table.name)).find_map(|line| {
-        let (expr, scale) = match line.finest {
-            None => (line.expr, Some(Scale::Index)),
-            Some(Grain::Year) => (line.columns.first()?.expr(), Some(Scale::Year)),
-            Some(_) => (line.expr, None),
-        };
+    let lines = chosen.into_iter().chain(Timeline::all(reader.catalog, &reader.table.name)).filter_map(|line| {
+        Some(match line.finest {
+            None => (line.expr.clone(), Some(Scale::Index), line),
+            Some(Grain::Year) => (line.columns.first()?.expr(), Some(Scale::Year), line),
+            Some(_) => (line.expr.clone(), None, line),
+        })
+    });
+    let labelled = reader.frame.columns.iter().filter_map(labelled_years);
+    lines.chain(labelled.map(|line| (line.expr.clone(), Some(Scale::Year), line))).find_map(|(expr, scale, line)| {
         let values = evaluate(&expr, reader.frame)?;
         let (_, moments) = coded_numbers(&values);
         let known = values.iter().filter(|value| !value.is_nan()).count();
@@ -40,6 +43,20 @@ pub(super) fn axis(reader: &Reader, chosen: Option<&ColumnRef>) -> Option<(Readi
         let axis = TimeAxis { variable: reading.variable.clone(), expr, scale, values };
         Some((reading, axis, moments))
     })
+}
+
+/// Seasons and financial years, each as the first year in its label: `2019-20`, `FY2019`.
+fn labelled_years(column: &FrameColumn) -> Option<Timeline> {
+    let Cells::Labels { labels, .. } = &column.cells else { return None };
+    let year = |label: &Value| {
+        let text = label.as_str()?;
+        let bare = ["FY", "fy", "AY"].iter().find_map(|start| text.strip_prefix(start)).map(str::trim_start);
+        let alone = || bare?.parse().ok().map(|year: i32| if year < 100 { 2000 + year } else { year });
+        let year = calendar::first_of_two_years(bare.unwrap_or(text)).or_else(alone)?;
+        Some((column.source.expr().equals(label.clone()), Expr::from(year)))
+    };
+    let years = Expr::Case(labels.iter().map(year).collect::<Option<_>>()?, None);
+    Some(Timeline { expr: years, columns: vec![column.source.clone()], finest: Some(Grain::Year) })
 }
 
 /// The longest period in which no two of the moments fall, where they keep to such a rhythm.

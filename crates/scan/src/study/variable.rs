@@ -160,7 +160,8 @@ impl Variable {
     }
 
     pub(crate) fn is_population(&self) -> bool {
-        self.name.trim_start_matches("total ") == "population"
+        let whose = WordList("total resident state county city town country national district estimated");
+        self.name.strip_suffix("population").is_some_and(|start| start.is_empty() || whose.has(start.trim_end()))
     }
 
     /// Is its name another's with a number or a few letters stuck on: `cost_1`, `logcost`, `costsq`?

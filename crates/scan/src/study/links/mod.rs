@@ -94,8 +94,8 @@ impl Study {
         let both_ways = || links.iter().flat_map(|&(a, b, link)| [(a, b, link), (b, a, link)]);
         let is_a = |id: VariableId, flag: bool| self.measure_of(id).is_some_and(|it| it.is_flag() == flag);
         let mut implied = Vec::new();
-        for (made, from, link) in both_ways() {
-            let is_cut = is_a(made, true) && is_a(from, false);
+        for (made, from, link) in both_ways().filter(|it| !self.is_time(it.0)) {
+            let is_cut = is_a(made, true) && is_a(from, false) && !self.variable(from).is_named(outcomes::FOLLOW_UP);
             let terms = formulas.iter().filter(|(result, _)| *result == from && (is_cut || link == Link::Copy));
             implied.extend(terms.map(|&(_, term)| (made, term)));
             if is_cut {
@@ -243,12 +243,11 @@ impl Study {
     fn formulas(&self) -> Vec<Pair> {
         let plain = self.plain_measures();
         let of = |result: &&Measure| {
-            let others: Vec<&Measure> = plain.iter().copied().filter(|other| other.id != result.id).collect();
-            let terms: Vec<&Measure> = formula::terms(result, &others).into_iter().map(|at| others[at]).collect();
-            // A near copy leaves nothing for the other terms to explain, and what they do explain is no formula.
-            let is_copy =
-                terms.first().is_some_and(|first| stats::correlation(&first.scores, &result.scores).abs() > 0.995);
-            terms.into_iter().filter(|_| !is_copy).map(|term| (result.id, term.id)).collect_vec()
+            // A near copy would leave nothing for the true terms to explain.
+            let rows = self.rows.min(formula::MOST_ROWS);
+            let is_copy = |it: &Measure| stats::correlation(&it.scores[..rows], &result.scores[..rows]).abs() > 0.995;
+            let others = plain.iter().copied().filter(|other| other.id != result.id && !is_copy(other)).collect_vec();
+            formula::terms(result, &others).into_iter().map(|at| (result.id, others[at].id)).collect_vec()
         };
         plain[..plain.len().min(super::MOST_TARGETS)].par_iter().flat_map_iter(of).collect()
     }

@@ -104,6 +104,7 @@ impl Numbers<'_> {
         let are_shares = [a, b].iter().all(|it| it.name.ends_with(" share")) || are_opposites(a, b);
         (are_akin && !(-0.8..=0.5).contains(&r))
             || (r < 0.0 && are_shares)
+            || (r.abs() > 0.5 && self.either(|it, _| it.is_named(WordList("rank ranking"))))
             || (r > 0.5 && self.rise_together(|it| it.is_named(PAYSLIP)) && (is_money(a) || is_money(b)))
             || (r > 0.7 && a.is_named(hints::SECONDARY) != b.is_named(hints::SECONDARY))
             || self.rise_together(is_period)
@@ -118,7 +119,11 @@ impl Numbers<'_> {
             it.is_named(hints::EARNINGS)
                 || it.is_named(WordList("quantity units volume amount subtotal total cost cogs tax"))
         };
-        let is_part = |it: &Measure| is_volume(it) || it.is_named(WordList("price freight shipping"));
+        let is_part = |it: &Measure| {
+            is_volume(it)
+                || it.is_named(WordList("price freight shipping"))
+                || (it.nature == Nature::Amount && it.name == "discount")
+        };
         let is_size = |it: &Measure| it.nature == Nature::Amount && is_volume(it) && !it.is_named(WordList("tip"));
         let is_usage = |it: &Measure| {
             r > 0.7 && (it.is_named(USAGE) || (it.nature == Nature::Amount && names::is_plural(&it.name)))
@@ -160,6 +165,7 @@ impl Study {
 
 fn is_money(measure: &Measure) -> bool {
     [hints::EARNINGS, hints::MONEY, hints::PRICE].iter().any(|words| measure.is_named(*words))
+        || measure.name.strip_suffix(" total").is_some_and(|whose| hints::ENTITY.has(whose))
 }
 
 fn is_billed(measure: &Measure) -> bool {

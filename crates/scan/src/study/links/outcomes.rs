@@ -6,9 +6,9 @@ use vouch_query::roles::hints;
 use super::{AGES, SPAN, Sketch, are_akin};
 use crate::study::{Measure, Study};
 
-const FOLLOW_UP: WordList = WordList("time duration futime followup survival life");
+pub(super) const FOLLOW_UP: WordList = WordList("time duration futime lenfol followup survival life");
 const CENSORED: WordList = WordList("cens censor censored");
-const ENDS_FOLLOW_UP: WordList = WordList("observed event dead death died status delta");
+const ENDS_FOLLOW_UP: WordList = WordList("observed event dead death died status fstat fustat delta");
 pub(in crate::study) const FORECAST: WordList = WordList("expected forecast weighted probability");
 const LATENESS: WordList = WordList("late ontime overdue breach breached sla");
 
@@ -23,7 +23,15 @@ impl Study {
             let (words, end) = (names::words(&it.name), self.variable(outcome.id));
             let is_time_to_it =
                 matches!(&words[..], [time, to, ..] if time == "time" && to == "to") && end.is_named(CENSORED);
+            // `os_time` with `os_status`.
+            let stem = |name: &'_ str, ends: WordList| {
+                ends.0.split(' ').find_map(|end| name.replace(' ', "").strip_suffix(end).map(str::to_owned))
+            };
+            let are_a_pair = stem(&it.name, WordList("time")).is_some_and(|own| {
+                !own.is_empty() && Some(own) == stem(&end.name, WordList("stat status event cens censor"))
+            });
             is_time_to_it
+                || are_a_pair
                 || (matches!(&words[..], [only] if FOLLOW_UP.has(only))
                     && (end.is_named(ENDS_FOLLOW_UP) || end.is_named(CENSORED)))
         };
