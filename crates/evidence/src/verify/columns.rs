@@ -206,54 +206,63 @@ impl Reading<'_> {
     /// the words or the order of time tell the two apart.
     pub fn has_twin(&self, figure: usize, cells: &[Option<Cell>]) -> bool {
         let Some(own) = cells[figure].map(|cell| cell.place) else { return false };
-        if self.quantifier(figure).is_some() {
-            return false;
-        }
         let is_told = |rival: Place| {
-            let is_in_turn = |other: usize| {
-                let is_led_by = |at: usize, word| self.tokens.before(self.figures[at].start, 1) == word;
-                let (first, second) = if own < rival { (figure, other) } else { (other, figure) };
-                is_led_by(first, "from")
-                    || is_led_by(second, "to")
-                    || (first < second && self.tokens.holds(self.all(), Words("then respectively")))
-            };
-            let mut others = cells.iter().positions(|cell| cell.is_some_and(|cell| cell.place == rival));
-            let has_change = cells.iter().flatten().any(|cell| self.measure(cell.place).is_change);
-            let is_end = own > rival && self.tokens.before_figure(self.figures[figure].start) == "to";
-            let has_direction = self.all().any(|at| lean::is_direction(&self.tokens, at));
-            // With no year said, it is the latest.
-            let is_dated = |place: Place| {
-                self.measure(place).name.iter().any(|word| word.parse().is_ok_and(|year| YEARS.contains(&year)))
-            };
-            let is_latest = own > rival
-                && is_dated(own)
-                && self
-                    .tokens
-                    .iter()
-                    .all(|it| it.number().is_none_or(|n| !YEARS.contains(&(n as i32)) || it.word.contains(',')));
-            // Where only the twin is named, nothing but "from" or "the year before" leaves it.
-            let preferences = self.all().map(|at| self.preference(own, rival, at)).collect_vec();
-            let is_left = self.tokens.holds(
-                self.all(),
-                Words("from before earlier previous prior later after other others rest else elsewhere"),
-            ) || has_change;
-            if preferences.iter().all(|it| *it <= 0)
-                && preferences.iter().any(|it| *it < 0)
-                && !is_left
-                && is_dated(own)
-            {
-                return false;
-            }
-            is_latest
-                || self.leaning(figure, own, rival) != 0
-                || (is_end && (has_change || has_direction))
-                || others.any(|other| self.leaning(other, rival, own) > 0 || is_in_turn(other) || has_direction)
-                || cells
-                    .iter()
-                    .positions(|cell| cell.is_some_and(|cell| cell.place == own))
-                    .any(|other| other < figure || self.leaning(other, own, rival) > 0)
+            !self.names_only_the_twin(own, rival, cells)
+                && (self.is_told_by_itself(figure, own, rival, cells)
+                    || self.is_told_by_others(figure, own, rival, cells))
         };
-        self.measured().any(|rival| self.is_twin(own, rival) && !is_told(rival))
+        self.quantifier(figure).is_none() && self.measured().any(|rival| self.is_twin(own, rival) && !is_told(rival))
+    }
+
+    /// Of two years' columns, where only the other is named, nothing but "from" or "the year before" leaves it.
+    fn names_only_the_twin(&self, own: Place, rival: Place, cells: &[Option<Cell>]) -> bool {
+        let preferences = || self.all().map(|at| self.preference(own, rival, at));
+        let leaving = Words("from before earlier previous prior later after other others rest else elsewhere");
+        self.is_of_a_year(own)
+            && preferences().all(|it| it <= 0)
+            && preferences().any(|it| it < 0)
+            && !self.tokens.holds(self.all(), leaving)
+            && !self.shows_a_change(cells)
+    }
+
+    fn is_told_by_itself(&self, figure: usize, own: Place, rival: Place, cells: &[Option<Cell>]) -> bool {
+        let says_a_year = self
+            .tokens
+            .iter()
+            .any(|it| it.number().is_some_and(|n| YEARS.contains(&(n as i32))) && !it.word.contains(','));
+        // With no year said, it is the latest.
+        let is_latest = self.is_of_a_year(own) && !says_a_year;
+        let is_end = self.tokens.before_figure(self.figures[figure].start) == "to"
+            && (self.shows_a_change(cells) || self.says_a_direction());
+        self.leaning(figure, own, rival) != 0 || (own > rival && (is_latest || is_end))
+    }
+
+    /// Does another figure settle which column is which?
+    fn is_told_by_others(&self, figure: usize, own: Place, rival: Place, cells: &[Option<Cell>]) -> bool {
+        let figures_of =
+            |place: Place| cells.iter().positions(move |cell| cell.is_some_and(|cell| cell.place == place));
+        let is_in_turn = |other: usize| {
+            let is_led_by = |at: usize, word| self.tokens.before(self.figures[at].start, 1) == word;
+            let (first, second) = if own < rival { (figure, other) } else { (other, figure) };
+            is_led_by(first, "from")
+                || is_led_by(second, "to")
+                || (first < second && self.tokens.holds(self.all(), Words("then respectively")))
+        };
+        figures_of(rival)
+            .any(|other| self.leaning(other, rival, own) > 0 || is_in_turn(other) || self.says_a_direction())
+            || figures_of(own).any(|other| other < figure || self.leaning(other, own, rival) > 0)
+    }
+
+    fn is_of_a_year(&self, place: Place) -> bool {
+        self.measure(place).name.iter().any(|word| word.parse().is_ok_and(|year| YEARS.contains(&year)))
+    }
+
+    fn shows_a_change(&self, cells: &[Option<Cell>]) -> bool {
+        cells.iter().flatten().any(|cell| self.measure(cell.place).is_change)
+    }
+
+    fn says_a_direction(&self) -> bool {
+        self.all().any(|at| lean::is_direction(&self.tokens, at))
     }
 
     /// Above zero where the words for a figure favour `own`, and below where they favour `rival`.

@@ -26,23 +26,49 @@ impl Reading<'_> {
         !is_unfit && !measure.is_named(Words("rank rnk cum cumulative running"))
     }
 
-    /// The measures that a rank is likely to be of, and those that it may be of. `free` leaves out the figures of
-    /// other ranks.
-    pub fn ranked_measures(
-        &self,
-        rank: &Rank,
-        figure: Option<Cell>,
-        free: &[Option<Cell>],
-        cells: &[Option<Cell>],
-    ) -> (Vec<Place>, Vec<Place>) {
+    /// The words that a rank leads, up to its figure or its verb.
+    fn words_after(&self, rank: &Rank) -> Range<usize> {
         let (tokens, at) = (&self.tokens[..], rank.at);
-        let (phrase, clause, word) = (self.layout.phrase(at), self.layout.clause(at), tokens.word(at));
-        let (own, next) = (figure.map(|cell| cell.place), past_hyphen(tokens, at + 1));
-        let all = |test: &dyn Fn(Place) -> bool| self.measured().filter(|&place| test(place)).collect_vec();
+        let phrase = self.layout.phrase(at);
         let ends = |at: &usize| {
             Words("with at is was are were").has(tokens.word(*at)) || self.figures.iter().any(|f| f.start == *at)
         };
-        let after = at + 1..(at + 1..phrase.end).find(ends).unwrap_or(phrase.end);
+        at + 1..(at + 1..phrase.end).find(ends).unwrap_or(phrase.end)
+    }
+
+    /// "The biggest rise", or "grew fastest".
+    fn is_of_a_move(&self, rank: &Rank) -> bool {
+        let (tokens, at) = (&self.tokens[..], rank.at);
+        (at.saturating_sub(3).max(self.layout.phrase(at).start)..self.words_after(rank).end).any(|other| {
+            lean::course(tokens, other).is_some()
+                && (other > at || Words("most fastest slowest least furthest").has(tokens.word(at)))
+        })
+    }
+
+    /// Whether a rank is of how large or common a group is, and the measures that could say that.
+    fn sizes(&self, rank: &Rank) -> (bool, Vec<Place>) {
+        let (tokens, at) = (&self.tokens[..], rank.at);
+        let (word, next) = (tokens.word(at), past_hyphen(tokens, at + 1));
+        let is_numerous = NUMEROUS.has(tokens.word(next))
+            || lean::is_degree_of(Words("busy quiet common rare"), word)
+            || (at == 0 && word == "most");
+        let is_of_group = GROUPS.has(tokens.word(next))
+            || tokens.get(next).is_some_and(|noun| {
+                self.dimensions().any(|(_, _, key)| key.keys.len() > 1 && key.stems.contains(&noun.stem))
+            });
+        let is_size = |place: Place| {
+            let measure = self.measure(place);
+            measure.is_count || measure.is_total() || (is_numerous && measure.is_rate && !is_of_group)
+        };
+        let is_of_size = is_numerous || (is_of_group && (lean::is_degree_of(Words("large big small"), word)));
+        (is_of_size, self.those(is_size))
+    }
+
+    /// The measures that a rank's own words point to, the plainest reading first.
+    fn named_by_rank(&self, rank: &Rank, own: Option<Place>) -> [Vec<Place>; 7] {
+        let (tokens, at) = (&self.tokens[..], rank.at);
+        let (phrase, word, next) = (self.layout.phrase(at), tokens.word(at), past_hyphen(tokens, at + 1));
+        let (after, (is_of_size, sizes)) = (self.words_after(rank), self.sizes(rank));
         // "Highest for new homes" and "the largest order" count neither homes nor orders.
         let is_of_number = Words("most least fewest").has(word)
             || after.clone().any(|at| Words("count volum").has(&self.concepts[at]));
@@ -60,25 +86,10 @@ impl Reading<'_> {
             .spoken_before(phrase.start..at, at)
             .into_iter()
             .filter(|&place| own.is_none() || !self.measure(place).is_count);
-        let moves = (at.saturating_sub(3).max(phrase.start)..after.end).any(|other| {
-            lean::course(tokens, other).is_some()
-                && (other > at || Words("most fastest slowest least furthest").has(word))
-        });
-        let is_numerous = NUMEROUS.has(tokens.word(next))
-            || lean::is_degree_of(Words("busy quiet common rare"), word)
-            || (at == 0 && word == "most");
-        let is_of_group = GROUPS.has(tokens.word(next))
-            || tokens.get(next).is_some_and(|noun| {
-                self.dimensions().any(|(_, _, key)| key.keys.len() > 1 && key.stems.contains(&noun.stem))
-            });
-        let is_size = |place: Place| {
-            let measure = self.measure(place);
-            measure.is_count || measure.is_total() || (is_numerous && measure.is_rate && !is_of_group)
-        };
-        let is_of_size = is_numerous || (is_of_group && (lean::is_degree_of(Words("large big small"), word)));
-        let qualities = all(&|place| self.measure(place).has_quality(word) == Some(true));
-        let by_words = [
-            all(&|place| {
+        let moves = self.is_of_a_move(rank);
+        let qualities = self.those(|place| self.measure(place).has_quality(word) == Some(true));
+        [
+            self.those(|place| {
                 moves && self.measure(place).is_difference && (self.measure(place).is_change || !self.has_changes())
             }),
             qualities
@@ -89,15 +100,27 @@ impl Reading<'_> {
                 .collect(),
             named_after.clone().collect(),
             qualities.clone(),
-            own.into_iter().filter(|&place| is_of_size && is_size(place)).collect(),
+            own.into_iter().filter(|&place| is_of_size && sizes.contains(&place)).collect(),
             named_before.collect(),
-            all(&|place| is_of_size && self.measure(place).is_count),
-        ];
+            self.those(|place| is_of_size && self.measure(place).is_count),
+        ]
+    }
+
+    /// The measures that a rank may be of where its words name none, the likeliest first.
+    fn left_for_rank(
+        &self,
+        rank: &Rank,
+        own: Option<Place>,
+        free: &[Option<Cell>],
+        cells: &[Option<Cell>],
+    ) -> [Vec<Place>; 9] {
+        let (tokens, at) = (&self.tokens[..], rank.at);
+        let (clause, word, next) = (self.layout.clause(at), tokens.word(at), past_hyphen(tokens, at + 1));
         let (mut claimed, left) = (self.shown(self.all(), cells), self.shown(self.all(), free));
         claimed.retain(|place| !left.contains(place));
         let unclaimed = |places: Vec<Place>| places.into_iter().filter(|place| !claimed.contains(place)).collect_vec();
         let is_unknown = self.unknown.get(next) == Some(&true);
-        let by_default = [
+        [
             own.into_iter().collect(),
             self.shown(clause.clone(), free),
             self.likeliest(true)
@@ -105,12 +128,33 @@ impl Reading<'_> {
                 .filter(|_| Words("top bottom").has(word) && rank.places.len() > 1)
                 .collect(),
             unclaimed(self.spoken_of(clause.clone())),
-            unclaimed(all(&|place| is_unknown && !self.measure(place).is_count)),
+            unclaimed(self.those(|place| is_unknown && !self.measure(place).is_count)),
             unclaimed(self.spoken_of(self.all())),
             unclaimed(self.likeliest(rank.of_size || word == "most")),
-            unclaimed(all(&|_| true)),
+            unclaimed(self.measured().collect()),
             claimed.clone(),
-        ];
+        ]
+    }
+
+    fn those(&self, test: impl Fn(Place) -> bool) -> Vec<Place> {
+        self.measured().filter(|&place| test(place)).collect()
+    }
+
+    /// The measures that a rank is likely to be of, and those that it may be of. `free` leaves out the figures of
+    /// other ranks.
+    pub fn ranked_measures(
+        &self,
+        rank: &Rank,
+        figure: Option<Cell>,
+        free: &[Option<Cell>],
+        cells: &[Option<Cell>],
+    ) -> (Vec<Place>, Vec<Place>) {
+        let (tokens, at) = (&self.tokens[..], rank.at);
+        let (phrase, clause) = (self.layout.phrase(at), self.layout.clause(at));
+        let (own, next) = (figure.map(|cell| cell.place), past_hyphen(tokens, at + 1));
+        let (after, is_unknown) = (self.words_after(rank), self.unknown.get(next) == Some(&true));
+        let (is_of_size, sizes) = self.sizes(rank);
+        let (by_words, by_default) = (self.named_by_rank(rank, own), self.left_for_rank(rank, own, free, cells));
         let first = |choices: &[Vec<Place>]| {
             let fitting = choices.iter().map(|places| {
                 places.iter().copied().filter(|&place| self.may_rank(rank, place)).unique().collect_vec()
@@ -126,9 +170,11 @@ impl Reading<'_> {
         let possible = match (narrowed.is_empty(), is_plain) {
             // "The highest rated, with 15 orders" may be of any column.
             (false, false) if worded.is_none() && (own.is_none() || is_unknown && !rank.of_size && next > at + 1) => {
-                all(&|_| true)
+                self.measured().collect()
             }
-            (false, false) if rank.of_size && worded.is_none() && !own.is_some_and(is_size) => self.likeliest(true),
+            (false, false) if rank.of_size && worded.is_none() && !own.is_some_and(|own| sizes.contains(&own)) => {
+                self.likeliest(true)
+            }
             // "The best value, at 88 points for $16".
             (false, false) if worded.is_none() && matches!(rank.lean, Lean::Better | Lean::Worse) => shown,
             (false, _) => Vec::new(),
@@ -136,7 +182,7 @@ impl Reading<'_> {
                 .into_iter()
                 .filter(|&own| likely.iter().any(|&place| self.measure(own).shares_subject(self.measure(place))))
                 .collect(),
-            (true, false) => all(&|_| true),
+            (true, false) => self.measured().collect(),
         };
         let possible = possible.into_iter().filter(|&place| self.may_rank(rank, place)).collect();
         if !narrowed.is_empty() {
@@ -150,7 +196,7 @@ impl Reading<'_> {
                 && !likely.iter().any(|&place| self.is_plainly_named(place, after.clone()))
                 && self.may_rank(rank, *own)
                 && !self.measure(*own).is_count
-                && !moves
+                && !self.is_of_a_move(rank)
         };
         (likely.iter().copied().chain(own.filter(is_bare)).collect(), possible)
     }

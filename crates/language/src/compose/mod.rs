@@ -2,6 +2,7 @@
 //! otherwise be left without effect.
 
 mod account;
+mod bare;
 mod change;
 mod check;
 mod follow_up;
