@@ -95,3 +95,27 @@ fn rows_that_add_up_the_others_are_left_out() {
     assert!(found(&run, Kind::Trend, &["orders", "year"]).headline.contains("from 1,000 in 2010"));
     assert_eq!(run.notes.last().unwrap(), "Left out the rows where depot is Total, as they are the sum of the others.");
 }
+
+#[test]
+fn a_share_and_a_growth_rate_follow_from_their_terms() {
+    let run = explore(&sheet(400, 20, |random, _| {
+        let [ours, theirs, opening] = [0; 3].map(|_| (4.0 + noise(random)).exp());
+        let closing = opening * (0.4 * noise(random)).exp();
+        row! {
+            "ours": cents(ours), "theirs": cents(theirs), "score": cents(100.0 * ours / (ours + theirs)),
+            "opening": cents(opening), "closing": cents(closing), "gain": cents(100.0 * (closing / opening - 1.0)),
+        }
+    }));
+    [["score", "ours"], ["score", "theirs"], ["gain", "closing"]].into_iter().for_each(|pair| assert_apart(&run, pair));
+}
+
+#[test]
+fn the_two_factors_of_a_product_may_still_bear_on_each_other() {
+    let run = explore(&sheet(400, 21, |random, _| {
+        let toll = random.random_range(1.0..9.0_f64);
+        let rides = (900.0 / toll.sqrt() * (0.3 * noise(random)).exp()).round();
+        row! { "toll": cents(toll), "rides": rides, "takings": cents(toll * rides) }
+    }));
+    assert!(run.findings.iter().any(|it| it.columns.iter().sorted().eq(["rides", "toll"])), "{:?}", headlines(&run));
+    assert_apart(&run, ["takings", "rides"]);
+}

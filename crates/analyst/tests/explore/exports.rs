@@ -156,3 +156,53 @@ fn days_are_no_share_of_a_budget() {
     assert!(headlines(&run).iter().all(|it| !it.contains("share of budget")), "{:?}", headlines(&run));
     found(&run, Kind::Gap, &["actual_days", "depot"]);
 }
+
+#[test]
+fn money_out_is_not_netted_against_money_in() {
+    let run = explore(&sheet(600, 13, |random, at| {
+        let (payee, amount) = match at % 30 {
+            0 => ("Employer", 2_000.0),
+            1 => ("Landlord", -900.0),
+            _ => (pick(random, &["Grocer", "Baker"]), -40.0),
+        };
+        row! { "payee": payee, "amount": cents(amount * (0.05 * noise(random)).exp()) }
+    }));
+    let finding = found(&run, Kind::Gap, &["amount", "payee"]);
+    assert!(finding.headline.starts_with("Average money out is "), "{}", finding.headline);
+    assert_eq!(finding.values, ["Landlord"]);
+}
+
+#[test]
+fn a_journal_lacks_no_credits_and_its_line_numbers_explain_nothing() {
+    let run = explore(&sheet(1_200, 14, |random, at| {
+        let depot = pick(random, &DEPOTS);
+        let amount = cents(100.0 + 10.0 * noise(random) + 30.0 * f64::from(depot == "Ayr" || at % 2 == 0));
+        let (debit, credit) = if at % 2 == 0 { (&*amount, "") } else { ("", &*amount) };
+        let posted =
+            pick(random, if at % 2 == 0 { &["manual", "batch"] } else { &["manual", "batch", "batch", "batch"] });
+        row! { "journal_id": at / 2, "line": at % 2 + 1, "depot": depot, "source": posted, "debit": debit, "credit": credit }
+    }));
+    found(&run, Kind::Gap, &["credit", "depot"]);
+    assert!(run.findings.iter().all(|it| !it.columns.contains(&"line".into())), "{:?}", headlines(&run));
+    assert!(!serde_json::to_string(&run).unwrap().contains("is missing"));
+}
+
+#[test]
+fn a_step_is_placed_where_it_falls_and_not_at_the_edge_of_a_bin() {
+    let run = explore(&sheet(6_000, 15, |random, _| {
+        let tenure = random.random_range(1..120);
+        row! { "tenure": tenure, "churned": random.random_bool(if tenure < 17 { 0.5 } else { 0.1 }) }
+    }));
+    let headline = &found(&run, Kind::Threshold, &["churned", "tenure"]).headline;
+    assert!(headline.contains("under 17,"), "{headline}");
+}
+
+#[test]
+fn a_count_is_told_for_a_round_number_of_its_chances() {
+    let run = explore(&sheet(400, 16, |random, _| {
+        let (depot, units) = (pick(random, &DEPOTS), random.random_range(200..2_000));
+        let defects = (0..units).filter(|_| random.random_bool(if depot == "Bath" { 0.05 } else { 0.02 })).count();
+        row! { "depot": depot, "units": units, "defects": defects }
+    }));
+    assert!(run.findings[0].headline.starts_with("Defects per 100 units are "), "{:?}", headlines(&run));
+}

@@ -108,3 +108,14 @@ fn one_members_step_is_dated_apart_from_a_season_that_all_share() {
     let headline = &found(&run, Kind::Shift, &["output", "day", "unit"]).headline;
     assert!(headline.starts_with("Around 10 April 2024"), "{headline}");
 }
+
+#[test]
+fn seasons_that_span_two_years_are_years_and_no_months() {
+    for label in [|year: usize| format!("{year}-{:02}", (year + 1) % 100), |year| format!("FY{year}")] {
+        let run = explore(&sheet(10, 20, |random, at| {
+            row! { "season": label(2001 + at), "attendance": (900.0 + 80.0 * at as f64 + 9.0 * noise(random)).round() }
+        }));
+        let headline = &found(&run, Kind::Trend, &["attendance", "season"]).headline;
+        assert!(headline.contains(" in 2001 to ") && headline.ends_with(" in 2010."), "{headline}");
+    }
+}

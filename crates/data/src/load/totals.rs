@@ -3,37 +3,15 @@
 use arrow::array::{Array, ArrayRef, AsArray};
 use arrow::datatypes::{Float64Type, Int64Type};
 use vouch_query::Type;
+use vouch_query::names::WordList;
+use vouch_query::roles::hints::TOTALS;
 
 use super::block::{Block, Row};
 use crate::typing::{Cell, Reading, Shape};
 
-const TOTAL_WORDS: [&str; 22] = [
-    "total",
-    "totals",
-    "subtotal",
-    "sub-total",
-    "sum",
-    "overall",
-    "summe",
-    "gesamt",
-    "gesamtergebnis",
-    "zwischensumme",
-    "insgesamt",
-    "totale",
-    "totaal",
-    "totalt",
-    "suma",
-    "razem",
-    "итого",
-    "всего",
-    "合计",
-    "总计",
-    "合計",
-    "합계",
-];
 /// Parts of the labels that are looked for in every row. They are few, as each costs a pass over the text.
 const KEY_WORDS: [&str; 4] = ["otal", "OTAL", "esamt", "umme"];
-const MEAN_WORDS: [&str; 2] = ["average", "mean"];
+const MEANS: WordList = WordList("average mean");
 /// No label of a total is longer, in bytes.
 const LONGEST_LABEL: usize = 60;
 /// A label is looked for in this many cells of a row.
@@ -76,15 +54,12 @@ pub(super) fn mark_suspects(block: &mut Block, is_last_block: bool) {
 }
 
 fn is_label(text: &str) -> bool {
-    let is_one =
-        |word: Option<&str>| word.is_some_and(|word| is_among(word, &TOTAL_WORDS) || is_among(word, &MEAN_WORDS));
+    let is_one = |word: Option<&str>| word.is_some_and(|word| is_among(word, TOTALS) || is_among(word, MEANS));
     text.len() <= LONGEST_LABEL && (is_one(text.split(' ').next()) || is_one(text.rsplit(' ').next()))
 }
 
-fn is_among(word: &str, words: &[&str]) -> bool {
-    let word = word.trim_matches([':', '*']);
-    words.iter().any(|known| known.eq_ignore_ascii_case(word))
-        || (!word.is_ascii() && words.contains(&word.to_lowercase().as_str()))
+fn is_among(word: &str, words: WordList) -> bool {
+    words.has(&word.trim_matches([':', '*']).to_lowercase())
 }
 
 /// The label of a suspect, which is empty if it has only numbers.
@@ -167,7 +142,7 @@ impl Suspect {
     }
 
     fn matches(&self, sums: &[Sum]) -> bool {
-        let is_mean = self.label.split(' ').any(|word| is_among(word, &MEAN_WORDS));
+        let is_mean = self.label.split(' ').any(|word| is_among(word, MEANS));
         let (share, fewest_rows) = if self.label.is_empty() { (0.0, 2) } else { (ROUNDING_SHARE, 1) };
         let is_near = |number: f64, expected: f64| (number - expected).abs() <= ROUNDING + share * expected.abs();
         let pairs = || self.numbers.iter().zip(sums).filter_map(|(number, sum)| Some(((*number)?, sum)));
@@ -196,5 +171,5 @@ fn cannot_be_data(label: &str, cells: &[Cell<'_>], readings: &[Reading]) -> bool
 
 /// It says "total" and no more.
 fn is_bare(label: &str) -> bool {
-    label.split(' ').all(|word| is_among(word, &TOTAL_WORDS) || word.eq_ignore_ascii_case("grand"))
+    label.split(' ').all(|word| is_among(word, TOTALS) || word.eq_ignore_ascii_case("grand"))
 }

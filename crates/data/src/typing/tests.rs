@@ -116,6 +116,22 @@ fn a_month_with_a_short_year_is_a_date_only_under_a_heading_of_months() {
     assert_eq!(short, long);
 }
 
+#[test]
+fn two_years_are_no_month() {
+    let type_of = |name: &str, cells: &[&str]| {
+        let (heading, cells) = (Heading::named(name), cells.iter().map(|it| Cell::Text(it)).collect::<Vec<_>>());
+        let survey = Survey::of(&heading, &cells, |at| at.to_string());
+        decide(&[(heading, survey)], Conventions::default()).remove(0).ty
+    };
+    assert_eq!(
+        [type_of("when", &["2008/09", "2009/10"]), type_of("season", &["2009-10"])],
+        [vouch_query::Type::Text; 2]
+    );
+    for months in [&["2009-10", "2009-11"][..], &["2009-10"], &["2009M10", "2009-M11"]] {
+        assert_eq!(type_of("when", months), vouch_query::Type::Date, "{months:?}");
+    }
+}
+
 fn awkward_cell() -> impl Strategy<Value = String> {
     prop_oneof![
         r"-?[0-9]{1,4}([.,][0-9]{1,3}){0,2}",

@@ -214,6 +214,10 @@ mod tests {
             ("cost_per_km", "cost per km"),
             ("rent_per_sq_ft", "rent per sq ft"),
             ("is_weekend", "is weekend"),
+            ("percwhite", "percent white"),
+            ("order_total", "order total"),
+            ("Forest (% of land area)", "forest share"),
+            ("GDP (current US$)", "GDP"),
             ("größe", "größe"),
             ("#", "#"),
         ] {

@@ -94,6 +94,12 @@ pub const TREATMENT: WordList = WordList(
      programme policy law",
 );
 
+/// What a row of totals is labelled.
+pub const TOTALS: WordList = WordList(
+    "total totals subtotal sub-total sum overall summe gesamt gesamtergebnis zwischensumme insgesamt totale totaal \
+     totalt suma razem итого всего 合计 总计 合計 합계",
+);
+
 pub const PROSE: WordList =
     WordList("description comment comments note notes text message summary remarks review feedback body url");
 

@@ -1,9 +1,11 @@
 //! Rows that hold the total of other rows, as statistical tables have under a group named `Total`.
 
+use super::hints::TOTALS;
 use crate::names::{self, WordList};
 use crate::{Cells, Frame, Role, Table};
 
-const WHOLES: WordList = WordList("total totals overall world all");
+/// Beside the words for a total, these name the group that holds all others.
+const WHOLES: WordList = WordList("world all");
 /// Rounding, and parts that are too small to list, leave a total this far from the sum.
 const SLACK: f64 = 0.02;
 
@@ -29,7 +31,7 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
 fn names_the_whole(label: &str) -> bool {
     label.len() < 30
         && match &names::words(label)[..] {
-            [only] => WHOLES.has(only),
+            [only] => TOTALS.has(only) || WHOLES.has(only),
             [first, last] => last == "total" || (first == "all" && names::is_plural(last)),
             _ => false,
         }

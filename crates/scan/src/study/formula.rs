@@ -41,24 +41,26 @@ pub(super) fn terms(result: &Measure, others: &[&Measure]) -> Vec<usize> {
         let undone = standardised(rows.iter().map(|&row| undo(result.values[row])).collect());
         let candidates = others.iter().map(|it| column(it)).collect_vec();
         let terms = (rows.len() >= FEWEST_ROWS).then(|| fit(&undone, &candidates))??;
-        // Quantity is revenue over price, and how it moves with the price is still news.
-        let is_a_factor_too = |&at: &usize| match terms[..] {
-            [a, b] if in_logs && ![result, others[at]].iter().any(|it| it.is_named(RATIOS)) => {
-                dot(&left_by(&candidates[at], &[a + b - at], &candidates), &undone) < 0.0
-            }
-            _ => false,
+        let divisor = match terms[..] {
+            [a, b] => [(a, b), (b, a)]
+                .into_iter()
+                .find(|&(at, other)| dot(&left_by(&candidates[at], &[other], &candidates), &undone) < 0.0),
+            _ => None,
         };
-        Some(terms.iter().copied().filter(|at| !is_a_factor_too(at)).collect_vec())
+        Some((terms, divisor.map(|(at, _)| at)))
     };
-    // In logarithms, a product is a sum. So are the odds of a share `a / (a + b)`, and one more than a growth `a / b - 1`.
-    attempt(&|value| value, false)
-        .or_else(|| attempt(&f64::ln, true))
-        .or_else(|| (least >= 0.0 && most <= whole).then(|| attempt(&|it| (it / (whole - it)).ln(), true))?)
-        .or_else(|| {
-            (least < 0.0 && least > -100.0)
-                .then(|| attempt(&|it| (it + if least < -1.0 { 100.0 } else { 1.0 }).ln(), true))?
-        })
-        .unwrap_or_default()
+    let sum = || Some(attempt(&|value| value, false)?.0);
+    // In logarithms a product is a sum. Quantity is revenue over price, and how it moves with the price is still news.
+    let product = || {
+        let (mut terms, divisor) = attempt(&f64::ln, true)?;
+        terms.retain(|&at| Some(at) != divisor || result.is_named(RATIOS) || others[at].is_named(RATIOS));
+        Some(terms)
+    };
+    // The odds of `a / (a + b)` are a ratio, and so is one more than `a / b - 1`.
+    let share = || (least >= 0.0 && most <= whole).then(|| Some(attempt(&|it| (it / (whole - it)).ln(), true)?.0))?;
+    let base = if least < -1.0 { 100.0 } else { 1.0 };
+    let growth = || (-100.0..0.0).contains(&least).then(|| Some(attempt(&|it| (it + base).ln(), true)?.0))?;
+    sum().or_else(product).or_else(share).or_else(growth).unwrap_or_default()
 }
 
 /// The shares that add up to 1 in each row, if there are such.

@@ -1,5 +1,6 @@
 //! What is true by definition: near copies, hierarchies, arithmetic, and columns that give an outcome away.
 
+mod groups;
 mod numbers;
 mod outcomes;
 mod time;
@@ -9,7 +10,6 @@ use rayon::prelude::*;
 use vouch_query::names::{self, WordList};
 use vouch_query::plan::Part;
 
-use super::cuts::{are_nested, bands_of, separates};
 use super::levels::coded_numbers;
 use super::likeness::neighbours;
 use super::{Dimension, Measure, Nature, Order, ROWS_COMPARED, Study, Variable, VariableId, formula};
@@ -20,8 +20,6 @@ pub(super) use outcomes::FORECAST;
 /// All pairs of this many variables are compared. The others are compared with the targets alone, so that the time
 /// grows with the number of columns and not with its square.
 const MOST_PAIRED: usize = 45;
-/// One column determines another from this likeness up. It leaves room for a few stray rows.
-const DETERMINES: f64 = 0.95;
 
 /// Words too general to make two names akin.
 const COMMON: WordList =
@@ -42,6 +40,7 @@ enum Link {
 /// What the comparison of one variable with others needs.
 struct Sketch<'a> {
     id: VariableId,
+    variable: &'a Variable,
     is_time: bool,
     terms: Vec<String>,
     numbers: Option<Vec<f64>>,
@@ -142,6 +141,7 @@ impl Study {
         let numbers = self.encoded(id).and_then(|it| it.numbers(ROWS_COMPARED));
         Sketch {
             id,
+            variable: self.variable(id),
             is_time: self.is_time(id),
             terms,
             numbers,
@@ -163,76 +163,28 @@ impl Study {
     }
 
     fn link(&self, a: &Sketch, b: &Sketch) -> Option<Link> {
-        let drifts = |it: &Sketch| it.measure.is_some_and(|it| it.nature == Nature::Duration { correlated: true });
-        let shares_a_column = self.variable(a.id).sources.iter().any(|at| self.variable(b.id).sources.contains(at));
         let r = correlation(a, b);
-        if shares_a_column {
-            let may_trend = (drifts(a) && b.is_calendar()) || (drifts(b) && a.is_calendar());
-            return (!may_trend).then_some(if drifts(a) && drifts(b) && r > 0.8 {
-                Link::Copy
-            } else {
-                Link::Definition
-            });
-        }
-        if a.is_time || b.is_time {
-            return self.link_with_time(a, b, r);
-        }
-        let (first, second) = (self.variable(a.id), self.variable(b.id));
-        // In a series, `sales_1` is the sales of the period before.
-        let is_lag = |it: &Variable| self.is_series && it.name.ends_with(char::is_numeric);
-        let is_lag =
-            (first.is_named_after(second) && is_lag(first)) || (second.is_named_after(first) && is_lag(second));
-        let is_named_after = first.is_named_after(second) || second.is_named_after(first);
-        if [first, second].iter().any(|it| it.is_named(UNSIGNED)) && are_akin(a, b) {
-            return Some(Link::Definition);
-        }
-        if is_lag || (is_named_after && r.abs() > 0.25) {
-            return Some(if is_lag || r.abs() > 0.7 { Link::Copy } else { Link::Definition });
-        }
-        if let (Some(first), Some(second)) = (a.measure, b.measure) {
-            return Numbers { study: self, a: first, b: second, r, are_akin: are_akin(a, b) }.link();
-        }
-        let (forward, backward) = (self.dependence(a, b), self.dependence(b, a));
-        let closest = forward.max(backward).max(r * r);
-        let is_band = a.measure.is_some() != b.measure.is_some()
-            && [a, b].iter().any(|it| it.dimension.is_some_and(|it| it.order == Order::Ranked));
-        let is_member = |it: &Sketch| self.panel.is_some_and(|at| self.dimensions[at].id == it.id);
-        // A level that differs far more between a panel's members than over time is still measured, and not fixed.
-        let is_measured = |it: &Sketch| it.measure.is_some_and(|it| it.nature == Nature::Level) && closest < 0.999;
-        let is_banding = |(groups, number): &(&Sketch, &Sketch)| {
-            groups.dimension.zip(number.measure).is_some_and(|(by, number)| bands_of(by, &number.values) >= 3)
-        };
-        let flag = |it: &Sketch| self.measure_of(it.id).filter(|it| it.is_flag());
-        let is_two = |it: &Sketch| it.dimension.is_some_and(|by| by.levels.len() == 2);
-        let two_sided = |it: &Sketch| flag(it).filter(|_| is_two(it));
-        let is_cut = |side: &Sketch, of: &Sketch| {
-            flag(side).zip(of.measure).is_some_and(|(flag, number)| separates(flag, number, are_akin(side, of)))
-        };
-        match () {
-            () if (is_member(a) && is_measured(b)) || (is_member(b) && is_measured(a)) => None,
-            () if forward.min(backward) > 0.85 || r.abs() > 0.97 || (is_band && closest > DETERMINES) => {
-                Some(Link::Copy)
+        match (a.measure, b.measure) {
+            _ if a.variable.sources.iter().any(|at| b.variable.sources.contains(at)) => link_of_one_source(a, b, r),
+            _ if a.is_time || b.is_time => self.link_with_time(a, b, r),
+            _ if let Some(link) = self.link_by_name(a, b, r) => Some(link),
+            (Some(first), Some(second)) => {
+                Numbers { study: self, a: first, b: second, r, are_akin: are_akin(a, b) }.link()
             }
-            () if closest > 0.25 && share_labels(a, b) => Some(Link::Copy),
-            () if closest > DETERMINES || (are_akin(a, b) && closest > 0.45) || (is_named_after && closest > 0.25) => {
-                Some(Link::Definition)
-            }
-            () if self.is_size_of(a, b) || self.is_size_of(b, a) => Some(Link::Definition),
-            () if self.records(a, b, closest) || self.records(b, a, closest) => Some(Link::Definition),
-            () if closest > 0.7 && [(a, b), (b, a)].iter().any(is_banding) => Some(Link::Definition),
-            () if two_sided(a).zip(two_sided(b)).is_some_and(|(a, b)| are_nested(a, b)) => Some(Link::Definition),
-            () => (is_cut(a, b) || is_cut(b, a)).then_some(Link::Definition),
+            _ => self.link_with_groups(a, b, r),
         }
     }
 
-    /// A large member of a panel has large amounts.
-    fn is_size_of(&self, amount: &Sketch, member: &Sketch) -> bool {
-        let is_member = self.panel.is_some_and(|at| self.dimensions[at].id == member.id);
-        let is_size = |it: &Measure| {
-            matches!(it.nature, Nature::Amount | Nature::Stock) || (it.importance < 0.4 && it.is_a_size())
-        };
-        let is_amount = amount.measure.is_some_and(is_size);
-        is_member && is_amount && self.dependence(member, amount) > 0.6
+    fn link_by_name(&self, a: &Sketch, b: &Sketch, r: f64) -> Option<Link> {
+        let made = [(a, b), (b, a)].into_iter().find(|(made, from)| made.variable.is_named_after(from.variable));
+        match made {
+            _ if [a, b].iter().any(|it| it.variable.is_named(UNSIGNED)) && are_akin(a, b) => Some(Link::Definition),
+            // In a series, `sales_1` is the sales of the period before.
+            Some((made, _)) if self.is_series && made.variable.name.ends_with(char::is_numeric) => Some(Link::Copy),
+            Some(_) if r.abs() > 0.7 => Some(Link::Copy),
+            Some(_) if r.abs() > 0.25 => Some(Link::Definition),
+            _ => None,
+        }
     }
 
     fn plain_measures(&self) -> Vec<&Measure> {
@@ -257,13 +209,11 @@ fn correlation(a: &Sketch, b: &Sketch) -> f64 {
     a.numbers.as_ref().zip(b.numbers.as_ref()).map_or(0.0, |(a, b)| stats::correlation(a, b))
 }
 
-/// Two categories with the same values are one classification, made twice.
-fn share_labels(a: &Sketch, b: &Sketch) -> bool {
-    let (Some(a), Some(b)) = (a.dimension, b.dimension) else { return false };
-    let named = |by: &Dimension| by.order == Order::None && by.levels.len() > 2;
-    let is_shared =
-        |label: &String| b.levels.iter().any(|other| other.label == *label) && !names::is_yes(&label.as_str().into());
-    named(a) && named(b) && a.levels.iter().take(20).filter(|level| is_shared(&level.label)).count() >= 2
+/// Of two variables that are read from the same column. A duration may still drift along its own dates.
+fn link_of_one_source(a: &Sketch, b: &Sketch, r: f64) -> Option<Link> {
+    let drifts = |it: &Sketch| it.measure.is_some_and(|it| it.nature == Nature::Duration { correlated: true });
+    let may_trend = (drifts(a) && b.is_calendar()) || (drifts(b) && a.is_calendar());
+    (!may_trend).then_some(if drifts(a) && drifts(b) && r > 0.8 { Link::Copy } else { Link::Definition })
 }
 
 /// Do the names share a word, or the start of a long one?
