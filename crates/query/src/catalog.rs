@@ -53,6 +53,8 @@ pub struct Column {
     /// The notes file set the role, so it is not inferred.
     pub role_is_declared: bool,
     pub unit: Unit,
+    /// The column that gives each row's currency or unit, where that is not the same for all.
+    pub unit_from: Option<String>,
     /// In a flag or an outcome, the value whose share is "the rate": `yes`, `1`, `Declined`.
     pub event: Option<Value>,
     /// In a status, the values at which the outcome is not yet known: `Pending`.

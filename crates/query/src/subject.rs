@@ -107,13 +107,14 @@ pub struct Timeline {
 }
 
 /// A date with one of these words says when a row began, which is the time that people mean.
-const BEGINNINGS: WordList =
-    WordList("order created opened start started purchase purchased invoice transaction sale sold placed arrival");
+const BEGINNINGS: WordList = WordList(
+    "order created opened start started purchase purchased invoice transaction sale sold placed arrival loss incident accident occurred",
+);
 
 /// A date with one of these words is a later step, or a fact about someone, and is the last choice.
 const ASIDES: WordList = WordList(
     "birth birthday birthdate born dob built founded founding updated modified closed end ended due ship shipped \
-     delivered expiration expiry expires processed resolved",
+     delivered expiration expiry expires processed resolved period",
 );
 
 impl Timeline {
@@ -220,7 +221,9 @@ fn is_whole_within(column: &Column, least: f64, most: f64) -> bool {
 }
 
 fn is_year(column: &Column) -> bool {
+    let is_named = without(&column.name, &["year", "yr"]) != names::words(&column.name);
+    let is_plain =
+        without(&column.name, &["time", "period", "date"]).is_empty() && is_whole_within(column, 1900.0, 2100.0);
     matches!(column.role, Role::Time | Role::TimePart | Role::Constant)
-        && without(&column.name, &["year", "yr"]) != names::words(&column.name)
-        && is_whole_within(column, 1000.0, 2200.0)
+        && (is_plain || (is_named && is_whole_within(column, 1000.0, 2200.0)))
 }

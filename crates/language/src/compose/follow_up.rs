@@ -53,6 +53,7 @@ pub fn follow_up(scope: &Scope, phrases: Vec<Phrase>, earlier: &Question) -> Com
         return misfit("That changes nothing in the last question.");
     }
     super::account::account_for(&draft.phrases, &question)?;
+    super::units::keep_apart(scope, &mut question)?;
     check(scope, &question)?;
     Ok(question)
 }

@@ -19,6 +19,7 @@ mod shares;
 mod sides;
 mod terms;
 mod thresholds;
+mod units;
 
 use itertools::Itertools;
 use vouch_evidence::ChartKind;
@@ -200,6 +201,7 @@ impl<'a> Draft<'a> {
         self.question.filters = self.tests.into_iter().map(|(_, test)| test).collect();
         account::account_for(&self.phrases, &self.question)?;
 
+        units::keep_apart(self.scope, &mut self.question)?;
         check(self.scope, &self.question)?;
         leave_out_totals(self.scope, &mut self.question);
         Ok(self.question)

@@ -23,9 +23,10 @@ const fn good(noun: &'static str, forms: &'static str) -> Event {
 }
 
 /// Where a status holds several of these, the first is the one that people track.
-const EVENTS: [Event; 62] = [
+const EVENTS: [Event; 63] = [
     bad("churn", "churn churned"),
     bad("attrition", "attrition attrited left quit resigned terminated"),
+    bad("inactivity", "inactive"),
     bad("exit", "exited"),
     bad("fraud", "fraud fraudulent"),
     bad("default", "default defaulted"),
@@ -136,9 +137,15 @@ pub fn rate_name(column: &str, event: &Value) -> String {
             }
             format!("{} rate", words.join(" "))
         }
+        Some(known) if known.noun == "bad" && !is_yes(event) && is_a_rating(column) => "dissatisfaction rate".into(),
         Some(known) => format!("{} rate", known.noun),
         None => format!("{said} share"),
     }
+}
+
+/// Does the column say how pleased a customer was?
+pub fn is_a_rating(column: &str) -> bool {
+    WordList("satisfaction csat").has_any(&terms(column))
 }
 
 #[cfg(test)]

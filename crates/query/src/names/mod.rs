@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use heck::ToSnakeCase;
 
-pub use events::{Event, is_no, is_yes, rate_name};
+pub use events::{Event, is_a_rating, is_no, is_yes, rate_name};
 pub use vocabulary::WordList;
 
 use crate::Unit;
@@ -46,7 +46,7 @@ pub fn terms(name: &str) -> Vec<String> {
 }
 
 fn split(word: &str) -> Vec<&str> {
-    if word == "weekend" {
+    if ["weekend", "homework", "housework"].contains(&word) {
         return vec![word];
     }
     let halves = (2..word.len().saturating_sub(1)).filter_map(|at| word.split_at_checked(at));
@@ -60,12 +60,8 @@ fn split(word: &str) -> Vec<&str> {
 
 /// A name as a person would say it inside a sentence. A unit at its end is left to [`unit_in`].
 pub fn spoken(name: &str) -> String {
-    // What a measure is counted in, as in `Arable land (% of land area)`, is no part of what it is called.
-    if let Some((own, aside)) = name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("))
-        && own.contains(char::is_alphabetic)
-        && (aside.starts_with("% of") || SCALES.has_any(&words(aside)))
-    {
-        return spoken(own) + if aside.starts_with("% of") { " share" } else { "" };
+    if let Some(said) = name.strip_suffix("/s").map(spoken).or_else(|| without_aside(name)) {
+        return said;
     }
     let mut terms = terms(name);
     // `pH2` and `d13C` are symbols, and no words.
@@ -95,6 +91,32 @@ pub fn spoken(name: &str) -> String {
     }
 }
 
+/// A name without the code, the scale or the gloss in brackets after it: `Arable land (% of land area) [AG.LND]`.
+fn without_aside(name: &str) -> Option<String> {
+    let (own, aside) = name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
+    let (own, aside_words) = (own.strip_suffix(' ').filter(|own| own.contains(char::is_alphabetic))?, words(aside));
+    let is_code = (aside.contains('.') && !aside.contains(|c: char| c.is_lowercase() || c == ' '))
+        || aside.parse().is_ok_and(|id: u32| id > 999 && !(1900..2100).contains(&id));
+    let last = own.rsplit(' ').next()?;
+    let is_gloss = aside_words.len() > 2 && last.len() > 2 && last.chars().all(|c| c.is_ascii_uppercase());
+    match () {
+        () if own.eq_ignore_ascii_case("custom field") => Some(spoken(aside)),
+        () if aside.starts_with("% of") => Some(spoken(own) + " share"),
+        () if is_code || is_gloss || SCALES.has_any(&aside_words) || is_unit(aside) => {
+            Some(spoken(own.strip_suffix(", total").unwrap_or(own)))
+        }
+        () => None,
+    }
+}
+
+/// Is it a unit, and nothing else?
+pub fn is_unit(text: &str) -> bool {
+    let text = text.to_lowercase();
+    [UNIT_SYMBOLS, UNIT_WORDS, WordList("% g l m min mins hrs each ea pcs usd eur gbp")]
+        .iter()
+        .any(|units| units.has(&text))
+}
+
 /// Capitals mark an acronym, unless a whole name of some length is written in them.
 fn is_acronym_in(name: &str, term: &str) -> bool {
     term.len() > 1 && name.contains(&term.to_uppercase()) && (name.len() == 2 || name.chars().any(char::is_lowercase))
@@ -106,7 +128,10 @@ pub fn unit_in(name: &str) -> Option<Unit> {
     match symbol {
         Some('%') => Some(Unit::Percent),
         Some(symbol) => Some(Unit::Currency(symbol.into())),
-        None => unit_at_end(name, &terms(name)).map(|(_, unit)| unit),
+        None => unit_at_end(name, &terms(name)).map(|(_, unit)| unit).or_else(|| {
+            let aside = name.strip_suffix(')')?.rsplit_once(" (")?.1;
+            is_unit(aside).then(|| Unit::Named(aside.into()))
+        }),
     }
 }
 
@@ -218,6 +243,9 @@ mod tests {
             ("order_total", "order total"),
             ("Forest (% of land area)", "forest share"),
             ("GDP (current US$)", "GDP"),
+            ("Births, total (years) [SP.DYN.X1]", "births"),
+            ("CTR (link click-through rate)", "CTR"),
+            ("Sales (last year)", "sales last year"),
             ("größe", "größe"),
             ("#", "#"),
         ] {

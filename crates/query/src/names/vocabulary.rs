@@ -155,7 +155,7 @@ pub(super) const QUALIFIED: WordList = WordList(
 );
 
 /// In brackets after a name, these say what it is counted in.
-pub(super) const SCALES: WordList = WordList("kt tons tonnes current constant lcu");
+pub(super) const SCALES: WordList = WordList("kt tons tonnes current constant lcu annual utc");
 
 pub(super) const UNIT_SYMBOLS: WordList = WordList("kg mg lb lbs oz mm cm km ft ml ms mph kph kwh mwh kb mb gb");
 

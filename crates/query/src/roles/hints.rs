@@ -115,7 +115,7 @@ pub const WEIGHT: WordList = WordList("frequency n count counts cases weight f")
 /// These make any measure a level: `average cost`, `sales per store`.
 pub const AVERAGED: WordList = WordList(
     "average mean median per rate ratio percent percentage share index score rating unit min max minimum maximum \
-     margin log rank probability",
+     margin log rank probability expectancy",
 );
 
 /// What a business is judged by.
@@ -161,7 +161,7 @@ pub const RESULTS: WordList = WordList(
      readers listeners installs impressions donations applications pickups journeys murders homicides robberies \
      thefts burglaries assaults offences offenses suicides overdoses infections fires outages breakdowns faults \
      rejects collisions crashes violations delays stops shootings defaults medals trades awards reviews plays streams \
-     cites packs shipments registrations",
+     cites packs shipments registrations unsubscribes bounces",
 );
 
 /// Measures of how well something went.
@@ -198,7 +198,8 @@ pub const UNWANTED: WordList = WordList(
      accidents complaints deaths fatalities injuries crimes claims returns refunds cancellations unemployment \
      unemployed poverty mortality emissions killed casualties crime pollution absences murders homicides robberies \
      thefts burglaries assaults offences offenses suicides overdoses infections outages breakdowns faults rejects \
-     scrap waste collisions crashes violations delays pain depression anxiety obesity absenteeism",
+     scrap waste collisions crashes violations delays pain depression anxiety obesity absenteeism unsubscribes \
+     bounces",
 );
 
 pub const WANTED: WordList = WordList(

@@ -2,6 +2,7 @@
 
 pub mod hints;
 mod leanings;
+mod mixed_units;
 mod numbered;
 mod numbers;
 mod order;
@@ -11,6 +12,7 @@ mod row_noun;
 mod stages;
 mod totals;
 
+pub use mixed_units::has_converted;
 pub use numbers::{is_measure, time_part};
 pub use order::{calendar_names, natural_order};
 pub use prominence::{GENERIC_FLAG, is_apparatus, main_measure, more_is_better, prominence};
@@ -40,6 +42,7 @@ pub fn assign(table: &mut Table, frame: &Frame) {
     numbered::mark(table, frame);
     mark_weight(table);
     unmark_false_shares(table);
+    mixed_units::mark(table);
     totals::mark(table, frame);
     if table.row_noun.is_empty() || table.row_noun == "row" {
         table.row_noun = row_noun::of(table);
@@ -116,7 +119,8 @@ impl Seen<'_> {
         if self.is_flag() {
             return is_named || is_target;
         }
-        let is_status = hints::STATUS.has(self.last_term()) && values.len() <= 10;
+        let is_status =
+            (hints::STATUS.has(self.last_term()) || names::is_a_rating(&self.column.name)) && values.len() <= 10;
         // An event's word inside a longer label, as in `admit after surgery`, is part of a name.
         let is_event = |label: &String| names::words(label).len() <= 2 && Event::named(label).is_some();
         let events = values.iter().map(Value::to_string).filter(is_event).count();

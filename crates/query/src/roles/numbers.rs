@@ -22,6 +22,9 @@ pub fn time_part(column: &Column) -> Option<Part> {
     match () {
         () if (has("year") || has("season") || has("vintage")) && within(1000.0, 2200.0) => Some(Part::Year),
         () if is_measure(&terms) => None,
+        () if matches!(&terms[..], [only] if WordList("time period date").has(only)) && within(1900.0, 2100.0) => {
+            Some(Part::Year)
+        }
         () if terms.len() > 1 && terms.last().is_some_and(|last| last == "y") && within(1800.0, 2100.0) => {
             Some(Part::Year)
         }

@@ -139,7 +139,7 @@ fn is_rare(flag: &Column) -> bool {
 fn of_measure(terms: &[String], unit: &Unit) -> f64 {
     let has = |word: &str| terms.iter().any(|term| term == word);
     let last = terms.iter().rfind(|term| *term != "percent").map(|last| names::singular(last)).unwrap_or_default();
-    let is_rate_of_event = has("rate") && Event::named(&terms.join(" ")).is_some();
+    let is_rate_of_event = has("rate") && (has("open") || Event::named(&terms.join(" ")).is_some());
     let is_time_taken = terms.len() > 1 && WordList("time days hours minutes seconds ms").has_any(terms);
     // The price of something else, such as fuel, is a condition and no result.
     let is_input_price =
@@ -150,6 +150,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if has("market") && has("cap") => 0.7,
         () if terms == ["duration"] || terms == ["time"] || terms == ["margin"] || terms == ["quality"] => 0.55,
         () if EARNINGS.has_any(terms) || last == "gross" || is_rate_of_event => 0.8,
+        () if has("roas") || has("roi") || (has("final") && PERFORMANCE.has_any(terms)) => 0.75,
         () if PERFORMANCE.has_any(terms) || (is_time_taken && SERVICE.has_any(terms)) => 0.68,
         () if has("income") && !has("net") => 0.3,
         () if terms == ["balance"] => 0.7,

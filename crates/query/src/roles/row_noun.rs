@@ -38,7 +38,9 @@ pub(super) fn of(table: &Table) -> String {
     let is_known = |noun: &String| ENTITY.has(noun) || LISTED.has(noun) || PERSON.has(noun);
     let is_personal = is_personal(table);
     let by_name = by_name.filter(|noun| is_known(noun) || !is_personal || table.with_role(Role::Time).next().is_some());
-    let noun = by_id.or(lines).or_else(|| period(table)).or(by_name).or_else(|| person(table, &repeated));
+    let by_type =
+        table.columns.iter().any(|it| names::terms(&it.name) == ["transaction", "type"]).then(|| "transaction".into());
+    let noun = by_id.or(lines).or(by_type).or_else(|| period(table)).or(by_name).or_else(|| person(table, &repeated));
     let noun = noun.or_else(|| (is_personal && repeated.is_empty()).then(|| "person".into()));
     // Where each teacher has several rows, a row is not a person.
     let people_repeat = table.with_role(Role::Entity).any(|it| ANY_PERSON.has_any(&names::words(&it.name)));

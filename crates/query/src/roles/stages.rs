@@ -5,12 +5,15 @@ use crate::names::{self, Event, WordList};
 
 const OPEN: WordList = WordList(
     "open pending progress new awaiting waiting undecided submitted draft review reviewing scheduled prospect \
-     prospecting qualification qualifying qualified discovery demo proposal quote quoted negotiation negotiating",
+     prospecting qualification qualifying qualified discovery demo proposal quote quoted negotiation negotiating offered unoffered unrated",
 );
 
 /// Empty unless the values include a good end and a bad one. `terms` are those of the column's name.
 pub(super) fn open(terms: &[String], mut values: Vec<Value>) -> Vec<Value> {
-    let is_good = |value: &Value| Event::named(&value.to_string()).map(|(_, event)| event.is_good);
+    let is_good = |value: &Value| match value.to_string().to_lowercase().as_str() {
+        "good" => Some(true),
+        label => Event::named(label).map(|(_, event)| event.is_good),
+    };
     let has_ends = [true, false].into_iter().all(|end| values.iter().any(|value| is_good(value) == Some(end)));
     let is_stage = WordList("stage").has_any(terms);
     values.retain(|value| {
