@@ -3,18 +3,14 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_evidence::{Querier, QueryFailed, say};
-use vouch_query::names::WordList;
 
 use crate::contrast::Breakdown;
 use crate::kinds::concentration::{FewGroups, LargestGroup, Leaders, Tail, rare_and_costly};
 use crate::kinds::{
     gap::Gap, loss::Loss, pair::Pair, relation::Relation, reversal::Reversal, segment::Segment, threshold::Threshold,
 };
-use crate::study::Variable;
+use crate::study::{COHORTS, Variable};
 use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series, words};
-
-const COHORTS: WordList =
-    WordList("join joined signup hire hired birth born built founded origination orig registered enrolled vintage");
 
 const SEARCHES: [fn(&Study) -> Vec<Lead>; 14] = [
     Gap::search,

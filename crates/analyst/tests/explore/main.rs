@@ -17,6 +17,7 @@ macro_rules! row {
 // Declared after the macro, which it uses.
 mod definitions;
 mod exports;
+mod habits;
 mod pairs;
 mod time;
 mod understanding;

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{Breakdown, Split};
 use crate::stats::{self, Moments};
+use crate::study::evaluate::evaluate;
 use crate::study::{Cluster, Dimension, Measure, Nature, Order, Study};
 use crate::tally::Tally;
 
@@ -13,8 +14,8 @@ pub(super) const EXPLAINED: f64 = 0.3;
 const HOLDS: f64 = 0.55;
 /// With less overlap than this, the two sides never meet in a rival's groups, and nothing can be compared.
 const LEAST_OVERLAP: f64 = 0.12;
-/// The bar for a gap that turns round. The gap itself has already cleared the bar for the whole search.
-const FLIP_P: f64 = 0.01;
+/// The bar for a gap that turns round, and for its totals. The gap itself has already cleared the bar for the whole search.
+const SECOND_P: f64 = 0.01;
 /// A column that goes with an outcome this closely records it, and would explain any driver away.
 const RECORDS_THE_OUTCOME: f64 = 0.75;
 /// With fewer rows than this, bins of a rival hold too few to compare, so two numbers are compared by their ranks.
@@ -80,7 +81,7 @@ impl Within {
     }
 
     pub fn is_flipped(self) -> bool {
-        self.kept < -0.15 && self.p < FLIP_P
+        self.kept < -0.15 && self.p < SECOND_P
     }
 
     pub fn is_gone(self) -> bool {
@@ -93,7 +94,7 @@ impl Challenge {
     pub fn make(split: &Split, breakdowns: &[Breakdown], by: &Dimension, effect: f64) -> Option<Self> {
         let (study, target) = (split.study, split.target);
         let has_extremes = !target.is_flag() && !matches!(target.nature, Nature::Ratio { .. });
-        if has_extremes && !holds_without_extremes(split) {
+        if (has_extremes && !holds_without_extremes(split)) || is_chance_in_totals(split) {
             return None;
         }
         let mut challenge = Self { holds_without_extremes: has_extremes, ..Self::default() };
@@ -166,6 +167,23 @@ impl Study {
         let strongest = breakdowns.iter().filter(is_rival).sorted_by(|a, b| worth(b).total_cmp(&worth(a)));
         strongest.unique_by(|rival| study.dimensions[rival.dimension].family)
     }
+}
+
+/// Rows with few chances more often have no event at all, which sets their ranks apart at the very same rate. So the
+/// events must also be too many or too few for the group's share of the chances.
+fn is_chance_in_totals(split: &Split) -> bool {
+    let Nature::Ratio { of, per } = &split.target.nature else { return false };
+    let [Some(events), Some(chances)] = [of, per].map(|expr| evaluate(expr, &split.study.cases)) else { return false };
+    let sums = |rows: &mut dyn Iterator<Item = usize>| {
+        rows.fold([0.0; 2], |[of, per], row| [of + events[row], per + chances[row]])
+    };
+    let known = || (0..events.len()).filter(|&row| !split.target.values[row].is_nan());
+    let [inside, unknown] = [&split.inside, &split.unknown].map(|rows| sums(&mut rows.iter().map(|&row| row as usize)));
+    let all = sums(&mut known());
+    let [all_events, all_chances] = [0, 1].map(|at| all[at] - unknown[at]);
+    known().all(|row| events[row] >= 0.0 && events[row].fract() == 0.0)
+        && known().any(|row| events[row] == 0.0)
+        && stats::binomial(inside[0] as u64, all_events as u64, inside[1] / all_chances) > SECOND_P
 }
 
 /// Do the means still differ the way the ranks do when the most extreme rows are left out?

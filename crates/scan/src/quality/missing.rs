@@ -52,6 +52,16 @@ fn empties(column: &FrameColumn) -> Vec<bool> {
     }
 }
 
+/// An export may give an order's own fields on just one of its lines.
+fn is_on_first_lines(study: &Study, column: &FrameColumn) -> bool {
+    let empties = empties(column);
+    let filled = empties.iter().filter(|is_empty| !**is_empty).count();
+    study.clusters.iter().filter(|it| it.is_entity).any(|it| {
+        let owners = || it.codes.iter().zip(&empties).filter(|row| !row.1).map(|row| row.0);
+        owners().all_unique() && filled as f64 >= MOSTLY * it.count.min(empties.len()) as f64 && it.size > 1.2
+    })
+}
+
 /// For each group, its empty and its filled cells.
 fn cells_by(by: &Dimension, empties: &[bool]) -> Vec<[u64; 2]> {
     let mut groups = vec![[0; 2]; by.levels.len()];
@@ -122,7 +132,7 @@ impl Pattern for Missing {
             let mut others = gappy.iter().filter(|other| other.1 + missing == rows);
             others.any(|other| empties(other.0).into_iter().zip(empties(own)).all(|(a, b)| a != b))
         };
-        let gappy = gappy.iter().copied().filter(|it| !has_counterpart(it.0, it.1));
+        let gappy = gappy.iter().copied().filter(|it| !has_counterpart(it.0, it.1) && !is_on_first_lines(study, it.0));
         let gappy = gappy.sorted_by(|a, b| b.2.total_cmp(&a.2)).unique_by(|(_, missing, _)| *missing).take(COLUMNS);
         gappy.filter_map(|(cells, _, importance)| Self::in_column(study, cells, &empties(cells), importance)).collect()
     }

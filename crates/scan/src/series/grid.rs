@@ -15,6 +15,9 @@ const FEWEST_MEMBERS: usize = 5;
 /// A correlation among or within a panel's members counts for this much of one over all rows.
 pub const AMONG_MEMBERS: f64 = 0.6;
 
+/// A period's durations are trusted once this many of its cases have ended, as a share of the usual.
+pub const ENDED: f64 = 0.8;
+
 pub struct Grid<'a> {
     pub study: &'a Study,
     pub axis: &'a TimeAxis,
@@ -113,7 +116,7 @@ impl<'a> Grid<'a> {
         let ended: Vec<f64> =
             self.tallies(measure, None).iter().zip(self.rows(None)).map(|(it, all)| it.rows / all).collect();
         let usual = stats::quantile(&stats::sorted(ended.iter().copied()), 0.5);
-        ended.iter().rposition(|&share| share >= 0.8 * usual).map_or(0, |last| last + 1)
+        ended.iter().rposition(|&share| share >= ENDED * usual).map_or(0, |last| last + 1)
     }
 
     fn relative_levels(&self, values: &[f64], by: Option<&Dimension>) -> Vec<Points> {

@@ -123,8 +123,8 @@ impl Movement {
         Some(match (self.counts.is_some(), contrast.rose()) {
             (true, true) => say!("{} more {}", size, cases),
             (true, false) => say!("{} fewer {}", size, cases),
-            (false, true) => say!("{} more in all", size),
-            (false, false) => say!("{} less in all", size),
+            (false, true) => say!("{} more", size),
+            (false, false) => say!("{} less", size),
         })
     }
 
@@ -221,7 +221,11 @@ impl Pattern for Movement {
         let Advice { gist, why_it_matters, action } = match self.event {
             Event::Drift | Event::Swings => trend::advice(track, &legs, main, leader.as_deref()),
             Event::Shift(at) => shift::advice(track, at, main, self.excess(main)),
-            Event::Spike(_) => spike::advice(track, main, self.excess(main)),
+            Event::Spike(_) => {
+                // A share can fall with no fewer rows, when the others grow.
+                let usual = if self.share_of.is_some() { "their usual share" } else { "usual" };
+                spike::advice(track, main, self.excess(main).map(|excess| say!("{} than {}", excess, usual)))
+            }
         };
         let mut chart = track.chart(&series, sides.as_ref(), gist.clone(), self.event.highlight());
         if let (Some(_), Some((_, phrase))) = (&sides, &self.only_in) {

@@ -4,6 +4,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_evidence::Kind;
+use vouch_query::Timeline;
 use vouch_query::calendar::MONTHS;
 use vouch_query::plan::{Grain, Part};
 
@@ -88,7 +89,11 @@ pub fn movements(study: &Study) -> Vec<Lead> {
     let has_days = clock.finest() == Some(Grain::Day) && grid.periods.grain != Some(Grain::Day);
     let days = has_days.then(|| Grid::new(study, axis, &clock, clock.periods_in(clock.covered, Some(Grain::Day))));
     let is_usable = |by: &&Dimension| {
-        (2..=MOST_GROUPS).contains(&by.levels.len()) && by.interest > 0.0 && !study.by_definition(by, axis)
+        let is_period = by.levels.iter().all(|level| Timeline::quarter_start(&level.label).is_some());
+        (2..=MOST_GROUPS).contains(&by.levels.len())
+            && by.interest > 0.0
+            && !is_period
+            && !study.by_definition(by, axis)
     };
     let dimensions = (study.categories().map(|(_, by)| by).filter(is_usable))
         .sorted_by(|a, b| b.interest.total_cmp(&a.interest))

@@ -10,11 +10,12 @@ use vouch_query::{Expr, Measure as Aggregate, Plan, Unit, Value};
 
 use super::clock::{Clock, Periods, day};
 use super::cycle::Cycle;
-use super::grid::Grid;
+use super::grid::{ENDED, Grid};
 use super::points::{Noise, Point, Points};
 use super::shape::{Fit, Shape};
 use super::source::{Source, is_followed};
 use super::track::{Track, averaged, counted, is_total, relative_change, with_article};
+use crate::stats;
 use crate::study::{Dimension, Level, Measure};
 use crate::tally::Tally;
 use crate::words::capitalised;
@@ -357,6 +358,9 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Opti
     // The quiet hours are only those in which a place opens and closes.
     let is_hourly = by.part == Some(Part::Hour);
     let cycle = Cycle::in_profile(profile).filter(|cycle| cycle.is_peak || !is_hourly)?;
+    if target.is_some_and(|it| it.is_duration() && have_not_ended(it, by, &cycle.marked)) {
+        return None;
+    }
     let label = |level: &Level| if is_hourly { format!("{:0>2}:00", level.label) } else { level.label.clone() };
     study.tried(cycle.comparisons);
     let name = target.map_or("Exact binomial test", Measure::test_name);
@@ -377,6 +381,14 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Opti
     };
     let importance = target.map_or(study.count_importance * NEWS_IN_WEEKDAY_COUNTS, |target| target.importance);
     Some(lead(study, season, &cycle, importance, target)?.by(by).tested(test))
+}
+
+/// In the last month only the quickest cases may have ended, which makes it look fast.
+fn have_not_ended(duration: &Measure, by: &Dimension, levels: &[usize]) -> bool {
+    let tallies = Tally::by(duration, by.codes.iter().map(|&code| code.into()), by.levels.len());
+    let ended = |level: usize| tallies[level].rows / by.levels[level].rows as f64;
+    let usual = stats::quantile(&stats::sorted((0..tallies.len()).map(ended)), 0.5);
+    levels.iter().any(|&level| ended(level) < ENDED * usual)
 }
 
 fn lead(study: &Study, season: Season, cycle: &Cycle, importance: f64, target: Option<&Measure>) -> Option<Lead> {

@@ -15,6 +15,8 @@ use super::trend;
 /// With fewer periods on one side, a new level cannot be told from a spike.
 const FEWEST_EACH_SIDE: usize = 2;
 
+const FEWEST_FOR_HALFWAY: usize = 10;
+
 /// The periods next to a step must show this share of it.
 const ABRUPT: f64 = 0.45;
 
@@ -31,7 +33,23 @@ pub fn step(points: &Points) -> Option<Candidate> {
         true => (Shape::Step(at), outline(count, at..count)),
         false => (Shape::Line, (0..count).map(|place| (place as f64 - at as f64).clamp(-reach, reach)).collect()),
     };
-    Some(Candidate { shape, outline, parameters: 3, comparisons: places.len() })
+    let mut step = Candidate { shape, outline, parameters: 3, comparisons: places.len() };
+    if let Some((place, height)) = halfway(points, at).filter(|_| step.shape == Shape::Step(at)) {
+        step.outline[place] = height;
+        (step.parameters, step.comparisons) = (4, 2 * places.len());
+    }
+    Some(step)
+}
+
+/// The period that a step falls inside, and how much of the step it shows. Where only the periods' own scatter can
+/// test a step, that one would pass for a great deal of noise.
+fn halfway(points: &Points, at: usize) -> Option<(usize, f64)> {
+    let height = |place: usize| {
+        let [old, new] = [&points.points[..place], &points.points[place + 1..]].map(|side| Point::total(side).mean());
+        (place, (points.points[place].mean() - old) / (new - old))
+    };
+    let is_unsure = points.chance().is_none() && points.known() >= FEWEST_FOR_HALFWAY;
+    [at - 1, at].into_iter().filter(|_| is_unsure).map(height).find(|(_, height)| (0.2..0.8).contains(height))
 }
 
 /// Are the last periods back at the old level, when hardly any before them strayed towards it?
@@ -127,12 +145,14 @@ pub fn advice(track: &Track, at: i64, contrast: &Contrast, excess: Option<Senten
     let why_it_matters = match (excess, track.is_worse(contrast.rose())) {
         (Some(excess), Some(true)) => {
             say!(
-                "So far that is {} than at the old level, and each further {} adds to it.",
+                "So far that adds up to {} than at the old level, and it grows with each {}.",
                 excess,
                 track.periods.noun()
             )
         }
-        (Some(excess), _) => say!("So far that is {} than at the old level, so older figures no longer apply.", excess),
+        (Some(excess), _) => {
+            say!("So far that adds up to {} than at the old level, so older figures no longer apply.", excess)
+        }
         (None, _) => say!(
             "A step this sudden often has one cause, and any figure for {} that spans it mixes two levels.",
             &subject

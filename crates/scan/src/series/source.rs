@@ -1,6 +1,7 @@
 //! What a series is made of, and how it is told.
 
 use vouch_evidence::Sentence;
+use vouch_query::names::WordList;
 use vouch_query::plan::Grain;
 use vouch_query::roles::hints;
 use vouch_query::{Measure as Aggregate, Unit};
@@ -14,6 +15,8 @@ use crate::{Study, stats};
 /// A total is told in place of the number of rows when the two go together this closely.
 const SAME_STORY: f64 = 0.75;
 const AMOUNTS_TRIED: usize = 3;
+
+const PROGRESS: WordList = WordList("closed open resolved solved settled done forecast");
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
@@ -91,8 +94,10 @@ impl<'a> Source<'a> {
     /// Is it a status, which the newest rows have had no time to leave?
     pub fn is_status(self) -> bool {
         match self {
-            Self::Share(by, _) => by.is_named(hints::STATUS),
-            Self::Level(target, _) => target.is_flag() && target.is_named(hints::STATUS),
+            Self::Share(by, _) => by.is_named(hints::STATUS) || by.is_named(PROGRESS),
+            // The newest deals are the youngest.
+            Self::Level(target, _) if target.name == "age" => true,
+            Self::Level(target, _) => target.is_flag() && (target.is_named(hints::STATUS) || target.is_named(PROGRESS)),
             Self::Rows => false,
         }
     }

@@ -91,7 +91,7 @@ pub fn advice(track: &Track, contrast: &Contrast, excess: Option<Sentence>) -> A
         None => "it distorts any average or forecast that includes it",
     };
     let why_it_matters = match excess {
-        Some(excess) => say!("That is {} than usual, and {}.", excess, lesson),
+        Some(excess) => say!("That adds up to {}, and {}.", excess, lesson),
         None => say!("Something out of the ordinary moved {} {}, and {}.", &subject, when, lesson),
     };
     Advice {

@@ -158,6 +158,10 @@ pub fn legs(track: &Track, values: &[Point]) -> Vec<Pair> {
     }
     let heights: Vec<f64> = blocks.iter().map(|block| Point::total(&values[block.clone()]).mean()).collect();
     let turns = turning_points(&heights);
+    // With no turn on the way, to go from the trough to the peak would only flatter the move.
+    if turns.len() == 2 {
+        return Vec::from_iter(ends(track));
+    }
     let distance = |turns: &[usize]| turns.iter().tuple_windows().map(|(&a, &b)| (heights[b] - heights[a]).abs()).sum();
     let runs = turns.windows(turns.len().clamp(2, MOST_LEGS + 1));
     let widest = runs.max_by(|a, b| f64::total_cmp(&distance(a), &distance(b))).unwrap_or_default();

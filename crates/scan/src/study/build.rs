@@ -15,6 +15,7 @@ use super::likeness::neighbours;
 use super::{
     ABSENT, Cluster, Dimension, Focus, Measure, Order, Scale, Study, Variable, VariableId, derived, ledger, rows, time,
 };
+use crate::words::either;
 
 const MOST_CLUSTERS: usize = 6;
 /// Enough pairs of rows to measure a likeness of a few hundredths, which matters in large clusters.
@@ -29,15 +30,7 @@ impl Study {
     /// computed from the frame's columns.
     pub fn new(catalog: &Catalog, frame: Arc<Frame>, focus: &Focus) -> Option<Self> {
         let table = catalog.table(&frame.table)?;
-        let (mut focus, mut left_out) = (focus.clone(), Vec::new());
-        for (column, total) in table.columns.iter().filter_map(|it| Some((&it.name, it.total.clone()?))) {
-            let at = ColumnRef::new(&table.name, column);
-            if !focus.filters.iter().flat_map(Expr::source_columns).contains(&at) {
-                left_out
-                    .push(format!("Left out the rows where {column} is {total}, as they are the sum of the others."));
-                focus.filters.push(Expr::Any(vec![!at.expr().present(), !at.expr().equals(total)]));
-            }
-        }
+        let (focus, mut left_out) = narrowed(table, focus);
         let frame = if focus.filters.is_empty() {
             frame
         } else {
@@ -53,6 +46,7 @@ impl Study {
         );
         keep_one_hour(&mut readings);
         left_out.extend(ledger::split(&mut readings));
+        ledger::drop_running_totals(&mut readings);
         let (mut times, mut moments) = (Vec::new(), Vec::new());
         if let Some((reading, mut axis, distinct)) = axis {
             let is_year = |it: &Reading| it.dimension.as_ref().is_some_and(|it| it.part == Some(Part::Year));
@@ -282,6 +276,33 @@ impl Study {
         let interests: Vec<f64> = self.dimensions.iter().map(weigh).collect();
         self.dimensions.iter_mut().zip(interests).for_each(|(dimension, interest)| dimension.interest = interest);
     }
+}
+
+/// The focus without rows of totals, and a note on each set of rows that some figure leaves out.
+fn narrowed(table: &Table, focus: &Focus) -> (Focus, Vec<String>) {
+    let (mut focus, mut left_out) = (focus.clone(), Vec::new());
+    for (column, total) in table.columns.iter().filter_map(|it| Some((&it.name, it.total.clone()?))) {
+        let at = ColumnRef::new(&table.name, column);
+        if !focus.filters.iter().flat_map(Expr::source_columns).contains(&at) {
+            left_out.push(format!("Left out the rows where {column} is {total}, as they are the sum of the others."));
+            focus.filters.push(Expr::Any(vec![!at.expr().present(), !at.expr().equals(total)]));
+        }
+    }
+    for (units, numbers) in table
+        .columns
+        .iter()
+        .filter_map(|it| Some((it.unit_from.as_ref()?, it.name.as_str())))
+        .sorted()
+        .into_group_map()
+        .into_iter()
+        .sorted()
+    {
+        left_out.push(format!(
+            "{units} differs from row to row, so figures for {} are of the rows with the commonest one.",
+            either(&numbers, "and")
+        ));
+    }
+    (focus, left_out)
 }
 
 /// Several clock times in a row are one journey, so the best of them stands for the time of day.

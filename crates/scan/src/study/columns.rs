@@ -174,7 +174,8 @@ impl<'a> Reader<'a> {
         // A survey's question is a sentence, and would run into the one around it.
         let words = names::words(&at.column);
         if at.column.split(' ').count() >= 4
-            && WordList("i my me you your is are do does").has_any(words.get(1..).unwrap_or_default())
+            && !words.is_empty()
+            && (words[0] == "i" || WordList("i my me you your is are do does").has_any(&words[1..]))
         {
             return format!("“{}”", at.column.trim());
         }
@@ -184,7 +185,8 @@ impl<'a> Reader<'a> {
             return format!("{} total", self.table.row_noun);
         }
         let has_twin = |other: &Column| other.name != at.column && names::spoken(&other.name) == spoken;
-        let is_ambiguous = names::unit_in(&at.column).is_some() && self.table.columns.iter().any(has_twin);
+        let is_ambiguous = (names::unit_in(&at.column).is_some() || at.column.ends_with([')', ']']))
+            && self.table.columns.iter().any(has_twin);
         if is_ambiguous { at.column.clone() } else { spoken.strip_prefix(&self.prefix).unwrap_or(&spoken).to_owned() }
     }
 
@@ -205,14 +207,28 @@ impl<'a> Reader<'a> {
         let terms = names::terms(&column.name);
         let nature =
             if column.role == Role::Amount && at.table == self.table.name { Nature::Amount } else { Nature::Level };
-        let values = evaluate(&at.expr(), self.frame)?;
+        // A number that is known in only one of its units gives way to one that was converted for all rows.
+        let (reading, expr, share) = match self.commonest_unit(at, column) {
+            Some((unit, rows)) => {
+                let is_currency = column.unit_from.as_ref().is_some_and(|it| it.to_lowercase().contains("currency"));
+                let unit = if is_currency { unit.to_string().to_uppercase() } else { unit.to_string() };
+                let name = format!("{} in {unit}", reading.variable.name);
+                (
+                    Reading::new(name, vec![at.clone()]),
+                    Expr::Case(vec![(rows, at.expr())], None),
+                    f64::from(!roles::has_converted(self.table)),
+                )
+            }
+            None => (reading, at.expr(), 1.0),
+        };
+        let values = evaluate(&expr, self.frame)?;
         let mut reading =
-            reading.measuring(at.expr(), nature, column.unit.clone(), self.importance(at, column), values);
+            reading.measuring(expr, nature, column.unit.clone(), share * self.importance(at, column), values);
         let is_aside = at.table != self.table.name
             || hints::COORDINATE.has_any(&terms)
             || terms == ["rank"]
             || (terms.len() > 1 && hints::SECONDARY.has_any(&terms));
-        reading.dimension.as_mut()?.interest = if roles::is_apparatus(self.table, column) {
+        reading.dimension.as_mut()?.interest = if roles::is_apparatus(self.table, column) || share == 0.0 {
             0.0
         } else if at.table != self.table.name && hints::DESCRIPTIVE.has_any(&terms) && terms != ["age"] {
             0.35
@@ -224,6 +240,13 @@ impl<'a> Reader<'a> {
             NUMBER_AS_SPLIT
         };
         Some(reading)
+    }
+
+    /// Where a number's unit differs from row to row, the one that most have, and the condition for those rows.
+    fn commonest_unit(&self, at: &ColumnRef, column: &Column) -> Option<(&Value, Expr)> {
+        let units = ColumnRef::new(&at.table, column.unit_from.as_ref()?);
+        let (unit, _) = self.catalog.column(&units)?.stats.as_ref()?.common.first()?;
+        Some((unit, units.expr().equals(unit.clone())))
     }
 
     fn time_part(&self, reading: Reading, at: &ColumnRef, column: &Column) -> Option<Reading> {
@@ -327,7 +350,10 @@ impl<'a> Reader<'a> {
                 let is_good = |level: usize| Event::of(&column.name, &levels[level].0).map(|event| event.is_good);
                 let opposite =
                     (0..levels.len()).find(|&other| is_good(other).is_some_and(|it| Some(!it) == is_good(event)));
-                opposite.filter(|_| levels.len() > 2).into_iter().for_each(|level| add(level, importance * 0.9));
+                // So has one that can go wrong in two ways.
+                let second = || (0..levels.len()).find(|&other| other != event && is_good(other) == Some(false));
+                let other = opposite.or_else(second).filter(|_| levels.len() > 2);
+                other.into_iter().for_each(|level| add(level, importance * 0.9));
             }
             (None, Some(none), Some((_, named))) if column.role == Role::Outcome => {
                 let others: Vec<usize> = (0..levels.len()).filter(|&level| level != none).collect();

@@ -14,11 +14,12 @@ use crate::stats;
 /// Two dates belong together when this share of rows has them in order. The rest are errors of entry.
 const IN_ORDER: f64 = 0.85;
 const MOST_DURATIONS: usize = 3;
-const MOST_RATES: usize = 2;
+const MOST_RATES: usize = 4;
+const MOST_COUNTS: usize = 12;
 /// The first rows are a fair sample, and this many show whether two columns belong together.
 const ROWS_COMPARED: usize = 2_000;
 
-const BOOKKEEPING: WordList = WordList("updated update modified edited loaded synced exported extracted");
+const BOOKKEEPING: WordList = WordList("updated update modified edited loaded synced exported extracted period");
 const PROMISED: WordList = WordList("promised due expected scheduled estimated planned required deadline commit eta");
 /// What a row may well do without.
 const OPTIONAL: WordList = WordList(
@@ -26,7 +27,7 @@ const OPTIONAL: WordList = WordList(
      po contract warranty loyalty membership sponsor guarantor attachment receipt assignee owner",
 );
 pub(super) const BIRTH: WordList = WordList("birth born dob birthday");
-const MOMENT: WordList = WordList("date at on time timestamp datetime ts utc");
+const MOMENT: WordList = WordList("date of at on time timestamp datetime ts utc");
 /// The step that a later date records, and the verb for the time that it takes.
 const STEPS: [(&str, &str); 10] = [
     ("closed close", "close"),
@@ -222,19 +223,21 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
     let counts = counts.filter(|it| {
         population || (it.nature == Nature::Amount && it.is_named(hints::RESULTS) && !it.is_named(TRAFFIC))
     });
-    for of in counts.sorted_by(|a, b| b.importance.total_cmp(&a.importance).then(a.name.len().cmp(&b.name.len()))) {
-        if outgrown.len() >= 2 * MOST_RATES {
-            break;
-        }
+    for of in counts
+        .sorted_by(|a, b| b.importance.total_cmp(&a.importance).then(a.name.len().cmp(&b.name.len())))
+        .take(MOST_COUNTS)
+    {
         let is_base = |per: &&&Measure| !population || per.is_population();
         let fits = amounts.iter().filter(is_base).filter_map(|per| Some((exposure(of, per)?, per)));
         if let Some((_, per)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            ratios.push(rate(of, per));
+            ratios.extend((outgrown.len() < 2 * MOST_RATES).then(|| rate(of, per)));
             outgrown.extend([of.sources.clone(), per.sources.clone()]);
         }
     }
-    let sizes = readings.iter_mut().filter(|reading| outgrown.contains(&reading.variable.sources));
-    sizes.flat_map(|reading| &mut reading.measures).for_each(|measure| measure.importance *= 0.5);
+    for size in readings.iter_mut().filter(|reading| outgrown.contains(&reading.variable.sources)) {
+        size.measures.iter_mut().for_each(|measure| measure.importance *= 0.5);
+        size.dimension.iter_mut().for_each(|dimension| dimension.interest *= 0.6);
+    }
     ratios
 }
 
@@ -272,7 +275,9 @@ fn exposure(of: &Measure, per: &Measure) -> Option<f64> {
     let pairs = || of.values.iter().zip(&per.values).take(ROWS_COMPARED).filter(|(a, b)| !a.is_nan() && !b.is_nan());
     let is_money = per.is_named(hints::MONEY) || per.is_named(hints::EARNINGS);
     let is_count = !is_money
-        && !per.is_named(WordList("days hours minutes seconds"))
+        && !per.is_named(WordList("days hours minutes seconds opens bounces"))
+        // A click can lead to a sale. It is no chance to unsubscribe.
+        && !(per.is_named(WordList("clicks")) && of.more_is_better == Some(false))
         && (per.name.split(' ').any(names::is_plural) || per.is_named(WordList("population exposure quantity")));
     let are_of_one_thing = unit_of(of) == unit_of(per) && of.name.starts_with("number of");
     let fits = is_count

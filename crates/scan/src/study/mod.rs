@@ -30,6 +30,7 @@ use crate::contrast::Contrasts;
 use likeness::Encoded;
 
 pub(crate) use levels::roundest;
+pub(crate) use time::COHORTS;
 pub use variable::{ABSENT, Cluster, Dimension, Level, Measure, Nature, Order, Scale, TimeAxis, Variable, VariableId};
 
 /// The most measures that are explained. Each costs a pass over every column, and takes a part of the tests' budget.

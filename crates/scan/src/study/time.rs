@@ -2,6 +2,7 @@
 
 use chrono::Datelike;
 use itertools::Itertools;
+use vouch_query::names::{self, WordList};
 use vouch_query::plan::{Grain, Part};
 use vouch_query::{Cells, ColumnRef, Expr, FrameColumn, Role, Timeline, Type, Value, calendar};
 
@@ -13,10 +14,18 @@ use super::{Order, Scale, TimeAxis};
 /// The most periods that the axis is cut into when it is used to challenge a lead.
 const MOST_PERIODS: i64 = 16;
 
+/// A date with one of these says when someone or something began, and not when anything happened to it.
+pub(crate) const COHORTS: WordList =
+    WordList("join joined signup hire hired birth born built founded origination orig registered enrolled vintage");
+const RECENCY: WordList = WordList("last latest recent");
+
 /// The first timeline with three moments or more, as a reading and as an axis, with its moments in order.
 pub(super) fn axis(reader: &Reader, chosen: Option<&ColumnRef>) -> Option<(Reading, TimeAxis, Vec<f64>)> {
     let chosen = chosen.and_then(|at| Timeline::for_column(reader.catalog, at));
-    let lines = chosen.into_iter().chain(Timeline::all(reader.catalog, &reader.table.name)).filter_map(|line| {
+    // The dates of each item's last sale crowd up to the present, whatever sales did.
+    let is_recency = |line: &Timeline| RECENCY.has_any(&names::words(&line.columns[0].column));
+    let own = Timeline::all(reader.catalog, &reader.table.name).into_iter().filter(|line| !is_recency(line));
+    let lines = chosen.into_iter().chain(own).filter_map(|line| {
         Some(match line.finest {
             None => (line.expr.clone(), Some(Scale::Index), line),
             Some(Grain::Year) => (line.columns.first()?.expr(), Some(Scale::Year), line),
@@ -50,7 +59,7 @@ fn labelled_years(column: &FrameColumn) -> Option<Timeline> {
     let Cells::Labels { labels, .. } = &column.cells else { return None };
     let year = |label: &Value| {
         let text = label.as_str()?;
-        let bare = ["FY", "fy", "AY"].iter().find_map(|start| text.strip_prefix(start)).map(str::trim_start);
+        let bare = ["FY", "fy", "AY", "YR"].iter().find_map(|start| text.strip_prefix(start)).map(str::trim_start);
         let alone = || bare?.parse().ok().map(|year: i32| if year < 100 { 2000 + year } else { year });
         let year = calendar::first_of_two_years(bare.unwrap_or(text)).or_else(alone)?;
         Some((column.source.expr().equals(label.clone()), Expr::from(year)))

@@ -14,7 +14,7 @@ pub use phrase::Phrase;
 /// Values that mean nothing without their column's name.
 const VAGUE: WordList = WordList(
     "none other others unknown missing low medium high small large good bad fair poor average typical normal excellent \
-     more less upper lower single multiple true false very not no yes above below full partial major minor",
+     more less upper lower single multiple true false very not no yes above below full partial major minor strongly agree disagree neutral somewhat never rarely sometimes often always",
 );
 /// Things that a row has, where other flags say what it is.
 const POSSESSIONS: WordList = WordList(
@@ -43,6 +43,7 @@ pub(crate) fn share_with(name: &str, value: &str) -> String {
     let value = unnumbered(value);
     match WordList("low medium high small large good bad fair poor excellent full partial more less fewer single multiple upper lower").has(&value.to_lowercase()) {
         true => format!("share with {} {name}", value.to_lowercase()),
+        _ if name.starts_with('“') => format!("share answering “{value}” to {name}"),
         false if name.ends_with("choice") => format!("share choosing {value}"),
         false if value.len() <= 3 && !value.contains(char::is_lowercase) => format!("share with {name} {value}"),
         false => format!("share with {name} “{value}”"),

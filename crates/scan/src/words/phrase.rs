@@ -82,7 +82,10 @@ impl Study {
         let other = (by.levels.len() == 2 && !is_range).then(|| unnumbered(&by.levels[1 - first].label));
         let says_yes = (other.is_some() && by.is_yes_or_no()).then(|| names::is_yes(&by.levels[first].value));
         let said = says_yes.map_or(label.as_str(), |is_yes| if is_yes { "yes" } else { "no" });
-        let clause = format!("{} {} {said}", by.name.trim_start_matches("is "), if is_many(by) { "are" } else { "is" });
+        let clause = match says_yes.zip(by.name.split_once(" is ").filter(|_| !by.name.starts_with('“'))) {
+            Some((is_yes, (who, what))) => format!("{who} is {}{what}", if is_yes { "" } else { "not " }),
+            None => format!("{} {} {said}", by.name.trim_start_matches("is "), if is_many(by) { "are" } else { "is" }),
+        };
         let (noun, nouns) = (self.table.row_noun.as_str(), self.nouns());
         let rows = Rows { by, noun, nouns, labels, label: &label, other, clause: &clause };
         let Wording { mut subject, inside, outside } = match says_yes {

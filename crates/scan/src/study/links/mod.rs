@@ -1,5 +1,6 @@
 //! What is true by definition: near copies, hierarchies, arithmetic, and columns that give an outcome away.
 
+mod contests;
 mod groups;
 mod numbers;
 mod outcomes;
@@ -72,7 +73,9 @@ impl Study {
         let parts = formula::parts_of_a_whole(&self.plain_measures()).into_iter().array_combinations().map(Into::into);
         let formulas = self.formulas();
         let implied = self.implied(&links, &formulas);
-        links.extend(itertools::chain!(formulas, implied, parts).map(|(a, b)| (a, b, Link::Definition)));
+        links.extend(
+            itertools::chain!(formulas, implied, parts, self.contests()).map(|(a, b)| (a, b, Link::Definition)),
+        );
         for &(first, second, link) in &links {
             // A flag is easier to speak of than the minor count behind it.
             let is_minor = self.measure_of(first).is_some_and(|it| !it.is_flag() && it.importance < 0.4);

@@ -1,5 +1,6 @@
 //! Two numbers that are near copies, or of which one follows from the other.
 
+use vouch_query::Unit;
 use vouch_query::names::{self, WordList};
 use vouch_query::roles::{self, hints};
 
@@ -89,7 +90,13 @@ impl Numbers<'_> {
 
     fn is_made_from(&self, made: &Measure, from: &Measure) -> bool {
         let is_banded = || self.study.dimension_of(made.id).is_some_and(|by| bands_of(by, &from.values) >= 3);
-        is_part_of(made, from)
+        // A wait that is never longer than the time to resolve is a part of it.
+        let is_timed = |it: &Measure| matches!(&it.unit, Unit::Named(unit) if SPAN.has(unit));
+        let mut rows = made.values.iter().zip(&from.values).take(ROWS_COMPARED);
+        let is_a_stage =
+            self.r > 0.6 && is_timed(made) && made.unit == from.unit && !rows.any(|(part, whole)| part > whole);
+        is_a_stage
+            || is_part_of(made, from)
             || (self.r > 0.0 && is_levied_on(made, from))
             || (self.r.abs() > 0.8 && from.id != self.study.measures[0].id && is_banded())
     }

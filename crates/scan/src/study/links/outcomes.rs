@@ -1,10 +1,11 @@
 //! Numbers that give an outcome away.
 
+use itertools::Itertools;
 use vouch_query::names::{self, WordList};
 use vouch_query::roles::hints;
 
 use super::{AGES, SPAN, Sketch, are_akin};
-use crate::study::{Measure, Study};
+use crate::study::{Measure, ROWS_COMPARED, Study};
 
 pub(super) const FOLLOW_UP: WordList = WordList("time duration futime lenfol followup survival life");
 const CENSORED: WordList = WordList("cens censor censored");
@@ -44,6 +45,12 @@ impl Study {
             (dependence > 0.02 && is_late && is_span(it))
                 || (dependence > 0.08 && (it.is_named(FORECAST) || counts_faults(it)))
         };
+        // A payment that failed bears no fee.
+        let is_waived = |it: &Measure| {
+            let rows = it.values.iter().zip(outcome.dimension.iter().flat_map(|by| &by.codes)).take(ROWS_COMPARED);
+            let unpaid = rows.filter(|row| *row.0 == 0.0).map(|row| row.1).collect_vec();
+            it.is_named(hints::MONEY) && dependence > 0.02 && unpaid.len() >= 30 && unpaid.iter().all_equal()
+        };
         let meets_a_target = |it: &Measure| {
             let flag = self
                 .measure_of(outcome.id)
@@ -51,7 +58,9 @@ impl Study {
             flag.is_some_and(|flag| flag.name.contains(' ')) && (dependence > 0.5 || it.is_named(hints::EARNINGS))
         };
         number.measure.is_some_and(|it| {
-            is_followed_for(it) || meets_a_target(it) || (is_outcome && (is_cost(it) || is_akin(it) || follows(it)))
+            is_followed_for(it)
+                || meets_a_target(it)
+                || (is_outcome && (is_cost(it) || is_waived(it) || is_akin(it) || follows(it)))
         })
     }
 }

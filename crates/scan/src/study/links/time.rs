@@ -4,7 +4,7 @@ use vouch_query::names::WordList;
 
 use super::{AGES, Link, Sketch};
 use crate::study::cuts::{bands_of, marks_one_moment};
-use crate::study::{Measure, Study};
+use crate::study::{COHORTS, Measure, Study};
 
 impl Study {
     /// One of the two is a time axis.
@@ -12,7 +12,8 @@ impl Study {
         // The members of a panel grow a year older with each year, and an age is counted from a date.
         let ages = |it: &Sketch| {
             let is_of_members = |it: &Measure| self.panel.is_some() && it.likeness.iter().any(|it| *it > 0.5);
-            it.measure.is_some_and(|it| it.is_named(AGES) && (r < -0.9 || is_of_members(it)))
+            let is_since = r < 0.0 && [a, b].iter().any(|it| it.is_time && it.variable.is_named(COHORTS));
+            it.measure.is_some_and(|it| it.is_named(AGES) && (r < -0.9 || is_since || is_of_members(it)))
         };
         let as_copy = self.only_tells_the_time(a, b, r).then_some(Link::Copy);
         as_copy.or((ages(a) || ages(b)).then_some(Link::Definition))

@@ -1,0 +1,100 @@
+//! Habits of the systems that people export from.
+
+use super::definitions::assert_apart;
+use super::*;
+
+fn day(random: &mut StdRng) -> NaiveDate {
+    NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(random.random_range(0..366))
+}
+
+fn about<'a>(run: &'a Run, column: &str) -> Vec<&'a str> {
+    let named = run.findings.iter().filter(|it| it.columns.iter().any(|own| own == column));
+    named.map(|it| it.headline.as_str()).collect()
+}
+
+#[test]
+fn amounts_in_several_currencies_are_compared_in_one() {
+    let run = explore(&sheet(2_000, 1, |random, _| {
+        let (depot, currency) = (pick(random, &DEPOTS), pick(random, &["EUR", "EUR", "JPY"]));
+        let euros = 50.0 + 5.0 * noise(random) + 10.0 * f64::from(depot == "Cork");
+        row! { "depot": depot, "currency": currency, "amount": cents(euros * if currency == "JPY" { 160.0 } else { 1.0 }) }
+    }));
+    assert!(found(&run, Kind::Gap, &["amount", "depot"]).headline.starts_with("Average amount in EUR is "));
+    assert_apart(&run, ["amount", "currency"]);
+}
+
+#[test]
+fn the_dates_of_last_sales_show_no_trend() {
+    let run = explore(&sheet(1_500, 2, |random, at| {
+        let last =
+            NaiveDate::from_ymd_opt(2024, 12, 31).unwrap() - Days::new((-90.0 * random.random::<f64>().ln()) as u64);
+        row! { "sku": at, "last_sale_date": last, "on_hand": random.random_range(0..50) }
+    }));
+    assert_eq!(about(&run, "last_sale_date"), [""; 0]);
+}
+
+#[test]
+fn a_running_total_is_no_measure() {
+    let mut balance = 0;
+    let run = explore(&sheet(700, 3, |random, at| {
+        let (date, amount) =
+            (NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(at as u64 / 2), random.random_range(5..900));
+        balance += amount;
+        row! { "date": date, "amount": amount, "balance": balance }
+    }));
+    assert_eq!(about(&run, "balance"), [""; 0]);
+}
+
+#[test]
+fn tickets_that_nobody_rated_are_not_satisfied() {
+    let run = explore(&sheet(4_000, 4, |random, _| {
+        let depot = pick(random, &DEPOTS);
+        let rating = if random.random_bool(if depot == "Ayr" { 0.5 } else { 0.1 }) { "Bad" } else { "Good" };
+        row! { "depot": depot, "satisfaction_score": if random.random_bool(0.7) { "Offered" } else { rating } }
+    }));
+    let headline = &found(&run, Kind::Gap, &["satisfaction_score", "depot"]).headline;
+    let rate: f64 = headline.strip_prefix("The dissatisfaction rate is ").unwrap()[..2].parse().unwrap();
+    assert!((42.0..58.0).contains(&rate), "{headline}");
+}
+
+#[test]
+fn a_result_is_not_explained_by_the_scores_that_decide_it() {
+    let run = explore(&sheet(600, 5, |random, _| {
+        let [ours, theirs] = [0; 2].map(|_| random.random_range(0..5_u8));
+        row! { "gf": ours, "ga": theirs, "result": ["L", "D", "W"][(ours.cmp(&theirs) as i8 + 1) as usize] }
+    }));
+    assert_eq!(about(&run, "gf"), [""; 0]);
+}
+
+#[test]
+fn small_mailings_with_no_complaint_have_no_lower_rate() {
+    let run = explore(&sheet(500, 6, |random, _| {
+        let audience = pick(random, &["members", "everyone"]);
+        let deliveries = random.random_range(1..4) * if audience == "members" { 100 } else { 3_000 };
+        let complaints = (0..deliveries).filter(|_| random.random_bool(0.0006)).count();
+        row! { "audience": audience, "deliveries": deliveries, "complaints": complaints }
+    }));
+    assert!(headlines(&run).iter().all(|it| !it.contains(" per ")), "{:?}", headlines(&run));
+}
+
+#[test]
+fn a_step_in_the_middle_of_a_month_is_found_in_one_member() {
+    let run = explore(&sheet(366 * 4, 7, |random, at| {
+        let (date, depot) = (NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(at as u64 / 4), DEPOTS[at % 4]);
+        let level = if depot == "Bath" && at / 4 >= 227 { 600.0 } else { 1_000.0 };
+        row! { "date": date, "depot": depot, "visits": (level * (0.1 * noise(random)).exp()).round() }
+    }));
+    let headline = &found(&run, Kind::Shift, &["visits", "date", "depot"]).headline;
+    assert!(headline.starts_with("Around 15 August 2024"), "{headline}");
+}
+
+#[test]
+fn the_last_month_is_not_fast_because_its_slow_cases_are_still_open() {
+    let run = explore(&sheet(6_000, 8, |random, _| {
+        let created = day(random);
+        let resolved = created + Days::new((-20.0 * random.random::<f64>().ln()) as u64);
+        let resolved = Some(resolved).filter(|it| it.format("%Y").to_string() == "2024").map(|it| it.to_string());
+        row! { "created": created, "resolved": resolved.unwrap_or_default() }
+    }));
+    assert!(run.findings.iter().all(|it| it.kind != Kind::Season), "{:?}", headlines(&run));
+}
