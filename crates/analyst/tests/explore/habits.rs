@@ -98,3 +98,64 @@ fn the_last_month_is_not_fast_because_its_slow_cases_are_still_open() {
     }));
     assert!(run.findings.iter().all(|it| it.kind != Kind::Season), "{:?}", headlines(&run));
 }
+
+#[test]
+fn each_indicator_of_a_long_table_is_a_measure_of_its_own() {
+    let run = explore(&sheet(600, 9, |random, at| {
+        let (depot, (indicator, size)) = (pick(random, &DEPOTS), [("Output", 9_000.0), ("Staff", 40.0)][at % 2]);
+        let value = size * (1.0 + 0.1 * noise(random) + 0.5 * f64::from(depot == "Ayr" && indicator == "Output"));
+        row! { "depot": depot, "indicator": indicator, "value": cents(value) }
+    }));
+    assert!(
+        found(&run, Kind::Gap, &["value", "depot"]).headline.starts_with("Average output is 13,"),
+        "{:?}",
+        headlines(&run)
+    );
+    assert_apart(&run, ["value", "indicator"]);
+}
+
+#[test]
+fn a_count_to_date_gives_way_to_its_own_steps() {
+    let mut totals = [0; 4];
+    let run = explore(&sheet(4 * 400, 10, |random, at| {
+        let date = NaiveDate::from_ymd_opt(2023, 1, 1).unwrap() + Days::new(at as u64 / 4);
+        let new = random.random_range(20..40) * if at / 4 >= 212 { 2 } else { 1 };
+        totals[at % 4] += new;
+        row! { "date": date, "depot": DEPOTS[at % 4], "new_cases": new, "total_cases": totals[at % 4] }
+    }));
+    found(&run, Kind::Shift, &["new_cases", "date"]);
+    assert_eq!(about(&run, "total_cases"), [""; 0]);
+}
+
+#[test]
+fn a_made_up_price_sets_no_average() {
+    let run = explore(&sheet(1_000, 11, |random, at| {
+        let depot = pick(random, &DEPOTS);
+        let price =
+            if at == 7 { 123_456_789.0 } else { 500.0 + 30.0 * noise(random) + 300.0 * f64::from(depot == "Cork") };
+        row! { "depot": depot, "price": price.round() }
+    }));
+    let headline = &found(&run, Kind::Gap, &["price", "depot"]).headline;
+    let figures = headline.split([' ', ',']).filter_map(|word| word.parse::<f64>().ok()).collect_vec();
+    assert!(matches!(figures[..], [790.0..810.0, 490.0..510.0]), "{headline}");
+    assert!(run.notes.iter().any(|note| note.starts_with("Averages of price leave out")), "{:?}", run.notes);
+}
+
+#[test]
+fn those_who_joined_last_are_not_more_loyal() {
+    let run = explore(&sheet(3_000, 12, |random, _| {
+        let (since, life) = (random.random_range(1..1_000_u64), (-500.0 * random.random::<f64>().ln()) as u64);
+        let created = NaiveDate::from_ymd_opt(2024, 12, 31).unwrap() - Days::new(since);
+        row! { "created": created, "cancelled": life < since, "tenure_days": life.min(since) }
+    }));
+    assert_apart(&run, ["cancelled", "created"]);
+}
+
+#[test]
+fn fees_written_with_a_minus_are_told_by_their_size() {
+    let run = explore(&sheet(500, 13, |random, _| {
+        let depot = pick(random, &DEPOTS);
+        row! { "depot": depot, "fee": cents(-2.0 - random.random::<f64>() - 2.0 * f64::from(depot == "Ayr")) }
+    }));
+    assert!(run.findings[0].headline.starts_with("Average fee is 4."), "{:?}", headlines(&run));
+}

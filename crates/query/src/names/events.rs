@@ -23,7 +23,7 @@ const fn good(noun: &'static str, forms: &'static str) -> Event {
 }
 
 /// Where a status holds several of these, the first is the one that people track.
-const EVENTS: [Event; 63] = [
+const EVENTS: [Event; 64] = [
     bad("churn", "churn churned"),
     bad("attrition", "attrition attrited left quit resigned terminated"),
     bad("inactivity", "inactive"),
@@ -78,6 +78,7 @@ const EVENTS: [Event; 63] = [
     good("acceptance", "accepted accept"),
     good("pass", "passed pass"),
     good("purchase", "purchased purchase bought"),
+    good("booking", "booking"),
     good("subscription", "subscribed"),
     good("renewal", "renewed"),
     good("retention", "retained"),

@@ -112,7 +112,7 @@ fn without_aside(name: &str) -> Option<String> {
 /// Is it a unit, and nothing else?
 pub fn is_unit(text: &str) -> bool {
     let text = text.to_lowercase();
-    [UNIT_SYMBOLS, UNIT_WORDS, WordList("% g l m min mins hrs each ea pcs usd eur gbp")]
+    [UNIT_SYMBOLS, UNIT_WORDS, WordList("% c f p t ha g l m min mins hrs each ea pcs usd eur gbp")]
         .iter()
         .any(|units| units.has(&text))
 }

@@ -82,7 +82,7 @@ pub const ACTIONS: WordList = WordList(
      recovered cured improved repeat renew upgrade donate attend apply order open install registered redeemed \
      referred vaccinated convicted took takeup join joined stay stayed switcher redeem reorder reordered rebooked \
      mailed signed claimed trade traded insured sells improve solved correct answered delivered shipped paid repaid \
-     funded",
+     funded merged",
 );
 
 /// A difference by one of these matters even when it is small, or is explained by something else.
@@ -161,7 +161,7 @@ pub const RESULTS: WordList = WordList(
      readers listeners installs impressions donations applications pickups journeys murders homicides robberies \
      thefts burglaries assaults offences offenses suicides overdoses infections fires outages breakdowns faults \
      rejects collisions crashes violations delays stops shootings defaults medals trades awards reviews plays streams \
-     cites packs shipments registrations unsubscribes bounces",
+     cites packs shipments registrations unsubscribes bounces steps",
 );
 
 /// Measures of how well something went.
@@ -169,7 +169,8 @@ pub const PERFORMANCE: WordList = WordList(
     "delay duration latency wait downtime satisfaction rating score evaluation nps csat expectancy quality efficiency \
      accuracy performance unemployment unemployed poverty mortality mpg mileage growth ctr roi roas scores \
      achievement math maths reading read gpa grade graduation occupancy utilization productivity happiness wellbeing \
-     engagement retention uptime turnaround crime pollution inflation fertility strength stay los gdp gnp recommend",
+     engagement retention uptime turnaround crime pollution inflation fertility strength stay los gdp gnp recommend \
+     popularity oee",
 );
 
 /// The time taken by one of these is a measure of performance.

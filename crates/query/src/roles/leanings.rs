@@ -17,9 +17,9 @@ pub(super) const EXPLAINED: WordList = WordList(
      concentration nox pm smog rainfall rain runoff streamflow flood burned magnitude erosion turnout vote approve \
      undercount recidivism sentence conviction killing murder kill wounded hijacking migration divorce marriage risk \
      speed demand load usage happy health lifespan longevity survival recovery pain depression anxiety stress sleep \
-     obesity prevalence incidence birthweight exam literacy approval popularity loyalty reliability volatility ozone \
-     diversity richness severity damage lateness attrition churn conversion star harvest catch abundance biomass \
-     violence violent scrap waste prisoner inmate incarceration",
+     obesity prevalence incidence birthweight exam literacy approval loyalty reliability volatility ozone diversity \
+     richness severity damage lateness attrition churn conversion star harvest catch abundance biomass violence \
+     violent scrap waste prisoner inmate incarceration",
 );
 
 /// A yes or no with one of these as its name says what came of a row.

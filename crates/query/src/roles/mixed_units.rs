@@ -1,8 +1,10 @@
 //! Numbers whose unit is in another column, and differs from row to row: an amount beside its currency.
 
+use itertools::Itertools;
+
 use super::hints::{EARNINGS, MONEY, PRICE};
 use crate::names::{self, WordList};
-use crate::{Column, Role, Table, Unit};
+use crate::{Cells, Column, Frame, Role, Table, Unit};
 
 /// Before `currency`, these still name that of the row's own amounts.
 const OF_THE_ROW: WordList = WordList("payment transaction order invoice billing local original presentment");
@@ -10,12 +12,68 @@ const OF_THE_ROW: WordList = WordList("payment transaction order invoice billing
 const CONVERTED: WordList =
     WordList("converted base home reporting settlement settled functional equivalent usd eur gbp");
 const MEASURED: WordList = WordList("quantity usage value result reading");
+/// Indicators whose usual values are this many times each other's are not on one scale.
+const UNLIKE: f64 = 5.0;
 
-pub(super) fn mark(table: &mut Table) {
-    let governor =
-        |number: &Column| table.columns.iter().find(|it| gives_the_unit(it, number)).map(|it| it.name.clone());
-    let is_bare = |it: &Column| matches!(it.role, Role::Amount | Role::Level) && it.unit == Unit::Plain;
-    let governors: Vec<_> = table.columns.iter().map(|it| is_bare(it).then(|| governor(it)).flatten()).collect();
+/// What a column can say about the number in its row. The first makes the best name for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum UnitColumn {
+    /// What is measured, in a table with one `value` for everything.
+    Indicator,
+    Unit,
+    Currency,
+}
+
+impl UnitColumn {
+    pub fn named(column: &str) -> Option<Self> {
+        let mut terms = names::terms(column);
+        terms.retain(|term| !WordList("iso name of").has(term));
+        match terms.iter().map(String::as_str).collect_vec()[..] {
+            [.., "currency" | "ccy"] | [.., "currency", "code"] => Some(Self::Currency),
+            [.., "unit" | "units" | "uom"] | ["unit", "measure"] => Some(Self::Unit),
+            [only] if WordList("indicator series metric measure element parameter analyte").has(only) => {
+                Some(Self::Indicator)
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn mark(table: &mut Table, frame: &Frame) {
+    // A currency that each row has to itself describes a country.
+    let varies = |it: &&Column| {
+        let stats = it.stats.as_ref().filter(|stats| it.role == Role::Category && stats.rows >= 5 * stats.distinct);
+        stats.is_some_and(|stats| !stats.common.iter().map(|(label, _)| label.to_string().to_lowercase()).all_equal())
+    };
+    let candidates =
+        table.columns.iter().filter_map(|it| Some((UnitColumn::named(&it.name)?, it)).filter(|it| varies(&it.1)));
+    let candidates = candidates.sorted_by_key(|(kind, column)| (*kind, &column.name)).collect_vec();
+    let cells =
+        |of: &Column| frame.columns.iter().find(|it| it.source.table == table.name && it.source.column == of.name);
+    let governs = |kind: UnitColumn, column: &Column, number: &Column| {
+        let own = names::terms(&number.name);
+        let is_bare_value = matches!(&own[..], [.., last] if last == "value" || last == "result") && own.len() <= 2;
+        let are_unlike =
+            || is_bare_value && cells(column).zip(cells(number)).is_some_and(|(a, b)| are_unlike(&a.cells, &b.cells));
+        match kind {
+            UnitColumn::Currency => {
+                let is_its_own = |word: &String| {
+                    WordList("currency ccy code iso").has(word) || OF_THE_ROW.has(word) || own.contains(word)
+                };
+                is_money(number) && !CONVERTED.has_any(&own) && names::terms(&column.name).iter().all(is_its_own)
+            }
+            UnitColumn::Unit => {
+                let mut labels = column.stats.iter().flat_map(|stats| &stats.common);
+                MEASURED.has_any(&own) && labels.any(|(label, _)| names::is_unit(&label.to_string()))
+            }
+            UnitColumn::Indicator => are_unlike(),
+        }
+    };
+    let governor = |number: &Column| {
+        let is_bare = matches!(number.role, Role::Amount | Role::Level) && number.unit == Unit::Plain;
+        candidates.iter().find(|(kind, column)| is_bare && governs(*kind, column, number)).map(|it| it.1.name.clone())
+    };
+    let governors = table.columns.iter().map(governor).collect_vec();
     table.columns.iter_mut().zip(governors).for_each(|(column, governor)| column.unit_from = governor);
 }
 
@@ -29,24 +87,12 @@ fn is_money(column: &Column) -> bool {
     [EARNINGS, MONEY, PRICE, WordList("total net gross")].iter().any(|words| words.has_any(&terms))
 }
 
-fn gives_the_unit(column: &Column, number: &Column) -> bool {
-    // A currency that each row has to itself describes a country.
-    let Some(stats) = column.stats.as_ref().filter(|it| column.role == Role::Category && it.rows >= 5 * it.distinct)
-    else {
-        return false;
-    };
-    let (mut terms, own) = (names::terms(&column.name), names::terms(&number.name));
-    terms.retain(|term| !WordList("code iso of measure").has(term));
-    let labels: Vec<String> = stats.common.iter().map(|(label, _)| label.to_string().to_lowercase()).collect();
-    labels.iter().any(|label| *label != labels[0])
-        && match terms.split_last() {
-            Some((last, before)) if last == "currency" || last == "ccy" => {
-                let is_its_own = before.iter().all(|word| OF_THE_ROW.has(word) || own.contains(word));
-                is_money(number) && is_its_own && !CONVERTED.has_any(&own)
-            }
-            Some((last, _)) if WordList("unit units uom").has(last) => {
-                MEASURED.has_any(&own) && labels.iter().any(|label| names::is_unit(label))
-            }
-            _ => false,
-        }
+fn are_unlike(groups: &Cells, numbers: &Cells) -> bool {
+    let (Cells::Labels { codes, .. }, Cells::Numbers(numbers)) = (groups, numbers) else { return false };
+    let sizes = codes.iter().zip(numbers).filter(|(_, it)| it.is_normal()).map(|(code, it)| (code, it.abs()));
+    let medians = sizes.into_group_map().into_values().map(|mut sizes| {
+        let middle = sizes.len() / 2;
+        *sizes.select_nth_unstable_by(middle, f64::total_cmp).1
+    });
+    medians.minmax().into_option().is_some_and(|(least, most)| most > UNLIKE * least)
 }

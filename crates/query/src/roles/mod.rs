@@ -12,7 +12,7 @@ mod row_noun;
 mod stages;
 mod totals;
 
-pub use mixed_units::has_converted;
+pub use mixed_units::{UnitColumn, has_converted};
 pub use numbers::{is_measure, time_part};
 pub use order::{calendar_names, natural_order};
 pub use prominence::{GENERIC_FLAG, is_apparatus, main_measure, more_is_better, prominence};
@@ -42,7 +42,7 @@ pub fn assign(table: &mut Table, frame: &Frame) {
     numbered::mark(table, frame);
     mark_weight(table);
     unmark_false_shares(table);
-    mixed_units::mark(table);
+    mixed_units::mark(table, frame);
     totals::mark(table, frame);
     if table.row_noun.is_empty() || table.row_noun == "row" {
         table.row_noun = row_noun::of(table);

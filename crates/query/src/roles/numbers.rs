@@ -130,6 +130,8 @@ impl Seen<'_> {
                 && ["num", "code"]
                     .iter()
                     .any(|end| last.len() > end.len() && last.trim_end_matches(char::is_numeric).ends_with(end)));
+        // `Area code (M49)` says which standard it follows.
+        let is_id = is_id || self.column.name.to_lowercase().contains(" code (");
         let counts_from_one = (0.0..=1.0).contains(&self.range().0) && self.is_dense();
         let is_account = self.terms.len() > 1
             && WordList("centre center").has(last)

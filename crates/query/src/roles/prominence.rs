@@ -72,7 +72,8 @@ fn names_the_table(table: &Table, terms: &[String]) -> bool {
         let stem = ["iness", "ing", "er", "e", "y"].iter().find_map(|ending| word.strip_suffix(ending));
         stem.filter(|stem| stem.len() > 2).unwrap_or(&word).to_owned()
     };
-    let of_table: Vec<String> = names::terms(&table.name).iter().map(|word| stem(word)).collect();
+    let of_table: Vec<String> =
+        [names::terms(&table.name), names::words(&table.name)].concat().iter().map(|word| stem(word)).collect();
     let is_named = |term: String| {
         of_table
             .iter()
@@ -149,6 +150,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if WordList("length height width depth").has_any(terms) && !has("stay") => 0.25,
         () if has("market") && has("cap") => 0.7,
         () if terms == ["duration"] || terms == ["time"] || terms == ["margin"] || terms == ["quality"] => 0.55,
+        () if EARNINGS.has_any(terms) && WordList("global worldwide overall").has_any(terms) => 0.9,
         () if EARNINGS.has_any(terms) || last == "gross" || is_rate_of_event => 0.8,
         () if has("roas") || has("roi") || (has("final") && PERFORMANCE.has_any(terms)) => 0.75,
         () if PERFORMANCE.has_any(terms) || (is_time_taken && SERVICE.has_any(terms)) => 0.68,
@@ -158,7 +160,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if has("tax") => GENERIC,
         () if (has("value") && !has("total")) || is_input_price || (has("price") && has("percent")) => 0.45,
         () if MONEY.has_any(terms) || PRICE.has_any(terms) || terms == ["total"] => {
-            if has("total") || has("salary") || has("wage") { 0.73 } else { 0.7 }
+            if has("total") || has("gross") || has("salary") || has("wage") { 0.73 } else { 0.7 }
         }
         () if RESULTS.has_any(terms) || matches!(unit, Unit::Currency(_)) => 0.6,
         () if matches!(terms, [only] if Event::named(only).is_some()) => 0.5,

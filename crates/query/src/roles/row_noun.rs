@@ -59,7 +59,7 @@ fn thing_named_by(column: &Column) -> Option<String> {
         [only] if column.role == Role::Identifier && column.mask.is_none() && NAMED.has(only) => Some(only.clone()),
         [thing @ .., noun, id]
             if ID.has(id)
-                && noun.len() > 2
+                && (noun.len() > 3 || (noun.len() == 3 && !noun.ends_with('s')))
                 && !WordList("row sys serial unique source phone record line tracking").has(noun) =>
         {
             Some([thing, std::slice::from_ref(noun)].concat().join(" "))
@@ -93,7 +93,10 @@ fn from_table_name(table: &Table) -> Option<String> {
         let is_part = name == noun || (name.len() > 3 && (noun.starts_with(&name) || noun.ends_with(&name)));
         is_part && !matches!(column.role, Role::Identifier | Role::Entity)
     });
-    let is_figure = noun.ends_with("rate") || noun.ends_with("rating") || PRICE.has(&noun);
+    let is_figure = noun.ends_with("rate")
+        || noun.ends_with("rating")
+        || (noun.ends_with("sale") && noun != "sale")
+        || PRICE.has(&noun);
     let is_figure = is_figure || (MONEY.has(&noun) && !WordList("payment expense refund donation bill").has(&noun));
     (!is_measured && !is_figure && !NO_ROW_NOUN.has(plural)).then_some(noun)
 }

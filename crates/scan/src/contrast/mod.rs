@@ -21,7 +21,7 @@ pub(crate) use sentences::follow_ups;
 
 use crate::kinds::{gap, relation, threshold};
 use crate::lead::Bar;
-use crate::study::{ABSENT, Dimension, Measure, Nature, Order, Study};
+use crate::study::{ABSENT, BARRED, Dimension, Measure, Nature, Order, Study};
 use crate::tally::Tally;
 use crate::{Lead, Pattern, Test};
 
@@ -207,11 +207,15 @@ impl Breakdown {
     fn is_telling(&self, study: &Study, group: &Group) -> bool {
         let ((target, by), inside) = (self.parts(study), self.sum(group.levels.iter().copied()));
         let is_uniform = |side: Tally| side.spread() == 0.0 && side.rows >= 15.0;
+        let is_barred =
+            |side: Tally| side.spread() == 0.0 && side.rows * (side.mean() - self.all.mean()).abs() >= BARRED;
         match () {
             // A category that never or always goes with another is a rule of the table's design.
             () if target.is_mix() && !by.is_binned => {
                 inside.effect(self.all).abs() < 0.9 && !is_uniform(inside) && !is_uniform(self.all - inside)
             }
+            // So is an outcome that only one stage can have.
+            () if target.is_flag() && !by.is_binned => !is_barred(inside) && !is_barred(self.all - inside),
             // Of an amount that is mostly zero, a group matters only if it holds some of the total.
             () if target.is_binary && target.nature == Nature::Amount => inside.value > 0.15 * self.all.value,
             () => true,

@@ -88,7 +88,9 @@ impl Missing {
             let wholly_empty: u64 =
                 groups.iter().filter(|group| share(**group) >= 1.0 - BY_DESIGN).map(|it| it[0]).sum();
             // A measure that one group lacks still skews its figures, unless a status says that it is not known yet.
-            if wholly_empty as f64 >= MOSTLY * empty as f64 && (importance <= ASIDE || by.is_named(hints::STATUS)) {
+            if wholly_empty as f64 >= MOSTLY * empty as f64
+                && (importance <= ASIDE || by.is_named(hints::STATUS) || by.is_yes_or_no())
+            {
                 return None;
             }
             tried += groups.len();

@@ -6,7 +6,7 @@ use vouch_query::{Expr, Unit};
 
 use super::{Fault, affected, how_many, lead};
 use crate::series::track::with_article;
-use crate::study::{Measure, Nature};
+use crate::study::{Measure, Nature, roundest};
 use crate::{Lead, Pattern, Proved, Study};
 
 const NEVER_NEGATIVE: WordList = WordList("age price weight height length width distance speed duration salary");
@@ -21,6 +21,9 @@ const FEWEST_VALUES: u64 = 12;
 const DECISIVE_SHIFT: f64 = 0.1;
 const IMPORTANT: f64 = 0.6;
 
+/// A value this many times the next below it was mistyped, or made up.
+const WILD: f64 = 20.0;
+
 const WITH: &str = "with them";
 const WITHOUT: &str = "without them";
 
@@ -29,6 +32,8 @@ enum Flaw {
     Negative,
     /// A value far from all others that looks like a code.
     Placeholder(f64),
+    /// From this value up.
+    Beyond(f64),
 }
 
 #[derive(Clone, Debug)]
@@ -92,24 +97,78 @@ impl Flaw {
     }
 
     fn marks(self, value: f64) -> bool {
-        if let Self::Placeholder(code) = self { value == code } else { value < 0.0 }
+        match self {
+            Self::Negative => value < 0.0,
+            Self::Placeholder(code) => value == code,
+            Self::Beyond(limit) => value >= limit,
+        }
+    }
+
+    /// By what share the values with this flaw move the measure's mean.
+    fn shift(self, measure: &Measure) -> f64 {
+        let mean = |keep: &dyn Fn(f64) -> bool| {
+            let kept = measure.values.iter().filter(|value| !value.is_nan() && keep(**value));
+            let (sum, rows) = kept.fold((0.0, 0.0), |(sum, rows), value| (sum + value, rows + 1.0));
+            sum / rows
+        };
+        (mean(&|_| true) / mean(&|value| !self.marks(value)) - 1.0).abs()
     }
 
     fn condition(self, value: Expr) -> Expr {
-        if let Self::Placeholder(code) = self { value.equals(code) } else { value.below(0) }
+        match self {
+            Self::Negative => value.below(0),
+            Self::Placeholder(code) => value.equals(code),
+            Self::Beyond(limit) => value.at_least(limit),
+        }
     }
+
+    fn state(self) -> String {
+        match self {
+            Self::Negative => "negative".into(),
+            Self::Placeholder(code) => format!("exactly {}", numbers::in_prose(code, &Unit::Label)),
+            Self::Beyond(limit) => format!("{} or more", crate::words::exactly(limit, &Unit::Plain)),
+        }
+    }
+}
+
+impl Study {
+    /// Keeps codes and wild values out of the averages of a level that they would distort. A question about one measure
+    /// is answered as the data stands.
+    pub(crate) fn set_aside_unreal_values(&mut self) {
+        for at in (0..self.targets().len()).filter(|_| !self.focus.is_exclusive) {
+            let measure = &self.measures[at];
+            let flaw = || match Flaw::of(self, measure) {
+                Some(flaw @ Flaw::Placeholder(code)) if code != 0.0 => Some(flaw),
+                _ => wild_limit(&measure.values).map(Flaw::Beyond),
+            };
+            let is_level = measure.nature == Nature::Level && !measure.is_binary;
+            let Some(flaw) = is_level.then(flaw).flatten().filter(|flaw| flaw.shift(measure) >= DECISIVE_SHIFT) else {
+                continue;
+            };
+            self.left_out.push(format!("Averages of {} leave out the values that are {}.", measure.name, flaw.state()));
+            // A row with no score is in no comparison. Its value stays, for the search for anomalies.
+            let Measure { unreal, expr, scores, values, .. } = &mut self.measures[at];
+            *unreal = Some(flaw.condition(expr.clone()));
+            scores.iter_mut().zip(values).filter(|row| flaw.marks(*row.1)).for_each(|row| *row.0 = f64::NAN);
+        }
+    }
+}
+
+/// A round number in the gap below the few largest values, where those are out of all proportion to the next.
+fn wild_limit(values: &[f64]) -> Option<f64> {
+    let mut known: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+    let first = known.len().checked_sub(2 + known.len() / 200).filter(|_| known.len() >= 200)?;
+    known.select_nth_unstable_by(first, f64::total_cmp);
+    let largest = crate::stats::sorted(known[first..].iter().copied());
+    let gap = largest.windows(2).find(|pair| pair[0] > 0.0 && pair[1] > WILD * pair[0])?;
+    Some(roundest(gap[0], 2.0 * gap[0]))
 }
 
 impl Pattern for Suspect {
     fn search(study: &Study) -> Vec<Lead> {
         let suspect = |(at, measure): (usize, &Measure)| {
             let flaw = Flaw::of(study, measure)?;
-            let mean = |keep: &dyn Fn(f64) -> bool| {
-                let kept = measure.values.iter().filter(|value| !value.is_nan() && keep(**value));
-                let (sum, rows) = kept.fold((0.0, 0.0), |(sum, rows), value| (sum + value, rows + 1.0));
-                sum / rows
-            };
-            let shift = (mean(&|_| true) / mean(&|value| !flaw.marks(value)) - 1.0).abs();
+            let shift = flaw.shift(measure);
             let is_decisive = shift >= DECISIVE_SHIFT && measure.importance >= IMPORTANT;
             Some(lead(is_decisive, 0.2 + shift, Self { measure: at, flaw }).of(measure))
         };
@@ -119,14 +178,12 @@ impl Pattern for Suspect {
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
         let (measure, condition) =
             (&study.measures[self.measure], self.flaw.condition(study.measures[self.measure].expr.clone()));
-        let (name, mean) = (&measure.name, study.average(measure));
-        let (state, reading) = match self.flaw {
-            Flaw::Negative if measure.columns.len() > 1 => ("negative".to_owned(), "Their dates are out of order"),
-            Flaw::Negative => ("negative".to_owned(), "That cannot be right"),
-            Flaw::Placeholder(code) => (
-                format!("exactly {}", numbers::in_prose(code, &Unit::Label)),
-                "That is apart from every other value, and probably stands for “unknown”",
-            ),
+        let (name, mean) = (&measure.name, study.average(&Measure { unreal: None, ..measure.clone() }));
+        let state = self.flaw.state();
+        let reading = match self.flaw {
+            Flaw::Negative if measure.columns.len() > 1 => "Their dates are out of order",
+            Flaw::Negative | Flaw::Beyond(_) => "That cannot be right",
+            Flaw::Placeholder(_) => "That is apart from every other value, and probably stands for “unknown”",
         };
         let plan = (affected(study, &condition).output(WITH, mean.clone(), measure.unit.clone())).output(
             WITHOUT,

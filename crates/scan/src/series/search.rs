@@ -19,6 +19,7 @@ use super::track::Split;
 use super::{days, season, shift, spike, trend};
 use crate::lead::Bar;
 use crate::study::{Dimension, Measure, Nature};
+use crate::tally::Tally;
 use crate::{Lead, Study, Test, stats};
 
 /// How many targets are followed group by group, and by how many columns.
@@ -410,7 +411,14 @@ impl Search<'_> {
 
     /// The groups that a reader would first ask about.
     fn across(&self, target: Option<&Measure>) -> Option<&Dimension> {
-        let is_telling = |by: &&Dimension| target.is_none_or(|target| is_news(self.study, by, target));
+        // A reason for cancelling is given only by those who did.
+        let varies = |by: &Dimension, target: &Measure| {
+            Tally::by(target, by.codes.iter().map(|&code| code.into()), by.levels.len())
+                .iter()
+                .any(|it| it.spread() > 0.0)
+        };
+        let is_telling =
+            |by: &&Dimension| target.is_none_or(|target| is_news(self.study, by, target) && varies(by, target));
         let is_filled = |by: &&Dimension| (3..=self.study.rows / 50).contains(&by.levels.len());
         let members = self.study.panel.map(|panel| &self.study.dimensions[panel]);
         members.or_else(|| self.dimensions.iter().copied().filter(is_telling).find(is_filled))

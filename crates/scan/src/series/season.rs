@@ -235,7 +235,7 @@ impl Season {
         };
         match self.more_is_better.map(|better| better != self.is_peak) {
             Some(true) => (
-                say!("The harm is greatest {}, so effort spent then goes furthest.", &when),
+                say!("{}, so that is when there is most to put right.", misjudged),
                 format!("Find what is different {when}, and prepare for its effect on {subject} in advance."),
             ),
             _ if is_total(&self.measure.expr) && self.is_peak => (
@@ -253,7 +253,7 @@ impl Season {
 impl Pattern for Season {
     fn search(study: &Study) -> Vec<Lead> {
         let clock = study.times.first().and_then(Clock::new);
-        let targets = study.targets().iter().filter(|target| is_followed(study, target));
+        let targets = study.targets().iter().filter(|target| is_followed(study, target) && !target.is_cumulative);
         let is_counted = study.count_importance > 0.0 && !study.is_series && study.panel.is_none();
         let sources: Vec<Source> =
             targets.map(|target| Source::Level(target, None)).chain(is_counted.then_some(Source::Rows)).collect();

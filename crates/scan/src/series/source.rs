@@ -9,7 +9,7 @@ use vouch_query::{Measure as Aggregate, Unit};
 use super::grid::Grid;
 use super::points::Points;
 use super::track::{Split, Track, averaged, counted, summed_up};
-use crate::study::{Dimension, Level, Measure, Nature};
+use crate::study::{COHORTS, Dimension, Level, Measure, Nature};
 use crate::{Study, stats};
 
 /// A total is told in place of the number of rows when the two go together this closely.
@@ -110,6 +110,14 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
         Nature::Duration { correlated } => !correlated,
         _ => study.times.first().is_some_and(|axis| study.by_definition(target, axis)),
     };
+    // Those who joined last have had the least time to leave.
+    let is_by_cohort = study
+        .times
+        .first()
+        .is_some_and(|axis| axis.is_named(COHORTS) || axis.is_named(WordList("created start started")));
+    if is_by_cohort && target.is_leaving() && study.measures.iter().any(|it| it.is_named(WordList("tenure service"))) {
+        return false;
+    }
     // In a series, a plain flag that seldom changes marks the time of some event.
     let is_rare = || study.is_series && target.values.iter().filter(|it| **it == 1.0).count() <= 2;
     let is_marker = (target.persistence > 0.6 || is_rare()) && target.is_flag() && target.more_is_better.is_none();

@@ -15,7 +15,6 @@ use super::likeness::neighbours;
 use super::{
     ABSENT, Cluster, Dimension, Focus, Measure, Order, Scale, Study, Variable, VariableId, derived, ledger, rows, time,
 };
-use crate::words::either;
 
 const MOST_CLUSTERS: usize = 6;
 /// Enough pairs of rows to measure a likeness of a few hundredths, which matters in large clusters.
@@ -41,7 +40,7 @@ impl Study {
         let cases = rows::shuffled(&frame, weight.as_ref().and_then(|weight| evaluate(weight, &frame)).as_deref());
         let reader = Reader::new(catalog, table, &cases, &focus.targets);
         let (mut readings, axis): (Vec<Reading>, _) = rayon::join(
-            || cases.columns.par_iter().filter_map(|column| reader.read(column)).collect(),
+            || cases.columns.par_iter().flat_map_iter(|column| reader.read(column)).collect(),
             || time::axis(&reader, focus.time.as_ref()),
         );
         keep_one_hour(&mut readings);
@@ -116,6 +115,7 @@ impl Study {
         study.leave_out_unsettled();
         study.find_design();
         study.pass_over_line_numbers();
+        study.mark_cumulative();
         study.measure_likeness();
         study.share_variables();
         study.weigh_measures();
@@ -124,6 +124,7 @@ impl Study {
         study.choose_targets();
         study.weigh_dimensions();
         study.sharpen_edges();
+        study.set_aside_unreal_values();
         Some(study)
     }
 
@@ -288,19 +289,8 @@ fn narrowed(table: &Table, focus: &Focus) -> (Focus, Vec<String>) {
             focus.filters.push(Expr::Any(vec![!at.expr().present(), !at.expr().equals(total)]));
         }
     }
-    for (units, numbers) in table
-        .columns
-        .iter()
-        .filter_map(|it| Some((it.unit_from.as_ref()?, it.name.as_str())))
-        .sorted()
-        .into_group_map()
-        .into_iter()
-        .sorted()
-    {
-        left_out.push(format!(
-            "{units} differs from row to row, so figures for {} are of the rows with the commonest one.",
-            either(&numbers, "and")
-        ));
+    for units in table.columns.iter().filter_map(|it| it.unit_from.as_ref()).sorted().dedup() {
+        left_out.push(format!("No figure is taken across the values of {units}, and the rarer ones are left out."));
     }
     (focus, left_out)
 }

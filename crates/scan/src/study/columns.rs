@@ -19,10 +19,8 @@ const CATEGORY_AS_TARGET: f64 = 0.15;
 const CATEGORY_AMONG_CATEGORIES: f64 = 0.6;
 
 const LENGTHS: WordList = WordList("duration elapsed length average total handle handling talk wait hold spent taken");
+const ENDS: WordList = WordList("end ended stop finish close out");
 const LENGTH_OF_TIME: f64 = 0.6;
-
-/// A named group is easier to act on than a range of numbers.
-const NUMBER_AS_SPLIT: f64 = 0.95;
 
 /// One variable with its views, before the variables are compared with each other.
 #[derive(Debug)]
@@ -109,6 +107,8 @@ impl Measure {
             is_binary,
             skew,
             is_of_settled_rows: false,
+            is_cumulative: false,
+            unreal: None,
         }
     }
 }
@@ -130,20 +130,28 @@ impl<'a> Reader<'a> {
         Self { catalog, table, frame, targets, prefix: shared_prefix(table), open_flag: open_flag(table) }
     }
 
-    pub fn read(&self, cells: &FrameColumn) -> Option<Reading> {
-        let (at, column) = (&cells.source, self.catalog.column(&cells.source)?);
-        let is_own = at.table == self.table.name;
-        let reading = Reading::new(self.name_of(at), vec![at.clone()]);
+    pub fn read(&self, cells: &FrameColumn) -> Vec<Reading> {
+        let at = &cells.source;
+        let Some(column) = self.catalog.column(at) else { return Vec::new() };
         let holds = |table: &String, column: &String| *table == at.table && *column == at.column;
         let is_key =
             self.catalog.joins.iter().any(|join| {
                 join.on.iter().any(|(child, parent)| holds(&join.child, child) || holds(&join.parent, parent))
             });
-        let as_key = (is_key && matches!(column.role, Role::Amount | Role::Level))
-            .then(|| Column { role: Role::Entity, ..column.clone() });
-        let column = as_key.as_ref().unwrap_or(column);
+        match column.role {
+            Role::Amount | Role::Level if is_key => {
+                Vec::from_iter(self.label(cells, &Column { role: Role::Entity, ..column.clone() }))
+            }
+            Role::Amount | Role::Level if column.ty.is_number() => self.numbers(at, column),
+            _ => Vec::from_iter(self.label(cells, column)),
+        }
+    }
+
+    /// A column that says which or when, and not how much.
+    fn label(&self, cells: &FrameColumn, column: &Column) -> Option<Reading> {
+        let at = &cells.source;
+        let (is_own, reading) = (at.table == self.table.name, Reading::new(self.name_of(at), vec![at.clone()]));
         let reading = match column.role {
-            Role::Amount | Role::Level if column.ty.is_number() => self.number(reading, at, column)?,
             // A count of periods that is not the main axis, such as the day of each year's season, is a scale.
             Role::Time if column.ty.is_number() && is_own => {
                 let values = evaluate(&at.expr(), self.frame)?;
@@ -179,6 +187,12 @@ impl<'a> Reader<'a> {
         {
             return format!("“{}”", at.column.trim());
         }
+        let is_indicator = |it: &&Column| roles::UnitColumn::named(&it.name) == Some(roles::UnitColumn::Indicator);
+        let indicator =
+            self.table.with_role(Role::Constant).find(is_indicator).and_then(|it| it.stats.as_ref()?.min.as_str());
+        if let Some(indicator) = indicator.filter(|_| spoken == "value") {
+            return names::spoken(indicator);
+        }
         // An order has a total of its own, where a state or a team has one of something.
         let is_listed = |noun: &String| self.table.columns.iter().any(|it| it.name.eq_ignore_ascii_case(noun));
         if spoken == "total" && self.table.row_noun != "row" && !is_listed(&self.table.row_noun) {
@@ -190,7 +204,7 @@ impl<'a> Reader<'a> {
         if is_ambiguous { at.column.clone() } else { spoken.strip_prefix(&self.prefix).unwrap_or(&spoken).to_owned() }
     }
 
-    fn importance(&self, at: &ColumnRef, column: &Column) -> f64 {
+    pub fn importance(&self, at: &ColumnRef, column: &Column) -> f64 {
         // A parent's measure is repeated on each child, so it describes the child and is never a result.
         let own = if at.table == self.table.name { roles::prominence(self.table, column) } else { 0.0 };
         let own = if column.event.is_some() && own >= roles::GENERIC_FLAG { own.max(self.open_flag) } else { own };
@@ -201,52 +215,6 @@ impl<'a> Reader<'a> {
         } else {
             own
         }
-    }
-
-    fn number(&self, reading: Reading, at: &ColumnRef, column: &Column) -> Option<Reading> {
-        let terms = names::terms(&column.name);
-        let nature =
-            if column.role == Role::Amount && at.table == self.table.name { Nature::Amount } else { Nature::Level };
-        // A number that is known in only one of its units gives way to one that was converted for all rows.
-        let (reading, expr, share) = match self.commonest_unit(at, column) {
-            Some((unit, rows)) => {
-                let is_currency = column.unit_from.as_ref().is_some_and(|it| it.to_lowercase().contains("currency"));
-                let unit = if is_currency { unit.to_string().to_uppercase() } else { unit.to_string() };
-                let name = format!("{} in {unit}", reading.variable.name);
-                (
-                    Reading::new(name, vec![at.clone()]),
-                    Expr::Case(vec![(rows, at.expr())], None),
-                    f64::from(!roles::has_converted(self.table)),
-                )
-            }
-            None => (reading, at.expr(), 1.0),
-        };
-        let values = evaluate(&expr, self.frame)?;
-        let mut reading =
-            reading.measuring(expr, nature, column.unit.clone(), share * self.importance(at, column), values);
-        let is_aside = at.table != self.table.name
-            || hints::COORDINATE.has_any(&terms)
-            || terms == ["rank"]
-            || (terms.len() > 1 && hints::SECONDARY.has_any(&terms));
-        reading.dimension.as_mut()?.interest = if roles::is_apparatus(self.table, column) || share == 0.0 {
-            0.0
-        } else if at.table != self.table.name && hints::DESCRIPTIVE.has_any(&terms) && terms != ["age"] {
-            0.35
-        } else if is_aside {
-            0.6
-        } else if column.name.len() <= 2 {
-            0.85
-        } else {
-            NUMBER_AS_SPLIT
-        };
-        Some(reading)
-    }
-
-    /// Where a number's unit differs from row to row, the one that most have, and the condition for those rows.
-    fn commonest_unit(&self, at: &ColumnRef, column: &Column) -> Option<(&Value, Expr)> {
-        let units = ColumnRef::new(&at.table, column.unit_from.as_ref()?);
-        let (unit, _) = self.catalog.column(&units)?.stats.as_ref()?.common.first()?;
-        Some((unit, units.expr().equals(unit.clone())))
     }
 
     fn time_part(&self, reading: Reading, at: &ColumnRef, column: &Column) -> Option<Reading> {
@@ -264,7 +232,10 @@ impl<'a> Reader<'a> {
                     values,
                 ));
             }
-            _ if column.ty == Type::Time => (Part::Hour, at.expr().part(Part::Hour), 1.0),
+            // Whatever takes long ends late.
+            _ if column.ty == Type::Time => {
+                (Part::Hour, at.expr().part(Part::Hour), if ENDS.has_any(&terms) { 0.8 } else { 1.0 })
+            }
             Some(part) => (part, at.expr(), if part == Part::Day { 0.0 } else { 1.0 }),
             // A clock time written as 1430. One that was planned is not itself a result.
             None if terms.contains(&"time".into()) => {
@@ -390,6 +361,7 @@ fn flag_name(column: &Column, event: &Value) -> String {
     let name = names::rate_name(&column.name, event);
     match name.strip_suffix(" share") {
         Some(word) if crate::words::is_adjective(word) => format!("share {word}"),
+        Some(word) if word.len() == 1 || WordList("target label class").has(word) => format!("rate of {word}"),
         Some(word) if hints::ACTIONS.has(word) => format!("{word} rate"),
         Some(thing) if crate::words::is_possession(thing) => format!("share with {thing}"),
         _ => name,

@@ -16,7 +16,7 @@ const ROWS_OF_A_LEVY: usize = 40;
 /// Two unrelated flags that should meet in this many rows all but never meet in none.
 const SURELY_MET: f64 = 8.0;
 /// An outcome that should happen this often in a group, and never does, cannot happen there.
-const BARRED: f64 = 40.0;
+pub(crate) const BARRED: f64 = 25.0;
 
 /// How many rows there are of each pairing of two noes or yeses.
 fn crossed(rows: impl Iterator<Item = (bool, bool)>) -> [[f64; 2]; 2] {

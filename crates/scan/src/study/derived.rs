@@ -274,10 +274,11 @@ fn unit_of(count: &Measure) -> String {
 fn exposure(of: &Measure, per: &Measure) -> Option<f64> {
     let pairs = || of.values.iter().zip(&per.values).take(ROWS_COMPARED).filter(|(a, b)| !a.is_nan() && !b.is_nan());
     let is_money = per.is_named(hints::MONEY) || per.is_named(hints::EARNINGS);
+    // A click can lead to a sale. It is no chance to unsubscribe.
+    let is_unrelated = per.is_named(WordList("clicks")) && of.more_is_better == Some(false);
     let is_count = !is_money
         && !per.is_named(WordList("days hours minutes seconds opens bounces"))
-        // A click can lead to a sale. It is no chance to unsubscribe.
-        && !(per.is_named(WordList("clicks")) && of.more_is_better == Some(false))
+        && !is_unrelated
         && (per.name.split(' ').any(names::is_plural) || per.is_named(WordList("population exposure quantity")));
     let are_of_one_thing = unit_of(of) == unit_of(per) && of.name.starts_with("number of");
     let fits = is_count

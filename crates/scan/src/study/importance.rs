@@ -28,7 +28,14 @@ const LEVEL: f64 = 0.9;
 const LEAST_COUNT_IMPORTANCE: f64 = 0.55;
 
 const RATINGS: WordList = WordList("satisfaction csat nps stars review");
-const LEAVING: WordList = WordList("churn attrition exit cancellation renewal retention dropout");
+const LEAVING: WordList = WordList("churn attrition exit cancellation renewal retention dropout inactivity");
+
+impl Measure {
+    /// Is it the rate at which customers or staff go, or stay?
+    pub(crate) fn is_leaving(&self) -> bool {
+        self.is_flag() && LEAVING.has_any(&names::words(&self.label))
+    }
+}
 
 impl Study {
     /// Puts the measures in the order of their names' prominence, and of the user's goal.
@@ -130,7 +137,6 @@ impl Study {
     /// Is `by` more a result of `target` than a reason for it? A pair is searched in the other direction then. Where
     /// nothing else says, the more important of the two is the result.
     pub fn follows_from(&self, by: &Variable, target: &Measure) -> bool {
-        let is_leaving = |it: &Measure| LEAVING.has_any(&names::words(&it.label));
         match self.measure_of(by.id) {
             None => false,
             // An amount is there before the wait for it.
@@ -140,8 +146,8 @@ impl Study {
             Some(other) if other.is_duration() && target.is_mix() => true,
             Some(other) if target.is_duration() && other.is_mix() => false,
             // A rating follows from what happened, unless what happened is that someone left.
-            Some(other) if other.is_named(RATINGS) && target.is_flag() && !is_leaving(target) => true,
-            Some(other) if target.is_named(RATINGS) && other.is_flag() && !is_leaving(other) => false,
+            Some(other) if other.is_named(RATINGS) && target.is_flag() && !target.is_leaving() => true,
+            Some(other) if target.is_named(RATINGS) && other.is_flag() && !other.is_leaving() => false,
             Some(other) if matches!(target.nature, Nature::Ratio { .. }) && other.nature == Nature::Amount => true,
             Some(other) => {
                 // Two categories are compared both ways, as each has shares of its own.

@@ -7,7 +7,7 @@ use vouch_query::names::WordList;
 use super::columns::Reading;
 use super::{ABSENT, Dimension, Measure, Nature, Order, ROWS_COMPARED};
 
-const SUMS: WordList = WordList("amount net value total sum");
+const SUMS: WordList = WordList("amount gross net value total sum");
 /// A negative one of these is a bad result, and no payment.
 const RESULTS: WordList = WordList("profit margin earnings income pnl change variance difference gain sales revenue");
 /// The smaller direction is at least this share of the larger, which refunds among sales are not.

@@ -2,6 +2,7 @@
 
 mod build;
 mod columns;
+mod cumulative;
 mod cuts;
 mod derived;
 mod edges;
@@ -12,6 +13,7 @@ mod ledger;
 mod levels;
 mod likeness;
 mod links;
+mod numbers;
 mod rows;
 mod signs;
 mod stocks;
@@ -29,6 +31,7 @@ use vouch_query::{ColumnRef, Expr, Frame, Join, Plan, Table, names};
 use crate::contrast::Contrasts;
 use likeness::Encoded;
 
+pub(crate) use cuts::BARRED;
 pub(crate) use levels::roundest;
 pub(crate) use time::COHORTS;
 pub use variable::{ABSENT, Cluster, Dimension, Level, Measure, Nature, Order, Scale, TimeAxis, Variable, VariableId};
@@ -216,6 +219,7 @@ impl Study {
             Nature::Ratio { of, per } => {
                 (of.clone().sum() / per.clone().sum()).only_where(&measure.expr.clone().present())
             }
+            _ if let Some(unreal) = &measure.unreal => self.mean(measure.expr.clone()).only_where(&!unreal.clone()),
             _ => self.mean(measure.expr.clone()),
         }
     }

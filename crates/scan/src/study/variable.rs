@@ -72,6 +72,10 @@ pub struct Measure {
     pub skew: f64,
     /// It has no value in rows whose outcome is still open.
     pub is_of_settled_rows: bool,
+    /// It is a count to date, or a rate of one.
+    pub is_cumulative: bool,
+    /// The rows whose values cannot be right, and would set any average that they were in.
+    pub unreal: Option<Expr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -236,10 +240,14 @@ impl Measure {
         matches!(self.nature, Nature::Flag { .. } | Nature::Amount)
     }
 
-    /// The rows in which it has a value.
+    /// The rows in which it has a value that can be right.
     pub fn known(&self) -> Expr {
         let is_plain_flag = self.is_flag() && !self.is_of_settled_rows;
-        if is_plain_flag { self.sources[0].expr().present() } else { self.expr.clone().present() }
+        match &self.unreal {
+            Some(unreal) => !unreal.clone(),
+            None if is_plain_flag => self.sources[0].expr().present(),
+            None => self.expr.clone().present(),
+        }
     }
 }
 

@@ -232,10 +232,11 @@ impl Rows<'_> {
         let is_numbered =
             (ENTITY.has(thing) || ANY_PERSON.has(thing)) && label.contains(char::is_numeric) && by.levels.len() > 12;
         let is_adjunct = self.labels.len() == 1
-            && SORTS.has(last_word)
+            && (SORTS.has(last_word) || by.name.split(' ').contains(&label))
             && label.split(' ').count() <= 2
             && !self.may_be_people()
             && !label.to_lowercase().contains(self.noun)
+            && !self.noun.contains(&label.to_lowercase())
             && by.levels.iter().all(|level| is_telling(unnumbered(&level.label)));
         match () {
             () if let Some((own, others)) =

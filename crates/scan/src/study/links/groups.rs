@@ -1,6 +1,7 @@
 //! A category or a flag that restates another column, or follows from it.
 
-use vouch_query::names;
+use vouch_query::names::{self, WordList};
+use vouch_query::roles::hints::{COORDINATE, STATUS};
 
 use super::{Link, Sketch, are_akin};
 use crate::study::cuts::{are_nested, bands_of, separates};
@@ -30,6 +31,13 @@ impl Study {
             closest > DETERMINES
                 || (closest > 0.45 && are_akin(a, b))
                 || (closest > 0.25 && either(&|made, from| made.variable.is_named_after(from.variable)))
+                || either(&|position, place| {
+                    position.variable.is_named(COORDINATE) && place.measure.is_none() && closest > 0.45
+                })
+                || (closest > 0.05
+                    && either(&|stage, status| {
+                        stage.variable.is_named(WordList("stage")) && status.variable.is_named(STATUS)
+                    }))
                 || either(&|amount, member| self.is_size_of(amount, member))
                 || either(&|number, outcome| self.records(number, outcome, closest))
                 || either(&|groups, number| self.is_cut_from(groups, number, closest))

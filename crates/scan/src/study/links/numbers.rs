@@ -17,7 +17,7 @@ const DENIALS: WordList = WordList("un dis non in not no");
 const PORTION: WordList = WordList("percent percentage share proportion");
 const TALLY: WordList = WordList("count n number");
 /// The lines of a payslip are worked out from each other.
-const PAYSLIP: WordList = WordList("salary pay basic tax pension deductions withholding");
+const PAYSLIP: WordList = WordList("salary pay basic tax pension deductions withholding security medicare 401k");
 /// What a charge is worked out from.
 const CHARGED_BY: WordList = WordList(
     "hours days nights minutes km miles distance weight area sqm gb kwh litres liters gallons covers overdue late",
@@ -83,6 +83,7 @@ impl Numbers<'_> {
         };
         r.abs() > near
             || stats::correlation(&a.values[..rows], &b.values[..rows]).abs() > 0.9995
+            || (r.abs() > 0.9 && self.either(|it, _| it.name == "rank"))
             || (r > 0.85 && (are_akin || is_its_share))
             || ((r > 0.97 || (r > 0.9 && !is_money(a) && !is_money(b))) && a.is_peer_of(b))
             || (is_same_thing && r > 0.6 && a.importance > 0.5)
