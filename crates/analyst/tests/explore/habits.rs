@@ -159,3 +159,23 @@ fn fees_written_with_a_minus_are_told_by_their_size() {
     }));
     assert!(run.findings[0].headline.starts_with("Average fee is 4."), "{:?}", headlines(&run));
 }
+
+#[test]
+fn a_percentage_of_users_is_never_summed() {
+    let run = explore(&sheet(4 * 20, 14, |random, at| {
+        let online = 10.0 + 3.0 * (at / 4) as f64 + noise(random);
+        row! { "country": DEPOTS[at % 4], "year": 2001 + at / 4, "Internet users (%)": cents(online) }
+    }));
+    assert!(run.findings[0].headline.starts_with("Average internet users rose from 1"), "{:?}", headlines(&run));
+}
+
+#[test]
+fn a_deposit_of_a_few_months_explains_no_rent_away() {
+    let run = explore(&sheet(1_500, 15, |random, _| {
+        let depot = pick(random, &DEPOTS);
+        let rent = (900.0 * (0.4 * noise(random) + 0.6 * f64::from(depot == "Cork")).exp()).round();
+        row! { "depot": depot, "rent": rent, "bond": rent * f64::from(random.random_range(2..5)) }
+    }));
+    assert_eq!(run.findings[0].kind, Kind::Gap);
+    assert_apart(&run, ["rent", "bond"]);
+}

@@ -94,7 +94,8 @@ impl Event {
     /// The event that a name or a value speaks of, and its place in the order of interest.
     pub fn named(text: &str) -> Option<(usize, Self)> {
         let mut terms = terms(text);
-        terms.push(terms.concat());
+        let ends_on_time = terms.len() > 2 && terms.ends_with(&["on".into(), "time".into()]);
+        terms.push(if ends_on_time && terms[0] != "not" { "ontime".into() } else { terms.concat() });
         let is_denied = terms.len() > 2 && ["no", "not", "non", "never"].contains(&terms[0].as_str());
         let candidates = if is_denied { &terms[terms.len() - 1..] } else { &terms[..] };
         EVENTS.into_iter().enumerate().find(|(_, event)| event.forms.has_any(candidates))

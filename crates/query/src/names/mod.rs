@@ -12,8 +12,8 @@ pub use vocabulary::WordList;
 
 use crate::Unit;
 use vocabulary::{
-    ABBREVIATIONS, ACRONYMS, ENDINGS_OF_COMPOUNDS, PARTS_OF_COMPOUNDS, PREFIXES, QUALIFIED, QUANTITIES, SCALES,
-    UNIT_SYMBOLS, UNIT_WORDS,
+    ABBREVIATIONS, ACRONYMS, ENDINGS_OF_COMPOUNDS, LONE_UNITS, PARTS_OF_COMPOUNDS, PREFIXES, QUALIFIED, QUANTITIES,
+    SCALES, UNIT_SYMBOLS, UNIT_WORDS,
 };
 
 /// Ends the name of the table that gives a table with a column for each year again, with a row for each.
@@ -36,6 +36,10 @@ pub fn words(name: &str) -> Vec<String> {
 /// `temperature`.
 pub fn terms(name: &str) -> Vec<String> {
     let words = words(name);
+    let words = match &words[..] {
+        [own @ .., yes, no] if !own.is_empty() && WordList("y yes").has(yes) && WordList("n no").has(no) => own,
+        all => all,
+    };
     let mut text = format!(" {} ", words.iter().flat_map(|word| split(word)).collect::<Vec<_>>().join(" "));
     for (short, long) in ABBREVIATIONS {
         if text.contains(short) {
@@ -55,7 +59,7 @@ fn split(word: &str) -> Vec<&str> {
             || (PREFIXES.has(a) && QUALIFIED.has(b))
             || (ENDINGS_OF_COMPOUNDS.has(b) && (a.len() > 3 || PARTS_OF_COMPOUNDS.has(a)))
     });
-    known.next().map_or_else(|| vec![word], |(a, b)| vec![a, b])
+    known.next().map_or_else(|| vec![word], |(a, b)| [split(a), vec![b]].concat())
 }
 
 /// A name as a person would say it inside a sentence. A unit at its end is left to [`unit_in`].
@@ -63,8 +67,12 @@ pub fn spoken(name: &str) -> String {
     if let Some(said) = name.strip_suffix("/s").map(spoken).or_else(|| without_aside(name)) {
         return said;
     }
+    // `PM2.5` and `G+A` are symbols, and no words.
+    if name.len() <= 5 && (name.contains('+') || (name.contains('.') && name.ends_with(char::is_numeric))) {
+        return name.to_owned();
+    }
     let mut terms = terms(name);
-    // `pH2` and `d13C` are symbols, and no words.
+    // So are `pH2` and `d13C`.
     if name.len() <= 4
         && name.chars().all(char::is_alphanumeric)
         && terms.len() > 1
@@ -93,11 +101,10 @@ pub fn spoken(name: &str) -> String {
 
 /// A name without the code, the scale or the gloss in brackets after it: `Arable land (% of land area) [AG.LND]`.
 fn without_aside(name: &str) -> Option<String> {
-    let (own, aside) = name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
-    let (own, aside_words) = (own.strip_suffix(' ').filter(|own| own.contains(char::is_alphabetic))?, words(aside));
+    let (own, aside) = split_aside(name)?;
     let is_code = (aside.contains('.') && !aside.contains(|c: char| c.is_lowercase() || c == ' '))
         || aside.parse().is_ok_and(|id: u32| id > 999 && !(1900..2100).contains(&id));
-    let last = own.rsplit(' ').next()?;
+    let (last, aside_words) = (own.rsplit(' ').next()?, words(aside));
     let is_gloss = aside_words.len() > 2 && last.len() > 2 && last.chars().all(|c| c.is_ascii_uppercase());
     match () {
         () if own.eq_ignore_ascii_case("custom field") => Some(spoken(aside)),
@@ -109,12 +116,17 @@ fn without_aside(name: &str) -> Option<String> {
     }
 }
 
-/// Is it a unit, and nothing else?
+fn split_aside(name: &str) -> Option<(&str, &str)> {
+    let (own, aside) = name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
+    own.contains(char::is_alphabetic).then(|| (own.trim_end_matches([' ', '_']), aside))
+}
+
+/// Is it a unit, and nothing else? A capital alone may be a sex or a grade.
 pub fn is_unit(text: &str) -> bool {
-    let text = text.to_lowercase();
-    [UNIT_SYMBOLS, UNIT_WORDS, WordList("% c f p t ha g l m min mins hrs each ea pcs usd eur gbp")]
-        .iter()
-        .any(|units| units.has(&text))
+    let is_known =
+        |unit: &str| [UNIT_SYMBOLS, UNIT_WORDS, LONE_UNITS].iter().any(|units| units.has(&unit.to_lowercase()));
+    let is_a_capital = text.len() == 1 && text.contains(char::is_uppercase);
+    !is_a_capital && !text.contains(' ') && text.split('/').next().is_some_and(is_known)
 }
 
 /// Capitals mark an acronym, unless a whole name of some length is written in them.
@@ -129,8 +141,7 @@ pub fn unit_in(name: &str) -> Option<Unit> {
         Some('%') => Some(Unit::Percent),
         Some(symbol) => Some(Unit::Currency(symbol.into())),
         None => unit_at_end(name, &terms(name)).map(|(_, unit)| unit).or_else(|| {
-            let aside = name.strip_suffix(')')?.rsplit_once(" (")?.1;
-            is_unit(aside).then(|| Unit::Named(aside.into()))
+            split_aside(name).filter(|(_, aside)| is_unit(aside)).map(|(_, aside)| Unit::Named(aside.into()))
         }),
     }
 }
@@ -246,6 +257,10 @@ mod tests {
             ("Births, total (years) [SP.DYN.X1]", "births"),
             ("CTR (link click-through rate)", "CTR"),
             ("Sales (last year)", "sales last year"),
+            ("Torque [Nm]", "torque"),
+            ("Enrolled (M)", "enrolled m"),
+            ("PM2.5", "PM2.5"),
+            ("Paid_Y.N", "paid"),
             ("größe", "größe"),
             ("#", "#"),
         ] {

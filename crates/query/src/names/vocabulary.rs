@@ -18,7 +18,7 @@ impl WordList {
 }
 
 /// Only those with one likely meaning. One with several is listed with the word that settles it.
-pub(super) const ABBREVIATIONS: [(&str, &str); 106] = [
+pub(super) const ABBREVIATIONS: [(&str, &str); 108] = [
     ("acct", "account"),
     ("addr", "address"),
     ("adj", "adjusted"),
@@ -93,6 +93,7 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 106] = [
     ("mgr", "manager"),
     ("mins", "minutes"),
     ("mkt", "market"),
+    ("mnt", "amount"),
     ("mo", "month"),
     ("mths", "months"),
     ("nbhd", "neighbourhood"),
@@ -114,6 +115,7 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 106] = [
     ("temp", "temperature"),
     ("srch", "search"),
     ("tot", "total"),
+    ("trans id", "transaction id"),
     ("txn", "transaction"),
     ("unem", "unemployment"),
     ("unemp", "unemployment"),
@@ -158,6 +160,10 @@ pub(super) const QUALIFIED: WordList = WordList(
 pub(super) const SCALES: WordList = WordList("kt tons tonnes current constant lcu annual utc");
 
 pub(super) const UNIT_SYMBOLS: WordList = WordList("kg mg lb lbs oz mm cm km ft ml ms mph kph kwh mwh kb mb gb");
+
+/// These are units only where they stand by themselves.
+pub(super) const LONE_UNITS: WordList =
+    WordList("% p t ha g l m min mins hrs each ea pcs usd eur gbp rpm nm kw kbtu ghz hz");
 
 pub(super) const UNIT_WORDS: WordList = WordList(
     "seconds minutes hours days weeks months years miles metres meters feet inches grams tonnes tons litres liters \

@@ -127,7 +127,7 @@ pub const EARNINGS: WordList = WordList(
 pub const MONEY: WordList = WordList(
     "amount cost costs spend spending spent expense expenses fee fees charge charges bill payment payments freight \
      tax tip tips commission refund refunds subtotal paid budget donation invest investment premium fare loss losses \
-     actual actuals quota expenditure expenditures payout gift",
+     actual actuals quota expenditure expenditures payout gift deposit",
 );
 
 /// Money that is compared by its mean.
@@ -170,7 +170,7 @@ pub const PERFORMANCE: WordList = WordList(
      accuracy performance unemployment unemployed poverty mortality mpg mileage growth ctr roi roas scores \
      achievement math maths reading read gpa grade graduation occupancy utilization productivity happiness wellbeing \
      engagement retention uptime turnaround crime pollution inflation fertility strength stay los gdp gnp recommend \
-     popularity oee",
+     popularity oee satisfied",
 );
 
 /// The time taken by one of these is a measure of performance.

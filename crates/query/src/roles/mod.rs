@@ -112,6 +112,7 @@ impl Seen<'_> {
         let is_named = Event::named(&self.column.name).is_some()
             && !hints::SECONDARY.has_any(&self.terms)
             && (Event::named(self.last_term()).or_else(|| Event::named(&self.terms.concat())).is_some()
+                || self.terms.ends_with(&["on".into(), "time".into()])
                 || self.terms.first().is_some_and(|first| first.ends_with("ed") || first == "late")
                 || matches!(&self.terms[..], [_, within] if within.starts_with(char::is_numeric) && within.ends_with(['d', 'm']))
                 || names::WordList("flag status show ind indicator payment event").has(self.last_term()));

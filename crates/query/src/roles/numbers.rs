@@ -166,11 +166,12 @@ impl Seen<'_> {
     }
 
     fn measure_role(&self, is_whole: bool) -> Role {
-        let terms = &self.terms[..];
+        let (terms, stated) = (&self.terms[..], names::unit_in(&self.column.name));
         let is_level = AVERAGED.has_any(terms)
             || matches!(terms, [first, _, ..] if first == "med")
             || matches!(self.column.unit, Unit::Percent | Unit::Share)
-            || matches!(names::unit_in(&self.column.name), Some(Unit::Named(unit)) if unit.contains('/'))
+            || stated == Some(Unit::Percent)
+            || matches!(stated, Some(Unit::Named(unit)) if unit.contains('/'))
             || (terms.iter().any(|term| term == "yield") && !terms.iter().any(|term| term == "total"));
         let is_total =
             WordList("total sum amount extended").has_any(terms) || (self.last_term() == "target" && terms.len() > 1);
@@ -204,6 +205,8 @@ impl Seen<'_> {
         let is_fraction = least >= -1.0 && most <= 1.0 && self.column.ty == Type::Decimal;
         match stated {
             _ if is_fraction && role == Role::Level && (is_percent || FRACTION.has_any(&self.terms)) => Unit::Share,
+            // A ratio that now and then passes 1 could be a share or a percentage, so it is given as it stands.
+            None if is_percent && least >= 0.0 && most < 3.0 => Unit::Plain,
             _ if is_percent || (has("rate") && IN_PERCENT.has_any(&self.terms) && most <= 100.0) => Unit::Percent,
             stated => stated.unwrap_or_default(),
         }

@@ -10,6 +10,8 @@ use crate::{Column, Role, Table, Unit, Value};
 const HISTORY: WordList = WordList("previous prior historical lag lagged baseline prevalent");
 const VERDICTS: WordList = WordList("happy health improvement recovery pain severity reliability loyalty");
 const FATES: WordList = WordList("status stat fstat fustat censor censored cens event");
+/// Beside a firm's own sales, these are the weather that it trades in.
+const ECONOMY: WordList = WordList("unemployment inflation gdp");
 const HABITS: WordList = WordList("smoke smokes drink");
 
 /// The prominence of a number and of a flag whose names say nothing, and of what only describes a row.
@@ -26,10 +28,14 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     let only = if let [only] = &terms[..] { only.as_str() } else { "" };
     let is_choice = terms.last().is_some_and(|last| ["choice", "outcome", "decision"].contains(&last.as_str()));
     let is_response = is_choice || (TARGET.has(only) && !["class", "label"].contains(&only));
+    let is_earned = |it: &Column| it.role == Role::Amount && EARNINGS.has_any(&names::terms(&it.name));
     let by_name = match column.role {
         _ if is_apparatus(table, column) => return 0.0,
         Role::Outcome => 1.0,
         Role::Category if column.event.is_some() => of_flag(column, &terms),
+        // Among many diagnoses, none is the one to be predicted.
+        Role::Category if only == "diagnosis" && column.stats.as_ref().is_some_and(|it| it.distinct > 3) => return 0.0,
+        Role::Amount | Role::Level if ECONOMY.has(only) && table.columns.iter().any(is_earned) => 0.25,
         Role::Category | Role::OrderedCategory if is_response && only != "y" => return 0.9,
         Role::Category if is_cut_in_two(column, &terms) => 0.75,
         Role::Category | Role::OrderedCategory if is_a_verdict(column, &terms) => 0.5,
@@ -119,6 +125,7 @@ fn of_flag(flag: &Column, terms: &[String]) -> f64 {
         [only] if ACTIONS.has(only) => 0.75,
         // Whether a case had ended when the study did.
         [only] if FATES.has(only) => 0.75,
+        [thing, last] if last == "status" && ENTITY.has(thing) && !ANY_PERSON.has(thing) => 0.9,
         [is, last] if is == "is" && ENDINGS.has(last) => 0.75,
         _ if flag.name.ends_with('?') && !TRAITS.has_any(terms) => 0.5,
         [.., last] if ENDINGS.has(&names::singular(last)) && !is_cut => 0.6,
@@ -150,7 +157,9 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if WordList("length height width depth").has_any(terms) && !has("stay") => 0.25,
         () if has("market") && has("cap") => 0.7,
         () if terms == ["duration"] || terms == ["time"] || terms == ["margin"] || terms == ["quality"] => 0.55,
-        () if EARNINGS.has_any(terms) && WordList("global worldwide overall").has_any(terms) => 0.9,
+        () if (EARNINGS.has_any(terms) || last == "gross") && WordList("global worldwide overall").has_any(terms) => {
+            0.9
+        }
         () if EARNINGS.has_any(terms) || last == "gross" || is_rate_of_event => 0.8,
         () if has("roas") || has("roi") || (has("final") && PERFORMANCE.has_any(terms)) => 0.75,
         () if PERFORMANCE.has_any(terms) || (is_time_taken && SERVICE.has_any(terms)) => 0.68,

@@ -1,6 +1,7 @@
 //! Tries to explain a contrast away: by its largest rows, and by the other columns that bear on its target.
 
 use itertools::Itertools;
+use vouch_query::names::WordList;
 
 use super::{Breakdown, Split};
 use crate::stats::{self, Moments};
@@ -20,6 +21,8 @@ const SECOND_P: f64 = 0.01;
 const RECORDS_THE_OUTCOME: f64 = 0.75;
 /// With fewer rows than this, bins of a rival hold too few to compare, so two numbers are compared by their ranks.
 const FEW_ROWS: usize = 400;
+
+const ECHOES: WordList = WordList("votes reviews ratings likes comments shares");
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Challenge {
@@ -144,7 +147,11 @@ impl Study {
             // Another result of the same causes would explain anything away.
             let is_result = study.measure_of(other.id).is_some_and(|it| {
                 let is_peer = it.importance > 0.75 * target.importance && !it.is_mix();
-                it.sources.len() > 1 || (is_peer && (by.order != Order::Numeric || it.more_is_better.is_some()))
+                // Votes and reviews follow sales.
+                let is_fellow = it.nature == Nature::Amount && it.is_named(ECHOES) && !target.is_flag();
+                it.sources.len() > 1
+                    || is_fellow
+                    || (is_peer && (by.order != Order::Numeric || it.more_is_better.is_some()))
             });
             let is_real = rival.strength > 0.04 && rival.strength.powi(2) * rival.all.rows / rival.deflation > 8.0;
             // Holding fixed what names each member of a panel leaves no members to compare.

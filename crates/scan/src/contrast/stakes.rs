@@ -16,6 +16,7 @@ const WORTH_SEVERAL: f64 = 1.5;
 /// A group with less of the rows than the first barely moves a figure for all. From the second it sets it.
 const SMALL_GROUP: f64 = 0.08;
 const LARGE_GROUP: f64 = 0.33;
+const BARELY: f64 = 0.05;
 
 impl Sides {
     /// What the gap is worth, where the target is money or its name says which way is better.
@@ -63,8 +64,10 @@ impl Sides {
     /// What the gap does to the figure for all rows, which depends on the size of the group.
     pub fn bearing_on_the_whole(&self, study: &Study, target: &Measure, phrase: &Phrase) -> Sentence {
         let (label, overall, group) = (&target.label, self.figure(Inside, Overall), phrase.briefly(study));
+        let of_all = self.number(Outside, Miss).zip(self.number(Inside, Overall));
+        let barely_moves_it = of_all.is_some_and(|(miss, overall)| miss.abs() < BARELY * overall.abs());
         match self.number(Inside, ShareOfCount).unwrap_or(0.0) {
-            ..SMALL_GROUP => say!(
+            ..SMALL_GROUP if barely_moves_it => say!(
                 "There are too few {} to show in the overall {}, {}, which is {}.",
                 group.replace("these ", "of these "),
                 label,

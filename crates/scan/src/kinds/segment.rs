@@ -66,7 +66,7 @@ impl Pattern for Segment {
 
         let explanation = vec![
             say!(
-                "Neither condition does this alone: it is {} with only the first, and {} with only the second.",
+                "Each condition does less by itself: it is {} with only the first, and {} with only the second.",
                 only_first,
                 only_second
             ),

@@ -27,6 +27,8 @@ pub struct Contrast {
     pub pair: Pair,
     /// Its values are totals, which a stretch may spread over its periods.
     pub is_total: bool,
+    /// A temperature has no true zero, so no change in it is a percentage.
+    pub is_temperature: bool,
 }
 
 /// What a finding says besides its explanation.
@@ -54,7 +56,13 @@ impl Track {
         let by = by.map(|by| format!(", by {}", by.name)).unwrap_or_default();
         let (name, later, earlier) = (with_article(&self.measure.name), &pair.later, &pair.earlier);
         let question = format!("How did {name} {} compare with {}{by}?", later.during, earlier.label);
-        Ok(Contrast { evidence: querier.query(&question, plan)?, row: 0, pair, is_total: self.is_total() })
+        Ok(Contrast {
+            evidence: querier.query(&question, plan)?,
+            row: 0,
+            pair,
+            is_total: self.is_total(),
+            is_temperature: self.measure.name.contains("temperature"),
+        })
     }
 
     /// The series that [`Self::chart`] draws.
@@ -148,7 +156,8 @@ impl Contrast {
     /// The relative change without its sign, where that is a clear way to put it.
     pub fn percentage(&self) -> Option<Sentence> {
         let is_rate = matches!(self.evidence.unit(&self.pair.later.label), Unit::Share | Unit::Percent);
-        self.number(CHANGE).filter(|change| !is_rate && *change > -1.0 && *change < LARGEST_PERCENTAGE)?;
+        self.number(CHANGE)
+            .filter(|change| !is_rate && !self.is_temperature && *change > -1.0 && *change < LARGEST_PERCENTAGE)?;
         Some(self.size(CHANGE))
     }
 

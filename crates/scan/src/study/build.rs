@@ -290,7 +290,12 @@ fn narrowed(table: &Table, focus: &Focus) -> (Focus, Vec<String>) {
         }
     }
     for units in table.columns.iter().filter_map(|it| it.unit_from.as_ref()).sorted().dedup() {
-        left_out.push(format!("No figure is taken across the values of {units}, and the rarer ones are left out."));
+        left_out.push(match roles::UnitColumn::named(units) {
+            Some(roles::UnitColumn::Currency) if roles::has_converted(table) => {
+                format!("Passed over the amounts that are in each row's own {units}.")
+            }
+            _ => format!("No figure is taken across the values of {units}, and the rarer ones are left out."),
+        });
     }
     (focus, left_out)
 }

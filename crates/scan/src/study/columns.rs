@@ -307,6 +307,9 @@ impl<'a> Reader<'a> {
                     crate::words::share_with(&reading.variable.name, &event.to_string())
                 }
                 None if !is_yes(event) => format!("{} share", crate::words::unnumbered(&event.to_string())),
+                None if reading.variable.name.starts_with('“') || reading.variable.name.ends_with(" status") => {
+                    crate::words::share_with(&reading.variable.name, &event.to_string())
+                }
                 None => flag_name(column, event),
                 Some(_) => names::rate_name(&column.name, event),
             };

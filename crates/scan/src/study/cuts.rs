@@ -106,7 +106,7 @@ fn has_a_valley(flag: &Measure, number: &Measure) -> bool {
     let mut sides = [0.0, 1.0].map(|side| stats::sorted(rows.clone().filter(|row| *row.0 == side).map(|row| *row.1)));
     sides.sort_by(|a, b| stats::quantile(a, 0.5).total_cmp(&stats::quantile(b, 0.5)));
     let [low, high] = sides.each_ref().map(|side| [0.05, 0.25, 0.75, 0.95].map(|share| stats::quantile(side, share)));
-    let is_coarse = sides.iter().any(|side| side.iter().dedup().count() < 8);
+    let is_coarse = sides.iter().any(|side| side.iter().dedup().count() < 8) || low[1] == low[2];
     !is_coarse && high[0] - low[3] > 2.0 * (low[2] - low[1]).min(high[2] - high[1])
 }
 
@@ -120,13 +120,17 @@ pub(super) fn is_part_of(part: &Measure, whole: &Measure) -> bool {
         && 5 * some().filter(|(part, whole)| part == whole).count() >= some().count()
 }
 
-/// Is one a fixed share of the other wherever it is not zero, as a fee or a tax that only some rows bear?
+/// Is one a fixed share of the other wherever it is not zero, as a fee that only some rows bear, or a few times
+/// it, as a deposit is the rent?
 pub(super) fn is_levied_on(part: &Measure, whole: &Measure) -> bool {
     let rows = part.values.iter().zip(&whole.values).take(ROWS_COMPARED);
     let rows = rows.filter(|(part, whole)| (*part / *whole).is_normal()).take(ROWS_OF_A_LEVY).collect_vec();
     let shares = stats::sorted(rows.iter().map(|(part, whole)| *part / *whole));
     let [low, high] = [0.05, 0.95].map(|at| stats::quantile(&shares, at));
-    rows.len() == ROWS_OF_A_LEVY && high - low < 0.01 * low && rows.iter().unique_by(|row| row.0.to_bits()).count() > 10
+    let is_a_multiple = shares.iter().all(|share| share.fract() == 0.0) && high < 13.0;
+    rows.len() == ROWS_OF_A_LEVY
+        && (high - low < 0.01 * low || is_a_multiple)
+        && rows.iter().unique_by(|row| row.0.to_bits()).count() > 10
 }
 
 /// Is one zero just where the other is, as hours and pay are for those with no job?
