@@ -55,6 +55,8 @@ pub struct Column {
     pub unit: Unit,
     /// The column that gives each row's currency or unit, where that is not the same for all.
     pub unit_from: Option<String>,
+    /// Each value includes those before it, as the cases to date and a balance do.
+    pub is_running_total: bool,
     /// In a flag or an outcome, the value whose share is "the rate": `yes`, `1`, `Declined`.
     pub event: Option<Value>,
     /// In a status, the values at which the outcome is not yet known: `Pending`.

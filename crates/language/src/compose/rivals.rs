@@ -147,7 +147,9 @@ impl Draft<'_> {
 
         match statistic {
             Statistic::Range if rank.is_none() => [Some(Statistic::Min), Some(Statistic::Max)],
-            Statistic::Mean if is_unsaid => [may_add_up(field).then_some(Statistic::Sum), end],
+            Statistic::Mean if is_unsaid => {
+                [(may_add_up(field) && !self.scope.is_stock(field)).then_some(Statistic::Sum), end]
+            }
             Statistic::Sum if is_unsaid => {
                 // On a menu, a group's total says more about how many items it has.
                 let is_open = rank.is_none() || (end.is_some() && is_per_row(field)) || self.scope.is_catalogue();

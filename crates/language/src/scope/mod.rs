@@ -66,8 +66,10 @@ impl<'a> Scope<'a> {
     pub fn is_stock(&self, field: &Field) -> bool {
         let words = names::words(&field.name);
         let is_periodic = self.is_series() || self.clock.as_ref().is_some_and(|clock| clock.finest > Grain::Day);
-        (roles::hints::STOCKS.has_any(&words) || (is_periodic && roles::hints::STANDINGS.has_any(&words)))
-            && !roles::hints::MOVEMENTS.has_any(&words)
+        let is_named = roles::hints::STOCKS.has_any(&words) || (is_periodic && roles::hints::STANDINGS.has_any(&words));
+        let is_running =
+            field.column.as_ref().and_then(|at| self.catalog.column(at)).is_some_and(|it| it.is_running_total);
+        is_running || (is_named && !roles::hints::MOVEMENTS.has_any(&words))
     }
 
     pub fn cases(&self) -> Cases {

@@ -9,6 +9,7 @@ mod order;
 mod prominence;
 mod roots;
 mod row_noun;
+mod running;
 mod stages;
 mod totals;
 
@@ -43,6 +44,7 @@ pub fn assign(table: &mut Table, frame: &Frame) {
     mark_weight(table);
     unmark_false_shares(table);
     mixed_units::mark(table, frame);
+    running::mark(table, frame);
     totals::mark(table, frame);
     if table.row_noun.is_empty() || table.row_noun == "row" {
         table.row_noun = row_noun::of(table);

@@ -44,8 +44,8 @@ impl Study {
             || time::axis(&reader, focus.time.as_ref()),
         );
         keep_one_hour(&mut readings);
-        left_out.extend(ledger::split(&mut readings));
-        ledger::drop_running_totals(&mut readings);
+        let ledger = ledger::split(&mut readings);
+        left_out.extend(ledger.clone());
         let (mut times, mut moments) = (Vec::new(), Vec::new());
         if let Some((reading, mut axis, distinct)) = axis {
             let is_year = |it: &Reading| it.dimension.as_ref().is_some_and(|it| it.part == Some(Part::Year));
@@ -115,7 +115,7 @@ impl Study {
         study.leave_out_unsettled();
         study.find_design();
         study.pass_over_line_numbers();
-        study.mark_cumulative();
+        study.weigh_running_totals(ledger.is_some());
         study.measure_likeness();
         study.share_variables();
         study.weigh_measures();

@@ -56,25 +56,6 @@ pub(super) fn split(readings: &mut Vec<Reading>) -> Option<String> {
     Some(note)
 }
 
-/// A running total of an amount that only goes one way says how far down the page a row is.
-pub(super) fn drop_running_totals(readings: &mut Vec<Reading>) {
-    let cents = |value: f64| (value * 100.0).round() as i64;
-    let runs_up = |total: &Measure, amount: &Measure| {
-        let known: foldhash::HashSet<i64> = total.values.iter().map(|&value| cents(value)).collect();
-        let rows = total.values.iter().zip(&amount.values).take(ROWS_COMPARED);
-        // The total before a row is that after another, in any order of rows.
-        let follow = rows.clone().filter(|(total, amount)| **amount != 0.0 && known.contains(&cents(*total - *amount)));
-        2 * known.len() > total.values.len() && follow.count() as f64 > FORETOLD * rows.len() as f64
-    };
-    let measures = || readings.iter().flat_map(|it| &it.measures);
-    let is_running = |total: &&Measure| {
-        total.is_named(WordList("balance cumulative running"))
-            && measures().any(|it| it.nature == Nature::Amount && it.sources != total.sources && runs_up(total, it))
-    };
-    let running: Vec<_> = measures().filter(is_running).map(|it| it.sources.clone()).collect();
-    readings.retain(|it| !running.contains(&it.variable.sources));
-}
-
 fn goes_both_ways(amount: &Measure, readings: &[Reading]) -> bool {
     if amount.is_flag() || amount.importance == 0.0 || !amount.is_named(SUMS) || amount.is_named(RESULTS) {
         return false;

@@ -2,7 +2,6 @@
 
 mod build;
 mod columns;
-mod cumulative;
 mod cuts;
 mod derived;
 mod edges;
@@ -15,6 +14,7 @@ mod likeness;
 mod links;
 mod numbers;
 mod rows;
+mod running;
 mod signs;
 mod stocks;
 mod time;

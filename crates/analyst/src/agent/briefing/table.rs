@@ -93,6 +93,7 @@ fn column_facts(column: &Column, detail: Detail) -> Vec<String> {
         column.total.as_ref().map(|total| format!("rows of {total} sum up the others, so never add them to those")),
     );
     facts.extend(column.unit_from.as_ref().map(|unit| format!("in each row's own {unit}, so never add across those")));
+    facts.extend(column.is_running_total.then(|| "a running total, so take its last value and never its sum".into()));
     if !column.open.is_empty() {
         facts.push(format!("still undecided at {}", column.open.iter().join(", ")));
     }
