@@ -109,7 +109,7 @@ fn without_aside(name: &str) -> Option<String> {
     match () {
         () if own.eq_ignore_ascii_case("custom field") => Some(spoken(aside)),
         () if aside.starts_with("% of") => Some(spoken(own) + " share"),
-        () if is_code || is_gloss || SCALES.has_any(&aside_words) || is_unit(aside) => {
+        () if is_code || is_gloss || SCALES.has_any(&aside_words) || unit_aside(name).is_some() => {
             Some(spoken(own.strip_suffix(", total").unwrap_or(own)))
         }
         () => None,
@@ -119,6 +119,13 @@ fn without_aside(name: &str) -> Option<String> {
 fn split_aside(name: &str) -> Option<(&str, &str)> {
     let (own, aside) = name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
     own.contains(char::is_alphabetic).then(|| (own.trim_end_matches([' ', '_']), aside))
+}
+
+/// The unit in brackets after a name. `Price (min)` is the least price, and `Wait (min)` is in minutes.
+fn unit_aside(name: &str) -> Option<&str> {
+    let (own, aside) = split_aside(name)?;
+    let is_least = aside.eq_ignore_ascii_case("min") && name.ends_with(')') && !QUANTITIES.has_any(&words(own));
+    (is_unit(aside) && !is_least).then_some(aside)
 }
 
 /// Is it a unit, and nothing else? A capital alone may be a sex or a grade.
@@ -140,9 +147,9 @@ pub fn unit_in(name: &str) -> Option<Unit> {
     match symbol {
         Some('%') => Some(Unit::Percent),
         Some(symbol) => Some(Unit::Currency(symbol.into())),
-        None => unit_at_end(name, &terms(name)).map(|(_, unit)| unit).or_else(|| {
-            split_aside(name).filter(|(_, aside)| is_unit(aside)).map(|(_, aside)| Unit::Named(aside.into()))
-        }),
+        None => unit_at_end(name, &terms(name))
+            .map(|(_, unit)| unit)
+            .or_else(|| Some(Unit::Named(unit_aside(name)?.into()))),
     }
 }
 
@@ -274,6 +281,7 @@ mod tests {
         assert_eq!(unit_in("rent_eur"), Some(Unit::Currency("€".into())));
         assert_eq!(unit_in("night_minutes"), None);
         assert_eq!(unit_in("price_min"), None);
+        assert_eq!([unit_in("Price (min)"), unit_in("Wait (min)")], [None, Some(Unit::Named("min".into()))]);
     }
 
     #[test]

@@ -92,6 +92,7 @@ impl Flaw {
         let is_signed = measure.is_named(WordList("difference change diff delta"));
         let may_be_zero = measure.nature != Nature::Level || matches!(measure.unit, Unit::Share | Unit::Percent);
         placeholder(&measure.values, may_be_zero)
+            .filter(|code| !is_signed || *code != -1.0)
             .map(Self::Placeholder)
             .or((is_impossible && !is_signed).then_some(Self::Negative))
     }

@@ -19,7 +19,7 @@ pub(super) fn shuffled(frame: &Frame, weights: Option<&[f64]>) -> Frame {
         let name = hasher.hash_one(&column.source);
         match &column.cells {
             Cells::Numbers(numbers) => {
-                let bits = numbers.iter().map(|number| if number.is_nan() { 0 } else { number.to_bits() });
+                let bits = numbers.iter().map(|number| if number.is_nan() { u64::MAX } else { number.to_bits() });
                 hashes.iter_mut().zip(bits).for_each(|(hash, bits)| *hash ^= hasher.hash_one((name, bits)));
             }
             Cells::Labels { codes, labels } => {
@@ -61,4 +61,25 @@ pub(super) fn select(frame: &Frame, rows: &[usize]) -> Frame {
     columns.sort_by(|a, b| a.source.cmp(&b.source));
     let table_rows = (frame.table_rows as f64 * rows.len() as f64 / frame.rows.max(1) as f64).round() as u64;
     Frame { table: frame.table.clone(), columns, rows: rows.len(), table_rows }
+}
+
+#[cfg(test)]
+mod tests {
+    use vouch_query::{ColumnRef, Type};
+
+    use super::*;
+
+    #[test]
+    fn an_empty_cell_and_a_zero_keep_their_places_in_any_order() {
+        let order_of = |numbers: [f64; 2]| {
+            let column = FrameColumn {
+                source: ColumnRef::new("t", "n"),
+                ty: Type::Integer,
+                cells: Cells::Numbers(numbers.into()),
+            };
+            let frame = Frame { table: "t".into(), columns: vec![column], rows: 2, table_rows: 2 };
+            format!("{:?}", shuffled(&frame, None).columns[0].cells)
+        };
+        assert_eq!(order_of([0.0, f64::NAN]), order_of([f64::NAN, 0.0]));
+    }
 }
