@@ -20,7 +20,7 @@ pub const GROUPING: WordList = WordList(
     "region district zone area store shop branch site team group type category class segment channel cluster cohort \
      department division ward route line plant machine batch block plot treatment diet arm variant version season \
      gender sex race status state country vendor supplier warehouse carrier agent operator shift method source \
-     precinct station marital ethnicity religion occupation replicate configuration sic naics",
+     precinct station marital ethnicity religion occupation replicate configuration sic naics choice",
 );
 
 /// Two values of one of these are two groups.

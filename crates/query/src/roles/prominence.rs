@@ -28,6 +28,9 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     let only = if let [only] = &terms[..] { only.as_str() } else { "" };
     let is_choice = terms.last().is_some_and(|last| ["choice", "outcome", "decision"].contains(&last.as_str()));
     let is_response = is_choice || (TARGET.has(only) && !["class", "label"].contains(&only));
+    let has_column = |name: &str| table.columns.iter().any(|it| it.name.eq_ignore_ascii_case(name));
+    // Beside `x`, a `y` is a place, unless there is nothing else.
+    let is_on_a_map = ["x", "y"].contains(&only) && has_column("x") && has_column("y") && table.columns.len() > 4;
     let is_earned = |it: &Column| it.role == Role::Amount && EARNINGS.has_any(&names::terms(&it.name));
     let by_name = match column.role {
         _ if is_apparatus(table, column) => return 0.0,
@@ -39,15 +42,16 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
         Role::Category | Role::OrderedCategory if is_response && only != "y" => return 0.9,
         Role::Category if is_cut_in_two(column, &terms) => 0.75,
         Role::Category | Role::OrderedCategory if is_a_verdict(column, &terms) => 0.5,
-        Role::Amount | Role::Level if COORDINATE.has_any(&terms) => return 0.0,
+        Role::Amount | Role::Level if COORDINATE.has_any(&terms) || is_on_a_map => return 0.0,
+        // `Sales support` from 1 to 5 is a rating, and no money.
+        Role::Amount | Role::Level if terms.len() > 1 && EARNINGS.has(&terms[0]) && is_a_short_scale(column) => GENERIC,
         Role::Amount | Role::Level => {
             let [plain, guessed] = [&terms, &roots(&terms)].map(|terms| of_measure(terms, &column.unit));
             plain + TRUST_IN_A_GUESS * (guessed - plain)
         }
         _ => return 0.0,
     };
-    // Beside `x`, a `y` is a place.
-    let is_response = TARGET.has(only) && (only != "y" || table.columns.iter().all(|it| it.name != "x"));
+    let is_response = TARGET.has(only) || (column.event.is_some() && terms.len() == 2 && terms[0] == "target");
     let by_name = match () {
         () if is_response => by_name.max(0.9),
         () if names_the_table(table, &terms) => match by_name {
@@ -69,6 +73,10 @@ pub fn is_apparatus(table: &Table, column: &Column) -> bool {
     let name = names::terms(&column.name).concat();
     let most = column.stats.as_ref().and_then(|stats| stats.max.as_f64());
     APPARATUS.has(&name) || (name.ends_with("weight") && table.row_noun == "person" && most > Some(10_000.0))
+}
+
+fn is_a_short_scale(column: &Column) -> bool {
+    column.stats.as_ref().is_some_and(|it| it.min == Value::Int(1) && matches!(it.max, Value::Int(4..=7)))
 }
 
 /// `price` in `house_prices`, and `smoke` in `smoking`.

@@ -125,6 +125,10 @@ fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Readi
     let correlated = have_ended && stats::correlation(&first?, &last?) > 0.6;
     let step = |at: &ColumnRef| names::terms(&at.column).into_iter().filter(|term| !MOMENT.has(term)).join(" ");
     let (from, to) = (step(start), step(end));
+    // `Date` and `Date UTC` are one moment.
+    if from == to && names::terms(&start.column) != names::terms(&end.column) && stats::quantile(&sample, 0.99) <= 1.0 {
+        return None;
+    }
     let verb = STEPS.iter().find(|(forms, _)| WordList(forms).has(&to)).map(|(_, verb)| verb);
     let follows_a_step = STEPS.iter().any(|(forms, _)| WordList(forms).has(&from));
     let name = match verb {
