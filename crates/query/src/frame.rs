@@ -32,6 +32,10 @@ pub enum Cells {
 }
 
 impl Frame {
+    pub fn cells(&self, table: &str, column: &str) -> Option<&Cells> {
+        self.columns.iter().find(|it| it.source.table == table && it.source.column == column).map(|it| &it.cells)
+    }
+
     pub fn is_sample(&self) -> bool {
         self.table_rows > self.rows as u64
     }

@@ -108,7 +108,8 @@ pub struct Timeline {
 
 /// A date with one of these words says when a row began, which is the time that people mean.
 const BEGINNINGS: WordList = WordList(
-    "order created opened start started purchase purchased invoice transaction sale sold placed arrival loss incident accident occurred",
+    "order created opened start started purchase purchased invoice transaction sale sold placed arrival loss \
+     incident accident occurred",
 );
 
 /// A date with one of these words is a later step, or a fact about someone, and is the last choice.

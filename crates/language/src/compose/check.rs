@@ -90,8 +90,7 @@ fn check_counts(scope: &Scope, question: &Question) -> Composed {
 }
 
 fn check_tests(question: &Question) -> Composed {
-    let parts =
-        question.measures.iter().filter_map(|it| if let Quantity::Share(_, part) = it { Some(part) } else { None });
+    let parts = question.measures.iter().filter_map(Quantity::part);
     for test in question.filters.iter().chain(&question.sides).chain(parts.clone()).flat_map(Test::leaves) {
         let (Test::Compare(field, _, Bound::Number(bound)) | Test::Between(field, bound, _)) = test else { continue };
         let Some((least, most)) = field.range.filter(|_| field.is_continuous()) else { continue };

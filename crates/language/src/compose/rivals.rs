@@ -60,10 +60,7 @@ impl Draft<'_> {
         let names_people = |name: &str| is_person(&names::words(&names::singular(name)));
         let is_trait = |it: &&Field| hints::PERSONAL.iter().any(|list| list.has(&it.name)) || it.name == "age";
         let counted = self.measures.iter().flat_map(|it| it.quantity.statistics()).find(|it| names_people(&it.1.name));
-        let shares = self.measures.iter().filter_map(|it| match &it.quantity {
-            Quantity::Share(_, part) => Some(part),
-            _ => None,
-        });
+        let shares = self.measures.iter().filter_map(|it| it.quantity.part());
         let tested = self.tests.iter().map(|(_, test)| test).chain(shares).filter_map(Test::field).find(is_trait);
         let owner = self.scope.table.with_role(Role::Entity).find(|it| is_person(&names::words(&it.name)));
         // To name the teachers, or to ask for a total, is to speak of the rows.

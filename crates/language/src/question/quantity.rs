@@ -128,6 +128,11 @@ impl Quantity {
         if let Self::Of(_, field) = self { Some(field) } else { None }
     }
 
+    /// The test whose share it is.
+    pub fn part(&self) -> Option<&Test> {
+        if let Self::Share(_, part) = self { Some(part) } else { None }
+    }
+
     /// Does it count rows, by itself or as the whole of a share?
     pub fn counts_rows(&self) -> bool {
         match self {

@@ -48,13 +48,11 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
     let candidates =
         table.columns.iter().filter_map(|it| Some((UnitColumn::named(&it.name)?, it)).filter(|it| varies(&it.1)));
     let candidates = candidates.sorted_by_key(|(kind, column)| (*kind, &column.name)).collect_vec();
-    let cells =
-        |of: &Column| frame.columns.iter().find(|it| it.source.table == table.name && it.source.column == of.name);
+    let cells = |of: &Column| frame.cells(&table.name, &of.name);
     let governs = |kind: UnitColumn, column: &Column, number: &Column| {
         let own = names::terms(&number.name);
         let is_bare_value = matches!(&own[..], [.., last] if last == "value" || last == "result") && own.len() <= 2;
-        let are_unlike =
-            || is_bare_value && cells(column).zip(cells(number)).is_some_and(|(a, b)| are_unlike(&a.cells, &b.cells));
+        let are_unlike = || is_bare_value && cells(column).zip(cells(number)).is_some_and(|(a, b)| are_unlike(a, b));
         match kind {
             UnitColumn::Currency => {
                 let is_its_own = |word: &String| {

@@ -31,9 +31,9 @@ const PROSE_LENGTH: f64 = 45.0;
 /// Sets each column's role, unit and event, and the table's row noun. The columns' stats must be there.
 pub fn assign(table: &mut Table, frame: &Frame) {
     for column in &mut table.columns {
-        let cells = frame.columns.iter().find(|it| it.source.column == column.name && it.source.table == table.name);
+        let cells = frame.cells(&table.name, &column.name);
         let Some(stats) = &column.stats else { continue };
-        let seen = Seen { column, stats, terms: names::terms(&column.name), cells: cells.map(|it| &it.cells) };
+        let seen = Seen { column, stats, terms: names::terms(&column.name), cells };
         let role = if column.role_is_declared { column.role } else { seen.role() };
         let event = column.event.clone().or_else(|| seen.event(role));
         let unit = if column.unit == Unit::Plain { seen.unit(role) } else { column.unit.clone() };

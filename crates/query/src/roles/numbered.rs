@@ -17,7 +17,7 @@ const LEAST_TURNS: usize = 4;
 pub(super) fn mark(table: &mut Table, frame: &Frame) {
     let own = || frame.columns.iter().filter(|it| it.source.table == table.name);
     let role = |column: &Column| {
-        let Cells::Numbers(numbers) = &own().find(|it| it.source.column == column.name)?.cells else { return None };
+        let Cells::Numbers(numbers) = frame.cells(&table.name, &column.name)? else { return None };
         let things = Things::of(numbers)?;
         let others = own().filter(|it| it.source.column != column.name);
         let is_numbered = things.are_balanced() || others.into_iter().any(|it| things.have_trait(&it.cells));

@@ -17,10 +17,7 @@ const FEWEST_STEPS: usize = 30;
 const FIRST_LOOK: usize = 300;
 
 pub(super) fn mark(table: &mut Table, frame: &Frame) {
-    let cells = |of: &Column| {
-        let mut own = frame.columns.iter().filter(|it| it.source.table == table.name);
-        own.find(|it| it.source.column == of.name).map(|it| &it.cells)
-    };
+    let cells = |of: &Column| frame.cells(&table.name, &of.name);
     let numbers = |of: &Column| if let Cells::Numbers(numbers) = cells(of)? { Some(&numbers[..]) } else { None };
     let members = || {
         let groups = table.columns.iter().filter(|it| matches!(it.role, Role::Category | Role::Entity));
@@ -32,13 +29,13 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
         let is_named = (is_to_date && column.role == Role::Amount) || is_a_balance;
         let Some(total) = is_named.then(|| numbers(column)).flatten() else { return false };
         let rises = |time| [None].into_iter().chain(members()).any(|member| only_rises(total, time, member));
-        let mut amounts = table
+        let amounts = table
             .columns
             .iter()
             .filter(|it| matches!(it.role, Role::Amount | Role::Level) && it.name != column.name)
             .filter_map(numbers);
         (is_to_date && table.with_role(Role::Time).filter_map(numbers).any(rises))
-            || (is_a_balance && amounts.any(|amount| adds_up(total, amount)))
+            || (is_a_balance && adds_up_one_of(total, amounts))
     };
     let running = table.columns.iter().map(runs).collect_vec();
     table.columns.iter_mut().zip(running).for_each(|(column, runs)| column.is_running_total = runs);
@@ -61,12 +58,11 @@ fn only_rises(total: &[f64], time: &[f64], member: Option<&[u32]>) -> bool {
 }
 
 /// Is the total before each row that after another? This needs no order of rows.
-fn adds_up(total: &[f64], amount: &[f64]) -> bool {
+fn adds_up_one_of<'a>(total: &[f64], mut amounts: impl Iterator<Item = &'a [f64]>) -> bool {
     let cents = |value: f64| (value * 100.0).round() as i64;
     let known: HashSet<i64> = total.iter().map(|&value| cents(value)).collect();
-    let follow = total
-        .iter()
-        .zip(amount)
-        .filter(|&(total, amount)| amount.abs() > 0.0 && known.contains(&cents(total - amount)));
-    2 * known.len() > total.len().max(FEWEST_STEPS) && follow.count() as f64 > FOLLOWING * total.len() as f64
+    let follows = |&(total, amount): &(&f64, &f64)| amount.abs() > 0.0 && known.contains(&cents(total - amount));
+    2 * known.len() > total.len().max(FEWEST_STEPS)
+        && amounts
+            .any(|amount| total.iter().zip(amount).filter(follows).count() as f64 > FOLLOWING * total.len() as f64)
 }

@@ -5,7 +5,8 @@ use crate::names::{self, Event, WordList};
 
 const OPEN: WordList = WordList(
     "open pending progress new awaiting waiting undecided submitted draft review reviewing scheduled prospect \
-     prospecting qualification qualifying qualified discovery demo proposal quote quoted negotiation negotiating offered unoffered unrated",
+     prospecting qualification qualifying qualified discovery demo proposal quote quoted negotiation negotiating offered \
+     unoffered unrated",
 );
 
 /// Empty unless the values include a good end and a bad one. `terms` are those of the column's name.

@@ -179,7 +179,9 @@ impl Pattern for Suspect {
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
         let (measure, condition) =
             (&study.measures[self.measure], self.flaw.condition(study.measures[self.measure].expr.clone()));
-        let (name, mean) = (&measure.name, study.average(&Measure { unreal: None, ..measure.clone() }));
+        // The study's own average may leave these very rows out.
+        let mean = if measure.unreal.is_some() { study.mean(measure.expr.clone()) } else { study.average(measure) };
+        let name = &measure.name;
         let state = self.flaw.state();
         let reading = match self.flaw {
             Flaw::Negative if measure.columns.len() > 1 => "Their dates are out of order",

@@ -16,7 +16,7 @@ const FEWEST_MEMBERS: usize = 5;
 pub const AMONG_MEMBERS: f64 = 0.6;
 
 /// A period's durations are trusted once this many of its cases have ended, as a share of the usual.
-pub const ENDED: f64 = 0.8;
+const ENDED: f64 = 0.8;
 
 pub struct Grid<'a> {
     pub study: &'a Study,
@@ -115,8 +115,8 @@ impl<'a> Grid<'a> {
         }
         let ended: Vec<f64> =
             self.tallies(measure, None).iter().zip(self.rows(None)).map(|(it, all)| it.rows / all).collect();
-        let usual = stats::quantile(&stats::sorted(ended.iter().copied()), 0.5);
-        ended.iter().rposition(|&share| share >= ENDED * usual).map_or(0, |last| last + 1)
+        let enough = enough_ended(&ended);
+        ended.iter().rposition(|&share| share >= enough).map_or(0, |last| last + 1)
     }
 
     fn relative_levels(&self, values: &[f64], by: Option<&Dimension>) -> Vec<Points> {
@@ -141,6 +141,11 @@ impl<'a> Grid<'a> {
         let t = spread.mean_x / (spread.xx / (spread.rows - 1.0) / spread.rows).sqrt();
         (spread.rows >= FEWEST_MEMBERS as f64).then(|| (spread.mean_x, stats::student(t, spread.rows - 1.0)))
     }
+}
+
+/// From the share of cases that have ended in each period, the least that lets one be trusted.
+pub fn enough_ended(ended: &[f64]) -> f64 {
+    ENDED * stats::quantile(&stats::sorted(ended.iter().copied()), 0.5)
 }
 
 /// Each value against its own member's usual level, so that neither size nor a member that joins late is a change.

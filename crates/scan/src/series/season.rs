@@ -10,12 +10,11 @@ use vouch_query::{Expr, Measure as Aggregate, Plan, Unit, Value};
 
 use super::clock::{Clock, Periods, day};
 use super::cycle::Cycle;
-use super::grid::{ENDED, Grid};
+use super::grid::{Grid, enough_ended};
 use super::points::{Noise, Point, Points};
 use super::shape::{Fit, Shape};
 use super::source::{Source, is_followed};
 use super::track::{Track, averaged, counted, is_total, relative_change, with_article};
-use crate::stats;
 use crate::study::{Dimension, Level, Measure};
 use crate::tally::Tally;
 use crate::words::capitalised;
@@ -386,9 +385,9 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Opti
 /// In the last month only the quickest cases may have ended, which makes it look fast.
 fn have_not_ended(duration: &Measure, by: &Dimension, levels: &[usize]) -> bool {
     let tallies = Tally::by(duration, by.codes.iter().map(|&code| code.into()), by.levels.len());
-    let ended = |level: usize| tallies[level].rows / by.levels[level].rows as f64;
-    let usual = stats::quantile(&stats::sorted((0..tallies.len()).map(ended)), 0.5);
-    levels.iter().any(|&level| ended(level) < ENDED * usual)
+    let ended: Vec<f64> = tallies.iter().zip(&by.levels).map(|(it, level)| it.rows / level.rows as f64).collect();
+    let enough = enough_ended(&ended);
+    levels.iter().any(|&level| ended[level] < enough)
 }
 
 fn lead(study: &Study, season: Season, cycle: &Cycle, importance: f64, target: Option<&Measure>) -> Option<Lead> {

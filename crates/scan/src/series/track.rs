@@ -100,8 +100,9 @@ pub fn with_article(name: &str) -> String {
         || name.contains("' ")
         || name.contains("'s ")
         || name.contains(" as a share");
-    let needs_it = name.contains(" of ") || name.ends_with(" rate") || name.ends_with(" share");
-    if (needs_it || name.starts_with("share ")) && !is_bare { format!("the {name}") } else { name.to_owned() }
+    let needs_it =
+        name.contains(" of ") || name.ends_with(" rate") || name.ends_with(" share") || name.starts_with("share ");
+    if needs_it && !is_bare { format!("the {name}") } else { name.to_owned() }
 }
 
 /// One row for each group, over one row for each group and stretch. [`cell`] reads `values` from it.

@@ -188,9 +188,10 @@ impl<'a> Reader<'a> {
             return format!("“{}”", at.column.trim());
         }
         let is_indicator = |it: &&Column| roles::UnitColumn::named(&it.name) == Some(roles::UnitColumn::Indicator);
-        let indicator =
-            self.table.with_role(Role::Constant).find(is_indicator).and_then(|it| it.stats.as_ref()?.min.as_str());
-        if let Some(indicator) = indicator.filter(|_| spoken == "value") {
+        if spoken == "value"
+            && let Some(column) = self.table.with_role(Role::Constant).find(is_indicator)
+            && let Some(indicator) = column.stats.as_ref().and_then(|stats| stats.min.as_str())
+        {
             return names::spoken(indicator);
         }
         // An order has a total of its own, where a state or a team has one of something.

@@ -17,7 +17,7 @@ pub(crate) fn evaluate(expr: &Expr, frame: &Frame) -> Option<Vec<f64>> {
         Some(pairs.map(|(a, b)| if a.is_nan() || b.is_nan() { f64::NAN } else { apply(a, b) }).collect())
     };
     match expr {
-        Expr::Column(at) => match &frame.columns.iter().find(|column| column.source == *at)?.cells {
+        Expr::Column(at) => match frame.cells(&at.table, &at.column)? {
             Cells::Numbers(numbers) => {
                 Some(numbers.iter().map(|x| if x.is_finite() { *x } else { f64::NAN }).collect())
             }
@@ -98,7 +98,7 @@ fn of_labels(expr: &Expr, frame: &Frame, read: impl Fn(&Value) -> Option<f64>) -
         },
         _ => return None,
     };
-    let Cells::Labels { codes, labels } = &frame.columns.iter().find(|column| column.source == *at)?.cells else {
+    let Cells::Labels { codes, labels } = frame.cells(&at.table, &at.column)? else {
         return None;
     };
     let read = |label: &Value| if is_lower { read(&label.to_string().to_lowercase().into()) } else { read(label) };

@@ -48,8 +48,8 @@ impl Study {
         // A payment that failed bears no fee.
         let is_waived = |it: &Measure| {
             let rows = it.values.iter().zip(outcome.dimension.iter().flat_map(|by| &by.codes)).take(ROWS_COMPARED);
-            let unpaid = rows.filter(|row| *row.0 == 0.0).map(|row| row.1).collect_vec();
-            it.is_named(hints::MONEY) && dependence > 0.02 && unpaid.len() >= 30 && unpaid.iter().all_equal()
+            let mut unpaid = rows.filter(|row| *row.0 == 0.0).map(|row| row.1);
+            it.is_named(hints::MONEY) && dependence > 0.02 && unpaid.clone().count() >= 30 && unpaid.all_equal()
         };
         let meets_a_target = |it: &Measure| {
             let flag = self
