@@ -35,6 +35,14 @@ pub fn first_of_two_years(label: &str) -> Option<i32> {
     (follows && (1000..=2200).contains(&year)).then_some(year)
 }
 
+/// The first year in the label of a season or a financial year: `2019-20`, `FY2019`, `FY19`.
+pub fn labelled_year(label: &str) -> Option<i32> {
+    let label = label.trim_end_matches('*');
+    let bare = ["FY", "fy", "AY", "YR"].iter().find_map(|start| label.strip_prefix(start)).map(str::trim_start);
+    let alone = || bare?.parse().ok().map(|year: i32| if year < 100 { 2000 + year } else { year });
+    first_of_two_years(bare.unwrap_or(label)).or_else(alone)
+}
+
 /// `3 March 2024`.
 pub fn day_name(day: NaiveDate) -> String {
     format!("{} {}", day.day(), month_name(day))

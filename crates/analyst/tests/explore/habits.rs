@@ -24,6 +24,20 @@ fn amounts_in_several_currencies_are_compared_in_one() {
 }
 
 #[test]
+fn hourly_and_yearly_pay_are_two_measures() {
+    let run = explore(&sheet(900, 1, |random, _| {
+        let depot = pick(random, &DEPOTS);
+        let is_hourly = random.random_bool(if depot == "Cork" { 0.7 } else { 0.2 });
+        let pay =
+            (30.0 + 2.0 * noise(random) + 5.0 * f64::from(depot == "Cork")) * if is_hourly { 1.0 } else { 2_000.0 };
+        row! { "depot": depot, "basis": if is_hourly { "per hour" } else { "Annual" }, "pay": cents(pay) }
+    }));
+    let headlines = about(&run, "pay");
+    assert!(headlines[0].starts_with("Average yearly pay is 70,"), "{headlines:?}");
+    assert!(headlines[1].starts_with("Average hourly pay is 3"), "{headlines:?}");
+}
+
+#[test]
 fn the_dates_of_last_sales_show_no_trend() {
     let run = explore(&sheet(1_500, 2, |random, at| {
         let last =

@@ -8,6 +8,7 @@ mod rivals;
 mod rows;
 mod shapes;
 mod summary;
+mod units;
 
 use std::sync::Arc;
 

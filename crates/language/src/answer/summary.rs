@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use vouch_evidence::{Evidence, Sentence, Status, numbers, say};
-use vouch_query::plan::Order;
+use vouch_query::plan::{Grain, Order, Part};
 use vouch_query::{Direction, Expr, Unit};
 
 use super::grouped::Grouped;
@@ -57,9 +57,12 @@ impl Answering<'_> {
             self.question.chart,
             &list(self.question.measures.iter().map(|it| it.name(&self.question.cases))),
         );
+        let in_units = self.in_each_unit(&grouped, &table);
+        drafted.chart.take_if(|_| in_units.is_some() && self.question.chart.is_none());
         let (partial, caveat) = self.mark_partial(&grouped, &mut drafted)?;
         drafted.sentences = match self.question.intent {
             _ if table.rows.is_empty() => vec![self.nothing()],
+            _ if let Some(sentences) = in_units => sentences,
             Intent::Values => vec![self.values(&grouped, &table)],
             _ => {
                 let measures = self.question.measures.iter().zip(&grouped.measures).take(MOST_NAMED);
@@ -212,7 +215,7 @@ impl Answering<'_> {
         let is_keyed = |row: &usize| grouped.keys.iter().all(|key| !table.value(*row, &key.columns[0]).is_null());
         let all: Vec<usize> = (0..table.rows.len()).filter(|row| !table.value(*row, column).is_null()).collect();
         let is_time = matches!(&grouped.keys[..], [key] if matches!(key.field.kind, Kind::Period(_)) || !key.field.calendar.is_empty());
-        let is_day = matches!(&grouped.keys[..], [key] if key.field.calendar.len() == 7 || key.field.kind == Kind::Period(vouch_query::plan::Grain::Day));
+        let is_day = matches!(&grouped.keys[..], [key] if key.field.calendar.len() == 7 || key.field.kind == Kind::Period(Grain::Day));
         let place = |row: usize| {
             say!(
                 "{} {}",
@@ -250,7 +253,7 @@ impl Answering<'_> {
                 say!("{} {} {}; the table has the rest.", subject, verb, at(*high))
             }
             Some((_, high))
-                if matches!(&grouped.keys[..], [key] if matches!(key.field.kind, Kind::Period(_)))
+                if matches!(&grouped.keys[..], [key] if matches!(key.field.kind, Kind::Period(_) | Kind::Part(Part::Year)))
                     && self.question.sort.is_none() =>
             {
                 let (first, last) = (rows[0], rows[rows.len() - 1]);

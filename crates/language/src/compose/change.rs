@@ -176,7 +176,8 @@ fn stage(test: &Test) -> Option<f64> {
     let Test::Is(field, values) = test else { return None };
     let [value] = &values[..] else { return None };
     let in_calendar = field.calendar.iter().position(|other| other == value).map(|place| place as f64);
-    in_calendar.or(value.as_f64()).filter(|_| !field.is_flag())
+    let in_years = || value.as_str().and_then(vouch_query::calendar::labelled_year).map(f64::from);
+    in_calendar.or(value.as_f64()).or_else(in_years).filter(|_| !field.is_flag())
 }
 
 /// The last two whole years, or else months, of these days.

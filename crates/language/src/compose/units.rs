@@ -1,7 +1,5 @@
 //! Keeps amounts in different currencies, or quantities in different units, from being added together.
 
-use vouch_query::ColumnRef;
-
 use super::{Composed, unclear};
 use crate::question::{Field, Intent, Quantity, Question, Test};
 use crate::scope::Scope;
@@ -32,8 +30,7 @@ fn mixed(scope: &Scope, question: &Question) -> Option<(Field, Field)> {
         _ => None,
     };
     quantities.flat_map(Quantity::statistics).map(|(_, field)| field).chain(by_intent).find_map(|number| {
-        let at = number.column.as_ref()?;
-        let unit = scope.field(&ColumnRef::new(&at.table, scope.catalog.column(at)?.unit_from.as_ref()?))?;
+        let unit = scope.field(number.unit_from.as_ref()?)?;
         let picks = |test: &Test| matches!(test, Test::Is(own, values) if own.expr == unit.expr && values.len() == 1);
         let is_apart = question.groups.iter().any(|key| key.expr == unit.expr)
             || question.filters.iter().any(picks)

@@ -48,6 +48,9 @@ pub struct Facts {
     pub column: Option<ColumnRef>,
     pub ty: Type,
     pub unit: Unit,
+    /// The column that gives each row's currency or unit, where that is not the same for all.
+    #[serde(default)]
+    pub unit_from: Option<ColumnRef>,
     pub distinct: u64,
     pub range: Option<(f64, f64)>,
     pub has_gaps: bool,
@@ -98,6 +101,7 @@ impl Facts {
             column: None,
             ty,
             unit: Unit::Plain,
+            unit_from: None,
             distinct: u64::MAX,
             range: None,
             has_gaps: false,

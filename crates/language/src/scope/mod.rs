@@ -189,6 +189,7 @@ impl<'a> Scope<'a> {
             shown: vec![(column.name.clone(), at.expr())],
             column: Some(at.clone()),
             unit: column.unit.clone(),
+            unit_from: column.unit_from.as_ref().map(|units| ColumnRef::new(&at.table, units)),
             distinct: stats.distinct,
             range: stats.min.as_f64().zip(stats.max.as_f64()),
             has_gaps: stats.missing > 0 || stats.sampled,

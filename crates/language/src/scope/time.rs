@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use chrono::NaiveDate;
-use vouch_query::calendar::{MONTHS, Period, WEEKDAYS};
+use vouch_query::calendar::{self, MONTHS, Period, WEEKDAYS};
 use vouch_query::plan::{Function, Grain, Part};
 use vouch_query::{Column, ColumnRef, Expr, Role, Timeline, Type, Value, names, roles};
 
@@ -92,6 +92,9 @@ impl Scope<'_> {
             (facts.kind, facts.order) = (Kind::Period(clock.finest), Some(clock.moment.clone()));
             facts.clock = Some(clock);
         }
+        if holds_labelled_years(column) {
+            (facts.kind, facts.order) = (Kind::Part(Part::Year), Some(facts.expr.clone()));
+        }
         match part {
             Some(Part::Year) if facts.clock.is_some() => facts.kind = Kind::Period(Grain::Year),
             Some(Part::Month) => {
@@ -145,7 +148,15 @@ impl Scope<'_> {
         let months =
             (grain == Grain::Month && self.clock.as_ref().is_none_or(is_one_year)).then(|| self.part(Part::Month));
         let years = self.clock.as_ref().filter(|clock| grain == Grain::Year && clock.year.is_some());
-        (months.flatten()).or_else(|| self.field(&years?.column)).or_else(|| self.clock.as_ref()?.period(grain))
+        let period = months.flatten().or_else(|| self.field(&years?.column));
+        period
+            .or_else(|| self.clock.as_ref()?.period(grain))
+            .or_else(|| self.labelled_years().filter(|_| grain == Grain::Year))
+    }
+
+    /// Seasons or financial years. They give no clock, as a year or a date can fall in either of two.
+    fn labelled_years(&self) -> Option<Field> {
+        self.field(&self.at(self.table.columns.iter().find(|column| holds_labelled_years(column))?))
     }
 
     /// The groups of "over time".
@@ -158,6 +169,7 @@ impl Scope<'_> {
             Some(clock) => self.period(clock.fitting_grain(clock.covered)),
             None => self.table.columns.iter().find(is_time).and_then(|column| self.field(&self.at(column))),
         }
+        .or_else(|| self.labelled_years())
         .or_else(|| self.part(Part::Month))
     }
 
@@ -179,6 +191,11 @@ impl Scope<'_> {
         let months = (0..12).map(|back| Period::of(Grain::Month, Grain::Month.add(last, -back)));
         months.into_iter().find(|period| chrono::Datelike::month(&period.start) == month)
     }
+}
+
+fn holds_labelled_years(column: &Column) -> bool {
+    let is_year = |label: &Value| label.as_str().and_then(calendar::labelled_year).is_some();
+    column.stats.as_ref().is_some_and(|stats| is_year(&stats.min) && stats.common.iter().all(|(it, _)| is_year(it)))
 }
 
 /// Dates that all fall on the first of a month are those of a table of months.

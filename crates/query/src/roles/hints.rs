@@ -134,6 +134,10 @@ pub const MONEY: WordList = WordList(
 pub const PRICE: WordList =
     WordList("price salary wage wages pay compensation rent income close value worth salaries prices valuation");
 
+pub fn is_money(terms: &[String]) -> bool {
+    [EARNINGS, MONEY, PRICE].iter().any(|words| words.has_any(terms))
+}
+
 pub const PAY: WordList = WordList("salary salaries wage wages pay compensation income");
 
 pub const COUNTED: WordList = WordList("total quantity count number units volume sum n sold population");

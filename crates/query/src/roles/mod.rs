@@ -13,7 +13,7 @@ mod running;
 mod stages;
 mod totals;
 
-pub use mixed_units::{UnitColumn, has_converted};
+pub use mixed_units::{UnitColumn, has_converted, period_named};
 pub use numbers::{is_measure, time_part};
 pub use order::{calendar_names, natural_order};
 pub use prominence::{GENERIC_FLAG, is_apparatus, main_measure, more_is_better, prominence};

@@ -290,7 +290,7 @@ fn narrowed(table: &Table, focus: &Focus) -> (Focus, Vec<String>) {
         }
     }
     for units in table.columns.iter().filter_map(|it| it.unit_from.as_ref()).sorted().dedup() {
-        left_out.push(match roles::UnitColumn::named(units) {
+        left_out.push(match table.column(units).and_then(roles::UnitColumn::of) {
             Some(roles::UnitColumn::Currency) if roles::has_converted(table) => {
                 format!("Passed over the amounts that are in each row's own {units}.")
             }

@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
         {
             return format!("“{}”", at.column.trim());
         }
-        let is_indicator = |it: &&Column| roles::UnitColumn::named(&it.name) == Some(roles::UnitColumn::Indicator);
+        let is_indicator = |it: &&Column| roles::UnitColumn::of(it) == Some(roles::UnitColumn::Indicator);
         if spoken == "value"
             && let Some(column) = self.table.with_role(Role::Constant).find(is_indicator)
             && let Some(indicator) = column.stats.as_ref().and_then(|stats| stats.min.as_str())

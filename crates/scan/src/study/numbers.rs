@@ -19,10 +19,11 @@ impl Reader<'_> {
             return Vec::from_iter(self.number(name, at.expr(), importance, (at, column)));
         };
         let in_unit = |(place, (unit, _)): (usize, &(Value, u64))| {
-            let name = match roles::UnitColumn::named(&units.column)? {
+            let name = match roles::UnitColumn::of(self.catalog.column(&units)?)? {
                 roles::UnitColumn::Currency if place > 0 || roles::has_converted(self.table) => return None,
                 roles::UnitColumn::Currency => format!("{name} in {}", unit.to_string().to_uppercase()),
                 roles::UnitColumn::Unit => format!("{name} in {unit}"),
+                roles::UnitColumn::Period => format!("{} {name}", roles::period_named(&unit.to_string())?),
                 roles::UnitColumn::Indicator => names::spoken(&unit.to_string()),
             };
             let expr = Expr::Case(vec![(units.expr().equals(unit.clone()), at.expr())], None);

@@ -58,10 +58,7 @@ pub(super) fn axis(reader: &Reader, chosen: Option<&ColumnRef>) -> Option<(Readi
 fn labelled_years(column: &FrameColumn) -> Option<Timeline> {
     let Cells::Labels { labels, .. } = &column.cells else { return None };
     let year = |label: &Value| {
-        let text = label.as_str()?.trim_end_matches('*');
-        let bare = ["FY", "fy", "AY", "YR"].iter().find_map(|start| text.strip_prefix(start)).map(str::trim_start);
-        let alone = || bare?.parse().ok().map(|year: i32| if year < 100 { 2000 + year } else { year });
-        let year = calendar::first_of_two_years(bare.unwrap_or(text)).or_else(alone)?;
+        let year = calendar::labelled_year(label.as_str()?)?;
         Some((column.source.expr().equals(label.clone()), Expr::from(year)))
     };
     let years = Expr::Case(labels.iter().map(year).collect::<Option<_>>()?, None);

@@ -22,7 +22,7 @@ pub struct Variable {
     /// The source columns that it counts as.
     pub columns: Vec<String>,
     pub sources: Vec<ColumnRef>,
-    terms: Vec<String>,
+    pub(super) terms: Vec<String>,
     /// Near copies share a family, which is named by the one that speaks for all.
     pub family: VariableId,
     /// For each cluster of the study, how alike its rows are in this, from 0 to 1.

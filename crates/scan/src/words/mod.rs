@@ -13,8 +13,9 @@ pub use phrase::Phrase;
 
 /// Values that mean nothing without their column's name.
 const VAGUE: WordList = WordList(
-    "none other others unknown missing low medium high small large good bad fair poor average typical normal excellent \
-     more less upper lower single multiple true false very not no yes above below full partial major minor strongly agree disagree neutral somewhat never rarely sometimes often always",
+    "none other others unknown missing low medium high small large good bad fair poor average typical normal \
+     excellent more less upper lower single multiple true false very not no yes above below full partial major minor \
+     strongly agree disagree neutral somewhat never rarely sometimes often always per",
 );
 /// Things that a row has, where other flags say what it is.
 const POSSESSIONS: WordList = WordList(

@@ -172,8 +172,7 @@ impl Study {
 }
 
 fn is_money(measure: &Measure) -> bool {
-    [hints::EARNINGS, hints::MONEY, hints::PRICE].iter().any(|words| measure.is_named(*words))
-        || measure.name.strip_suffix(" total").is_some_and(|whose| hints::ENTITY.has(whose))
+    hints::is_money(&measure.terms) || measure.name.strip_suffix(" total").is_some_and(|whose| hints::ENTITY.has(whose))
 }
 
 fn is_billed(measure: &Measure) -> bool {
