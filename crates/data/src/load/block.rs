@@ -153,7 +153,9 @@ impl Block {
     /// It is empty, or only a line drawn across the table, as in Markdown and a database's console.
     pub fn is_blank(&self, row: &Row) -> bool {
         let is_rule = |text: &str| {
-            text.len() > 2 && text.bytes().all(|byte| b"-=+:".contains(&byte)) && text.contains(['-', '='])
+            (text.len() > 2 || row.width() == 1)
+                && text.bytes().all(|byte| b"-=+:".contains(&byte))
+                && text.contains(['-', '='])
         };
         self.filled(row).all(|(_, cell)| matches!(cell, Cell::Text(text) if is_rule(text)))
     }

@@ -83,6 +83,7 @@ pub fn spoken(name: &str) -> String {
     terms.truncate(unit_at_end(name, &terms).map_or(terms.len(), |(start, _)| start));
     match terms.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => return name.to_owned(),
+        ["the", _, ..] => drop(terms.remove(0)),
         ["number" | "n", next, ..] if next != "of" => drop(terms.splice(..1, ["number".into(), "of".into()])),
         ["order" | "invoice" | "line" | "basket" | "cart", "total"] => {}
         [_, .., "total" | "average"] => terms.rotate_right(1),

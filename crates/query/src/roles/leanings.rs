@@ -1,49 +1,115 @@
-//! Words that lean towards a result or towards a circumstance, across many fields. They only weigh a column as the
-//! thing to explain, where the words in [`super::hints`] also set its role.
+//! Whether the words of a name lean towards a result or towards a circumstance, by the list in `leanings.txt`.
+//!
+//! A terse name counts as the words that it probably stands for: `hlth` as `health`, `lnwage2` as `wage`. These are
+//! guesses. They weigh a column as the thing to explain, and are never shown or matched to a question's words.
 
-use crate::names::WordList;
+use std::sync::LazyLock;
 
-/// What studies and businesses set out to explain.
-pub(super) const EXPLAINED: WordList = WordList(
-    "audience viewership retweet favorite favourite upvote follower reach ltv clv uptake adoption participation \
-     ridership patronage footfall subscription registration renewal response lift markup surplus deficit savings \
-     wealth fine penalty settlement severance raise bonus overtime vacancy backlog shortage stockout shrinkage rework \
-     defect error fault outage throughput seizure relapse symptom episode attack lesion tumor tumour infection \
-     readmission prescription remission healing efficacy toxicity morbidity disability fatigue wellness fitness \
-     memory recall reaction cognition aggression loneliness esteem trust attitude opinion support preference liking \
-     enjoyment taste write writing science attainment proficiency posttest final gain improvement pace finish lap \
-     homer touchdown yard assist rebound run goal win germination fecundity offspring clutch egg seed fruit milk \
-     litter regeneration hardness wear lifetime life durability purity noise roughness deflection corrosion leakage \
-     concentration nox pm smog rainfall rain runoff streamflow flood burned magnitude erosion turnout vote approve \
-     undercount recidivism sentence conviction killing murder kill wounded hijacking migration divorce marriage risk \
-     speed demand load usage happy health lifespan longevity survival recovery pain depression anxiety stress sleep \
-     obesity prevalence incidence birthweight exam literacy approval loyalty reliability volatility ozone diversity \
-     richness severity damage lateness attrition churn conversion star harvest catch abundance biomass violence \
-     violent scrap waste prisoner inmate incarceration",
+use itertools::Itertools;
+
+use crate::names::{self, WordList};
+
+/// The digit of a word that says nothing either way.
+pub(super) const NO_LEAN: f64 = 3.0;
+/// How much of a word's lean counts for what is probably short for it, or holds it.
+const TRUST_IN_A_GUESS: f64 = 0.8;
+const SHORTEST_CUT: usize = 4;
+/// A shorter word is too often inside another by chance, unless the rest is known too.
+const SHORTEST_INSIDE: usize = 5;
+
+/// These say how a thing is counted, and not what it is.
+const MEASURING: WordList = WordList(
+    "total average mean median number count rate ratio percent percentage index level value amount net real adjusted \
+     annual yearly monthly weekly daily log all per flag is has no of the in on at by to for and usd",
+);
+/// What gets run together with a word, before it or after.
+const AFFIXES: WordList = WordList(
+    "l ln log n no num t tot total avg av mean med real r net p pct per v s sq rt rate pc cat grp gp lvl ed er ers ing",
 );
 
-/// A yes or no with one of these as its name says what came of a row.
-pub(super) const ENDINGS: WordList = WordList(
-    "arrest rearrest recidivism conviction guilty bankrupt bankruptcy foreclosure eviction overdrawn overdraft \
-     arrears deposit subscribe subscription signup registration redemption referral booking sale deal claim accident \
-     crash collision fire outage incident event risk test sick ill remission recurrence recovery cure pregnancy \
-     complication germination hatch nest presence present found vote turnout support favor favour agree recommend \
-     happy satisfied winner made hit score goal admission offer placement attendance completion graduation promotion \
-     turnover leave stay alive chd cvd cancer infarction attack fracture infection sepsis seizure bleeding \
-     hospitalization",
-);
+static WORDS: LazyLock<Vec<(&str, u8)>> = LazyLock::new(|| {
+    let lines = include_str!("leanings.txt").lines().filter_map(|line| line.split_once(' '));
+    let rated = lines.filter_map(|(digit, words)| Some((digit.parse::<u8>().ok()?, words)));
+    rated.flat_map(|(digit, words)| words.split(' ').map(move |word| (word, digit))).sorted_unstable().collect()
+});
 
-/// What describes a row or its circumstances, and explains other things.
-pub(super) const GIVEN: WordList = WordList(
-    "minority language english immigrant migrant religion urban rural metro housing ownership household mother father \
-     parent sibling married widowed schooling degree diploma highschool college training practice seniority ses \
-     occupation vintage pregnant parity gestation bmi waist skinfold triceps insulin glucose pulse systolic diastolic \
-     dose dosage baseline latitude slope aspect soil moisture nitrogen fertilizer fertiliser irrigation spacing shade \
-     canopy cover salinity ph acidity sunlight daylight dewpoint visibility snow weather season voltage torque rpm \
-     displacement engine gear wheel axle seat door cylinder thickness girth circumference perimeter angle position \
-     row col column sequence trial session wave garage basement porch pool fireplace bedroom bathroom room acre \
-     frontage parking floor storey story advertising ads promotion markdown coupon quota staff employee worker \
-     teacher faculty student bed store branch outlet page word character runtime cast chapter member term maturity \
-     dependent cadence altitude point baby teen adult lot radius diameter horsepower exposure radiation sunshine \
-     cloud",
-);
+/// From 0 to 9, halfway between the words of the name that lean most each way. None where no word is known.
+pub(super) fn leaning(terms: &[String]) -> Option<f64> {
+    let words = terms.iter().map(|term| term.trim_matches(|c: char| c.is_ascii_digit())).filter(|word| word.len() > 1);
+    let (own, measuring): (Vec<_>, Vec<_>) = words.partition(|word| !MEASURING.has(word));
+    let digits = if own.is_empty() { measuring } else { own }.into_iter().filter_map(of_word);
+    digits.minmax().into_option().map(|(least, most)| least.midpoint(most))
+}
+
+fn of_word(word: &str) -> Option<f64> {
+    let guess = || of_short_form(word).or_else(|| of_compound(word));
+    listed(word).or_else(|| Some(NO_LEAN + TRUST_IN_A_GUESS * (guess()? - NO_LEAN)))
+}
+
+fn listed(word: &str) -> Option<f64> {
+    let digit = |word: &str| WORDS.binary_search_by_key(&word, |it| it.0).ok().map(|at| f64::from(WORDS[at].1));
+    digit(word).or_else(|| digit(&names::singular(word))).or_else(|| digit(&names::plural(word)))
+}
+
+/// The mean of the words that it can be short for.
+fn of_short_form(short: &str) -> Option<f64> {
+    let initial = short.get(..1).filter(|_| short.len() >= SHORTEST_CUT)?;
+    let from = WORDS.partition_point(|(word, _)| *word < initial);
+    let words = WORDS[from..].iter().take_while(|(word, _)| word.starts_with(initial));
+    let digits = words.filter(|(word, _)| is_short_for(short, word)).map(|it| f64::from(it.1)).collect_vec();
+    (!digits.is_empty()).then(|| digits.iter().sum::<f64>() / digits.len() as f64)
+}
+
+/// Is it the start of the word, with some vowels left out?
+fn is_short_for(short: &str, word: &str) -> bool {
+    let mut letters = word.chars();
+    short.chars().all(|wanted| letters.find(|&letter| letter == wanted || !"aeiou".contains(letter)) == Some(wanted))
+}
+
+/// By the longest known word at either end.
+fn of_compound(compound: &str) -> Option<f64> {
+    let ends = (3..compound.len()).rev().flat_map(|length| {
+        let last = compound.split_at_checked(compound.len() - length).map(|(rest, word)| (word, rest));
+        last.into_iter().chain(compound.split_at_checked(length))
+    });
+    ends.filter(|(word, _)| !AFFIXES.has(word)).find_map(|(word, rest)| {
+        let own = listed(word)?;
+        match listed(rest) {
+            _ if AFFIXES.has(rest) => Some(own),
+            Some(other) => Some(own.midpoint(other)),
+            None => (word.len() >= SHORTEST_INSIDE).then_some(own),
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(name: &str) -> Option<f64> {
+        leaning(&names::terms(name))
+    }
+
+    #[test]
+    fn lists_each_word_once_and_in_lower_case() {
+        assert!(WORDS.len() > 5_000 && WORDS.iter().map(|(word, _)| word).all_unique());
+        assert!(WORDS.iter().all(|(word, digit)| *digit <= 9 && word.bytes().all(|it| it.is_ascii_lowercase())));
+    }
+
+    #[test]
+    fn a_terse_name_leans_as_the_words_behind_it_do() {
+        for result in ["lnwage2", "mrtlty", "satisfac", "total_fatalities", "avgyield", "relapses"] {
+            assert!(of(result) > Some(6.0), "{result}");
+        }
+        for circumstance in ["mnrty", "nonurban", "agesq", "number of bedrooms"] {
+            assert!(of(circumstance).is_some_and(|it| it < 2.0), "{circumstance}");
+        }
+    }
+
+    #[test]
+    fn a_trait_holds_back_a_result_and_an_unknown_word_says_nothing() {
+        assert!(of("father_salary") < of("salary") && of("father_salary") > of("father"));
+        assert_eq!([of("xqz7"), of("größe"), of("")], [None; 3]);
+        assert_eq!(of("xqz_salary"), of("salary"));
+    }
+}

@@ -7,7 +7,6 @@ mod numbered;
 mod numbers;
 mod order;
 mod prominence;
-mod roots;
 mod row_noun;
 mod running;
 mod stages;

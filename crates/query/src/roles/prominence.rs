@@ -1,71 +1,89 @@
 //! How much a measure is likely to matter, judged from its name and role.
 
 use super::hints::*;
-use super::leanings::{ENDINGS, EXPLAINED, GIVEN};
-use super::roots::roots;
+use super::leanings::{NO_LEAN, leaning};
 use crate::names::{self, Event, WordList};
 use crate::{Column, Role, Table, Unit, Value};
 
 /// What happened before a row describes it.
 const HISTORY: WordList = WordList("previous prior historical lag lagged baseline prevalent");
-const VERDICTS: WordList = WordList("happy health improvement recovery pain severity reliability loyalty");
+/// Whether a case had ended when the study did.
 const FATES: WordList = WordList("status stat fstat fustat censor censored cens event");
 /// Beside a firm's own sales, these are the weather that it trades in.
 const ECONOMY: WordList = WordList("unemployment inflation gdp");
-const HABITS: WordList = WordList("smoke smokes drink");
 
 /// The prominence of a number and of a flag whose names say nothing, and of what only describes a row.
 const GENERIC: f64 = 0.35;
 pub const GENERIC_FLAG: f64 = 0.2;
 const TRAIT: f64 = 0.14;
-/// How far the word that a terse name probably stands for moves its prominence.
-const TRUST_IN_A_GUESS: f64 = 0.7;
+/// The prominence that each digit of a name's leaning stands for.
+const BY_LEANING: [f64; 10] = [0.1, 0.14, 0.22, GENERIC, 0.43, 0.52, 0.61, 0.7, 0.8, 0.9];
+/// From this digit up, a name is more a result's than not.
+const RESULT: f64 = 6.0;
 
 /// From 0 to 1: an outcome first, then money or a measure of performance, and the rest far behind. It is zero for a
 /// column that measures nothing.
 pub fn prominence(table: &Table, column: &Column) -> f64 {
     let terms = names::terms(&column.name);
-    let only = if let [only] = &terms[..] { only.as_str() } else { "" };
-    let is_choice = terms.last().is_some_and(|last| ["choice", "outcome", "decision"].contains(&last.as_str()));
-    let is_response = is_choice || (TARGET.has(only) && !["class", "label"].contains(&only));
-    let has_column = |name: &str| table.columns.iter().any(|it| it.name.eq_ignore_ascii_case(name));
-    // Beside `x`, a `y` is a place, unless there is nothing else.
-    let is_on_a_map = ["x", "y"].contains(&only) && has_column("x") && has_column("y") && table.columns.len() > 4;
-    let is_earned = |it: &Column| it.role == Role::Amount && EARNINGS.has_any(&names::terms(&it.name));
-    let by_name = match column.role {
-        _ if is_apparatus(table, column) => return 0.0,
-        Role::Outcome => 1.0,
-        Role::Category if column.event.is_some() => of_flag(column, &terms),
-        // Among many diagnoses, none is the one to be predicted.
-        Role::Category if only == "diagnosis" && column.stats.as_ref().is_some_and(|it| it.distinct > 3) => return 0.0,
-        Role::Amount | Role::Level if ECONOMY.has(only) && table.columns.iter().any(is_earned) => 0.25,
-        Role::Category | Role::OrderedCategory if is_response && only != "y" => return 0.9,
-        Role::Category if is_cut_in_two(column, &terms) => 0.75,
-        Role::Category | Role::OrderedCategory if is_a_verdict(column, &terms) => 0.5,
-        Role::Amount | Role::Level if COORDINATE.has_any(&terms) || is_on_a_map => return 0.0,
-        // `Sales support` from 1 to 5 is a rating, and no money.
-        Role::Amount | Role::Level if terms.len() > 1 && EARNINGS.has(&terms[0]) && is_a_short_scale(column) => GENERIC,
-        Role::Amount | Role::Level => {
-            let [plain, guessed] = [&terms, &roots(&terms)].map(|terms| of_measure(terms, &column.unit));
-            plain + TRUST_IN_A_GUESS * (guessed - plain)
-        }
-        _ => return 0.0,
-    };
-    let is_response = TARGET.has(only) || (column.event.is_some() && terms.len() == 2 && terms[0] == "target");
+    let lean = leaning(&terms);
+    let Some(by_kind) = by_kind(table, column, &terms, lean) else { return 0.0 };
+    let by_name = lean.map_or(by_kind, |lean| {
+        let is_number = matches!(column.role, Role::Amount | Role::Level);
+        let by_leaning = BY_LEANING[lean.floor() as usize].midpoint(BY_LEANING[lean.ceil() as usize]);
+        // A flag that names no result is more often a trait than a number is.
+        let by_leaning = by_leaning * if is_number || lean >= NO_LEAN + 1.0 { 1.0 } else { GENERIC_FLAG / GENERIC };
+        // The less that its kind says, the more its words do.
+        let trust = match by_kind {
+            GENERIC | GENERIC_FLAG => 0.7,
+            0.9.. => 0.25,
+            _ => 0.35,
+        };
+        by_kind.powf(1.0 - trust) * by_leaning.powf(trust)
+    });
+    let is_target = matches!(&terms[..], [only] if TARGET.has(only))
+        || (column.event.is_some() && terms.len() == 2 && terms[0] == "target");
     let by_name = match () {
-        () if is_response => by_name.max(0.9),
-        () if names_the_table(table, &terms) => match by_name {
-            ..GENERIC_FLAG => 0.4,
-            ..0.7 => 0.9,
-            _ => 1.0,
-        },
+        () if is_target => by_name.max(0.9),
+        () if names_the_table(table, &terms) => (by_name * 2.2).min(1.0),
         () => by_name,
     };
     match () {
         () if HISTORY.has_any(&terms) && terms.len() > 1 => (by_name * 0.55).min(GENERIC_FLAG),
-        () if SECONDARY.has_any(&terms) && terms != ["target"] => by_name * 0.55,
+        () if SECONDARY.has_any(&terms) && !is_target => by_name * 0.55,
         () => by_name,
     }
+}
+
+/// By its role and the kind of thing that it measures. None for a column that is never the thing to explain.
+fn by_kind(table: &Table, column: &Column, terms: &[String], lean: Option<f64>) -> Option<f64> {
+    let only = if let [only] = terms { only.as_str() } else { "" };
+    let is_choice = terms.last().is_some_and(|last| ["choice", "outcome", "decision"].contains(&last.as_str()));
+    let is_response = is_choice || (TARGET.has(only) && !["class", "label", "y"].contains(&only));
+    let is_earned = |it: &Column| it.role == Role::Amount && EARNINGS.has_any(&names::terms(&it.name));
+    let (distinct, is_result) = (column.stats.as_ref().map_or(0, |it| it.distinct), lean >= Some(RESULT));
+    Some(match column.role {
+        _ if is_apparatus(table, column) => return None,
+        Role::Outcome => 1.0,
+        Role::Category if column.event.is_some() => of_flag(column, terms),
+        // Among many diagnoses, none is the one to be predicted.
+        Role::Category if only == "diagnosis" && distinct > 3 => return None,
+        Role::Category | Role::OrderedCategory if is_response => 0.9,
+        Role::Category if is_cut_in_two(column) && lean > Some(NO_LEAN) => 0.9,
+        // A few named steps of how well something went: `health` from poor to excellent. A grade is given beforehand.
+        Role::Category | Role::OrderedCategory
+            if is_result
+                && !WordList("grade class label").has(only)
+                && (column.role == Role::OrderedCategory || distinct <= 5) =>
+        {
+            0.45
+        }
+        Role::Amount | Role::Level if COORDINATE.has_any(terms) || is_on_a_map(table, column) => return None,
+        Role::Amount | Role::Level if ECONOMY.has(only) && table.columns.iter().any(is_earned) => TRAIT,
+        // `Sales support` from 1 to 5 is a rating, and no money.
+        Role::Amount | Role::Level if terms.len() > 1 && EARNINGS.has(&terms[0]) && is_a_short_scale(column) => 0.25,
+        Role::Amount | Role::Level => of_measure(terms, &column.unit),
+        _ => return None,
+    })
 }
 
 /// Is it what a statistician adds to a table? A person's `weight` in the tens of thousands is a sampling weight.
@@ -73,6 +91,15 @@ pub fn is_apparatus(table: &Table, column: &Column) -> bool {
     let name = names::terms(&column.name).concat();
     let most = column.stats.as_ref().and_then(|stats| stats.max.as_f64());
     APPARATUS.has(&name) || (name.ends_with("weight") && table.row_noun == "person" && most > Some(10_000.0))
+}
+
+/// `x` and `y`, or `xpos` and `ypos`, are a place, unless there is little else.
+fn is_on_a_map(table: &Table, column: &Column) -> bool {
+    let name = column.name.to_lowercase();
+    let has_column =
+        |axis: char, rest| table.columns.iter().any(|it| it.name.eq_ignore_ascii_case(&format!("{axis}{rest}")));
+    let rest = name.strip_prefix(['x', 'y']).filter(|rest| !rest.starts_with(char::is_numeric));
+    table.columns.len() > 4 && rest.is_some_and(|rest| has_column('x', rest) && has_column('y', rest))
 }
 
 fn is_a_short_scale(column: &Column) -> bool {
@@ -104,42 +131,23 @@ fn is_cut_from(short: &str, word: &str) -> bool {
 }
 
 /// `income` as `<=50K` or `>50K`. Someone cuts a measure in two in order to predict its side.
-fn is_cut_in_two(column: &Column, terms: &[String]) -> bool {
-    let Some(stats) = column.stats.as_ref().filter(|stats| stats.distinct == 2) else { return false };
+fn is_cut_in_two(column: &Column) -> bool {
     let is_side = |value: &Value| {
         let label = value.to_string();
         label.starts_with(['<', '>']) || WordList("high low good bad above below").has_any(&names::words(&label))
     };
-    let is_measure = |last: &String| [EARNINGS, PRICE, PERFORMANCE, EXPLAINED].iter().any(|list| list.has(last));
-    is_side(&stats.min) && is_side(&stats.max) && terms.last().is_some_and(is_measure)
-}
-
-/// A few named steps of how well something went: `health` from poor to excellent. A grade is given beforehand.
-fn is_a_verdict(column: &Column, terms: &[String]) -> bool {
-    let is_few = column.role == Role::OrderedCategory || column.stats.as_ref().is_some_and(|it| it.distinct <= 5);
-    let roots = roots(terms);
-    let last = roots.iter().rfind(|term| !WordList("group level band category status").has(term));
-    is_few
-        && last
-            .is_some_and(|last| (PERFORMANCE.has(last) && last != "grade") || ACTIONS.has(last) || VERDICTS.has(last))
+    column.stats.as_ref().is_some_and(|stats| stats.distinct == 2 && is_side(&stats.min) && is_side(&stats.max))
 }
 
 fn of_flag(flag: &Column, terms: &[String]) -> f64 {
     // `age75` and `type2` are cut from another column.
     let is_cut = flag.name.contains(|c: char| c.is_ascii_digit());
     match terms {
-        // A habit is as often a cause as a result.
-        [only] if HABITS.has(only) => 0.4,
-        [only] if ACTIONS.has(only) => 0.75,
-        // Whether a case had ended when the study did.
-        [only] if FATES.has(only) => 0.75,
+        [only] if ACTIONS.has(only) || FATES.has(only) => 0.8,
         [thing, last] if last == "status" && ENTITY.has(thing) && !ANY_PERSON.has(thing) => 0.9,
-        [is, last] if is == "is" && ENDINGS.has(last) => 0.75,
-        _ if flag.name.ends_with('?') && !TRAITS.has_any(terms) => 0.5,
-        [.., last] if ENDINGS.has(&names::singular(last)) && !is_cut => 0.6,
-        _ if is_cut || [TRAITS, GIVEN].iter().any(|list| list.has_any(&roots(terms))) => TRAIT,
-        [only] if only.len() > 5 && only.ends_with("ed") => GENERIC,
-        _ if is_rare(flag) => 0.3,
+        _ if is_cut || TRAITS.has_any(terms) => TRAIT,
+        _ if flag.name.ends_with('?') => 0.5,
+        _ if is_rare(flag) => 0.35,
         _ => GENERIC_FLAG,
     }
 }
@@ -180,13 +188,9 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
             if has("total") || has("gross") || has("salary") || has("wage") { 0.73 } else { 0.7 }
         }
         () if RESULTS.has_any(terms) || matches!(unit, Unit::Currency(_)) => 0.6,
-        () if matches!(terms, [only] if Event::named(only).is_some()) => 0.5,
-        () if EXPLAINED.has(&last) => 0.54,
         () if is_time_taken || has("mass") || has("weight") || has("rate") => 0.42,
         () if has("age") || has("education") || matches!(terms, [only] if TRAITS.has(only)) => TRAIT,
-        () if has("temperature") => GENERIC + 0.01,
         () if DESCRIPTIVE.has_any(terms) => 0.19,
-        () if GIVEN.has(&last) => 0.25,
         () if matches!(terms, [only] if COUNTED.has(only) || AVERAGED.has(only)) => 0.55,
         () if has("total") || last == "count" => 0.42,
         () => GENERIC,
@@ -195,7 +199,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
 
 /// Is it no word that is known to name a result or a circumstance?
 pub(super) fn says_nothing(terms: &[String]) -> bool {
-    of_measure(&roots(terms), &Unit::Plain) == GENERIC
+    of_measure(terms, &Unit::Plain) == GENERIC && leaning(terms).is_none_or(|lean| lean < 1.0 || lean == NO_LEAN)
 }
 
 /// The amount or level that people most likely mean when they name none.

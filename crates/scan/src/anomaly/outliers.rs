@@ -205,7 +205,8 @@ impl Outliers {
         let share = share.map(|_| summary.figure(0, SHARE_OF_TOTAL));
         let headline = match share.as_ref().zip(amount) {
             Some((share, amount)) => {
-                say!("{}, holding {} of all {}.", count, share, amount.name())
+                let total = if amount.name().starts_with("total") { "the" } else { "total" };
+                say!("{}, holding {} of {} {}.", count, share, total, amount.name())
             }
             None => say!("{}.", count),
         };
@@ -253,7 +254,7 @@ impl Pattern for Outliers {
         let Some(told) = self.tell(study, querier)? else { return Ok(None) };
         let (nouns, name) = (study.nouns(), self.checks[0].name());
         let why_it_matters = match told.share {
-            Some(share) => say!("If they are errors, total {} is overstated by up to {}.", name, share),
+            Some(share) => say!("If they are errors, the sum of {} is overstated by up to {}.", name, share),
             None => say!("They are errors or special cases, and either way they pull on every average of {}.", name),
         };
         let rest = Finding {

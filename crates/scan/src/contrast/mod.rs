@@ -214,6 +214,7 @@ impl Breakdown {
             () if target.is_mix() && !by.is_binned => {
                 inside.effect(self.all).abs() < 0.9 && !is_uniform(inside) && !is_uniform(self.all - inside)
             }
+            () if target.is_mix() => inside.spread() > 0.0 || (self.all - inside).spread() > 0.0,
             // So is an outcome that only one stage can have.
             () if target.is_flag() && !by.is_binned => !is_barred(inside) && !is_barred(self.all - inside),
             // Of an amount that is mostly zero, a group matters only if it holds some of the total.

@@ -72,7 +72,10 @@ impl Challenge {
     /// What was tried against the finding, and how it fared.
     pub fn outcome(&self, study: &Study) -> Sentence {
         let name = |dimension: usize| study.name_as_cause(&study.dimensions[dimension]);
-        let survived: Vec<&str> = self.survived.iter().take(2).map(|&it| name(it)).collect();
+        let is_new = |&(place, &it): &(usize, &usize)| {
+            place == 0 || !study.by_definition(&study.dimensions[it], &study.dimensions[self.survived[0]])
+        };
+        let survived: Vec<&str> = self.survived.iter().enumerate().filter(is_new).map(|(_, &it)| name(it)).collect();
         let extremes = if self.holds_without_extremes { ", and without the most extreme values" } else { "" };
         match (&self.rival, &survived[..]) {
             (Some(rival), _) if rival.within.is_flipped() => {

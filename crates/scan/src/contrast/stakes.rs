@@ -19,7 +19,8 @@ const LARGE_GROUP: f64 = 0.33;
 const BARELY: f64 = 0.05;
 
 impl Sides {
-    /// What the gap is worth, where the target is money or its name says which way is better.
+    /// What the gap is worth, where the target is money or its name says which way is better. It is put as a gain to be
+    /// had only for a group that someone runs.
     pub fn stake(&self, study: &Study, target: &Measure, phrase: &Phrase) -> Option<Sentence> {
         let (summed, is_higher, group) = (study.summed(target), self.is_higher(Average)?, phrase.briefly(study));
         let total = study.total_name(summed);
@@ -35,8 +36,11 @@ impl Sides {
                 let times = self.figure(Inside, Times);
                 let noun = &study.table.row_noun;
                 say!("To lose one such {} costs {} as much in {} as to lose any other.", noun, times, &summed.name)
-            } else {
+            } else if phrase.is_managed {
                 say!("If {} were like the rest, {} would be {} {}.", group, total, excess, change)
+            } else {
+                let effect = if is_higher { say!("adds {} to", excess) } else { say!("takes {} off", excess) };
+                say!("Across all {}, the gap {} {}.", group, effect, total)
             });
         }
         let is_good = target.more_is_better?;
@@ -45,19 +49,24 @@ impl Sides {
             false => (Inside, Outside, &*group, "the rest"),
         };
         if target.is_flag() && self.number(side, Excess).is_some_and(|excess| excess.abs() >= 2.0) {
-            let (excess, change) = (self.magnitude(side, Excess), if is_good { "more" } else { "fewer" });
-            return Some(say!(
-                "If {} matched {}, there would be about {} {} {}.",
-                behind,
-                ahead,
-                excess,
-                change,
-                total
-            ));
+            let change = |is_more: bool| if is_more { "more" } else { "fewer" };
+            return Some(if phrase.is_managed {
+                let excess = self.magnitude(side, Excess);
+                say!("If {} matched {}, there would be about {} {} {}.", behind, ahead, excess, change(is_good), total)
+            } else {
+                let (excess, change) = (self.magnitude(Inside, Excess), change(is_higher));
+                say!(
+                    "There are about {} {} {} among {} than the others' rate would give.",
+                    excess,
+                    change,
+                    total,
+                    &group
+                )
+            });
         }
         let (now, then) = (self.figure(side, Overall), self.figure(best, Average));
         let would = say!("the overall {} would {}", &target.label, if is_good { "rise" } else { "fall" });
-        (now.to_string() != then.to_string())
+        (phrase.is_managed && now.to_string() != then.to_string())
             .then(|| say!("If {} matched {}, {} from {} to {}.", behind, ahead, would, now, then))
     }
 

@@ -107,6 +107,7 @@ impl Phrase {
             label: format!("{} and {}", first.label, second.label),
             rest: "the rest".into(),
             by: format!("{} and {}", first.by, second.by),
+            is_managed: first.is_managed || second.is_managed,
             clause,
         }
     }

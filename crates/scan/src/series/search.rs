@@ -30,6 +30,9 @@ const MOST_DIMENSIONS: usize = 12;
 const MOST_GROUPS: usize = 60;
 const FEWEST_ROWS: f64 = 20.0;
 
+/// A group is as good as the whole table when the other rows are fewer than this share of its own.
+const LEAST_REST: f64 = 0.1;
+
 /// A move is one group's own when the rest move by less than this share of the gap that opens.
 const SHARED: f64 = 0.5;
 
@@ -295,7 +298,10 @@ impl Search<'_> {
     fn in_single_groups(&self, grid: &Grid, target: &Measure) -> Vec<((&Dimension, usize), Found)> {
         let Some(all) = grid.levels(target, None).pop() else { return Vec::new() };
         let against_rest = |own: Points| {
-            let rest = Some(own.others(&all)).filter(|rest| rest.known() * 2 > own.known())?;
+            let is_a_yardstick = |rest: &Points| {
+                rest.known() * 2 > own.known() && rest.total().weight >= LEAST_REST * own.total().weight
+            };
+            let rest = Some(own.others(&all)).filter(is_a_yardstick)?;
             let found = self.in_group(Some(target), own.apart_from(&rest))?;
             let (rest, _) = season::without_season(&grid.periods, rest);
             ((rest.regress(&found.fit.best.outline).slope / found.fit.line.slope).abs() < SHARED).then_some(found)

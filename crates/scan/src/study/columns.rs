@@ -202,7 +202,11 @@ impl<'a> Reader<'a> {
         let has_twin = |other: &Column| other.name != at.column && names::spoken(&other.name) == spoken;
         let is_ambiguous = (names::unit_in(&at.column).is_some() || at.column.ends_with([')', ']']))
             && self.table.columns.iter().any(has_twin);
-        if is_ambiguous { at.column.clone() } else { spoken.strip_prefix(&self.prefix).unwrap_or(&spoken).to_owned() }
+        if is_ambiguous {
+            at.column.replace('_', " ")
+        } else {
+            spoken.strip_prefix(&self.prefix).unwrap_or(&spoken).to_owned()
+        }
     }
 
     pub fn importance(&self, at: &ColumnRef, column: &Column) -> f64 {
@@ -222,7 +226,7 @@ impl<'a> Reader<'a> {
         let terms = names::terms(&column.name);
         let (part, expr, interest) = match roles::time_part(column) {
             // A time such as 00:05:47 under such a name is a length of time.
-            _ if column.ty == Type::Time && LENGTHS.has_any(&terms) => {
+            _ if column.ty == Type::Time && (LENGTHS.has_any(&terms) || is_a_stopwatch(column)) => {
                 let minutes = at.expr().call(Function::Seconds) / 60;
                 let values = evaluate(&minutes, self.frame)?;
                 return Some(reading.measuring(
@@ -358,6 +362,11 @@ impl<'a> Reader<'a> {
             _ => {}
         }
     }
+}
+
+/// Hardly anything happens only between midnight and six, and many things take that long.
+fn is_a_stopwatch(column: &Column) -> bool {
+    column.stats.as_ref().is_some_and(|stats| stats.distinct >= 20 && stats.max.to_string().as_str() < "06:00")
 }
 
 /// What the share of rows with a plain flag is called: `switch rate`, `share released`, `share with insurance`.

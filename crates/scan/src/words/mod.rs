@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use vouch_evidence::{Piece, Sentence, numbers};
 use vouch_query::names::{self, WordList};
+use vouch_query::roles::hints;
 use vouch_query::{Unit, Value, calendar};
 
 use crate::study::{Dimension, Measure, Nature, Order, Study};
@@ -130,6 +131,8 @@ impl Study {
             {
                 format!("{event} cases")
             }
+            // `30% of tips` would be read as money.
+            (Nature::Flag { .. }, Some(event)) if hints::MONEY.has(event) => format!("{} with a {event}", self.nouns()),
             (Nature::Flag { .. }, Some(event)) => names::plural(event),
             (Nature::Flag { .. }, None) => format!("matching {}", self.nouns()),
             _ if measure.name.starts_with("total") => measure.name.clone(),

@@ -18,6 +18,11 @@ const LONG_SUBJECT: usize = 48;
 const PARTIES: WordList = WordList(
     "carrier airline supplier vendor owner agent rep manager team campaign company operator manufacturer firm product",
 );
+const UNITS_OF_WORK: WordList = WordList(
+    "store branch office site warehouse plant factory line machine shift department division region depot clinic \
+     hospital school centre center route queue courier channel device platform browser",
+);
+const POLICIES: WordList = WordList("discount promotion promo coupon plan contract method overtime");
 /// Things that one is "in".
 const PLACES: WordList = WordList(
     "country state city region continent county district province territory neighborhood neighbourhood location market \
@@ -57,6 +62,8 @@ pub struct Phrase {
     pub rest: String,
     /// What splits them.
     pub by: String,
+    /// Someone runs or sets what splits them, as with a store or a discount, and unlike an age or the weather.
+    pub is_managed: bool,
 }
 
 impl Phrase {
@@ -97,7 +104,8 @@ impl Study {
             subject = subject.replacen(" where ", " whose ", 1).replacen(&format!(" whose {noun} "), " whose ", 1);
         }
         let rest = other.unwrap_or(if label == "the rest" { "all others" } else { "the rest" }).to_owned();
-        Phrase { inside, outside, subject, clause, label, rest, by: by.name.clone() }
+        let is_managed = by.is_treatment() || [PARTIES, UNITS_OF_WORK, POLICIES].iter().any(|it| by.is_named(*it));
+        Phrase { inside, outside, subject, clause, label, rest, by: by.name.clone(), is_managed }
     }
 }
 
@@ -252,7 +260,8 @@ impl Rows<'_> {
             }
             () if PARTIES.has(&by.name) || is_numbered => {
                 let parties = if self.labels.len() == 1 { thing.into() } else { names::plural(thing) };
-                self.placed(format!("for {parties} {}", self.listed()), "for the rest")
+                let parties = format!("{parties} {}", self.listed());
+                Wording { subject: format!("{} of {parties}", self.nouns), ..Wording::of(parties, "for the rest") }
             }
             () if is_adjunct => Wording::of(
                 format!("{label} {}", self.nouns),

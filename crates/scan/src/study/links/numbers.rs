@@ -96,7 +96,17 @@ impl Numbers<'_> {
         let mut rows = made.values.iter().zip(&from.values).take(ROWS_COMPARED);
         let is_a_stage =
             self.r > 0.6 && is_timed(made) && made.unit == from.unit && !rows.any(|(part, whole)| part > whole);
+        // So are the takings of the first week a part of all takings.
+        let is_a_share = || {
+            let shares = made.values.iter().zip(&from.values).take(ROWS_COMPARED).map(|(part, whole)| part / whole);
+            let [least, usual, most] = {
+                let shares = stats::sorted(shares.filter(|share| share.is_finite()));
+                [0.0, 0.5, 1.0].map(|at| stats::quantile(&shares, at))
+            };
+            least >= 0.0 && usual > 0.05 && most <= 1.0
+        };
         is_a_stage
+            || (self.r > 0.85 && is_billed(from) && from.is_a_size() && is_a_share())
             || is_part_of(made, from)
             || (self.r > 0.0 && is_levied_on(made, from))
             || (self.r.abs() > 0.8 && from.id != self.study.measures[0].id && is_banded())
