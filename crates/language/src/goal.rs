@@ -8,7 +8,7 @@ use vouch_query::{Catalog, ColumnRef, Direction, Expr, Measure, Role, Subject, T
 
 use crate::grammar::{Cue, Phrase};
 use crate::lexicon::{self, Match, Matcher, Meaning, typos};
-use crate::question::{Intent, Quantity, Test, list};
+use crate::question::{Intent, Kind, Quantity, Test, list};
 use crate::scope::Scope;
 use crate::text::Text;
 use crate::vocabulary::{CHANGE, DAILY, GROWTH, MONTHLY, TREND, WEEKLY, YEARLY, is_in};
@@ -207,6 +207,11 @@ pub fn hypothesis(catalog: &Catalog, text: &str, today: NaiveDate) -> Result<Com
         );
         return Err(Declined::new(Status::NeedsModel, message));
     };
+    if let Quantity::Distinct(field) = quantity
+        && field.kind != Kind::Thing
+    {
+        return Err(Declined::new(Status::NeedsModel, format!("“{}” holds no numbers to compare.", field.name)));
+    }
     let event = if let Quantity::Share(_, event) = quantity { Some(event) } else { None };
     Ok(Comparison {
         table: question.table.clone(),

@@ -63,6 +63,8 @@ pub struct Column {
     pub open: Vec<Value>,
     /// The value whose rows hold the sum of the other rows, and so must not be added to them: `Total`.
     pub total: Option<Value>,
+    /// Values that differ from a commoner one only in capitals or spaces, each with that one. The commonest is first.
+    pub spellings: Vec<(Value, Value)>,
     pub mask: Option<Mask>,
     pub meaning: Option<String>,
     pub synonyms: Vec<String>,

@@ -91,7 +91,9 @@ fn values(heading: &Heading, survey: &Survey, conventions: Conventions, proven: 
     let unit = fit.unit()?.to_owned();
     // A schema that keeps digits as text means them as codes. Dates are text only because SQLite has no other way.
     let is_code = (ty == Type::Integer && unit.is_empty()) || matches!(form, Form::Counted(_) | Form::Boolean);
-    let is_kept_as_text = ty == Type::Text || (heading.declared == Some(Type::Text) && is_code);
+    let is_kept_as_text = ty == Type::Text
+        || (ty == Type::Decimal && heading.promises_versions())
+        || (heading.declared == Some(Type::Text) && is_code);
     (!is_kept_as_text).then(|| (ty, Values { form, unit, must_be_plain: heading.promises_codes(), rival, contest }))
 }
 

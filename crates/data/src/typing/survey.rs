@@ -51,6 +51,12 @@ impl Heading {
         WordList("year yr fy season term session").has_any(&names::words(&self.name)) && !self.promises_months()
     }
 
+    /// Version 4.10 comes after 4.9, and is not 4.1.
+    pub(super) fn promises_versions(&self) -> bool {
+        let is_version = |last: &String| WordList("version ver release firmware").has(last);
+        self.declared.is_none() && names::words(&self.name).last().is_some_and(is_version)
+    }
+
     pub(super) fn promises_codes(&self) -> bool {
         names::words(&self.name).last().is_some_and(|last| CODE_WORDS.contains(&last.as_str()))
     }

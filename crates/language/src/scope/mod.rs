@@ -186,7 +186,7 @@ impl<'a> Scope<'a> {
             }
         };
         let mut facts = Facts {
-            shown: vec![(column.name.clone(), at.expr())],
+            shown: vec![(column.name.clone(), column.spelt_alike(at))],
             column: Some(at.clone()),
             unit: column.unit.clone(),
             unit_from: column.unit_from.as_ref().map(|units| ColumnRef::new(&at.table, units)),
@@ -203,7 +203,7 @@ impl<'a> Scope<'a> {
                 .filter(|value| value.as_str().is_some_and(|text| text.contains(char::is_alphabetic)))
                 .find(|value| absence.is_some() && names::is_yes(value))
                 .cloned(),
-            ..Facts::derived(self.spoken(at), kind_of(column), at.expr(), column.ty)
+            ..Facts::derived(self.spoken(at), kind_of(column), column.spelt_alike(at), column.ty)
         };
         if facts.is_measure() && facts.unit == Unit::Label {
             facts.unit = Unit::Plain;

@@ -23,7 +23,7 @@ const fn good(noun: &'static str, forms: &'static str) -> Event {
 }
 
 /// Where a status holds several of these, the first is the one that people track.
-const EVENTS: [Event; 64] = [
+const EVENTS: [Event; 66] = [
     bad("churn", "churn churned"),
     bad("attrition", "attrition attrited left quit resigned terminated"),
     bad("inactivity", "inactive"),
@@ -45,6 +45,8 @@ const EVENTS: [Event; 64] = [
     bad("rejection", "rejected reject"),
     bad("failure", "failed failure fail"),
     bad("error", "error errored"),
+    bad("fault", "fault faulted"),
+    bad("mismatch", "mismatch mismatched"),
     bad("defect", "defect defective faulty"),
     bad("damage", "damage damaged"),
     bad("no-show", "noshow dna"),

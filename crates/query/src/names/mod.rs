@@ -84,7 +84,9 @@ pub fn spoken(name: &str) -> String {
     match terms.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => return name.to_owned(),
         ["the", _, ..] => drop(terms.remove(0)),
-        ["number" | "n", next, ..] if next != "of" => drop(terms.splice(..1, ["number".into(), "of".into()])),
+        ["number" | "n", next, ..] if next != "of" && !(terms[0] == "n" && next.ends_with("ed")) => {
+            drop(terms.splice(..1, ["number".into(), "of".into()]))
+        }
         ["order" | "invoice" | "line" | "basket" | "cart", "total"] => {}
         [_, .., "total" | "average"] => terms.rotate_right(1),
         _ => {}
@@ -105,12 +107,15 @@ fn without_aside(name: &str) -> Option<String> {
     let (own, aside) = split_aside(name)?;
     let is_code = (aside.contains('.') && !aside.contains(|c: char| c.is_lowercase() || c == ' '))
         || aside.parse().is_ok_and(|id: u32| id > 999 && !(1900..2100).contains(&id));
+    let is_scale = aside
+        .split_once(['-', '–'])
+        .is_some_and(|(least, most)| ["0", "1"].contains(&least) && most.parse::<u8>().is_ok());
     let (last, aside_words) = (own.rsplit(' ').next()?, words(aside));
     let is_gloss = aside_words.len() > 2 && last.len() > 2 && last.chars().all(|c| c.is_ascii_uppercase());
     match () {
         () if own.eq_ignore_ascii_case("custom field") => Some(spoken(aside)),
         () if aside.starts_with("% of") => Some(spoken(own) + " share"),
-        () if is_code || is_gloss || SCALES.has_any(&aside_words) || unit_aside(name).is_some() => {
+        () if is_code || is_scale || is_gloss || SCALES.has_any(&aside_words) || unit_aside(name).is_some() => {
             Some(spoken(own.strip_suffix(", total").unwrap_or(own)))
         }
         () => None,
@@ -134,7 +139,8 @@ pub fn is_unit(text: &str) -> bool {
     let is_known =
         |unit: &str| [UNIT_SYMBOLS, UNIT_WORDS, LONE_UNITS].iter().any(|units| units.has(&unit.to_lowercase()));
     let is_a_capital = text.len() == 1 && text.contains(char::is_uppercase);
-    !is_a_capital && !text.contains(' ') && text.split('/').next().is_some_and(is_known)
+    let is_a_price = text.split_once('/').is_some_and(|(sign, _)| ["$", "€", "£"].contains(&sign));
+    !is_a_capital && !text.contains(' ') && (is_a_price || text.split('/').next().is_some_and(is_known))
 }
 
 /// Capitals mark an acronym, unless a whole name of some length is written in them.

@@ -104,7 +104,7 @@ pub const PROSE: WordList =
     WordList("description comment comments note notes text message summary remarks review feedback body url");
 
 pub const STATUS: WordList =
-    WordList("status state result outcome stage decision disposition class label target attendance");
+    WordList("status state result outcome stage decision disposition class label target attendance conclusion");
 
 /// Names that data sets give to whatever is to be predicted.
 pub const TARGET: WordList =

@@ -9,6 +9,7 @@ mod order;
 mod prominence;
 mod row_noun;
 mod running;
+mod spellings;
 mod stages;
 mod totals;
 
@@ -16,6 +17,7 @@ pub use mixed_units::{UnitColumn, has_converted, period_named};
 pub use numbers::{is_measure, time_part};
 pub use order::{calendar_names, natural_order};
 pub use prominence::{GENERIC_FLAG, is_apparatus, main_measure, more_is_better, prominence};
+pub use stages::is_open_stage;
 
 use crate::names::{self, Event, is_no, is_yes};
 use crate::{Cells, Column, Frame, Mask, Role, Stats, Table, Type, Unit, Value};
@@ -45,6 +47,7 @@ pub fn assign(table: &mut Table, frame: &Frame) {
     mixed_units::mark(table, frame);
     running::mark(table, frame);
     totals::mark(table, frame);
+    spellings::mark(table, frame);
     if table.row_noun.is_empty() || table.row_noun == "row" {
         table.row_noun = row_noun::of(table);
     }
@@ -121,11 +124,14 @@ impl Seen<'_> {
         if self.is_flag() {
             return is_named || is_target;
         }
-        let is_status =
-            (hints::STATUS.has(self.last_term()) || names::is_a_rating(&self.column.name)) && values.len() <= 10;
+        let is_an_ending = matches!(&self.terms[..], [how, reason] if reason == "reason" && names::WordList("end stop close exit").has(how));
+        let is_status = (hints::STATUS.has(self.last_term()) || is_an_ending || names::is_a_rating(&self.column.name))
+            && values.len() <= 10;
         // An event's word inside a longer label, as in `admit after surgery`, is part of a name.
         let is_event = |label: &String| names::words(label).len() <= 2 && Event::named(label).is_some();
-        let events = values.iter().map(Value::to_string).filter(is_event).count();
+        // Beside `Mid`, `Late` is a stage and no failing.
+        let are_stages = values.iter().any(|it| names::WordList("mid middle").has(&it.to_string().to_lowercase()));
+        let events = values.iter().map(Value::to_string).filter(|it| !are_stages && is_event(it)).count();
         let has_none = values.iter().any(is_no) && !self.column.ty.is_number();
         match values.len() {
             2 if self.column.ty == Type::Text => {

@@ -34,7 +34,8 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
         let by_leaning = by_leaning * if is_number || lean >= NO_LEAN + 1.0 { 1.0 } else { GENERIC_FLAG / GENERIC };
         // The less that its kind says, the more its words do.
         let trust = match by_kind {
-            GENERIC | GENERIC_FLAG => 0.7,
+            GENERIC_FLAG => 0.9,
+            GENERIC => 0.7,
             0.9.. => 0.25,
             _ => 0.35,
         };
@@ -190,7 +191,7 @@ fn of_measure(terms: &[String], unit: &Unit) -> f64 {
         () if RESULTS.has_any(terms) || matches!(unit, Unit::Currency(_)) => 0.6,
         () if is_time_taken || has("mass") || has("weight") || has("rate") => 0.42,
         () if has("age") || has("education") || matches!(terms, [only] if TRAITS.has(only)) => TRAIT,
-        () if DESCRIPTIVE.has_any(terms) => 0.19,
+        () if DESCRIPTIVE.has_any(terms) && !has("temperature") => 0.19,
         () if matches!(terms, [only] if COUNTED.has(only) || AVERAGED.has(only)) => 0.55,
         () if has("total") || last == "count" => 0.42,
         () => GENERIC,

@@ -8,6 +8,7 @@ use crate::names::{self, WordList};
 use crate::{Cells, Column, Frame, Role, Table};
 
 const TO_DATE: WordList = WordList("total cumulative cum cumul confirmed");
+const METERS: WordList = WordList("read reading odometer meter");
 const BALANCES: WordList = WordList("balance cumulative running");
 /// Corrections take a few steps back, and a few rows open a new account.
 const RISING: f64 = 0.98;
@@ -21,13 +22,13 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
     let numbers = |of: &Column| if let Cells::Numbers(numbers) = cells(of)? { Some(&numbers[..]) } else { None };
     let members = || {
         let groups = table.columns.iter().filter(|it| matches!(it.role, Role::Category | Role::Entity));
-        groups.filter_map(|it| if let Cells::Labels { codes, .. } = cells(it)? { Some(Some(&codes[..])) } else { None })
+        groups.filter_map(cells).map(Some)
     };
     let runs = |column: &Column| {
         let terms = names::terms(&column.name);
-        let (is_to_date, is_a_balance) = (TO_DATE.has_any(&terms), BALANCES.has_any(&terms));
-        let is_named = (is_to_date && column.role == Role::Amount) || is_a_balance;
-        let Some(total) = is_named.then(|| numbers(column)).flatten() else { return false };
+        let is_to_date = (TO_DATE.has_any(&terms) && column.role == Role::Amount) || METERS.has_any(&terms);
+        let is_a_balance = BALANCES.has_any(&terms);
+        let Some(total) = (is_to_date || is_a_balance).then(|| numbers(column)).flatten() else { return false };
         let rises = |time| [None].into_iter().chain(members()).any(|member| only_rises(total, time, member));
         let amounts = table
             .columns
@@ -42,8 +43,12 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
 }
 
 /// Does each member have one row for each moment, with a total that never falls?
-fn only_rises(total: &[f64], time: &[f64], member: Option<&[u32]>) -> bool {
-    let member = |row: usize| member.map_or(0, |codes| codes[row]);
+fn only_rises(total: &[f64], time: &[f64], member: Option<&Cells>) -> bool {
+    let member = |row: usize| match member {
+        Some(Cells::Labels { codes, .. }) => codes[row].into(),
+        Some(Cells::Numbers(ids)) => ids[row].to_bits(),
+        None => 0,
+    };
     let holds = |rows: usize, share: f64| {
         let known = (0..rows).filter(|&row| !(total[row] + time[row]).is_nan());
         let in_order = known.sorted_by(|&a, &b| member(a).cmp(&member(b)).then(time[a].total_cmp(&time[b])));

@@ -9,6 +9,10 @@ const OPEN: WordList = WordList(
      unoffered unrated",
 );
 
+pub fn is_open_stage(label: &str) -> bool {
+    OPEN.has_any(&names::words(label))
+}
+
 /// Empty unless the values include a good end and a bad one. `terms` are those of the column's name.
 pub(super) fn open(terms: &[String], mut values: Vec<Value>) -> Vec<Value> {
     let is_good = |value: &Value| match value.to_string().to_lowercase().as_str() {

@@ -64,6 +64,10 @@ impl Drill {
                 if cells.iter().any(|cell| cell.rows < LEAST_ROWS * deflation) {
                     continue;
                 }
+                // What always happens under two conditions is a rule, such as a deadline for each priority.
+                if target.is_flag() && other.is_binned != by.is_binned && both.rows >= 100.0 && both.mean() > 0.995 {
+                    continue;
+                }
                 let [joint, of_part, of_group, of_neither] = cells.map(|cell| sign * cell.mean_score());
                 let (here, elsewhere) = (joint - of_part, of_group - of_neither);
                 let pooled = cells.iter().map(|cell| cell.spread()).sum::<f64>() / (inside + outside).rows;

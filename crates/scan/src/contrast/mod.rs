@@ -146,6 +146,7 @@ impl Study {
             searched.iter().any(|other| {
                 let coarser = &self.dimensions[other.dimension];
                 2 * coarser.levels.len() < by.levels.len()
+                    && (contrast.kind == Kind::Gap || (coarser.order == Order::None && other.strength >= own.strength))
                     && other.strength > 0.85 * own.strength
                     && self.by_definition(by, coarser)
             })
@@ -155,8 +156,7 @@ impl Study {
         found.retain(|whole| !members.iter().any(|member| member.accounts_for(whole, self, breakdowns)));
         found.retain(|contrast| {
             let (target, by) = contrast.parts(self);
-            (target.weigh(contrast.effect) >= LEAST_EFFECT || by.is_treatment())
-                && !(contrast.kind == Kind::Gap && is_outdone(contrast))
+            (target.weigh(contrast.effect) >= LEAST_EFFECT || by.is_treatment()) && !is_outdone(contrast)
         });
         found
     }
@@ -214,9 +214,11 @@ impl Breakdown {
             () if target.is_mix() && !by.is_binned => {
                 inside.effect(self.all).abs() < 0.9 && !is_uniform(inside) && !is_uniform(self.all - inside)
             }
-            () if target.is_mix() => inside.spread() > 0.0 || (self.all - inside).spread() > 0.0,
-            // So is an outcome that only one stage can have.
-            () if target.is_flag() && !by.is_binned => !is_barred(inside) && !is_barred(self.all - inside),
+            // So is an outcome that only one stage can have. A flag that all but splits a number names one side of it.
+            () if target.is_flag() => {
+                let is_a_side = by.is_binned && (inside.mean() - (self.all - inside).mean()).abs() > 0.92;
+                !is_a_side && !is_barred(inside) && !is_barred(self.all - inside)
+            }
             // Of an amount that is mostly zero, a group matters only if it holds some of the total.
             () if target.is_binary && target.nature == Nature::Amount => inside.value > 0.15 * self.all.value,
             () => true,

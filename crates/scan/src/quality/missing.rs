@@ -124,7 +124,10 @@ impl Pattern for Missing {
                 .filter(|it| ![Role::Text, Role::Identifier].contains(&it.role) && it.mask.is_none())?;
             let stats = column.stats.as_ref().filter(|it| it.missing as f64 >= LEAST_SHARE * it.rows as f64)?;
             let measure = study.measures.iter().find(|measure| measure.columns == [column.name.clone()]);
-            Some((cells, stats.missing, measure.map_or(0.0, |measure| measure.importance).max(ASIDE)))
+            // An empty fault code says that there was no fault.
+            let is_an_event =
+                measure.is_some_and(|it| it.is_flag() && it.name.starts_with("has ") && column.event.is_none());
+            (!is_an_event).then(|| (cells, stats.missing, measure.map_or(0.0, |measure| measure.importance).max(ASIDE)))
         });
         // Columns that are empty in the same number of rows are nearly always empty together.
         let gappy = gappy.collect_vec();

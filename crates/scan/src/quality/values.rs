@@ -133,20 +133,25 @@ impl Flaw {
 }
 
 impl Study {
-    /// Keeps codes and wild values out of the averages of a level that they would distort. A question about one measure
+    /// Keeps codes and wild values out of the averages that they would distort. A question about one measure
     /// is answered as the data stands.
     pub(crate) fn set_aside_unreal_values(&mut self) {
         for at in (0..self.targets().len()).filter(|_| !self.focus.is_exclusive) {
             let measure = &self.measures[at];
             let flaw = || match Flaw::of(self, measure) {
-                Some(flaw @ Flaw::Placeholder(code)) if code != 0.0 => Some(flaw),
+                Some(flaw @ Flaw::Placeholder(code)) if code != 0.0 && measure.nature == Nature::Level => Some(flaw),
                 _ => wild_limit(&measure.values).map(Flaw::Beyond),
             };
-            let is_level = measure.nature == Nature::Level && !measure.is_binary;
-            let Some(flaw) = is_level.then(flaw).flatten().filter(|flaw| flaw.shift(measure) >= DECISIVE_SHIFT) else {
+            let is_averaged = matches!(measure.nature, Nature::Level | Nature::Amount) && !measure.is_binary;
+            let Some(flaw) = is_averaged.then(flaw).flatten().filter(|flaw| flaw.shift(measure) >= DECISIVE_SHIFT)
+            else {
                 continue;
             };
-            self.left_out.push(format!("Averages of {} leave out the values that are {}.", measure.name, flaw.state()));
+            self.left_out.push(format!(
+                "Averages and comparisons of {} leave out the values that are {}.",
+                measure.name,
+                flaw.state()
+            ));
             // A row with no score is in no comparison. Its value stays, for the search for anomalies.
             let Measure { unreal, expr, scores, values, .. } = &mut self.measures[at];
             *unreal = Some(flaw.condition(expr.clone()));

@@ -249,7 +249,9 @@ impl Clock {
             |share: f64, ticks: Option<&[i64]>| ticks.map_or(0.0, idle).max(share * length).min(MOST_MISSED * length);
         // Only the data's own ends get an allowance. A range that the user chose is exact.
         let late = if within.start == self.covered.start { allowed(LATE_START, first) } else { 0.0 };
-        let early = if within.end == self.covered.end { allowed(EARLY_END, last) } else { 0.0 };
+        // A month may end on the 30th.
+        let last_day = f64::from(length > 30.0);
+        let early = if within.end == self.covered.end { allowed(EARLY_END, last).max(last_day) } else { 0.0 };
         (within.start - period.start) as f64 <= late && (period.end - within.end) as f64 <= early
     }
 

@@ -266,7 +266,8 @@ impl Breakdown {
         let mut sentences = Vec::from_iter(breadth.map(|groups| say!("The {} shows in {}.", whole.noun(), groups)));
         let (name, share) = (self.name(&leader), leader.number(SHARE_OF_DIFFERENCE));
         let is_in_proportion = share.is_some_and(|share| share < Self::share_of_rows(&leader) + OUT_OF_PROPORTION);
-        if is_in_proportion && !sentences.is_empty() && !in_full {
+        let is_as_the_whole = leader.later().to_string() == whole.later().to_string();
+        if (is_in_proportion || is_as_the_whole) && !sentences.is_empty() && !in_full {
             return sentences;
         }
         sentences.push(match share {

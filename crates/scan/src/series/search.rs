@@ -14,7 +14,7 @@ use super::grid::{AMONG_MEMBERS, Grid};
 use super::movement::{Event, Movement};
 use super::points::Points;
 use super::shape::{FEWEST_PERIODS, Fit, Shape};
-use super::source::{Source, is_followed, is_news};
+use super::source::{Source, UNSETTLED, is_followed, is_news};
 use super::track::Split;
 use super::{days, season, shift, spike, trend};
 use crate::lead::Bar;
@@ -54,9 +54,6 @@ const LOOSE_FIT: f64 = 0.4;
 
 /// The power to which the importance of a shift or a spike is raised.
 const SUDDEN: f64 = 0.7;
-
-/// In this last share of the time, a status may only show that the newest rows are still open.
-const UNSETTLED: f64 = 0.25;
 
 /// A shape with this little chance stands, however loosely it fits.
 const SURE: f64 = 1e-4;
@@ -374,7 +371,8 @@ impl Search<'_> {
         let is_late = |span: Span| ((covered.end - span.start) as f64) < UNSETTLED * covered.length() as f64;
         // Days with no rows at all are a gap in the data.
         let is_gap = matches!(movement.event, Event::Spike(window) if grid.clock.is_idle(window));
-        let is_unsettled = source.is_status() && movement.event.highlight().is_some_and(is_late);
+        let is_unsettled = (source.is_status() && movement.event.highlight().is_some_and(is_late))
+            || (source.is_backlog() && movement.rose && fit.best.shape.kind() != Kind::Spike);
         // Many rows in a long run of years is only how the years are spread, as those of birth or of building are.
         let is_hump = matches!((source, &fit.best.shape), (Source::Rows, Shape::Window(years)) if years.len() > 4)
             && grid.periods.grain == Some(Grain::Year);

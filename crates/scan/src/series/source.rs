@@ -1,20 +1,26 @@
 //! What a series is made of, and how it is told.
 
+use itertools::Itertools;
 use vouch_evidence::Sentence;
 use vouch_query::names::WordList;
 use vouch_query::plan::Grain;
-use vouch_query::roles::hints;
+use vouch_query::roles::{self, hints};
 use vouch_query::{Measure as Aggregate, Unit};
 
 use super::grid::Grid;
 use super::points::Points;
 use super::track::{Split, Track, averaged, counted, summed_up};
-use crate::study::{COHORTS, Dimension, Level, Measure, Nature};
+use crate::study::{COHORTS, Dimension, Level, Measure, Nature, TimeAxis};
 use crate::{Study, stats};
 
 /// A total is told in place of the number of rows when the two go together this closely.
 const SAME_STORY: f64 = 0.75;
 const AMOUNTS_TRIED: usize = 3;
+
+/// In this last share of the time, a status may only show that the newest rows are still open.
+pub const UNSETTLED: f64 = 0.25;
+/// With this many more of those rows open than of the others, the rest are no fair sample.
+const STILL_OPEN: f64 = 0.15;
 
 const PROGRESS: WordList = WordList("closed open resolved solved settled done forecast");
 
@@ -91,6 +97,12 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Is it the share of rows that are not yet finished, which is always highest among the newest?
+    pub fn is_backlog(self) -> bool {
+        let is_open = |by: &Dimension, level: usize| roles::is_open_stage(&by.levels[level].label);
+        matches!(self, Self::Share(by, levels) if self.is_status() && levels.iter().any(|&level| is_open(by, level)))
+    }
+
     /// Is it a status, which the newest rows have had no time to leave?
     pub fn is_status(self) -> bool {
         match self {
@@ -118,12 +130,29 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
     if is_by_cohort && target.is_leaving() && study.measures.iter().any(|it| it.is_named(WordList("tenure service"))) {
         return false;
     }
+    if study.times.first().is_some_and(|axis| is_cut_short(target, axis)) {
+        return false;
+    }
     // In a series, a plain flag that seldom changes marks the time of some event.
     let is_rare = || study.is_series && target.values.iter().filter(|it| **it == 1.0).count() <= 2;
     let is_marker = (target.persistence > 0.6 || is_rare()) && target.is_flag() && target.more_is_better.is_none();
     let is_share = is_marker || (target.is_mix() && !study.is_series && study.panel.is_none());
     // The mean of a measure that is mostly one value follows its few large rows, which its scores do not.
     !is_by_definition && !is_share && (target.is_flag() || !target.is_binary)
+}
+
+/// Is it a length of time that many of the newest rows have yet to complete? Only their quick ones show.
+fn is_cut_short(target: &Measure, axis: &TimeAxis) -> bool {
+    let rows = || axis.values.iter().zip(&target.values).filter(|row| !row.0.is_nan());
+    let Some((first, last)) = target.is_time_taken().then(|| rows().map(|row| *row.0).minmax().into_option()).flatten()
+    else {
+        return false;
+    };
+    let open = |is_new: bool| {
+        let rows = rows().filter(|row| (*row.0 > last - UNSETTLED * (last - first)) == is_new);
+        rows.clone().filter(|row| row.1.is_nan()).count() as f64 / rows.count() as f64
+    };
+    open(true) > open(false) + STILL_OPEN
 }
 
 /// Is it worth following a target in each of these groups? A panel's members may fix its level, but not its course.
@@ -137,7 +166,7 @@ fn share_of_rows(study: &Study, by: &Dimension, levels: &[usize]) -> Aggregate {
         let Level { value, label, .. } = &by.levels[level];
         Split::of(by).group(value) == *label && label.starts_with(char::is_uppercase)
     };
-    let name = if levels.iter().all(is_name) {
+    let name = if levels.iter().all(is_name) && (labels.len() == 1 || labels.iter().all(|it| !it.contains(' '))) {
         let owners = Sentence::list(labels).to_string();
         format!("{owners}{} share of {}", if owners.ends_with('s') { "'" } else { "'s" }, study.nouns())
     } else {

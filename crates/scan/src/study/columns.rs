@@ -66,7 +66,7 @@ impl Reading {
     }
 
     /// Adds the share of rows that have one of these levels.
-    fn with_rate(&mut self, levels: &[usize], label: String, more_is_better: Option<bool>, importance: f64) {
+    pub fn with_rate(&mut self, levels: &[usize], label: String, more_is_better: Option<bool>, importance: f64) {
         let Some(dimension) = &self.dimension else { return };
         let value = |&code: &u16| if code == ABSENT { f64::NAN } else { levels.contains(&usize::from(code)).into() };
         let values = dimension.codes.iter().map(value).collect();
@@ -253,7 +253,15 @@ impl<'a> Reader<'a> {
     }
 
     fn category(&self, mut reading: Reading, cells: &FrameColumn, column: &Column) -> Reading {
-        let (at, (codes, values)) = (&cells.source, levels::coded(cells));
+        let (at, (mut codes, values)) = (&cells.source, levels::coded(cells));
+        if !column.spellings.is_empty() {
+            let usual = |value: &Value| column.spellings.iter().find(|it| it.0 == *value).map(|it| it.1.clone());
+            let place = |value: &Value| usual(value).and_then(|usual| values.iter().position(|it| *it == usual));
+            let places: Vec<Option<usize>> = values.iter().map(place).collect();
+            for code in &mut codes {
+                *code = places.get(*code as usize).copied().flatten().map_or(*code, |usual| usual as u32);
+            }
+        }
         let is_entity = column.role == Role::Entity || (column.role == Role::Identifier && values.len() > 60);
         if values.len() <= MOST_LEVELS && 2 * values.len() <= codes.len() + 2 {
             let labels: Vec<String> = values.iter().map(Value::to_string).collect();
@@ -267,6 +275,8 @@ impl<'a> Reader<'a> {
             let interest = match (is_entity, is_id || column.ty.is_number()) {
                 _ if hints::APPARATUS.has(&names::spoken(&column.name)) => 0.2,
                 _ if column.name.eq_ignore_ascii_case("id") => 0.35,
+                // What people wrote only restates how they rated it.
+                _ if values.len() > 6 && hints::PROSE.has_any(&names::words(&column.name)) => 0.35,
                 (true, true) => 0.35,
                 (true, false) => 0.55,
                 (false, _) => {
@@ -278,7 +288,7 @@ impl<'a> Reader<'a> {
                 }
             };
             reading = reading.split_by(
-                at.expr(),
+                column.spelt_alike(at),
                 if order.is_some() { Order::Ranked } else { Order::None },
                 interest,
                 levels,
@@ -307,6 +317,7 @@ impl<'a> Reader<'a> {
                 None if !is_yes(event)
                     && (event.to_string().len() <= 3
                         || !crate::words::is_telling(&event.to_string())
+                        || !crate::words::names_a_sort(&reading.variable.name)
                         || crate::words::is_blank(&event.to_string())) =>
                 {
                     crate::words::share_with(&reading.variable.name, &event.to_string())

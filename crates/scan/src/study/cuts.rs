@@ -69,6 +69,21 @@ pub(super) fn separates(flag: &Measure, number: &Measure, is_akin: bool) -> bool
     no.rows.min(yes.rows) >= 5.0 && (is_void || (is_cut && !has_a_valley(flag, number)))
 }
 
+/// Is the number always zero in one group, and seldom in the others, as a bill is for internal work?
+pub(super) fn is_exempt(by: &Dimension, number: &Measure) -> bool {
+    if by.order == Order::Numeric || number.is_binary {
+        return false;
+    }
+    let mut counts = vec![[0_usize; 2]; by.levels.len()];
+    let rows =
+        by.codes.iter().zip(&number.values).take(ROWS_COMPARED).filter(|(code, it)| **code != ABSENT && !it.is_nan());
+    rows.for_each(|(&code, value)| counts[usize::from(code)][usize::from(*value != 0.0)] += 1);
+    let (exempt, others): (Vec<[usize; 2]>, Vec<_>) =
+        counts.into_iter().partition(|[zeros, rest]| *zeros >= 30 && *rest == 0);
+    let [zeros, rest] = [0, 1].map(|side| others.iter().map(|it| it[side]).sum::<usize>());
+    !exempt.is_empty() && 3 * zeros < rest
+}
+
 /// How many groups there are, if each has a range of the values to itself.
 pub(super) fn bands_of(by: &Dimension, values: &[f64]) -> usize {
     if by.is_binned {

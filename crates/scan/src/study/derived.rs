@@ -1,7 +1,7 @@
 //! The measures that an analyst would add: durations, ages, line totals and ratios.
 
 use itertools::Itertools;
-use vouch_query::names::{self, WordList};
+use vouch_query::names::{self, Event, WordList};
 use vouch_query::roles::hints;
 use vouch_query::{Column, ColumnRef, Role, Type, Unit};
 
@@ -16,6 +16,8 @@ const IN_ORDER: f64 = 0.85;
 const MOST_DURATIONS: usize = 3;
 const MOST_RATES: usize = 4;
 const MOST_COUNTS: usize = 12;
+/// The importance of an event that only a code records.
+const CODED_EVENT: f64 = 0.55;
 /// The first rows are a fair sample, and this many show whether two columns belong together.
 const ROWS_COMPARED: usize = 2_000;
 
@@ -155,15 +157,28 @@ pub(super) fn presences(reader: &Reader) -> Vec<Reading> {
     let is_optional = |column: &&Column| {
         let empty = column.stats.as_ref().map_or(0.0, |stats| stats.missing as f64 / stats.rows as f64);
         let is_label = matches!(column.role, Role::Category | Role::Entity | Role::Identifier | Role::Constant);
-        is_label && (0.05..0.95).contains(&empty) && OPTIONAL.has_any(&names::terms(&column.name))
+        let is_optional = (0.05..0.95).contains(&empty) && OPTIONAL.has_any(&names::terms(&column.name));
+        is_label && (is_optional || ((0.5..0.995).contains(&empty) && coded_event(column).is_some()))
     };
     let read = |column: &Column| {
         let at = ColumnRef::new(&reader.table.name, &column.name);
         let expr = at.expr().present().indicator();
         let levels = Levels::of_numbers(&evaluate(&expr, reader.frame)?, Type::Integer);
-        Some(Reading::new(format!("has {}", reader.name_of(&at)), vec![at]).split_by(expr, Order::None, 1.0, levels))
+        let mut reading =
+            Reading::new(format!("has {}", reader.name_of(&at)), vec![at]).split_by(expr, Order::None, 1.0, levels);
+        if let Some(event) = coded_event(column) {
+            reading.with_rate(&[1], format!("{} rate", event.noun), Some(false), CODED_EVENT);
+        }
+        Some(reading)
     };
     reader.table.columns.iter().filter(is_optional).filter_map(read).filter(|it| it.dimension.is_some()).collect()
+}
+
+/// What went wrong, in a column such as `fault code` that is filled only when something did.
+fn coded_event(column: &Column) -> Option<Event> {
+    let [what, how] = &names::terms(&column.name)[..] else { return None };
+    let event = Event::named(what).map(|(_, event)| event);
+    event.filter(|event| !event.is_good && WordList("code reason type").has(how))
 }
 
 /// Quantity times price, in a table that has both and no total.
@@ -207,7 +222,7 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         let named = |words: WordList| amounts.iter().filter(|it| it.is_named(words)).min_by_key(|it| it.name.len());
         // Actual days are no share of a budget in dollars.
         let (of, per) = (named(*of)?, named(*per)?);
-        if per.is_named(hints::SECONDARY) && !(0.1..10.0).contains(&(total(of) / total(per))) {
+        if per.is_named(hints::SECONDARY) && !(0.1..10.0).contains(&(of.total() / per.total())) {
             return None;
         }
         let (unit, importance) = match *name {
@@ -251,7 +266,7 @@ fn rate(of: &Measure, per: &Measure) -> Reading {
     if of.name.split(' ').any(|word| word == units) {
         return ratio(of, per, format!("{} as a share of {}", of.name, per.name), Unit::Share, importance);
     }
-    let (scale, base) = match total(of) / total(per) {
+    let (scale, base) = match of.total() / per.total() {
         share if share < if per.is_population() { 0.02 } else { 0.001 } => (100_000, format!("100,000 {units}")),
         ..0.3 => (100, format!("100 {units}")),
         _ => return ratio(of, per, format!("{} per {}", of.name, unit_of(per)), Unit::Plain, importance),
@@ -259,10 +274,6 @@ fn rate(of: &Measure, per: &Measure) -> Reading {
     let values = per.values.iter().map(|value| value / f64::from(scale)).collect();
     let per = Measure { expr: per.expr.clone() / scale, values, ..per.clone() };
     ratio(of, &per, format!("{} per {base}", of.name), Unit::Plain, importance)
-}
-
-fn total(measure: &Measure) -> f64 {
-    measure.values.iter().filter(|value| !value.is_nan()).sum()
 }
 
 /// `unit` for `units produced`.

@@ -85,7 +85,16 @@ pub(crate) fn evaluate(expr: &Expr, frame: &Frame) -> Option<Vec<f64>> {
 }
 
 fn by_label(expr: &Expr, frame: &Frame, test: impl Fn(&Value) -> bool) -> Option<Vec<f64>> {
-    of_labels(expr, frame, |label| Some(test(label).into()))
+    let Expr::Case(spellings, Some(column)) = expr else {
+        return of_labels(expr, frame, |label| Some(test(label).into()));
+    };
+    of_labels(column, frame, |label| {
+        let is_of_label = column.clone().equals(label.clone());
+        match spellings.iter().find(|(when, _)| *when == is_of_label) {
+            Some((_, Expr::Literal(usual))) => Some(test(usual).into()),
+            _ => Some(test(label).into()),
+        }
+    })
 }
 
 /// Reads each label once. None unless `expr` is a column of labels, as it is or in lower case.

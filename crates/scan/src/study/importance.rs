@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use vouch_query::Role;
 use vouch_query::names::{self, WordList};
 
+use super::links::is_money;
 use super::{MOST_TARGETS, Measure, Nature, Study, Variable};
 
 /// How much the number of rows matters beside the prominence of a column.
@@ -13,8 +14,11 @@ const BESIDE_AN_OUTCOME: f64 = 0.7;
 const BESIDE_A_GOAL: f64 = 0.45;
 /// This power puts the lesser measures further behind the main one.
 const SHARPNESS: f64 = 1.25;
+const SMALL_CHARGE: f64 = 0.5;
 /// A main measure with less prominence than this is a guess.
 const CLEAR: f64 = 0.52;
+/// A flag with this prominence is a result, though nothing says whether it is a good one.
+const PLAIN_RESULT: f64 = 0.7;
 /// The values of this many measures are weighed, after their names.
 const MOST_CANDIDATES: usize = 30;
 /// The power to which the signs in those values are raised, where no name is plain.
@@ -48,7 +52,7 @@ impl Study {
                 |at| !is_derived || !self.measures.iter().any(|other| other.sources == std::slice::from_ref(at));
             self.focus.targets.iter().position(|at| it.sources.contains(at) && is_stand_in(at))
         };
-        let has_outcome = self.measures.iter().any(|it| is_outcome(it) && it.importance > 0.8);
+        let has_outcome = self.measures.iter().any(|it| is_outcome(it) && it.importance > 0.75);
         let has_goal = self.measures.iter().any(|it| is_asked(it).is_some());
         let others = match (self.focus.is_exclusive, has_goal, has_outcome) {
             (true, ..) => 0.0,
@@ -75,6 +79,7 @@ impl Study {
         };
         let by_name = |it: &Measure| match () {
             () if is_copy(it) => 0.0,
+            () if self.focus.targets.is_empty() && self.is_a_small_charge(it) => it.importance * SMALL_CHARGE,
             // A name that says little is no better than those of its copies: a flight time is a distance.
             () if it.importance < CLEAR
                 && self.focus.targets.is_empty()
@@ -121,6 +126,17 @@ impl Study {
         }
     }
 
+    /// Is it a fee or a tax beside the sum that it is charged on?
+    fn is_a_small_charge(&self, charge: &Measure) -> bool {
+        let is_its_base = |it: &Measure| {
+            it.nature == Nature::Amount
+                && is_money(it)
+                && self.by_definition(charge, it)
+                && it.total() > 3.0 * charge.total()
+        };
+        charge.is_named(WordList("fee fees tax surcharge penalty")) && self.measures.iter().any(is_its_base)
+    }
+
     /// Does a name, or the user, say what the table is about? If not, the findings are spread over the candidates.
     pub fn has_clear_target(&self) -> bool {
         self.prominence >= CLEAR
@@ -137,14 +153,17 @@ impl Study {
     /// Is `by` more a result of `target` than a reason for it? A pair is searched in the other direction then. Where
     /// nothing else says, the more important of the two is the result.
     pub fn follows_from(&self, by: &Variable, target: &Measure) -> bool {
+        let is_a_setting = |it: &Measure| {
+            it.is_mix() || (it.is_flag() && it.more_is_better.is_none() && self.prominence < PLAIN_RESULT)
+        };
         match self.measure_of(by.id) {
             None => false,
             // An amount is there before the wait for it.
             Some(other) if other.is_duration() && target.nature == Nature::Amount => true,
             Some(other) if target.is_duration() && other.nature == Nature::Amount => false,
             // How long something took follows from its circumstances.
-            Some(other) if other.is_duration() && target.is_mix() => true,
-            Some(other) if target.is_duration() && other.is_mix() => false,
+            Some(other) if other.is_time_taken() && is_a_setting(target) => true,
+            Some(other) if target.is_time_taken() && is_a_setting(other) => false,
             // A rating follows from what happened, unless what happened is that someone left.
             Some(other) if other.is_named(RATINGS) && target.is_flag() && !target.is_leaving() => true,
             Some(other) if target.is_named(RATINGS) && other.is_flag() && !other.is_leaving() => false,

@@ -14,7 +14,10 @@ impl Study {
         for source in totals.map(|it| ColumnRef::new(&self.table.name, &it.name)).collect_vec() {
             let is_a_balance =
                 self.measures.iter().any(|it| it.sources[0] == source && it.is_named(WordList("balance")));
-            let is_a_step = |it: &Measure| it.nature == Nature::Amount && it.is_named(WordList("new daily weekly"));
+            let is_a_step = |it: &Measure| {
+                (it.nature == Nature::Amount && it.is_named(WordList("new daily weekly")))
+                    || it.is_named(WordList("usage consumption"))
+            };
             let has_steps = if is_a_balance { !is_a_ledger } else { self.measures.iter().any(is_a_step) };
             for measure in self.measures.iter_mut().filter(|it| it.sources.contains(&source)) {
                 measure.importance *= f64::from(!has_steps && measure.sources[0] == source);

@@ -196,6 +196,12 @@ impl Measure {
         matches!(self.nature, Nature::Duration { .. })
     }
 
+    /// Is it how long something took, whether the table gives that or two dates do?
+    pub(crate) fn is_time_taken(&self) -> bool {
+        let is_short = matches!(&self.unit, Unit::Named(unit) if WordList("ms seconds minutes min").has(unit));
+        self.is_duration() || is_short || self.is_named(WordList("seconds")) || self.name.starts_with("days to ")
+    }
+
     /// The share of one value of a plain category, which is no outcome.
     pub fn is_mix(&self) -> bool {
         self.is_flag() && self.more_is_better.is_none() && self.importance < 1.0
@@ -235,14 +241,23 @@ impl Measure {
             && self.is_named(WordList("cost charge bill billed billable fare fee fine penalty paid"))
     }
 
+    pub(super) fn total(&self) -> f64 {
+        self.values.iter().filter(|value| !value.is_nan()).sum()
+    }
+
     /// Does its total over any rows mean something?
     pub fn adds_up(&self) -> bool {
         matches!(self.nature, Nature::Flag { .. } | Nature::Amount)
     }
 
+    /// The rows that make up its total. An amount that would swamp an average may still be real.
+    pub fn counted(&self) -> Expr {
+        if self.nature == Nature::Amount { self.expr.clone().present() } else { self.known() }
+    }
+
     /// The rows in which it has a value that can be right.
     pub fn known(&self) -> Expr {
-        let is_plain_flag = self.is_flag() && !self.is_of_settled_rows;
+        let is_plain_flag = self.is_flag() && !self.is_of_settled_rows && !self.name.starts_with("has ");
         match &self.unreal {
             Some(unreal) => !unreal.clone(),
             None if is_plain_flag => self.sources[0].expr().present(),

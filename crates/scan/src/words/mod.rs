@@ -11,6 +11,7 @@ use vouch_query::{Unit, Value, calendar};
 
 use crate::study::{Dimension, Measure, Nature, Order, Study};
 pub use phrase::Phrase;
+pub(crate) use phrase::names_a_sort;
 
 /// Values that mean nothing without their column's name.
 const VAGUE: WordList = WordList(

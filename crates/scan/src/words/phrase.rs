@@ -272,6 +272,11 @@ impl Rows<'_> {
     }
 }
 
+/// Do the column's values say what a row is without its name: `mobile`, `female`?
+pub(crate) fn names_a_sort(name: &str) -> bool {
+    name.rsplit(' ').next().is_some_and(|last| SORTS.has(last) || WordList("status race party sentiment").has(last))
+}
+
 /// People of one sex, and the others. They may be children, unless the data says `women`.
 fn people_of(sex: &str) -> Option<(&'static str, &'static str)> {
     match sex.to_lowercase().as_str() {

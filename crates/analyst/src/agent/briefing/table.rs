@@ -94,6 +94,9 @@ fn column_facts(column: &Column, detail: Detail) -> Vec<String> {
     );
     facts.extend(column.unit_from.as_ref().map(|unit| format!("in each row's own {unit}, so never add across those")));
     facts.extend(column.is_running_total.then(|| "a running total, so take its last value and never its sum".into()));
+    facts.extend(
+        (!column.spellings.is_empty()).then(|| "spelt in several cases, so group and compare by lower()".into()),
+    );
     if !column.open.is_empty() {
         facts.push(format!("still undecided at {}", column.open.iter().join(", ")));
     }

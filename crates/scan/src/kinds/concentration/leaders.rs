@@ -45,7 +45,7 @@ impl Pattern for Leaders {
         let (target, name) = (&study.measures[self.target], Expr::column(&study.table.name, &self.name));
         let (measured, nouns) = (target.label.trim_start_matches("average "), study.nouns());
         let (key, value, known) =
-            (words::column(&self.name), words::column(measured), study.plan().filter(target.known()));
+            (words::column(&self.name), words::column(measured), study.plan().filter(target.counted()));
         let total = study.shared_total(target).filter(|_| target.adds_up());
         let mut plan = known.clone().output(&key, name.clone(), Unit::Label);
         plan = plan.output(&value, target.expr.clone(), target.unit.clone());

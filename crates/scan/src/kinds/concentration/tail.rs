@@ -71,7 +71,7 @@ impl Pattern for Tail {
 
     fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
         let target = self.target.map(|at| &study.measures[at]);
-        let known = target.into_iter().fold(study.plan(), |plan, target| plan.filter(target.known()));
+        let known = target.into_iter().fold(study.plan(), |plan, target| plan.filter(target.counted()));
         let (name, total_name, unit) = match target {
             Some(target) => (target.name.clone(), study.total_name(target), target.unit.clone()),
             None => (study.nouns(), format!("all {}", study.nouns()), Unit::Count),

@@ -4,7 +4,7 @@ use vouch_query::names::{self, WordList};
 use vouch_query::roles::hints::{COORDINATE, STATUS};
 
 use super::{Link, Sketch, are_akin};
-use crate::study::cuts::{are_nested, bands_of, separates};
+use crate::study::cuts::{are_nested, bands_of, is_exempt, separates};
 use crate::study::{Dimension, Measure, Nature, Order, Study};
 
 /// One column determines another from this likeness up. It leaves room for a few stray rows.
@@ -43,7 +43,14 @@ impl Study {
                 || either(&|groups, number| self.is_cut_from(groups, number, closest))
                 || self.two_sided(a).zip(self.two_sided(b)).is_some_and(|(a, b)| are_nested(a, b))
         };
-        if is_copy { Some(Link::Copy) } else { follows().then_some(Link::Definition) }
+        let exempts = |groups: &Sketch, number: &Sketch| {
+            closest > 0.03 && groups.dimension.zip(number.measure).is_some_and(|(by, number)| is_exempt(by, number))
+        };
+        match () {
+            () if is_copy => Some(Link::Copy),
+            () if follows() => Some(Link::Definition),
+            () => either(&exempts).then_some(Link::Exemption),
+        }
     }
 
     fn is_member(&self, it: &Sketch) -> bool {
@@ -60,7 +67,7 @@ impl Study {
 
     fn is_cut_from(&self, groups: &Sketch, of: &Sketch, dependence: f64) -> bool {
         let Some(number) = of.measure else { return false };
-        (dependence > 0.7 && groups.dimension.is_some_and(|by| bands_of(by, &number.values) >= 3))
+        (dependence > 0.4 && groups.dimension.is_some_and(|by| bands_of(by, &number.values) >= 3))
             || self.flag(groups).is_some_and(|flag| separates(flag, number, are_akin(groups, of)))
     }
 

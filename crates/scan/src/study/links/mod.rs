@@ -1,5 +1,6 @@
 //! What is true by definition: near copies, hierarchies, arithmetic, and columns that give an outcome away.
 
+mod arithmetic;
 mod contests;
 mod groups;
 mod numbers;
@@ -13,9 +14,10 @@ use vouch_query::plan::Part;
 
 use super::levels::coded_numbers;
 use super::likeness::neighbours;
-use super::{Dimension, Measure, Nature, Order, ROWS_COMPARED, Study, Variable, VariableId, formula};
+use super::{Dimension, Measure, Nature, Order, ROWS_COMPARED, Study, Variable, VariableId};
 use crate::stats;
 use numbers::Numbers;
+pub(super) use numbers::is_money;
 pub(super) use outcomes::FORECAST;
 
 /// All pairs of this many variables are compared. The others are compared with the targets alone, so that the time
@@ -36,6 +38,8 @@ enum Link {
     /// One speaks for both.
     Copy,
     Definition,
+    /// One group is spared a charge. That says nothing of what the charge is made from.
+    Exemption,
 }
 
 /// What the comparison of one variable with others needs.
@@ -70,12 +74,8 @@ impl Study {
         let pairs = (0..sketches.len()).array_combinations().filter(|&[a, b]| is_paired(a, b)).collect_vec();
         let link = |[a, b]: [usize; 2]| Some((by_weight[a], by_weight[b], self.link(&sketches[a], &sketches[b])?));
         let mut links: Vec<_> = pairs.into_par_iter().filter_map(link).collect();
-        let parts = formula::parts_of_a_whole(&self.plain_measures()).into_iter().array_combinations().map(Into::into);
-        let formulas = self.formulas();
-        let implied = self.implied(&links, &formulas);
-        links.extend(
-            itertools::chain!(formulas, implied, parts, self.contests()).map(|(a, b)| (a, b, Link::Definition)),
-        );
+        let computed = [self.arithmetic(&links), self.contests()].concat();
+        links.extend(computed.into_iter().map(|(a, b)| (a, b, Link::Definition)));
         for &(first, second, link) in &links {
             // A flag is easier to speak of than the minor count behind it.
             let is_minor = self.measure_of(first).is_some_and(|it| !it.is_flag() && it.importance < 0.4);
@@ -88,30 +88,6 @@ impl Study {
             }
             self.definitions.insert((first.min(second), first.max(second)));
         }
-    }
-
-    /// What copies a sum, or is cut from it, follows from its terms too. A flag for a late arrival also gives away a late
-    /// departure.
-    fn implied(&self, links: &[(VariableId, VariableId, Link)], formulas: &[Pair]) -> Vec<Pair> {
-        let both_ways = || links.iter().flat_map(|&(a, b, link)| [(a, b, link), (b, a, link)]);
-        let is_a = |id: VariableId, flag: bool| self.measure_of(id).is_some_and(|it| it.is_flag() == flag);
-        let mut implied = Vec::new();
-        for (made, from, link) in both_ways().filter(|it| !self.is_time(it.0)) {
-            let is_cut = is_a(made, true) && is_a(from, false) && !self.variable(from).is_named(outcomes::FOLLOW_UP);
-            let terms = formulas.iter().filter(|(result, _)| *result == from && (is_cut || link == Link::Copy));
-            implied.extend(terms.map(|&(_, term)| (made, term)));
-            if is_cut {
-                let is_twin = |next: &VariableId| {
-                    is_a(*next, false)
-                        && self.association(from, *next) > 0.7
-                        && are_akin(&self.sketch(from), &self.sketch(*next))
-                };
-                implied.extend(
-                    both_ways().filter(|it| it.0 == from).map(|it| it.1).filter(is_twin).map(|next| (made, next)),
-                );
-            }
-        }
-        implied
     }
 
     /// Of near copies, the one that weighs most speaks for all.
@@ -188,23 +164,6 @@ impl Study {
             Some(_) if r.abs() > 0.25 => Some(Link::Definition),
             _ => None,
         }
-    }
-
-    fn plain_measures(&self) -> Vec<&Measure> {
-        self.measures.iter().filter(|it| !it.is_flag() && it.sources.len() == 1).collect()
-    }
-
-    /// Pairs of a measure and each one that it is computed from.
-    fn formulas(&self) -> Vec<Pair> {
-        let plain = self.plain_measures();
-        let of = |result: &&Measure| {
-            // A near copy would leave nothing for the true terms to explain.
-            let rows = self.rows.min(formula::MOST_ROWS);
-            let is_copy = |it: &Measure| stats::correlation(&it.scores[..rows], &result.scores[..rows]).abs() > 0.995;
-            let others = plain.iter().copied().filter(|other| other.id != result.id && !is_copy(other)).collect_vec();
-            formula::terms(result, &others).into_iter().map(|at| (result.id, others[at].id)).collect_vec()
-        };
-        plain[..plain.len().min(super::MOST_TARGETS)].par_iter().flat_map_iter(of).collect()
     }
 }
 

@@ -20,7 +20,8 @@ const TALLY: WordList = WordList("count n number");
 const PAYSLIP: WordList = WordList("salary pay basic tax pension deductions withholding security medicare 401k");
 /// What a charge is worked out from.
 const CHARGED_BY: WordList = WordList(
-    "hours days nights minutes km miles distance weight area sqm gb kwh litres liters gallons covers overdue late",
+    "hours days nights minutes km miles distance weight area sqm gb kwh litres liters gallons covers overdue late \
+     duration seconds",
 );
 const USAGE: WordList = WordList("usage consumption kwh therms gallons litres liters minutes gb");
 
@@ -106,7 +107,10 @@ impl Numbers<'_> {
             least >= 0.0 && usual > 0.05 && most <= 1.0
         };
         is_a_stage
-            || (self.r > 0.85 && is_billed(from) && from.is_a_size() && is_a_share())
+            || (self.r > 0.85
+                && (is_money(from) || from.is_named(WordList("gross")))
+                && from.is_a_size()
+                && is_a_share())
             || is_part_of(made, from)
             || (self.r > 0.0 && is_levied_on(made, from))
             || (self.r.abs() > 0.8 && from.id != self.study.measures[0].id && is_banded())
@@ -181,7 +185,7 @@ impl Study {
     }
 }
 
-fn is_money(measure: &Measure) -> bool {
+pub(in crate::study) fn is_money(measure: &Measure) -> bool {
     hints::is_money(&measure.terms) || measure.name.strip_suffix(" total").is_some_and(|whose| hints::ENTITY.has(whose))
 }
 

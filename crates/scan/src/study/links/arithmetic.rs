@@ -1,0 +1,88 @@
+//! Measures that are computed from others, and what follows from that.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::numbers::is_money;
+use super::{Link, Pair, are_akin, outcomes};
+use crate::stats;
+use crate::study::{MOST_TARGETS, Measure, Study, VariableId, formula};
+
+/// A formula with more columns than this shares two with another by chance.
+const SHORT_FORMULA: usize = 4;
+
+impl Study {
+    /// `links` are those that comparing pairs has found.
+    pub(super) fn arithmetic(&self, links: &[(VariableId, VariableId, Link)]) -> Vec<Pair> {
+        let parts = formula::parts_of_a_whole(&self.plain_measures()).into_iter().array_combinations().map(Into::into);
+        let formulas = self.formulas();
+        itertools::chain!(self.implied(links, &formulas), formulas, parts).collect()
+    }
+
+    pub(super) fn plain_measures(&self) -> Vec<&Measure> {
+        self.measures.iter().filter(|it| !it.is_flag() && it.sources.len() == 1).collect()
+    }
+
+    /// Pairs of a measure and each one that it is computed from.
+    fn formulas(&self) -> Vec<Pair> {
+        let plain = self.plain_measures();
+        let of = |result: &&Measure| {
+            // A near copy would leave nothing for the true terms to explain.
+            let rows = self.rows.min(formula::MOST_ROWS);
+            let is_copy = |it: &Measure| stats::correlation(&it.scores[..rows], &result.scores[..rows]).abs() > 0.995;
+            let others = plain.iter().copied().filter(|other| other.id != result.id && !is_copy(other));
+            let terms_among = |others: Vec<&Measure>| {
+                formula::terms(result, &others).into_iter().map(|at| others[at].id).collect_vec()
+            };
+            let first = terms_among(others.clone().collect());
+            // A short way to compute it hides a second: good parts over planned minutes, and three factors.
+            let second = (first.len() > 1).then(|| terms_among(others.filter(|it| !first.contains(&it.id)).collect()));
+            first.into_iter().chain(second.into_iter().flatten()).map(|term| (result.id, term)).collect_vec()
+        };
+        plain[..plain.len().min(MOST_TARGETS)].par_iter().flat_map_iter(of).collect()
+    }
+
+    /// What copies a sum, or is cut from it, follows from its terms too. A flag for a late arrival also gives away a late
+    /// departure.
+    fn implied(&self, links: &[(VariableId, VariableId, Link)], formulas: &[Pair]) -> Vec<Pair> {
+        let both_ways = || links.iter().flat_map(|&(a, b, link)| [(a, b, link), (b, a, link)]);
+        let is_a = |id: VariableId, flag: bool| self.measure_of(id).is_some_and(|it| it.is_flag() == flag);
+        let mut implied = self.kin(formulas);
+        for (made, from, link) in both_ways().filter(|it| !self.is_time(it.0)) {
+            let is_cut = link != Link::Exemption
+                && is_a(made, true)
+                && is_a(from, false)
+                && !self.variable(from).is_named(outcomes::FOLLOW_UP);
+            let terms = formulas.iter().filter(|(result, _)| *result == from && (is_cut || link == Link::Copy));
+            implied.extend(terms.map(|&(_, term)| (made, term)));
+            if is_cut {
+                let is_twin = |next: &VariableId| {
+                    let least = if are_akin(&self.sketch(from), &self.sketch(*next)) { 0.7 } else { 0.9 };
+                    is_a(*next, false) && self.association(from, *next) > least
+                };
+                implied.extend(
+                    both_ways().filter(|it| it.0 == from).map(|it| it.1).filter(is_twin).map(|next| (made, next)),
+                );
+            }
+        }
+        implied
+    }
+
+    /// Two formulas with two columns in common restate each other, as the absent and the share present do. Sums of money
+    /// need only one: a fine is part of what is due, and so of what is paid.
+    fn kin(&self, formulas: &[Pair]) -> Vec<Pair> {
+        let by_result = formulas.iter().copied().into_group_map().into_iter();
+        let members = by_result.map(|(result, terms)| terms.into_iter().chain([result]).sorted().collect_vec());
+        let members = members.filter(|it| it.len() <= SHORT_FORMULA).unique().collect_vec();
+        let is_of_money = |ids: &[VariableId]| ids.iter().all(|&id| self.measure_of(id).is_some_and(is_money));
+        let across = |[a, b]: [&Vec<VariableId>; 2]| {
+            let least = if is_of_money(a) && is_of_money(b) { 1 } else { 2 };
+            let are_kin = a.iter().filter(|id| b.contains(id)).count() >= least;
+            let only_in = |own: &[VariableId], other: &[VariableId]| {
+                own.iter().copied().filter(|id| are_kin && !other.contains(id)).collect_vec()
+            };
+            only_in(a, b).into_iter().cartesian_product(only_in(b, a))
+        };
+        members.iter().array_combinations().flat_map(across).collect()
+    }
+}
