@@ -33,7 +33,7 @@ fn hourly_and_yearly_pay_are_two_measures() {
         row! { "depot": depot, "basis": if is_hourly { "per hour" } else { "Annual" }, "pay": cents(pay) }
     }));
     let headlines = about(&run, "pay");
-    assert!(headlines[0].starts_with("Average yearly pay is 70,"), "{headlines:?}");
+    assert!(headlines[0].starts_with("Average yearly pay is 69,921 where depot is Cork"), "{headlines:?}");
     assert!(headlines[1].starts_with("Average hourly pay is 3"), "{headlines:?}");
 }
 
@@ -152,7 +152,11 @@ fn a_made_up_price_sets_no_average() {
     let headline = &found(&run, Kind::Gap, &["price", "depot"]).headline;
     let figures = headline.split([' ', ',']).filter_map(|word| word.parse::<f64>().ok()).collect_vec();
     assert!(matches!(figures[..], [790.0..810.0, 490.0..510.0]), "{headline}");
-    assert!(run.notes.iter().any(|note| note.starts_with("Averages of price leave out")), "{:?}", run.notes);
+    assert!(
+        run.notes.iter().any(|note| note.starts_with("Averages and comparisons of price leave out")),
+        "{:?}",
+        run.notes
+    );
 }
 
 #[test]

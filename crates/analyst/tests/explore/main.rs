@@ -19,6 +19,7 @@ mod definitions;
 mod exports;
 mod habits;
 mod pairs;
+mod rules;
 mod time;
 mod understanding;
 

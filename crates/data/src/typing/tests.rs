@@ -117,7 +117,7 @@ fn a_month_with_a_short_year_is_a_date_only_under_a_heading_of_months() {
 }
 
 #[test]
-fn two_years_are_no_month() {
+fn two_years_are_no_month_and_a_version_is_no_number() {
     let type_of = |name: &str, cells: &[&str]| {
         let (heading, cells) = (Heading::named(name), cells.iter().map(|it| Cell::Text(it)).collect::<Vec<_>>());
         let survey = Survey::of(&heading, &cells, |at| at.to_string());
@@ -127,6 +127,7 @@ fn two_years_are_no_month() {
         [type_of("when", &["2008/09", "2009/10"]), type_of("season", &["2009-10"])],
         [vouch_query::Type::Text; 2]
     );
+    assert_eq!(type_of("App Version", &["4.9", "4.10"]), vouch_query::Type::Text);
     for months in [&["2009-10", "2009-11"][..], &["2009-10"], &["2009M10", "2009-M11"]] {
         assert_eq!(type_of("when", months), vouch_query::Type::Date, "{months:?}");
     }

@@ -24,7 +24,7 @@ const MEASURING: WordList = WordList(
 );
 /// What gets run together with a word, before it or after.
 const AFFIXES: WordList = WordList(
-    "l ln log n no num t tot total avg av mean med real r net p pct per v s sq rt rate pc cat grp gp lvl ed er ers ing",
+    "l ln log n no non num t tot total avg av mean med real r net p pct per v s sq rt rate pc cat grp gp lvl ed er ers ing",
 );
 
 static WORDS: LazyLock<Vec<(&str, u8)>> = LazyLock::new(|| {

@@ -27,20 +27,7 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
     let terms = names::terms(&column.name);
     let lean = leaning(&terms);
     let Some(by_kind) = by_kind(table, column, &terms, lean) else { return 0.0 };
-    let by_name = lean.map_or(by_kind, |lean| {
-        let is_number = matches!(column.role, Role::Amount | Role::Level);
-        let by_leaning = BY_LEANING[lean.floor() as usize].midpoint(BY_LEANING[lean.ceil() as usize]);
-        // A flag that names no result is more often a trait than a number is.
-        let by_leaning = by_leaning * if is_number || lean >= NO_LEAN + 1.0 { 1.0 } else { GENERIC_FLAG / GENERIC };
-        // The less that its kind says, the more its words do.
-        let trust = match by_kind {
-            GENERIC_FLAG => 0.9,
-            GENERIC => 0.7,
-            0.9.. => 0.25,
-            _ => 0.35,
-        };
-        by_kind.powf(1.0 - trust) * by_leaning.powf(trust)
-    });
+    let by_name = lean.map_or(by_kind, |lean| leaned(by_kind, lean));
     let is_target = matches!(&terms[..], [only] if TARGET.has(only))
         || (column.event.is_some() && terms.len() == 2 && terms[0] == "target");
     let by_name = match () {
@@ -53,6 +40,20 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
         () if SECONDARY.has_any(&terms) && !is_target => by_name * 0.55,
         () => by_name,
     }
+}
+
+/// The less that the kind of a column says, the more the words of its name do.
+fn leaned(by_kind: f64, lean: f64) -> f64 {
+    let trust = match (by_kind, lean) {
+        // A flag that names no result is more often a trait than a number is.
+        (GENERIC_FLAG | TRAIT, 1.5..4.0) => return by_kind,
+        (GENERIC_FLAG, _) => 0.9,
+        (GENERIC, _) => 0.7,
+        (0.9.., _) => 0.25,
+        _ => 0.35,
+    };
+    let by_leaning = BY_LEANING[lean.floor() as usize].midpoint(BY_LEANING[lean.ceil() as usize]);
+    by_kind.powf(1.0 - trust) * by_leaning.powf(trust)
 }
 
 /// By its role and the kind of thing that it measures. None for a column that is never the thing to explain.
@@ -72,9 +73,7 @@ fn by_kind(table: &Table, column: &Column, terms: &[String], lean: Option<f64>) 
         Role::Category if is_cut_in_two(column) && lean > Some(NO_LEAN) => 0.9,
         // A few named steps of how well something went: `health` from poor to excellent. A grade is given beforehand.
         Role::Category | Role::OrderedCategory
-            if is_result
-                && !WordList("grade class label").has(only)
-                && (column.role == Role::OrderedCategory || distinct <= 5) =>
+            if is_result && only != "grade" && (column.role == Role::OrderedCategory || distinct <= 5) =>
         {
             0.45
         }

@@ -140,7 +140,11 @@ impl Study {
             let measure = &self.measures[at];
             let flaw = || match Flaw::of(self, measure) {
                 Some(flaw @ Flaw::Placeholder(code)) if code != 0.0 && measure.nature == Nature::Level => Some(flaw),
-                _ => wild_limit(&measure.values).map(Flaw::Beyond),
+                _ => wild_limit(&measure.values).map(Flaw::Beyond).filter(|flaw| {
+                    // More than one or two such amounts are a kind of row, and may be the finding.
+                    let marked = measure.values.iter().filter(|value| flaw.marks(**value)).count();
+                    measure.nature == Nature::Level || (marked <= 2 && self.frame.table_rows == self.frame.rows as u64)
+                }),
             };
             let is_averaged = matches!(measure.nature, Nature::Level | Nature::Amount) && !measure.is_binary;
             let Some(flaw) = is_averaged.then(flaw).flatten().filter(|flaw| flaw.shift(measure) >= DECISIVE_SHIFT)

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use vouch_query::names::WordList;
 
-use super::{Measure, Nature, VariableId};
+use super::{Measure, VariableId};
 
 /// Enough rows to tell arithmetic from a close fit, and the fewest that can.
 pub(super) const MOST_ROWS: usize = 400;
@@ -54,11 +54,6 @@ pub(super) fn terms(result: &Measure, others: &[&Measure]) -> Vec<usize> {
     let product = || {
         let (mut terms, divisor) = attempt(&f64::ln, true)?;
         terms.retain(|&at| Some(at) != divisor || result.is_named(RATIOS) || others[at].is_named(RATIOS));
-        // Nor is a price made of an area because the table also gives it for each square foot.
-        let is_its_rate = |at: &usize| result.nature == Nature::Level && others[*at].is_named(WordList("per"));
-        if terms.len() == 2 && divisor.is_none() && terms.iter().any(is_its_rate) && !result.is_named(RATIOS) {
-            terms.retain(is_its_rate);
-        }
         Some(terms)
     };
     // The odds of `a / (a + b)` are a ratio, and so is one more than `a / b - 1`.

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use vouch_query::names::WordList;
 
 use super::numbers::is_money;
 use super::{Link, Pair, are_akin, outcomes};
 use crate::stats;
-use crate::study::{MOST_TARGETS, Measure, Study, VariableId, formula};
+use crate::study::{MOST_TARGETS, Measure, Nature, Study, VariableId, formula};
 
 /// A formula with more columns than this shares two with another by chance.
 const SHORT_FORMULA: usize = 4;
@@ -15,7 +16,16 @@ impl Study {
     /// `links` are those that comparing pairs has found.
     pub(super) fn arithmetic(&self, links: &[(VariableId, VariableId, Link)]) -> Vec<Pair> {
         let parts = formula::parts_of_a_whole(&self.plain_measures()).into_iter().array_combinations().map(Into::into);
-        let formulas = self.formulas();
+        let mut formulas = self.formulas();
+        // A price is not made of an area because the table also gives it for each square foot.
+        let rates = self.measures.iter().filter(|it| it.is_named(WordList("per")) && is_money(it)).collect_vec();
+        let is_price = |id| self.measure_of(id).is_some_and(|it| it.nature == Nature::Level && is_money(it));
+        let free = rates.iter().filter_map(|rate| {
+            let (a, b) = formulas.iter().filter(|it| it.0 == rate.id).map(|it| it.1).collect_tuple()?;
+            (is_price(a) != is_price(b)).then_some([(a, b), (b, a)])
+        });
+        let free = free.flatten().collect_vec();
+        formulas.retain(|pair| !free.contains(pair));
         itertools::chain!(self.implied(links, &formulas), formulas, parts).collect()
     }
 
