@@ -1,14 +1,14 @@
-//! Reads what steers an exploration or a report: a goal, a hypothesis, a subject.
+//! Reads what steers an exploration or a report: a goal or a subject.
 
 use chrono::NaiveDate;
 use itertools::Itertools;
 use vouch_evidence::Status;
 use vouch_query::names::WordList;
-use vouch_query::{Catalog, ColumnRef, Direction, Expr, Measure, Role, Subject, Table, Value, names};
+use vouch_query::{Catalog, ColumnRef, Expr, Role, Subject, Table, Value, names};
 
 use crate::grammar::{Cue, Phrase};
 use crate::lexicon::{self, Match, Matcher, Meaning, typos};
-use crate::question::{Intent, Kind, Quantity, Test, list};
+use crate::question::{Test, list};
 use crate::scope::Scope;
 use crate::text::Text;
 use crate::vocabulary::{CHANGE, DAILY, GROWTH, MONTHLY, TREND, WEEKLY, YEARLY, is_in};
@@ -48,26 +48,6 @@ pub struct Goal {
     pub reading: String,
 }
 
-/// A plain comparison: the measure is higher, or lower, in one set of rows than in another.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Comparison {
-    pub table: String,
-    /// A mean or a rate, unless the user asked for a total or a count.
-    pub measure: Measure,
-    /// The column that is measured. None for a count of rows.
-    pub column: Option<ColumnRef>,
-    /// For a rate, the rows in which the event happened.
-    pub event: Option<Condition>,
-    pub first: Condition,
-    /// The rest, where the user named no second set.
-    pub second: Condition,
-    /// They hold for both sets.
-    pub filters: Vec<Condition>,
-    /// `Rose` where the first is said to be higher. None where they are only said to differ.
-    pub direction: Option<Direction>,
-    pub reading: String,
-}
-
 /// What people want of a measure, which points at nothing in the data.
 const AIMS: WordList = WordList(
     "reduce lower improve boost raise maximize maximise minimize minimise optimize optimise understand learn explore \
@@ -102,7 +82,9 @@ pub fn goal(catalog: &Catalog, raw: &str, today: NaiveDate) -> Goal {
             .iter()
             .any(|class| is_in(class, word))
     };
-    let mut goal = Goal { about_time: text.words.iter().any(|word| is_of_time(&word.text)), ..Goal::default() };
+    // To be on time is no change over time.
+    let speaks_of_time = |at: usize| is_of_time(&text.words[at].text) && (at == 0 || text.words[at - 1].text != "on");
+    let mut goal = Goal { about_time: (0..text.words.len()).any(speaks_of_time), ..Goal::default() };
     matches.iter().for_each(|found| goal.add(catalog, &found.meaning, today));
     let unknown: Vec<String> =
         stray(&text, &matches).into_iter().map(|at| format!("“{}”", text.said(at..at + 1))).collect();
@@ -162,7 +144,7 @@ impl Goal {
     }
 
     fn in_words(&self) -> String {
-        let spoken = |columns: &[ColumnRef]| list(columns.iter().map(|at| names::spoken(&at.column)));
+        let spoken = |columns: &[ColumnRef]| list(columns.iter().map(|at| names::spoken(&at.column)).unique());
         let parts = [
             (!self.targets.is_empty()).then(|| format!("what affects {}", spoken(&self.targets))),
             (!self.groups.is_empty()).then(|| format!("differences by {}", spoken(&self.groups))),
@@ -179,51 +161,6 @@ fn add_once<T: Clone + PartialEq>(items: &mut Vec<T>, item: &T) {
     if !items.contains(item) {
         items.push(item.clone());
     }
-}
-
-/// Reads a hypothesis such as "mobile users return more than desktop users".
-pub fn hypothesis(catalog: &Catalog, text: &str, today: NaiveDate) -> Result<Comparison, Declined> {
-    // A larger group has the larger total whatever its members do, so they are compared row by row.
-    let reader = Reader::new(catalog, today);
-    let by_row = reader.adjusting(|phrases| [phrases, vec![Phrase::PerRow]].concat());
-    let Understood { mut question, reading } = by_row.read(text).or_else(|_| reader.read(text))?;
-    if let ([key], []) = (&question.groups[..], &question.sides[..])
-        && let Some(event) = Test::event(key).filter(|_| key.is_flag())
-    {
-        (question.sides, question.groups) = (vec![event.clone(), event.negated()], Vec::new());
-    }
-    let is_plain = matches!(question.intent, Intent::Summary | Intent::Difference | Intent::Change(_))
-        && question.groups.is_empty()
-        && question.thresholds.is_empty()
-        && question.rank.is_none();
-    if matches!(question.intent, Intent::Change(_)) {
-        question.sides.reverse();
-    }
-    let measure =
-        question.measures.iter().exactly_one().ok().and_then(|quantity| Some((quantity, question.measure(quantity)?)));
-    let (true, Some((quantity, measure)), [first, second]) = (is_plain, measure, &question.sides[..]) else {
-        let message = format!(
-            "That was read as {reading}, which is not a comparison of two groups. Word it as “A has a higher X than B”."
-        );
-        return Err(Declined::new(Status::NeedsModel, message));
-    };
-    if let Quantity::Distinct(field) = quantity
-        && field.kind != Kind::Thing
-    {
-        return Err(Declined::new(Status::NeedsModel, format!("“{}” holds no numbers to compare.", field.name)));
-    }
-    let event = if let Quantity::Share(_, event) = quantity { Some(event) } else { None };
-    Ok(Comparison {
-        table: question.table.clone(),
-        measure,
-        column: quantity.field().or(event.and_then(Test::field)).and_then(|field| field.column.clone()),
-        event: event.map(Condition::from),
-        first: first.into(),
-        second: second.into(),
-        filters: question.filters.iter().map(Condition::from).collect(),
-        direction: question.presumed,
-        reading,
-    })
 }
 
 /// Reads the subject of a report, such as "this month's sales", and says how it was read.

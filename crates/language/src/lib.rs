@@ -11,13 +11,14 @@
 //! | `compose` | phrases | a typed [`Question`] |
 //! | `answer` | a question | plans, sentences and a chart |
 //!
-//! `statement` and `goal` put other texts through the same stages: a draft's sentence, a goal, a hypothesis.
+//! `statement`, `goal` and `hypothesis` put other texts through the same stages.
 //! Each reader takes a catalog in which the tables that [`relevant_tables`] names are profiled.
 
 mod answer;
 mod compose;
 mod goal;
 mod grammar;
+mod hypothesis;
 mod lexicon;
 mod question;
 mod read;
@@ -31,7 +32,8 @@ mod vocabulary;
 use vouch_evidence::Status;
 
 pub use answer::{Drafted, in_brief};
-pub use goal::{Comparison, Condition, Goal, about, goal, hypothesis};
+pub use goal::{Condition, Goal, about, goal};
+pub use hypothesis::{Comparison, hypothesis};
 pub use question::{Analysis, Question};
 pub use read::{Reader, Understood};
 pub use statement::{Part, Piecewise, Recomputed, piecewise, statement};

@@ -8,10 +8,10 @@ use vouch_query::{Catalog, Example, Table, names};
 use crate::compose::{Trouble, compose, follow_up, is_fragment};
 use crate::grammar::{Cover, Input, Phrase};
 use crate::lexicon::{self, Found, Match, Matcher, typos};
-use crate::question::{Question, list};
+use crate::question::{Quantity, Question, list};
 use crate::scope::{Name, Scope, Sense};
-use crate::text::{Text, key};
-use crate::vocabulary::is_in;
+use crate::text::{Text, Word, key};
+use crate::vocabulary::{SIZED, is_in};
 use crate::{Declined, tables};
 
 /// No plain question is longer.
@@ -237,6 +237,13 @@ impl<'a> Reader<'a> {
                 format!("The year could be {}. Say which.", rivals.join(" or ")),
             ));
         }
+        let asks_for_size = |[size, rows]: [&Word; 2]| is_in(SIZED, &size.text) && names::is_plural(&rows.text);
+        if question.measures.iter().all(Quantity::is_count)
+            && input.text.words.iter().array_windows().any(asks_for_size)
+        {
+            let message = "Say which column gives their size, as in “a higher average …”.";
+            return Err(Declined::new(Status::NeedsClarification, message));
+        }
         let loose = used(input, cover).filter(|name| name.is_loose);
         let notes = loose
             .map(|name| format!("; “{}” is read as {}", input.text.said(name.words.clone()), name.sense.spelling()));
@@ -268,7 +275,7 @@ fn not_understood(input: &Input, stray: &[usize], stuck: usize) -> Declined {
         .iter()
         .map(|at| *at..at + 1)
         .coalesce(|a, b| if a.end == b.start { Ok(a.start..b.end) } else { Err((a, b)) });
-    let quoted: Vec<String> = runs.take(MOST_MENDED).map(|run| format!("“{}”", text.said(run))).collect();
+    let quoted: Vec<String> = runs.map(|run| format!("“{}”", text.said(run))).unique().take(MOST_MENDED).collect();
     let mut message = match quoted.len() {
         0 => format!("vouch cannot tell what “{}” is to do here.", text.said(stuck..stuck + 1)),
         1 => format!("{} matches no column or value.", quoted[0]),

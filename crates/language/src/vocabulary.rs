@@ -84,6 +84,7 @@ classes! { FUNCTION_WORDS:
     LATEST = "latest|most recent|newest|last";
     EARLIEST = "earliest|first";
     MORE = "more|higher|greater|larger|bigger";
+    SIZED = "larger|bigger|smaller";
     LESS = "less|lower|fewer|smaller";
 
     ABOVE = "more than|more then|greater then|greater than|higher than|larger than|bigger than|longer than|older than|heavier than|over|\

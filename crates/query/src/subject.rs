@@ -176,16 +176,31 @@ impl Timeline {
             let part = |words: &[&str], most: f64| {
                 table.columns.iter().find(|column| {
                     let others = without(&column.name, words);
-                    others == rest && others != names::words(&column.name) && is_whole_within(column, 1.0, most)
+                    let fits = is_whole_within(column, 1.0, most) || (most == 12.0 && month_names(column).is_some());
+                    others == rest && others != names::words(&column.name) && fits
                 })
             };
             let month = part(&["month", "mo", "mon"], 12.0).map(|month| (month, Grain::Month));
             let (part, grain) = month.or_else(|| Some((part(&["quarter", "qtr"], 4.0)?, Grain::Quarter)))?;
+            let names = month_names(part);
             let [year, part] = [year, part].map(|column| ColumnRef::new(&table.name, &column.name));
-            let month = if grain == Grain::Month { part.expr() } else { part.expr() * 3 - 2 };
+            let numbered = |(name, number): (Value, i64)| (part.expr().equals(name), Expr::from(number));
+            let month = match names {
+                Some(names) => Expr::Case(names.into_iter().map(numbered).collect(), None),
+                None if grain == Grain::Month => part.expr(),
+                None => part.expr() * 3 - 2,
+            };
             Some(Self { expr: first_day([year.expr(), month]), columns: vec![year, part], finest: Some(grain) })
         })
     }
+}
+
+/// Each value with its month's number, where all name months.
+fn month_names(column: &Column) -> Option<Vec<(Value, i64)>> {
+    let stats = column.stats.as_ref().filter(|it| it.distinct > 1 && it.common.len() as u64 == it.distinct)?;
+    let labels: Vec<String> = stats.common.iter().map(|(label, _)| label.to_string()).collect();
+    let (_, places) = crate::roles::calendar_names(&labels).filter(|(part, _)| *part == crate::plan::Part::Month)?;
+    Some(stats.common.iter().zip(places).map(|((label, _), place)| (label.clone(), place as i64 + 1)).collect())
 }
 
 /// The first day of a year, or of a year and a month.

@@ -47,7 +47,7 @@ impl Supposition {
             vec![(first.clone(), first_name.as_str().into()), (second.clone(), second_name.as_str().into())],
             None,
         );
-        let mut sets = study.plan().filter(Expr::Any(vec![first.clone(), second.clone()])).group("compared", set);
+        let mut sets = study.plan().filter(Expr::Any(vec![first.clone(), second.clone()])).group("group", set);
         sets.filters.extend(self.value.clone().map(Expr::present));
         let sets = (sets.output(&column, estimate, unit.clone())).output("cases", study.count(), Unit::Count).output(
             "squared_error",
@@ -55,7 +55,7 @@ impl Supposition {
             Unit::Plain,
         );
         let each = querier.query(&format!("What is the {name} for {first_name} and for {second_name}?"), &sets)?;
-        let rows = [first_name, second_name].map(|name| each.row_where("compared", &name.as_str().into()));
+        let rows = [first_name, second_name].map(|name| each.row_where("group", &name.as_str().into()));
         let [Some(first_row), Some(second_row)] = rows else { return Ok((Outcome::Inconclusive, None)) };
         let deflation = self.deflation(study);
         let fewest = [first_row, second_row]
@@ -68,8 +68,7 @@ impl Supposition {
             return Ok((Outcome::Inconclusive, None));
         };
 
-        let of_set =
-            |name: &String| Expr::field(&column).max().only_where(&Expr::field("compared").equals(name.as_str()));
+        let of_set = |name: &String| Expr::field(&column).max().only_where(&Expr::field("group").equals(name.as_str()));
         let difference = of_set(first_name) - of_set(second_name);
         let reach = (student.inverse_cdf(0.975) * deflation.sqrt() * 1e3).round() / 1e3;
         let margin = Expr::field("squared_error").sum().call(Function::Sqrt) * reach;
@@ -125,7 +124,7 @@ impl Supposition {
             } else {
                 method.into()
             }),
-            chart: Some(Chart::new(ChartKind::Bar, &each.id, words::capitalised(&name), "compared", &column)),
+            chart: Some(Chart::new(ChartKind::Bar, &each.id, words::capitalised(&name), "group", &column)),
             ..Finding::default()
         };
         Ok((outcome, Some(FindingDraft { headline, explanation, why_it_matters, rest })))

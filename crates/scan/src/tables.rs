@@ -1,7 +1,7 @@
 //! Which tables of a database to study, and which columns of their parents to bring in.
 
 use itertools::Itertools;
-use vouch_query::{Catalog, ColumnRef, Role, Table, names, roles};
+use vouch_query::{Catalog, Column, ColumnRef, Role, Table, names, roles};
 
 /// More than this, and the findings of one run are about too many things.
 const MOST_TABLES: usize = 4;
@@ -55,6 +55,18 @@ fn worth(catalog: &Catalog, table: &Table) -> f64 {
         * if has_time { 1.3 } else { 1.0 }
 }
 
+/// Is it the name of each row, which some rows share? To group by it would merge them.
+fn has_namesakes(table: &Table, column: &Column) -> bool {
+    let is_own = match &names::words(&column.name)[..] {
+        [only] => only == "name",
+        [whose, _] => {
+            whose == "full" || names::words(&table.name).last().is_some_and(|it| names::singular(it) == *whose)
+        }
+        _ => false,
+    };
+    is_own && column.stats.as_ref().is_some_and(|stats| stats.distinct + stats.missing < stats.rows)
+}
+
 /// The attributes of a table's parents, the nearest first. Each row has one of each, so no total is multiplied.
 pub fn parent_columns(catalog: &Catalog, table: &str) -> Vec<ColumnRef> {
     let is_key = |at: &ColumnRef| {
@@ -75,7 +87,7 @@ pub fn parent_columns(catalog: &Catalog, table: &str) -> Vec<ColumnRef> {
             let is_persons = ["first", "last", "given", "family", "middle"]
                 .contains(&vouch_query::names::words(&column.name)[0].as_str());
             let priority = match column.role {
-                _ if is_name && is_persons => return None,
+                _ if is_name && (is_persons || has_namesakes(parent, column)) => return None,
                 Role::Category | Role::OrderedCategory | Role::Outcome | Role::Time => 0,
                 Role::Identifier | Role::Entity if is_name => 0,
                 Role::Level | Role::Amount | Role::TimePart => 2,

@@ -18,6 +18,7 @@ macro_rules! row {
 mod definitions;
 mod exports;
 mod habits;
+mod joins;
 mod pairs;
 mod rules;
 mod time;
@@ -303,6 +304,8 @@ fn a_hypothesis_is_supported_contradicted_or_inconclusive() {
     for (statement, outcome) in [
         ("Cork has a higher return rate than Ayr", Outcome::Supported),
         ("Ayr has a higher return rate than Cork", Outcome::Contradicted),
+        ("Cork shoppers suffer a worse return rate than Ayr shoppers", Outcome::Supported),
+        ("Cork has a better return rate than Ayr", Outcome::Contradicted),
         ("express has a higher fee than economy", Outcome::Inconclusive),
     ] {
         let run =

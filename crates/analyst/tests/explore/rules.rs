@@ -111,3 +111,35 @@ fn spellings_of_a_group_count_as_one_and_a_gap_by_age_is_no_what_if() {
     assert!(gap.why_it_matters.starts_with("If "), "{}", gap.why_it_matters);
     assert!(found(&run, Kind::Threshold, &["cost", "age"]).why_it_matters.contains("the gap adds"));
 }
+
+#[test]
+fn a_small_percentage_and_a_small_price_are_given_as_they_stand() {
+    for name in ["mortality_pct", "rate"] {
+        let run = explore(&sheet(400, 10, |random, _| {
+            let depot = pick(random, &DEPOTS);
+            let value = 0.1 + 0.01 * noise(random) + 0.3 * f64::from(depot == "Cork");
+            vec![("depot".into(), depot.into()), (name.into(), format!("{value:.3}"))]
+        }));
+        assert!(run.findings[0].headline.contains(" is 0.4 where depot is Cork"), "{:?}", headlines(&run));
+    }
+}
+
+#[test]
+fn a_code_for_an_unknown_income_is_in_no_band_of_incomes() {
+    let run = explore(&sheet(2_000, 11, |random, _| {
+        let income = random.random_range(10_000..90_000);
+        let score = 9.0 - f64::from(income) / 10_000.0 + 0.3 * noise(random);
+        row! { "income": if random.random_bool(0.15) { -9 } else { income }, "score": cents(score) }
+    }));
+    let finding = found(&run, Kind::Relation, &["score", "income"]);
+    assert!(finding.headline.starts_with("Average score falls from 7."), "{}", finding.headline);
+}
+
+#[test]
+fn a_year_and_the_name_of_a_month_are_one_date() {
+    let run = explore(&sheet(72, 12, |random, at| {
+        let sales = 1_000.0 + 20.0 * noise(random) + 500.0 * f64::from(at >= 41);
+        row! { "year": 2019 + at / 12, "month": vouch_query::calendar::MONTHS[at % 12], "sales": cents(sales) }
+    }));
+    assert!(run.findings[0].headline.starts_with("In June 2022"), "{:?}", headlines(&run));
+}

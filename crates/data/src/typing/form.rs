@@ -70,9 +70,10 @@ pub(super) enum Form {
 
 impl Form {
     /// A column takes the first of these that all of its cells fit.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::YearSpan,
         Self::Counted(Count::Digits),
+        Self::Counted(Count::MonthDigits),
         Self::Counted(Count::SpreadsheetDays),
         Self::Counted(Count::JulianDays),
         Self::Counted(Count::UnixSeconds),

@@ -37,6 +37,8 @@ const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday
 pub(super) enum Count {
     /// 20240131
     Digits,
+    /// 202401
+    MonthDigits,
     SpreadsheetDays,
     JulianDays,
     UnixSeconds,
@@ -51,6 +53,7 @@ impl Count {
                 let digits = (number.fract() == 0.0 && (1900e4..2100e4).contains(&number)).then_some(number as u32)?;
                 return midnight(digits / 10_000, digits / 100 % 100, digits % 100).map(Scalar::Narrow);
             }
+            Self::MonthDigits => return Self::Digits.moment(number * 100.0 + 1.0).filter(|_| number.fract() == 0.0),
             Self::SpreadsheetDays => (25_569.0..60_000.0, 25_569.0, DAY),
             Self::JulianDays => (2_415_020.0..2_488_070.0, 2_440_587.5, DAY),
             Self::UnixSeconds => (6e8..2.6e9, 0.0, SECOND),
@@ -64,6 +67,7 @@ impl Count {
     pub fn name(self) -> &'static str {
         match self {
             Self::Digits => "year, month and day",
+            Self::MonthDigits => "year and month",
             Self::SpreadsheetDays => "a spreadsheet's day numbers",
             Self::JulianDays => "Julian day numbers",
             Self::UnixSeconds => "seconds since 1970, in UTC",

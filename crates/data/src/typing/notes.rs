@@ -85,7 +85,7 @@ impl Outcome<'_> {
     fn why_text(&self) -> Option<String> {
         let Kind::Words { .. } = self.reading.kind else { return None };
         let (form, fit) = self.survey.fits().min_by_key(|(_, fit)| std::cmp::Reverse(fit.count))?;
-        if fit.count == 0 || form == Form::YearSpan {
+        if fit.count == 0 || form == Form::YearSpan || self.heading.promises_versions() {
             return None;
         }
         let name = &self.heading.name;

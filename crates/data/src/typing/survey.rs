@@ -5,6 +5,7 @@ use vouch_query::names::{self, WordList};
 
 use super::form::{Cell, Form, Scalar};
 use super::missing;
+use super::moment::Count;
 
 /// A form that has failed this often, and more often than not, is tried no further.
 const ENOUGH_MISFITS: u64 = 20;
@@ -44,7 +45,7 @@ impl Heading {
 
     fn promises_months(&self) -> bool {
         let words = names::words(&self.name);
-        WordList("month period").has_any(&words) && !WordList("day").has_any(&words)
+        WordList("month period yyyymm yearmonth").has_any(&words) && !WordList("day").has_any(&words)
     }
 
     fn promises_years(&self) -> bool {
@@ -93,6 +94,7 @@ impl Survey {
         let fits = Form::ALL.map(|form| {
             let (mut fit, mut misfits) = (Fit::default(), 0);
             let is_tried = match form {
+                Form::Counted(Count::MonthDigits) => heading.promises_months() && !promises_codes,
                 Form::Counted(_) => promises_dates,
                 Form::YearSpan => heading.promises_years() || values.iter().any(|(_, cell)| *cell != values[0].1),
                 Form::ShortMonth => heading.promises_months(),

@@ -128,6 +128,8 @@ fn two_years_are_no_month_and_a_version_is_no_number() {
         [vouch_query::Type::Text; 2]
     );
     assert_eq!(type_of("App Version", &["4.9", "4.10"]), vouch_query::Type::Text);
+    assert_eq!(type_of("YEAR_MONTH", &["202212", "202301"]), vouch_query::Type::Date);
+    assert_eq!(type_of("sales this month", &["202212", "202399"]), vouch_query::Type::Integer);
     for months in [&["2009-10", "2009-11"][..], &["2009-10"], &["2009M10", "2009-M11"]] {
         assert_eq!(type_of("when", months), vouch_query::Type::Date, "{months:?}");
     }

@@ -95,8 +95,16 @@ impl Bare<'_> {
             && self.any(|other| other.aggregates() || other.extreme.is_some());
         let is_compared =
             !draft.question.sides.is_empty() || draft.has_any(|cue| matches!(cue, Cue::More(_) | Cue::Anomalies));
-        let is_measured =
-            self.any(is_measure) || draft.tests.iter().any(|(_, test)| test.is_event()) || draft.has(Cue::Anomalies);
+        let counts_more = |pair: &[Phrase]| {
+            matches!(
+                pair,
+                [Phrase::Cue(Cue::More(_)), Phrase::Rows { .. } | Phrase::Field(Mention { is_plural: true, .. })]
+            )
+        };
+        let is_measured = self.any(is_measure)
+            || draft.phrases.windows(2).any(counts_more)
+            || draft.tests.iter().any(|(_, test)| test.is_event())
+            || draft.has(Cue::Anomalies);
         self.any(|other| other.count && other.field() == Some(&mention.field))
             || (self.follows_all() && (is_a_preface || self.acts()))
             || (field.kind == Kind::Thing && is_compared && is_measured)

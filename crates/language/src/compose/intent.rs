@@ -106,6 +106,11 @@ impl Draft<'_> {
                 self.keys.retain(|key| key.how != Keyed::Subject || key.field.kind != Kind::Thing);
                 Some(Quantity::rate(self.tests.remove(event).1))
             }
+            // "Do large accounts have more tickets?" counts the tickets.
+            (_, Some(thing)) if more.is_some_and(|more| noun == Some(more + 1)) && !self.question.sides.is_empty() => {
+                self.keys.remove(thing);
+                Some(Quantity::Count)
+            }
             (_, Some(thing))
                 if self.keys.len() > 1
                     || !self.question.sides.is_empty()

@@ -67,10 +67,12 @@ impl Scope<'_> {
         let years = start(&stats.min).zip(start(&stats.max));
         clock.covered = years.map(|(first, last)| Period { start: first, end: Grain::Year.add(last, 1) });
         clock.year = Some(first.expr());
-        if let [year, month] = &line.columns[..] {
+        if let Expr::Call(Function::MakeDate, parts) = &line.expr
+            && let ([year, _], [_, month, _]) = (&line.columns[..], &parts[..])
+        {
             (clock.name, clock.is_covered_exactly) = ("date".into(), false);
             if let Some(day) = self.part_column(Part::Day).filter(|day| day.table == year.table) {
-                clock.moment = Expr::Call(Function::MakeDate, vec![year.expr(), month.expr(), day.expr()]);
+                clock.moment = Expr::Call(Function::MakeDate, vec![year.expr(), month.clone(), day.expr()]);
                 clock.finest = Grain::Day;
             }
         }

@@ -23,7 +23,7 @@ const fn good(noun: &'static str, forms: &'static str) -> Event {
 }
 
 /// Where a status holds several of these, the first is the one that people track.
-const EVENTS: [Event; 66] = [
+const EVENTS: [Event; 67] = [
     bad("churn", "churn churned"),
     bad("attrition", "attrition attrited left quit resigned terminated"),
     bad("inactivity", "inactive"),
@@ -61,6 +61,7 @@ const EVENTS: [Event; 66] = [
     bad("bounce", "bounce bounced"),
     bad("abandonment", "abandoned"),
     bad("dropout", "dropout dropped"),
+    bad("withdrawal", "withdrew withdrawn"),
     bad("unsubscribe", "unsubscribed"),
     bad("injury", "injured injury"),
     bad("disease", "disease diseased"),

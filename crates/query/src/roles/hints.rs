@@ -208,12 +208,13 @@ pub const UNWANTED: WordList = WordList(
 );
 
 pub const WANTED: WordList = WordList(
-    "profit revenue sales turnover earnings margin gmv mrr arr ebitda bookings conversions signups orders satisfaction \
-     rating evaluation nps csat expectancy quality efficiency accuracy yield tip tips ctr roi roas",
+    "profit revenue sales turnover earnings margin gmv mrr arr ebitda bookings conversions signups orders \
+     satisfaction rating evaluation nps csat expectancy quality efficiency accuracy yield tip tips ctr roi roas \
+     attendance",
 );
 
 /// Between 0 and 1 these are shares.
-pub const FRACTION: WordList = WordList("rate percent percentage share discount margin proportion probability ctr");
+pub const FRACTION: WordList = WordList("share discount margin proportion probability ctr");
 
 /// A rate of one of these is a percentage, where a rate of pay or a heart rate is not.
 pub const IN_PERCENT: WordList =

@@ -17,6 +17,7 @@ pub use mixed_units::{UnitColumn, has_converted, period_named};
 pub use numbers::{is_measure, time_part};
 pub use order::{calendar_names, natural_order};
 pub use prominence::{GENERIC_FLAG, is_apparatus, main_measure, more_is_better, prominence};
+pub use running::METERS;
 pub use stages::is_open_stage;
 
 use crate::names::{self, Event, is_no, is_yes};

@@ -10,6 +10,8 @@ use crate::{Cells, Column, Role, Type, Unit};
 const NOT_IDS: WordList = WordList(
     "aid bid mid paid acid grid valid invalid unpaid prepaid repaid liquid solid fluid lipid humid rapid covid hybrid thyroid",
 );
+/// A rate of one of these is a price, however small.
+const PRICED_BY: WordList = WordList("per unit exchange fx hourly word mileage tariff");
 const PERIOD: WordList = WordList("time period week day month quarter year date wave step t");
 
 /// The part of the calendar or the clock that a column of whole numbers holds, by its name and its range.
@@ -203,10 +205,13 @@ impl Seen<'_> {
         let stated = names::unit_in(&self.column.name);
         let is_percent = stated == Some(Unit::Percent) || has("percent") || has("percentage");
         let is_fraction = least >= -1.0 && most <= 1.0 && self.column.ty == Type::Decimal;
+        let is_a_price = self.terms.len() == 1 || PRICED_BY.has_any(&self.terms);
+        let is_a_share =
+            FRACTION.has_any(&self.terms) || if is_percent { most == 1.0 } else { has("rate") && !is_a_price };
         match stated {
-            _ if is_fraction && role == Role::Level && (is_percent || FRACTION.has_any(&self.terms)) => Unit::Share,
-            // A ratio that now and then passes 1 could be a share or a percentage, so it is given as it stands.
-            None if is_percent && least >= 0.0 && most < 3.0 => Unit::Plain,
+            _ if is_fraction && role == Role::Level && is_a_share => Unit::Share,
+            // 0.4 under such a name could be a share or a small percentage, so it is given as it stands.
+            _ if is_percent && (is_fraction || (stated.is_none() && least >= 0.0 && most < 3.0)) => Unit::Plain,
             _ if is_percent || (has("rate") && IN_PERCENT.has_any(&self.terms) && most <= 100.0) => Unit::Percent,
             stated => stated.unwrap_or_default(),
         }

@@ -8,7 +8,7 @@ use crate::names::{self, WordList};
 use crate::{Cells, Column, Frame, Role, Table};
 
 const TO_DATE: WordList = WordList("total cumulative cum cumul confirmed");
-const METERS: WordList = WordList("read reading odometer meter");
+pub const METERS: WordList = WordList("read reading odometer meter");
 const BALANCES: WordList = WordList("balance cumulative running");
 /// Corrections take a few steps back, and a few rows open a new account.
 const RISING: f64 = 0.98;

@@ -1,5 +1,6 @@
 //! Values that cannot be right: a code that stands for "unknown", a zero among sizes, an end before its start.
 
+use itertools::Itertools;
 use vouch_evidence::{Querier, numbers, say};
 use vouch_query::names::WordList;
 use vouch_query::{Expr, Unit};
@@ -115,6 +116,19 @@ impl Flaw {
         (mean(&|_| true) / mean(&|value| !self.marks(value)) - 1.0).abs()
     }
 
+    /// A code is never a value, so it is left out unless it is too rare to matter. A zero may be real.
+    fn distorts(self, measure: &Measure) -> bool {
+        let marked = measure.values.iter().filter(|value| self.marks(**value)).count();
+        match self {
+            Self::Placeholder(0.0) => {
+                let [(_, next, _), (most, ..)] = extremes(&measure.values);
+                next > most - next
+            }
+            Self::Placeholder(_) if 100 * marked >= measure.values.len() => true,
+            _ => self.shift(measure) >= DECISIVE_SHIFT,
+        }
+    }
+
     fn condition(self, value: Expr) -> Expr {
         match self {
             Self::Negative => value.below(0),
@@ -136,10 +150,11 @@ impl Study {
     /// Keeps codes and wild values out of the averages that they would distort. A question about one measure
     /// is answered as the data stands.
     pub(crate) fn set_aside_unreal_values(&mut self) {
-        for at in (0..self.targets().len()).filter(|_| !self.focus.is_exclusive) {
+        for at in (0..self.measures.len()).filter(|_| !self.focus.is_exclusive) {
             let measure = &self.measures[at];
             let flaw = || match Flaw::of(self, measure) {
-                Some(flaw @ Flaw::Placeholder(code)) if code != 0.0 && measure.nature == Nature::Level => Some(flaw),
+                Some(flaw @ Flaw::Placeholder(_)) if measure.nature == Nature::Level => Some(flaw),
+                _ if at >= self.targets().len() => None,
                 _ => wild_limit(&measure.values).map(Flaw::Beyond).filter(|flaw| {
                     // More than one or two such amounts are a kind of row, and may be the finding.
                     let marked = measure.values.iter().filter(|value| flaw.marks(**value)).count();
@@ -147,8 +162,7 @@ impl Study {
                 }),
             };
             let is_averaged = matches!(measure.nature, Nature::Level | Nature::Amount) && !measure.is_binary;
-            let Some(flaw) = is_averaged.then(flaw).flatten().filter(|flaw| flaw.shift(measure) >= DECISIVE_SHIFT)
-            else {
+            let Some(flaw) = is_averaged.then(flaw).flatten().filter(|flaw| flaw.distorts(measure)) else {
                 continue;
             };
             self.left_out.push(format!(
@@ -157,8 +171,14 @@ impl Study {
                 flaw.state()
             ));
             // A row with no score is in no comparison. Its value stays, for the search for anomalies.
-            let Measure { unreal, expr, scores, values, .. } = &mut self.measures[at];
+            let Measure { unreal, expr, scores, values, variable, .. } = &mut self.measures[at];
             *unreal = Some(flaw.condition(expr.clone()));
+            if let Some(by) =
+                self.dimensions.iter_mut().find(|by| by.id == variable.id && matches!(flaw, Flaw::Placeholder(_)))
+            {
+                let real = values.iter().map(|&value| if flaw.marks(value) { f64::NAN } else { value }).collect_vec();
+                by.cut_anew(Expr::Case(vec![(!flaw.condition(expr.clone()), expr.clone())], None), &real);
+            }
             scores.iter_mut().zip(values).filter(|row| flaw.marks(*row.1)).for_each(|row| *row.0 = f64::NAN);
         }
     }

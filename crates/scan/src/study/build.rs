@@ -83,10 +83,13 @@ impl Study {
         // Among several tables, a row must say which it is of.
         let is_vague =
             table.row_noun == "row" && catalog.tables.len() > 1 + usize::from(table.name.ends_with(names::BY_YEAR));
-        let row_noun = if is_vague {
-            format!("{} row", names::singular(&names::spoken(&table.name)))
-        } else {
-            table.row_noun.clone()
+        let noun_of = |table: &str| names::singular(&names::spoken(table.rsplit('.').next().unwrap_or_default()));
+        // A table of infections with one row for an admission is no table of admissions.
+        let is_a_parents = catalog.parents(&table.name, &[]).keys().any(|parent| noun_of(parent) == table.row_noun);
+        let row_noun = match () {
+            () if is_a_parents && names::is_plural(&table.name) => noun_of(&table.name),
+            () if is_vague || is_a_parents => format!("{} row", noun_of(&table.name)),
+            () => table.row_noun.clone(),
         };
         let mut study = Self {
             table: Table { row_noun, ..table.clone() },
@@ -123,8 +126,8 @@ impl Study {
         study.share_variables();
         study.choose_targets();
         study.weigh_dimensions();
-        study.sharpen_edges();
         study.set_aside_unreal_values();
+        study.sharpen_edges();
         Some(study)
     }
 

@@ -47,8 +47,7 @@ impl Reading {
 
     /// Makes it a measure, and a dimension by its bins.
     pub fn measuring(mut self, expr: Expr, nature: Nature, unit: Unit, importance: f64, values: Vec<f64>) -> Self {
-        let is_whole = values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
-        let levels = Levels::of_numbers(&values, if is_whole { Type::Integer } else { Type::Decimal });
+        let levels = Levels::of_measure(&values);
         // A number with a handful of values is more often a setting than a result.
         let is_setting = !levels.is_binned && levels.levels.len() <= 6 && importance < 0.5;
         self = self.split_by(expr.clone(), Order::Numeric, 1.0, levels);
@@ -172,6 +171,9 @@ impl<'a> Reader<'a> {
         let spoken = names::spoken(&at.column);
         if let Some(table) = self.catalog.table(&at.table).filter(|table| table.name != self.table.name) {
             let parent = names::singular(&names::spoken(at.table.rsplit('.').next().unwrap_or_default()));
+            if let Some(role) = self.role_of(&table.name).filter(|role| *role != parent) {
+                return format!("{role} {}", spoken.strip_prefix(&format!("{parent} ")).unwrap_or(&spoken));
+            }
             let spoken = spoken.strip_prefix(&shared_prefix(table)).unwrap_or(&spoken).to_owned();
             return match spoken.as_str() {
                 "name" | "title" => parent,
@@ -207,6 +209,14 @@ impl<'a> Reader<'a> {
         } else {
             spoken.strip_prefix(&self.prefix).unwrap_or(&spoken).to_owned()
         }
+    }
+
+    /// `origin`, where that is the key that was followed to a parent which another key leads to as well.
+    fn role_of(&self, parent: &str) -> Option<String> {
+        let join = *self.catalog.parents(&self.table.name, &[]).get(parent)?.last()?;
+        let has_rival = self.catalog.joins.iter().any(|it| it != join && it.child == join.child && it.parent == parent);
+        let words = names::terms(&join.on.first()?.0).into_iter().filter(|word| !hints::ID.has(word));
+        has_rival.then(|| words.collect::<Vec<_>>().join(" "))
     }
 
     pub fn importance(&self, at: &ColumnRef, column: &Column) -> f64 {

@@ -205,9 +205,9 @@ pub(super) fn line_total(reader: &Reader, readings: &[Reading]) -> Option<Readin
 /// What other things are counted against.
 const TRAFFIC: WordList = WordList("users sessions visitors views impressions");
 
-/// What is divided, what it is divided by, and what the result is called.
+/// What is divided, what it is divided by, and what the result is called if not after those two.
 const KNOWN_RATIOS: [(WordList, WordList, &str); 5] = [
-    (WordList("actual actuals spent spend"), WordList("budget budgeted planned"), "actual as a share of budget"),
+    (WordList("actual actuals spent spend"), WordList("budget budgeted planned"), ""),
     (WordList("actual actuals sales revenue bookings"), WordList("target quota"), "attainment of target"),
     (WordList("profit"), WordList("sales revenue turnover"), "profit margin"),
     (WordList("tip"), WordList("bill fare"), "tip as a share of the bill"),
@@ -230,7 +230,8 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
             _ if per.is_named(hints::SECONDARY) => (Unit::Share, 0.95),
             _ => (Unit::Share, of.importance * 0.75),
         };
-        (of.sources != per.sources).then(|| ratio(of, per, (*name).into(), unit, importance))
+        let name = if name.is_empty() { format!("{} as a share of {}", of.name, per.name) } else { (*name).into() };
+        (of.sources != per.sources).then(|| ratio(of, per, name, unit, importance))
     });
     let mut ratios: Vec<Reading> = known.collect();
     let mut outgrown = Vec::new();

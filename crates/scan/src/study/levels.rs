@@ -42,6 +42,11 @@ pub(super) fn coded_numbers(numbers: &[f64]) -> (Vec<u32>, Vec<f64>) {
 }
 
 impl Levels {
+    pub fn of_measure(values: &[f64]) -> Self {
+        let is_whole = values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
+        Self::of_numbers(values, if is_whole { Type::Integer } else { Type::Decimal })
+    }
+
     /// The values that occur, sorted by `place` and then by their spelling.
     pub fn of_values(codes: &[u32], values: &[Value], place: impl Fn(usize) -> f64) -> Self {
         let mut rows = vec![0; values.len()];

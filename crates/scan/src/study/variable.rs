@@ -7,6 +7,8 @@ use vouch_query::plan::{Grain, Part};
 use vouch_query::roles::hints;
 use vouch_query::{ColumnRef, Expr, Unit, Value};
 
+use super::levels::Levels;
+
 /// The code of a row that has no level.
 pub const ABSENT: u16 = u16::MAX;
 
@@ -276,6 +278,12 @@ impl Dimension {
     pub(crate) fn is_yes_or_no(&self) -> bool {
         let says_one = |it: &Level| names::is_yes(&it.value) || names::is_no(&it.value);
         self.levels.len() == 2 && !self.is_named(hints::CODED) && self.levels.iter().all(says_one)
+    }
+
+    /// Makes it the bins of another number.
+    pub(crate) fn cut_anew(&mut self, expr: Expr, values: &[f64]) {
+        let Levels { levels, codes, is_binned } = Levels::of_measure(values);
+        (self.expr, self.levels, self.codes, self.is_binned) = (expr, levels, codes, is_binned);
     }
 
     /// The name of the band that a row is in.

@@ -128,7 +128,7 @@ impl Study {
             (Nature::Flag { .. }, Some("churn")) => format!("churned {}", self.nouns()),
             (Nature::Flag { .. }, Some(event @ ("late" | "bad" | "on-time"))) => format!("{event} {}", self.nouns()),
             (Nature::Flag { .. }, Some(event))
-                if WordList("attrition fraud damage spam disease retention").has_any(&names::words(event)) =>
+                if WordList("attrition fraud damage spam disease retention late").has_any(&names::words(event)) =>
             {
                 format!("{event} cases")
             }
