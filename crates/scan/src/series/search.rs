@@ -14,7 +14,7 @@ use super::grid::{AMONG_MEMBERS, Grid};
 use super::movement::{Event, Movement};
 use super::points::Points;
 use super::shape::{FEWEST_PERIODS, Fit, Shape};
-use super::source::{Source, UNSETTLED, is_followed, is_news};
+use super::source::{Source, UNSETTLED, is_cut_short, is_followed, is_news};
 use super::track::Split;
 use super::{days, season, shift, spike, trend};
 use crate::lead::Bar;
@@ -376,7 +376,9 @@ impl Search<'_> {
         // Many rows in a long run of years is only how the years are spread, as those of birth or of building are.
         let is_hump = matches!((source, &fit.best.shape), (Source::Rows, Shape::Window(years)) if years.len() > 4)
             && grid.periods.grain == Some(Grain::Year);
-        if is_gap || is_unsettled || is_hump {
+        let falls = !movement.rose || fit.best.shape == Shape::Swings;
+        let is_censored = falls && source.target().is_some_and(|target| is_cut_short(target, grid.axis));
+        if is_gap || is_unsettled || is_censored || is_hump {
             return None;
         }
         if !is_daily {

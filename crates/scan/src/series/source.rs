@@ -130,9 +130,6 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
     if is_by_cohort && target.is_leaving() && study.measures.iter().any(|it| it.is_named(WordList("tenure service"))) {
         return false;
     }
-    if study.times.first().is_some_and(|axis| is_cut_short(target, axis)) {
-        return false;
-    }
     // In a series, a plain flag that seldom changes marks the time of some event.
     let is_rare = || study.is_series && target.values.iter().filter(|it| **it == 1.0).count() <= 2;
     let is_marker = (target.persistence > 0.6 || is_rare()) && target.is_flag() && target.more_is_better.is_none();
@@ -141,8 +138,8 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
     !is_by_definition && !is_share && (target.is_flag() || !target.is_binary)
 }
 
-/// Is it a length of time that many of the newest rows have yet to complete? Only their quick ones show.
-fn is_cut_short(target: &Measure, axis: &TimeAxis) -> bool {
+/// Is it a length of time that many of the newest rows have yet to complete? Only their quick ones show, so it falls.
+pub fn is_cut_short(target: &Measure, axis: &TimeAxis) -> bool {
     let rows = || axis.values.iter().zip(&target.values).filter(|row| !row.0.is_nan());
     let Some((first, last)) = target.is_time_taken().then(|| rows().map(|row| *row.0).minmax().into_option()).flatten()
     else {
