@@ -247,7 +247,12 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         .sorted_by(|a, b| b.importance.total_cmp(&a.importance).then(a.name.len().cmp(&b.name.len())))
         .take(MOST_COUNTS)
     {
-        let is_base = |per: &&&Measure| !population || per.is_population();
+        // Infant deaths are no share of adult deaths.
+        let is_a_sibling = |per: &Measure| {
+            let noun = format!(" {}", names::plural(&unit_of(per)));
+            of.name.contains(&noun) && per.name.contains(&noun) && !per.is_named(WordList("total all"))
+        };
+        let is_base = |per: &&&Measure| if population { per.is_population() } else { !is_a_sibling(per) };
         let fits = amounts.iter().filter(is_base).filter_map(|per| Some((exposure(of, per)?, per)));
         if let Some((_, per)) = fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
             ratios.extend((outgrown.len() < 2 * MOST_RATES).then(|| rate(of, per)));
