@@ -150,12 +150,12 @@ impl Block {
         (0..row.width()).map(move |column| (column, self.cell(&row, column))).filter(|(_, cell)| !cell.is_empty())
     }
 
-    /// It is empty, or only a line drawn across the table, as in Markdown and a database's console.
+    /// It is empty, or only a dash or a line drawn across the table, as in Markdown and a database's console.
     pub fn is_blank(&self, row: &Row) -> bool {
         let is_rule = |text: &str| {
-            (text.len() > 2 || row.width() == 1)
-                && text.bytes().all(|byte| b"-=+:".contains(&byte))
+            text.bytes().all(|byte| b"-=+:".contains(&byte))
                 && text.contains(['-', '='])
+                && (text.len() > 2 || self.count_filled(row) == 1)
         };
         self.filled(row).all(|(_, cell)| matches!(cell, Cell::Text(text) if is_rule(text)))
     }

@@ -68,7 +68,7 @@ fn leaves_out_what_is_not_data() {
         ),
         ("k,n\nTotal,3\nA,1\nB,2\n", "A|1; B|2", "1 row of totals"),
         ("Account:,123\nPeriod:,May\n\nk,n\nA,1\n", "A|1", "skipped 2 lines above"),
-        ("k,n\n-\nA,1\n", "A|1", "skipped the empty rows"),
+        ("k,n\n,-\nA,1\n", "A|1", "skipped the empty rows"),
         (" k | n\n---+---\n A | 1\n(1 row)\n", "A|1", "skipped 1 line below"),
         ("k,n\n,kg\nA,1\nB,2\n", "A|1; B|2", "as units"),
     ]);

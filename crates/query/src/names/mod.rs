@@ -25,7 +25,7 @@ pub fn by_year(wide: &str) -> String {
 
 /// The lower-case words of a name: `gdpPercap` and `GDP percap` both give `gdp`, `percap`.
 pub fn words(name: &str) -> Vec<String> {
-    let name = ["kWh", "kW", "MWh"]
+    let name = ["kWh", "kW", "MWh", "YoY", "MoM", "WoW", "QoQ"]
         .iter()
         .filter(|unit| name.contains(*unit))
         .fold(Cow::from(name), |name, unit| name.replace(unit, &unit.to_lowercase()).into());

@@ -131,7 +131,7 @@ pub(super) const ABBREVIATIONS: [(&str, &str); 108] = [
 
 pub(super) const ACRONYMS: WordList = WordList(
     "id gdp sku url ip bmi mrr arr ltv clv cac nps csat ctr cpc cpm cpi roi roas aov sla vat kpi os tv uk usa eu hr \
-     gpa mpg ebitda cogs api cpu cpa po apr arpu",
+     gpa mpg ebitda cogs api cpu cpa po apr arpu yoy qoq ytd",
 );
 
 /// A word that is two of these, run together, is split.

@@ -90,6 +90,7 @@ fn from_table_name(table: &Table) -> Option<String> {
     };
     let is_measured = table.columns.iter().any(|column| {
         let name = names::singular(&names::spoken(&column.name));
+        let name = name.strip_prefix("total ").unwrap_or(&name).to_owned();
         let is_part = name == noun || (name.len() > 3 && (noun.starts_with(&name) || noun.ends_with(&name)));
         is_part && !matches!(column.role, Role::Identifier | Role::Entity)
     });

@@ -6,7 +6,7 @@ use vouch_query::{ColumnRef, roles};
 
 use super::{Measure, Nature, Study};
 
-const OF_A_WINDOW: WordList = WordList("rolling moving trailing smoothed ytd mtd yoy yo mom wow");
+const OF_A_WINDOW: WordList = WordList("rolling moving trailing smoothed ytd mtd yoy qoq mom wow");
 
 impl Study {
     /// Such a total explains nothing, and is never summed over time. Beside its own steps it has nothing to add, unless
