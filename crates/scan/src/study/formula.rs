@@ -1,6 +1,7 @@
 //! Finds the measures that are sums, products, shares or growth rates of others.
 
 use itertools::Itertools;
+use vouch_query::Unit;
 use vouch_query::names::WordList;
 
 use super::{Measure, VariableId};
@@ -53,7 +54,8 @@ pub(super) fn terms(result: &Measure, others: &[&Measure]) -> Vec<usize> {
     // In logarithms a product is a sum. Quantity is revenue over price, and how it moves with the price is still news.
     let product = || {
         let (mut terms, divisor) = attempt(&f64::ln, true)?;
-        terms.retain(|&at| Some(at) != divisor || result.is_named(RATIOS) || others[at].is_named(RATIOS));
+        let is_ratio = |it: &Measure| it.is_named(RATIOS) || it.unit == Unit::Percent;
+        terms.retain(|&at| Some(at) != divisor || is_ratio(result) || is_ratio(others[at]));
         Some(terms)
     };
     // The odds of `a / (a + b)` are a ratio, and so is one more than `a / b - 1`.

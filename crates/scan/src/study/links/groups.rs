@@ -48,6 +48,9 @@ impl Study {
         };
         match () {
             () if is_copy => Some(Link::Copy),
+            () if either(&|groups, number| self.two_sided(groups).is_none() && exempts(groups, number)) => {
+                Some(Link::Exemption)
+            }
             () if follows() => Some(Link::Definition),
             () => either(&exempts).then_some(Link::Exemption),
         }
