@@ -16,6 +16,12 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
     for column in table.columns.iter_mut().filter(is_of_groups) {
         if let Some(Cells::Labels { codes, labels }) = frame.cells(&table.name, &column.name) {
             column.spellings = variants(codes, labels);
+            // No row has a rarer spelling once they are merged, so a rate of one would be zero.
+            for value in column.event.iter_mut().chain(&mut column.total) {
+                if let Some((_, usual)) = column.spellings.iter().find(|(variant, _)| variant == value) {
+                    value.clone_from(usual);
+                }
+            }
         }
     }
 }
