@@ -52,13 +52,13 @@ pub fn hypothesis(catalog: &Catalog, text: &str, today: NaiveDate) -> Result<Com
         let plain = VERBS.iter().fold(text.to_owned(), |text, (verbs, plain)| replaced(&text, verbs, plain));
         let judged = |text: &String| {
             let with = |better, worse| replaced(&replaced(text, "better", better), "worse", worse);
-            let comparison = read(&with("higher", "lower")).ok()?;
-            let is_judged = with("", "") != *text;
-            let text = match is_judged && !roles::more_is_better(&comparison.measure.name)? {
-                true => with("lower", "higher"),
-                false => with("higher", "lower"),
+            let read_as = |text: &str| {
+                read(text).ok().map(|it| Comparison { reading: format!("{}; read as “{text}”", it.reading), ..it })
             };
-            read(&text).ok().map(|it| Comparison { reading: format!("{}; read as “{text}”", it.reading), ..it })
+            let upwards = with("higher", "lower");
+            let comparison = read_as(&upwards)?;
+            let is_turned = upwards != *text && !roles::more_is_better(&comparison.measure.name)?;
+            if is_turned { read_as(&with("lower", "higher")) } else { Some(comparison) }
         };
         [plain.clone(), without_echo(&plain)].iter().find_map(judged).ok_or(declined)
     })

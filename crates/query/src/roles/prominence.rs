@@ -147,7 +147,7 @@ fn of_flag(flag: &Column, terms: &[String]) -> f64 {
         [thing, last] if last == "status" && ENTITY.has(thing) && !ANY_PERSON.has(thing) => 0.9,
         _ if is_cut || TRAITS.has_any(terms) => TRAIT,
         _ if flag.name.ends_with('?') => 0.5,
-        _ if is_rare(flag) => 0.35,
+        _ if is_rare(flag) => GENERIC,
         _ => GENERIC_FLAG,
     }
 }

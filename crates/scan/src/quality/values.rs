@@ -106,6 +106,10 @@ impl Flaw {
         }
     }
 
+    fn count(self, measure: &Measure) -> usize {
+        measure.values.iter().filter(|value| self.marks(**value)).count()
+    }
+
     /// By what share the values with this flaw move the measure's mean.
     fn shift(self, measure: &Measure) -> f64 {
         let mean = |keep: &dyn Fn(f64) -> bool| {
@@ -118,13 +122,12 @@ impl Flaw {
 
     /// A code is never a value, so it is left out unless it is too rare to matter. A zero may be real.
     fn distorts(self, measure: &Measure) -> bool {
-        let marked = measure.values.iter().filter(|value| self.marks(**value)).count();
         match self {
             Self::Placeholder(0.0) => {
                 let [(_, next, _), (most, ..)] = extremes(&measure.values);
                 next > most - next
             }
-            Self::Placeholder(_) if 100 * marked >= measure.values.len() => true,
+            Self::Placeholder(_) if 100 * self.count(measure) >= measure.values.len() => true,
             _ => self.shift(measure) >= DECISIVE_SHIFT,
         }
     }
@@ -157,8 +160,7 @@ impl Study {
                 _ if at >= self.targets().len() => None,
                 _ => wild_limit(&measure.values).map(Flaw::Beyond).filter(|flaw| {
                     // More than one or two such amounts are a kind of row, and may be the finding.
-                    let marked = measure.values.iter().filter(|value| flaw.marks(**value)).count();
-                    measure.nature == Nature::Level || (marked <= 2 && self.frame.table_rows == self.frame.rows as u64)
+                    measure.nature == Nature::Level || (!self.frame.is_sample() && flaw.count(measure) <= 2)
                 }),
             };
             let is_averaged = matches!(measure.nature, Nature::Level | Nature::Amount) && !measure.is_binary;

@@ -8,7 +8,7 @@ use vouch_query::names::{self, WordList};
 use vouch_query::plan::{Grain, Part};
 use vouch_query::{Catalog, ColumnRef, Expr, Frame, MISSING, Role, Table, roles};
 
-use super::columns::{Reader, Reading};
+use super::columns::{Reader, Reading, noun_of};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate};
 use super::levels::coded_numbers;
 use super::likeness::neighbours;
@@ -83,7 +83,6 @@ impl Study {
         // Among several tables, a row must say which it is of.
         let is_vague =
             table.row_noun == "row" && catalog.tables.len() > 1 + usize::from(table.name.ends_with(names::BY_YEAR));
-        let noun_of = |table: &str| names::singular(&names::spoken(table.rsplit('.').next().unwrap_or_default()));
         // A table of infections with one row for an admission is no table of admissions.
         let is_a_parents = catalog.parents(&table.name, &[]).keys().any(|parent| noun_of(parent) == table.row_noun);
         let row_noun = match () {

@@ -170,7 +170,7 @@ impl<'a> Reader<'a> {
     pub fn name_of(&self, at: &ColumnRef) -> String {
         let spoken = names::spoken(&at.column);
         if let Some(table) = self.catalog.table(&at.table).filter(|table| table.name != self.table.name) {
-            let parent = names::singular(&names::spoken(at.table.rsplit('.').next().unwrap_or_default()));
+            let parent = noun_of(&at.table);
             if let Some(role) = self.role_of(&table.name).filter(|role| *role != parent) {
                 return format!("{role} {}", spoken.strip_prefix(&format!("{parent} ")).unwrap_or(&spoken));
             }
@@ -383,6 +383,11 @@ impl<'a> Reader<'a> {
             _ => {}
         }
     }
+}
+
+/// `order item` for `sales.order_items`.
+pub(super) fn noun_of(table: &str) -> String {
+    names::singular(&names::spoken(table.rsplit('.').next().unwrap_or_default()))
 }
 
 /// Hardly anything happens only between midnight and six, and many things take that long.

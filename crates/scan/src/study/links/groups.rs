@@ -43,16 +43,16 @@ impl Study {
                 || either(&|groups, number| self.is_cut_from(groups, number, closest))
                 || self.two_sided(a).zip(self.two_sided(b)).is_some_and(|(a, b)| are_nested(a, b))
         };
-        let exempts = |groups: &Sketch, number: &Sketch| {
+        if is_copy {
+            return Some(Link::Copy);
+        }
+        let exempts = |(groups, number): &(&Sketch, &Sketch)| {
             closest > 0.03 && groups.dimension.zip(number.measure).is_some_and(|(by, number)| is_exempt(by, number))
         };
-        match () {
-            () if is_copy => Some(Link::Copy),
-            () if either(&|groups, number| self.two_sided(groups).is_none() && exempts(groups, number)) => {
-                Some(Link::Exemption)
-            }
-            () if follows() => Some(Link::Definition),
-            () => either(&exempts).then_some(Link::Exemption),
+        match [(a, b), (b, a)].into_iter().find(exempts) {
+            Some((groups, _)) if self.two_sided(groups).is_none() => Some(Link::Exemption),
+            _ if follows() => Some(Link::Definition),
+            exempt => exempt.map(|_| Link::Exemption),
         }
     }
 
