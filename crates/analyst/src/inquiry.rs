@@ -90,6 +90,12 @@ impl<'a> Inquiry<'a> {
         Ok(self.analyst.database.profile(tables, &self.limits())?)
     }
 
+    /// The same, with columns for how many children each of their rows has.
+    pub fn profile_with_children(&self, tables: &[String]) -> Result<Arc<Catalog>> {
+        self.watch.working("Profiling the columns");
+        Ok(self.analyst.database.profile_with_children(tables, &self.limits())?)
+    }
+
     pub fn step(&mut self, step: Step) {
         self.watch.tell(Event::Step(step.clone()));
         self.run.steps.push(step);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use vouch_query::plan::PlanError;
-use vouch_query::{Catalog, ColumnRef, Frame, Table};
+use vouch_query::{Catalog, Column, ColumnRef, Frame, Table};
 
 use crate::engine::{Engine, Link};
 use crate::masks::Masks;
@@ -72,6 +72,8 @@ struct Known {
     catalog: Arc<Catalog>,
     depths: HashMap<String, Depth>,
     frames: HashMap<String, Arc<Frame>>,
+    /// By a parent's name and how many joins were known.
+    child_columns: HashMap<(String, usize), Vec<Column>>,
 }
 
 /// How far a table has been looked into. Each depth includes those before it.
@@ -140,12 +142,29 @@ impl Database {
         self.learn(tables, Depth::Profile, limits)
     }
 
+    /// As [`Self::profile`], with columns for how many children each row of these tables has. Plans and frames can
+    /// read those, and SQL cannot.
+    pub fn profile_with_children(&self, tables: &[String], limits: &Limits) -> Result<Arc<Catalog>> {
+        let held = self.profile(tables, limits)?;
+        let mut catalog = Arc::clone(&held);
+        let is_parent = |table: &Table| held.joins.iter().any(|join| join.parent == table.name);
+        for at in held.tables.iter().positions(|table| tables.contains(&table.name) && is_parent(table)) {
+            let key = (held.tables[at].name.clone(), held.joins.len());
+            let known = self.known().child_columns.get(&key).cloned();
+            let columns = known.map_or_else(|| self.profiler(limits)?.child_columns(&held, &held.tables[at]), Ok)?;
+            Arc::make_mut(&mut catalog).tables[at].columns.extend(columns.clone());
+            self.known().child_columns.insert(key, columns);
+        }
+        Ok(catalog)
+    }
+
     /// The catalog, once the gate has what it needs of these tables: their masks, and keys where there are several.
     pub fn screen(&self, tables: &[String], limits: &Limits) -> Result<Arc<Catalog>> {
         self.learn(tables, if tables.len() > 1 { Depth::Keys } else { Depth::Masks }, limits)
     }
 
-    /// The masked rows that the profile of `table` was made from, with these columns of its parents beside them.
+    /// The masked rows that the profile of `table` was made from, with these columns of its parents, or counts of its
+    /// children, beside them.
     pub fn frame(&self, table: &str, from_parents: &[ColumnRef], limits: &Limits) -> Result<Arc<Frame>> {
         self.profile(&[table.to_owned()], limits)?;
         if let Some(frame) = self.known().frames.get(table).filter(|_| from_parents.is_empty()) {

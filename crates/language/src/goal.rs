@@ -1,17 +1,22 @@
 //! Reads what steers an exploration or a report: a goal or a subject.
 
+use std::ops::Range;
+
 use chrono::NaiveDate;
 use itertools::Itertools;
 use vouch_evidence::Status;
-use vouch_query::names::WordList;
+use vouch_query::names::{Event, WordList};
 use vouch_query::{Catalog, ColumnRef, Expr, Role, Subject, Table, Value, names};
 
 use crate::grammar::{Cue, Phrase};
 use crate::lexicon::{self, Match, Matcher, Meaning, typos};
 use crate::question::{Test, list};
 use crate::scope::Scope;
-use crate::text::Text;
-use crate::vocabulary::{CHANGE, DAILY, GROWTH, MONTHLY, TREND, WEEKLY, YEARLY, is_in};
+use crate::text::{PAUSE, Text, key};
+use crate::vocabulary::{
+    AFTER_NUMBER, BARE_COUNT, CHANGE, COUNT, DAILY, GROWTH, MEAN, MONTHLY, TREND, WEEKLY, YEARLY, is_function_word,
+    is_in,
+};
 use crate::{Declined, Reader, Understood, relevant_tables};
 
 /// A test of a row, with its words.
@@ -44,6 +49,8 @@ pub struct Goal {
     pub tables: Vec<String>,
     /// It speaks of trends, seasons or change.
     pub about_time: bool,
+    /// It is about how many rows there are.
+    pub counts_rows: bool,
     /// How it was read, with the words that matched nothing.
     pub reading: String,
 }
@@ -52,31 +59,25 @@ pub struct Goal {
 const AIMS: WordList = WordList(
     "reduce lower improve boost raise maximize maximise minimize minimise optimize optimise understand learn explore \
      analyze analyse investigate study focus drives drive driving drivers driver factors factor affects affect \
-     influences influence causes cause predicts predict ways way opportunities insights help keep stop prevent cut",
+     influences influence causes cause predicts predict ways way opportunities insights help keep stop prevent cut \
+     speed matter matters fix things main",
 );
+
+const OF_SPEED: &str = "faster|quicker|sooner|slow|slower|slowest|speed up|how long|so long";
+const GROUPED_BY: &str = "by|across|each|between|among|depend on|depends on|vary with|varies with";
 
 /// Reads a goal. Unlike a question, it may hold words that match nothing.
 pub fn goal(catalog: &Catalog, raw: &str, today: NaiveDate) -> Goal {
     let names = relevant_tables(catalog, raw);
     let tables: Vec<&Table> =
         names.iter().filter_map(|name| catalog.table(name)).filter(|table| table.is_profiled()).collect();
-    let mut text = Text::new(raw.get(..raw.floor_char_boundary(crate::read::MOST_BYTES)).unwrap_or_default());
-    let stray = |text: &Text, matches: &[Match]| -> Vec<usize> {
-        let is_stray = |at: &usize| {
-            lexicon::is_unknown(&text.words[*at])
-                && !AIMS.has(&text.words[*at].text)
-                && matches.iter().all(|found| !found.words.contains(at))
-        };
-        (0..text.words.len()).filter(is_stray).collect()
+    let text = Text::new(raw.get(..raw.floor_char_boundary(crate::read::MOST_BYTES)).unwrap_or_default());
+    let stray = |text: &Text, matches: &[Match]| {
+        lexicon::stray(text, matches).into_iter().filter(|at| !AIMS.has(&text.words[*at].text)).collect_vec()
     };
-    let mut notes = Vec::new();
-    for at in stray(&text, &Matcher::new(&text).matches(catalog, &tables, &[])).into_iter().rev() {
-        if let Some(word) = typos::mend(&text.words[at].text, &tables) {
-            notes.push(format!("“{}” is read as “{word}”", text.said(at..at + 1)));
-            text = Text::new(&text.replacing(at..at + 1, &word));
-        }
-    }
-    let matches = best_apart(&text, Matcher::new(&text).matches(catalog, &tables, &[]));
+    let (text, mut notes) =
+        typos::mended(&text, &stray(&text, &Matcher::new(&text).matches(catalog, &tables, &[])), &tables);
+    let matches = best_apart(catalog, &text, Matcher::new(&text).matches(catalog, &tables, &[]));
     let is_of_time = |word: &str| {
         [TREND, GROWTH, CHANGE, DAILY, WEEKLY, MONTHLY, YEARLY, "time|season|seasons"]
             .iter()
@@ -85,22 +86,43 @@ pub fn goal(catalog: &Catalog, raw: &str, today: NaiveDate) -> Goal {
     // To be on time is no change over time.
     let speaks_of_time = |at: usize| is_of_time(&text.words[at].text) && (at == 0 || text.words[at - 1].text != "on");
     let mut goal = Goal { about_time: (0..text.words.len()).any(speaks_of_time), ..Goal::default() };
-    matches.iter().for_each(|found| goal.add(catalog, &found.meaning, today));
-    let unknown: Vec<String> =
-        stray(&text, &matches).into_iter().map(|at| format!("“{}”", text.said(at..at + 1))).collect();
+    let events = events_named(&text, &tables);
+    for found in &matches {
+        // "Churn" is the rate of a status, and not the date of leaving as well.
+        if !events.iter().any(|(words, _)| words.start < found.words.end && found.words.start < words.end) {
+            goal.add(catalog, found, is_a_group(&text, found.words.start, &matches), today);
+        }
+    }
+    for (_, at) in events.iter().rev() {
+        goal.targets.retain(|other| other != at);
+        goal.targets.insert(0, at.clone());
+        add_once(&mut goal.tables, &at.table);
+    }
+    goal.settle_counts(catalog, &text, &matches);
+    if goal.targets.is_empty() && (0..text.words.len()).any(|at| text.length_from(at, OF_SPEED).is_some()) {
+        let named = tables.iter().filter(|table| tables.len() == 1 || goal.tables.contains(&table.name));
+        goal.targets.extend(named.filter_map(|table| Scope::new(catalog, table, today).time_taken()?.column.clone()));
+    }
+    let is_unknown = |at: &usize| events.iter().all(|(words, _)| !words.contains(at));
+    let unknown = stray(&text, &matches)
+        .into_iter()
+        .filter(is_unknown)
+        .map(|at| format!("“{}”", text.said(at..at + 1)))
+        .collect_vec();
     notes.extend((!unknown.is_empty()).then(|| format!("{} matched no column or value", list(unknown))));
-    goal.reading = [goal.in_words()].into_iter().chain(notes).join("; ");
+    goal.reading = [goal.in_words(catalog)].into_iter().chain(notes).join("; ");
     goal
 }
 
 /// The longest and then closest match for each run of words, with any that are as good, in the text's order.
-fn best_apart(text: &Text, mut matches: Vec<Match>) -> Vec<Match> {
+fn best_apart(catalog: &Catalog, text: &Text, mut matches: Vec<Match>) -> Vec<Match> {
     // In "cut returns" the verb is no column.
     let is_aim = |found: &Match| found.words == (0..1) && text.words.len() > 1 && AIMS.has(&text.words[0].text);
     matches.retain(|found| {
         !is_aim(found) && !matches!(found.meaning, Meaning::Value { needs_column: true, .. } | Meaning::Dated(_))
     });
     matches.sort_by_key(|found| (std::cmp::Reverse(found.words.len()), found.cost));
+    let tables = matches.iter().filter(|it| matches!(it.meaning, Meaning::Table(_))).cloned().collect_vec();
     let mut kept: Vec<Match> = Vec::new();
     for found in matches {
         let is_beaten = |other: &Match| {
@@ -112,13 +134,53 @@ fn best_apart(text: &Text, mut matches: Vec<Match>) -> Vec<Match> {
             kept.push(found);
         }
     }
+    let all = kept.clone();
+    let is_a_table = |words: &Range<usize>| tables.iter().any(|it| it.words == *words);
+    // "Customers" are a table sooner than a key, and "beauty scores" are one measure.
+    kept.retain(|found| {
+        let Meaning::Column(at) = &found.meaning else { return true };
+        let is_key = catalog.joins.iter().any(|it| it.child == at.table && it.on.iter().any(|on| on.0 == at.column));
+        let is_a_number = |it: &Match| matches!(&it.meaning, Meaning::Column(at) if catalog.column(at).is_some_and(|it| it.ty.is_number() && it.children.is_none() && it.role != Role::Entity));
+        let trails = all.iter().any(|it| it.words.end == found.words.start && is_a_number(it))
+            && text.length_from(found.words.start, AFTER_NUMBER).is_some();
+        !(trails || (is_key && is_a_table(&found.words)) || text.words[found.words.start].text == "people" && found.cost > 0)
+    });
+    kept.extend(tables.into_iter().filter(|it| !all.contains(it) && all.iter().any(|kept| kept.words == it.words)));
     kept.sort_by_key(|found| found.words.start);
     kept
 }
 
+/// The outcomes whose event the text speaks of, with the words that do: `cancelling`, `no-shows`.
+fn events_named(text: &Text, tables: &[&Table]) -> Vec<(Range<usize>, ColumnRef)> {
+    let event = |words: &Range<usize>| {
+        let said = key(text.said(words.clone()));
+        let forms = [names::singular(&said), said.strip_suffix("ing").map(|stem| format!("{stem}ed")).unwrap_or(said)];
+        forms.iter().find_map(|form| Some(Event::named(form)?.1.noun))
+    };
+    let runs = (0..text.words.len()).flat_map(|at| [at..at + 1, at..(at + 2).min(text.words.len())]);
+    let said = runs.filter_map(|words| Some((event(&words)?, words))).collect_vec();
+    let outcomes = tables.iter().flat_map(|table| table.columns.iter().map(move |column| (table, column)));
+    let named = outcomes.filter_map(|(table, column)| {
+        let own = Event::of(&column.name, column.event.as_ref()?)?;
+        let (_, words) = said.iter().find(|(noun, _)| *noun == own.noun)?;
+        let is_one =
+            (column.role == Role::Outcome || column.children.is_some()) && !text.follows(words.start, GROUPED_BY);
+        is_one.then(|| (words.clone(), ColumnRef::new(&table.name, &column.name)))
+    });
+    named.sorted_by_key(|(words, _)| words.start).collect()
+}
+
+/// Does the name at this place follow `by`, alone or in a list?
+fn is_a_group(text: &Text, start: usize, matches: &[Match]) -> bool {
+    let is_listed = |found: &Match| found.words.end + 1 == start && is_a_group(text, found.words.start, matches);
+    text.follows(start, GROUPED_BY)
+        || (text.follows(start, "and|or|,")
+            && matches.iter().find(|it| it.words.end + 1 == start).is_some_and(is_listed))
+}
+
 impl Goal {
-    fn add(&mut self, catalog: &Catalog, meaning: &Meaning, today: NaiveDate) {
-        let (columns, value) = match meaning {
+    fn add(&mut self, catalog: &Catalog, found: &Match, is_a_group: bool, today: NaiveDate) {
+        let (columns, value) = match &found.meaning {
             Meaning::Table(table) => return add_once(&mut self.tables, table),
             Meaning::Column(at) | Meaning::Opposite(at) | Meaning::Dated(at) | Meaning::Adjective(.., at) => {
                 (vec![at.clone()], None)
@@ -130,7 +192,8 @@ impl Goal {
             let Some((table, column)) = catalog.table(&at.table).zip(catalog.column(&at)) else { continue };
             add_once(&mut self.tables, &at.table);
             match column.role {
-                Role::Amount | Role::Level | Role::Outcome => add_once(&mut self.targets, &at),
+                Role::Amount | Role::Level | Role::Outcome if !is_a_group => add_once(&mut self.targets, &at),
+                Role::Category if column.children.is_some() && !is_a_group => add_once(&mut self.targets, &at),
                 Role::Time | Role::TimePart => self.about_time = true,
                 Role::Identifier | Role::Constant | Role::Weight | Role::Text => {}
                 _ => add_once(&mut self.groups, &at),
@@ -143,17 +206,57 @@ impl Goal {
         }
     }
 
-    fn in_words(&self) -> String {
-        let spoken = |columns: &[ColumnRef]| list(columns.iter().map(|at| names::spoken(&at.column)).unique());
+    /// A table's name may only say whose measure is meant, as in "ticket ratings". It is counted where the goal asks
+    /// how many or for more, or ends with it.
+    fn settle_counts(&mut self, catalog: &Catalog, text: &Text, matches: &[Match]) {
+        let asks = |at: usize| text.length_from(at, &format!("{COUNT}|{BARE_COUNT}|busiest|volume")).is_some();
+        let asks_how_many = (0..text.words.len()).any(asks);
+        let children = |at: &ColumnRef| catalog.children_at(at);
+        let has_a_measure = self.targets.iter().any(|at| children(at).is_none());
+        let is_counted = |at: &ColumnRef| {
+            let said = matches.iter().filter(|it| it.meaning == Meaning::Column(at.clone())).map(|it| &it.words);
+            said.into_iter().any(|words| {
+                let is_last =
+                    text.words[words.end..].iter().all(|word| is_function_word(&word.text) || word.text == PAUSE);
+                text.follows(words.start, "more|fewer|most|never|no")
+                    || (is_last && !has_a_measure && !text.follows(words.start, MEAN))
+            })
+        };
+        self.targets.retain(|at| {
+            children(at).is_none_or(|it| asks_how_many || (it.is_flag && it.are_unwanted) || is_counted(at))
+        });
+        // "Which patients book the most appointments" counts those of each patient, and not those of each doctor.
+        let is_named = |table: &String| matches.iter().any(|it| it.meaning == Meaning::Table(table.clone()));
+        if self.targets.iter().any(|at| is_named(&at.table)) {
+            self.targets.retain(|at| children(at).is_none() || is_named(&at.table));
+        }
+        let is_split =
+            |it: &Match| matches!(it.meaning, Meaning::Table(_)) && text.length_from(it.words.end, "by|per").is_some();
+        self.counts_rows = self.targets.is_empty() && (asks_how_many || matches.iter().any(is_split));
+    }
+
+    fn in_words(&self, catalog: &Catalog) -> String {
+        let name = |at: &ColumnRef| match catalog.column(at).and_then(|it| it.event.as_ref()) {
+            Some(event) if self.targets.contains(at) => format!("the {}", names::rate_name(&at.column, event)),
+            _ => names::spoken(&at.column),
+        };
+        let spoken = |columns: &[ColumnRef]| list(columns.iter().map(name).unique());
         let parts = [
             (!self.targets.is_empty()).then(|| format!("what affects {}", spoken(&self.targets))),
+            self.counts_rows.then(|| "the number of rows".into()),
             (!self.groups.is_empty()).then(|| format!("differences by {}", spoken(&self.groups))),
             (!self.values.is_empty())
                 .then(|| format!("{} above all", list(self.values.iter().map(|value| value.name.clone())))),
             self.about_time.then(|| "changes over time".into()),
         ];
         let words = parts.into_iter().flatten().join(", ");
-        if words.is_empty() { "the goal names no column, so it steers nothing".into() } else { words }
+        match () {
+            () if !words.is_empty() => words,
+            () if catalog.tables.len() > 1 && !self.tables.is_empty() => {
+                list(self.tables.iter().map(|it| names::plural(&catalog.noun(it))).unique())
+            }
+            () => "the goal names no column, so it steers nothing".into(),
+        }
     }
 }
 

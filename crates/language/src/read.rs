@@ -17,8 +17,6 @@ use crate::{Declined, tables};
 /// No plain question is longer.
 pub const MOST_WORDS: usize = 80;
 pub const MOST_BYTES: usize = 2000;
-/// With more slips than this, the words are more likely about something else.
-const MOST_MENDED: usize = 3;
 
 /// So few words make no question of their own.
 const FRAGMENT_WORDS: usize = 3;
@@ -118,20 +116,12 @@ impl<'a> Reader<'a> {
         if !found.is_empty() {
             attempt = self.attempt(&text, &tables, &found);
         }
-        let mend = |at: &usize| Some((*at, typos::mend(&text.words[*at].text, &tables)?));
-        let mended: Vec<(usize, String)> = attempt.stray.iter().take(MOST_MENDED).filter_map(mend).collect();
-        if mended.is_empty() {
+        let (fixed, notes) = typos::mended(&text, &attempt.stray, &tables);
+        if notes.is_empty() {
             return Ok(attempt.outcome);
         }
-        let fixed =
-            mended.iter().rev().fold(text.clone(), |text, (at, word)| Text::new(&text.replacing(*at..at + 1, word)));
-        let notes = mended
-            .iter()
-            .map(|(at, word)| format!("; “{}” is read as “{word}”", text.said(*at..at + 1)))
-            .unique()
-            .join("");
         let outcome = self.attempt(&fixed, &tables, &found).outcome;
-        Ok(outcome.map(|understood| Understood { reading: understood.reading + &notes, ..understood }))
+        Ok(outcome.map(|it| Understood { reading: format!("{}; {}", it.reading, notes.join("; ")), ..it }))
     }
 
     /// The best that any table makes of the text. A reading comes before a failure, and then the cheapest.
@@ -244,19 +234,26 @@ impl<'a> Reader<'a> {
             let message = "Say which column gives their size, as in “a higher average …”.";
             return Err(Declined::new(Status::NeedsClarification, message));
         }
-        let loose = used(input, cover).filter(|name| name.is_loose);
-        let notes = loose
-            .map(|name| format!("; “{}” is read as {}", input.text.said(name.words.clone()), name.sense.spelling()));
-        Ok(Understood { reading: question.reading() + &notes.unique().join(""), question })
+        Ok(Understood {
+            reading: [question.reading()].into_iter().chain(loose_names(input, cover)).join("; "),
+            question,
+        })
     }
 }
 
-fn used<'i>(input: &'i Input, cover: &'i Cover<Phrase>) -> impl Iterator<Item = &'i Name> + Clone {
-    input.names.iter().enumerate().filter(|(bit, _)| cover.names & (1 << bit) != 0).map(|(_, name)| name)
+/// What each word that is not a name's own was taken for.
+pub fn loose_names<T>(input: &Input, cover: &Cover<T>) -> Vec<String> {
+    let note = |name: &Name| format!("“{}” is read as {}", input.text.said(name.words.clone()), name.sense.spelling());
+    used(input, cover).filter(|name| name.is_loose).map(note).unique().collect()
+}
+
+fn used<'i, T>(input: &'i Input, cover: &Cover<T>) -> impl Iterator<Item = &'i Name> + Clone + use<'i, T> {
+    let bits = cover.names;
+    input.names.iter().enumerate().filter(move |(bit, _)| bits & (1 << bit) != 0).map(|(_, name)| name)
 }
 
 /// Where two phrasings take the same words for different things: those words, and a rewording for each thing.
-fn ambiguity(input: &Input, a: &Cover<Phrase>, b: &Cover<Phrase>, covers: &[Cover<Phrase>]) -> Option<Declined> {
+pub fn ambiguity<T>(input: &Input, a: &Cover<T>, b: &Cover<T>, covers: &[Cover<T>]) -> Option<Declined> {
     let rivals = |name: &&Name| used(input, b).any(|other| other.words == name.words && other.sense != name.sense);
     let words = used(input, a).find(rivals)?.words.clone();
     let tied = covers.iter().filter(|cover| cover.cost == a.cost).flat_map(|cover| used(input, cover));
@@ -269,13 +266,14 @@ fn ambiguity(input: &Input, a: &Cover<Phrase>, b: &Cover<Phrase>, covers: &[Cove
     })
 }
 
-fn not_understood(input: &Input, stray: &[usize], stuck: usize) -> Declined {
+pub fn not_understood(input: &Input, stray: &[usize], stuck: usize) -> Declined {
     let text = input.text;
     let runs = stray
         .iter()
         .map(|at| *at..at + 1)
         .coalesce(|a, b| if a.end == b.start { Ok(a.start..b.end) } else { Err((a, b)) });
-    let quoted: Vec<String> = runs.map(|run| format!("“{}”", text.said(run))).unique().take(MOST_MENDED).collect();
+    let quoted: Vec<String> =
+        runs.map(|run| format!("“{}”", text.said(run))).unique().take(typos::MOST_MENDED).collect();
     let mut message = match quoted.len() {
         0 => format!("vouch cannot tell what “{}” is to do here.", text.said(stuck..stuck + 1)),
         1 => format!("{} matches no column or value.", quoted[0]),

@@ -63,6 +63,11 @@ impl Text {
         self.longest(class, |length| end.checked_sub(length))
     }
 
+    /// Does a wording of the class end just before this place, or before `the`?
+    pub fn follows(&self, at: usize, class: &str) -> bool {
+        self.length_to(at - self.length_to(at, "the|their|our").unwrap_or(0), class).is_some()
+    }
+
     fn longest(&self, class: &str, start: impl Fn(usize) -> Option<usize>) -> Option<usize> {
         let length = |wording: &str| {
             let length = wording.split(' ').count();

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Expr, Type, Unit, Value};
+use crate::{Children, Expr, Type, Unit, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -65,6 +65,9 @@ pub struct Column {
     pub total: Option<Value>,
     /// Values that differ from a commoner one only in capitals or spaces, each with that one. The commonest is first.
     pub spellings: Vec<(Value, Value)>,
+    /// The rows of another table that it counts, where its own table does not hold it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub children: Option<Children>,
     pub mask: Option<Mask>,
     pub meaning: Option<String>,
     pub synonyms: Vec<String>,

@@ -4,6 +4,7 @@
 
 pub mod calendar;
 mod catalog;
+mod children;
 mod frame;
 pub mod gate;
 pub mod names;
@@ -15,7 +16,8 @@ mod value;
 pub use catalog::{
     Cardinality, Catalog, Column, ColumnRef, Dialect, Example, Join, JoinOrigin, Mask, Metric, Role, Stats, Table,
 };
+pub use children::Children;
 pub use frame::{Cells, Frame, FrameColumn, MISSING};
 pub use plan::{Expr, Plan};
-pub use subject::{Direction, Measure, Subject, Timeline};
+pub use subject::{Direction, Measure, Subject, Supposed, Timeline};
 pub use value::{Type, Unit, Value};

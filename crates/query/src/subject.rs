@@ -36,6 +36,15 @@ pub enum Direction {
     Fell,
 }
 
+/// What a hypothesis says of its first set of rows, beside the second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Supposed {
+    Higher,
+    Lower,
+    Different,
+    Same,
+}
+
 impl Subject {
     /// A plan over the rows that pass the filters, in any period.
     pub fn rows(&self) -> Plan {

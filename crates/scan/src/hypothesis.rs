@@ -1,9 +1,10 @@
 //! Tests a comparison that the user states, and gives its effect with an interval.
 
+use itertools::Itertools;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Outcome, Querier, QueryFailed, Sentence, say};
 use vouch_query::plan::{Aggregate, Function};
-use vouch_query::{Direction, Expr, Measure, Unit};
+use vouch_query::{Expr, Measure, Plan, Supposed, Unit, Value, names};
 
 use crate::contrast::{Challenge, Split};
 use crate::study::Variable;
@@ -12,52 +13,70 @@ use crate::{Study, words};
 
 /// With fewer independent rows than this on a side, its spread is a guess.
 const LEAST_ROWS: f64 = 3.0;
+/// Two figures are as good as the same when the whole interval of their difference is within this share of each.
+const ALIKE: f64 = 0.1;
+/// The most groups that are put in order.
+const MOST_RANKED: u64 = 100;
 
-/// That a measure is higher, or lower, in one set of rows than in another. The study's filters hold for both.
+/// That a measure is higher, lower or the same in one set of rows as in another. The study's filters hold for both.
 #[derive(Clone, Debug)]
 pub struct Supposition {
     pub measure: Measure,
     /// The measure in one row, which is 1 or 0 for a rate. None for a count.
     pub value: Option<Expr>,
-    /// Each set's condition and its name.
-    pub sets: [(Expr, String); 2],
-    /// `Rose` where the first is said to be higher. None where they are only said to differ.
-    pub direction: Option<Direction>,
+    pub supposed: Supposed,
 }
 
 impl Supposition {
-    /// The outcome rests on the 95% interval alone. There is no finding where a set is too small to have one.
+    /// The groups that are large enough to compare, the one that best fits what is supposed first.
+    pub fn ranked(
+        &self,
+        study: &Study,
+        querier: &mut dyn Querier,
+        (key, name): (Expr, &str),
+    ) -> Result<Vec<Value>, QueryFailed> {
+        let (measure, column) = (self.measure.expr.clone(), words::column(&self.measure.name));
+        let groups = self.rows(study).filter(key.clone().present()).group("group", key);
+        let groups = groups
+            .output(column, measure.clone(), self.measure.unit.clone())
+            .having(study.count().at_least(LEAST_ROWS));
+        let groups =
+            if self.supposed == Supposed::Lower { groups.ascending(measure) } else { groups.descending(measure) };
+        let question = format!("What is the {} for each {name}?", self.measure.name);
+        Ok(querier.query(&question, &groups.limit(MOST_RANKED))?.rows.iter().map(|row| row[0].clone()).collect())
+    }
+
+    /// The outcome rests on the 95% interval alone, which is widened where the sets were picked from several `pairs`.
+    /// Each set comes with its name. There is no finding where one is too small to have an interval.
     pub fn test(
         &self,
         study: &Study,
         querier: &mut dyn Querier,
+        sets: &[(Expr, String); 2],
+        pairs: usize,
     ) -> Result<(Outcome, Option<FindingDraft>), QueryFailed> {
-        let [(first, first_name), (second, second_name)] = &self.sets;
+        let [(first, first_name), (second, second_name)] = sets;
         let is_total = matches!(
             self.measure.expr,
             Expr::Aggregate { function: Aggregate::Sum | Aggregate::Count | Aggregate::CountDistinct, .. }
         );
-        let is_rate = !is_total && matches!(self.value, Some(Expr::Case(..)));
-        let (name, estimate) = match &self.value {
-            Some(value) if !is_total => (self.measure.name.replace("median", "average"), study.mean(value.clone())),
-            _ => (self.measure.name.clone(), self.measure.expr.clone()),
-        };
-        let (column, unit) = (words::column(&name), self.measure.unit.clone());
+        let is_rate = !is_total && self.measure.unit == Unit::Share && matches!(self.value, Some(Expr::Case(..)));
+        let (name, estimate) = (&self.measure.name, self.measure.expr.clone());
+        let (column, unit) = (words::column(name), self.measure.unit.clone());
         let set = Expr::Case(
             vec![(first.clone(), first_name.as_str().into()), (second.clone(), second_name.as_str().into())],
             None,
         );
-        let mut sets = study.plan().filter(Expr::Any(vec![first.clone(), second.clone()])).group("group", set);
-        sets.filters.extend(self.value.clone().map(Expr::present));
-        let sets = (sets.output(&column, estimate, unit.clone())).output("cases", study.count(), Unit::Count).output(
+        let both = self.rows(study).filter(Expr::Any(vec![first.clone(), second.clone()])).group("group", set);
+        let both = (both.output(&column, estimate, unit.clone())).output("cases", study.count(), Unit::Count).output(
             "squared_error",
             self.squared_error(study, is_total, is_rate),
             Unit::Plain,
         );
-        let each = querier.query(&format!("What is the {name} for {first_name} and for {second_name}?"), &sets)?;
+        let each = querier.query(&format!("What is the {name} for {first_name} and for {second_name}?"), &both)?;
         let rows = [first_name, second_name].map(|name| each.row_where("group", &name.as_str().into()));
         let [Some(first_row), Some(second_row)] = rows else { return Ok((Outcome::Inconclusive, None)) };
-        let deflation = self.deflation(study);
+        let deflation = self.deflation(study, first);
         let fewest = [first_row, second_row]
             .map(|row| each.number(row, "cases").unwrap_or(0.0))
             .into_iter()
@@ -70,40 +89,59 @@ impl Supposition {
 
         let of_set = |name: &String| Expr::field(&column).max().only_where(&Expr::field("group").equals(name.as_str()));
         let difference = of_set(first_name) - of_set(second_name);
-        let reach = (student.inverse_cdf(0.975) * deflation.sqrt() * 1e3).round() / 1e3;
+        let reach = (student.inverse_cdf(1.0 - 0.025 / pairs as f64) * deflation.sqrt() * 1e3).round() / 1e3;
         let margin = Expr::field("squared_error").sum().call(Function::Sqrt) * reach;
         let gap_unit = if unit == Unit::Share { Unit::Points } else { unit };
-        let interval = (sets.then().output("difference", difference.clone(), gap_unit.clone()))
+        let interval = (both.then().output("difference", difference.clone(), gap_unit.clone()))
             .output("interval_from", difference.clone() - margin.clone(), gap_unit.clone())
             .output("interval_to", difference + margin, gap_unit);
         let gap = querier.query("How large is the difference, and how sure is it?", &interval)?;
         let (Some(low), Some(high)) = (gap.number(0, "interval_from"), gap.number(0, "interval_to")) else {
             return Ok((Outcome::Inconclusive, None));
         };
-        let outcome = match self.direction {
-            _ if low <= 0.0 && high >= 0.0 => Outcome::Inconclusive,
-            Some(direction) if (direction == Direction::Rose) != (low > 0.0) => Outcome::Contradicted,
+        let least = [first_row, second_row].map(|row| each.number(row, &column).unwrap_or(0.0).abs());
+        let (differ, are_alike) = (low > 0.0 || high < 0.0, high.max(-low) < ALIKE * least[0].min(least[1]));
+        let outcome = match self.supposed {
+            Supposed::Same if differ => Outcome::Contradicted,
+            Supposed::Same if are_alike => Outcome::Supported,
+            _ if !differ => Outcome::Inconclusive,
+            Supposed::Higher if high < 0.0 => Outcome::Contradicted,
+            Supposed::Lower if low > 0.0 => Outcome::Contradicted,
             _ => Outcome::Supported,
         };
 
         let [here, there] = [first_row, second_row].map(|row| each.figure(row, &column));
         let [first_cases, second_cases] = [first_row, second_row].map(|row| each.figure(row, "cases"));
-        let verb = if is_total && vouch_query::names::is_plural(&name) { "are" } else { "is" };
+        let verb = if names::is_plural(name) && !name.contains(" of ") { "are" } else { "is" };
         let headline =
-            say!("The {} {} {} for {}, against {} for {}.", &name, verb, here, first_name, there, second_name);
+            say!("The {} {} {} for {}, against {} for {}.", name, verb, here, first_name, there, second_name);
         let [difference, from, to] = ["difference", "interval_from", "interval_to"].map(|column| gap.figure(0, column));
-        let mut explanation = vec![
-            say!("The difference is {}, with a {} interval from {} to {}.", difference, "95%", from, to),
-            say!("It rests on {} and {} {}.", first_cases, second_cases, study.nouns()),
-        ];
-        explanation.extend(self.challenge(study).filter(|_| outcome != Outcome::Inconclusive && !is_total));
-        let why_it_matters = match outcome {
-            Outcome::Supported => {
+        let mut explanation =
+            vec![say!("The difference is {}, with a {} interval from {} to {}.", difference, "95%", from, to)];
+        if self.value.is_some() {
+            explanation.push(say!("It rests on {} and {} {}.", first_cases, second_cases, study.nouns()));
+        }
+        explanation.extend(self.challenge(study, first, second).filter(|_| differ && !is_total));
+        if differ && self.rests_on_time(study, first) {
+            explanation
+                .push(say!("Such a count also depends on how long each has had, which may be all that the gap shows."));
+        }
+        let why_it_matters = match (outcome, self.supposed) {
+            (Outcome::Supported, Supposed::Same) => {
+                say!(
+                    "The whole interval is small beside either figure, so any gap that there is makes little difference."
+                )
+            }
+            (_, Supposed::Same | Supposed::Different) if differ => {
+                say!("The interval leaves out zero, so chance is an unlikely reason for the gap.")
+            }
+            (Outcome::Supported, _) => {
                 say!("The whole interval lies on the side supposed, so chance is an unlikely reason for the gap.")
             }
-            Outcome::Contradicted => say!(
+            (Outcome::Contradicted, _) => say!(
                 "The whole interval lies on the other side, so a plan that assumes this should be looked at again."
             ),
+            (_, Supposed::Same) => say!("The interval includes no difference at all, and also one that would matter."),
             _ => say!(
                 "The interval includes no difference at all, so these data cannot tell {} from {}.",
                 first_name,
@@ -115,19 +153,21 @@ impl Supposition {
             (_, true) => "95% interval for a difference of rates",
             _ => "Welch's 95% interval for a difference of means",
         };
-        let columns = self.value.iter().chain([first, second]).flat_map(Expr::source_columns).map(|at| at.column);
+        let widened = [(deflation > 1.1, "rows that belong together"), (pairs > 1, "the choice of the widest pair")];
+        let widened = widened.iter().filter(|(applies, _)| *applies).map(|(_, reason)| reason).join(" and for ");
+        let columns = self.value.iter().chain([first, second]).flat_map(Expr::source_columns);
         let rest = Finding {
             kind: Kind::Gap,
-            columns: itertools::Itertools::unique(columns).collect(),
-            test: Some(if deflation > 1.1 {
-                format!("{method}, widened for rows that belong together")
-            } else {
-                method.into()
-            }),
-            chart: Some(Chart::new(ChartKind::Bar, &each.id, words::capitalised(&name), "group", &column)),
+            columns: columns.flat_map(|at| study.columns_behind(at)).unique().collect(),
+            test: Some(if widened.is_empty() { method.into() } else { format!("{method}, widened for {widened}") }),
+            chart: Some(Chart::new(ChartKind::Bar, &each.id, words::capitalised(name), "group", &column)),
             ..Finding::default()
         };
         Ok((outcome, Some(FindingDraft { headline, explanation, why_it_matters, rest })))
+    }
+
+    fn rows(&self, study: &Study) -> Plan {
+        self.value.iter().fold(study.plan(), |rows, value| rows.filter(value.clone().present()))
     }
 
     /// Of one set's estimate. A rate gets one more event and one more non-event, so that 0 of 10 is not certain.
@@ -153,18 +193,24 @@ impl Supposition {
             .find(|variable| sources.first().is_some_and(|at| variable.sources == std::slice::from_ref(at)))
     }
 
-    fn deflation(&self, study: &Study) -> f64 {
+    fn deflation(&self, study: &Study, set: &Expr) -> f64 {
         let target = self.value.as_ref().and_then(|value| Self::variable(study, value));
-        let by = Self::variable(study, &self.sets[0].0);
+        let by = Self::variable(study, set);
         by.map_or(1.0, |by| target.map_or_else(|| study.deflation_of_counts(by), |target| study.deflation(target, by)))
     }
 
+    /// Is a count of children compared with something that it follows from, such as having left?
+    fn rests_on_time(&self, study: &Study, set: &Expr) -> bool {
+        let pair = self.value.as_ref().and_then(|value| Self::variable(study, value)).zip(Self::variable(study, set));
+        pair.is_some_and(|(a, b)| (a.counts_children || b.counts_children) && study.by_definition(a, b))
+    }
+
     /// Whether the other columns explain the difference away.
-    fn challenge(&self, study: &Study) -> Option<Sentence> {
+    fn challenge(&self, study: &Study, first: &Expr, second: &Expr) -> Option<Sentence> {
         let measured = Self::variable(study, self.value.as_ref()?)?;
         let target = study.targets().iter().position(|target| target.id == measured.id)?;
-        let by = study.dimension_of(Self::variable(study, &self.sets[0].0)?.id)?;
-        let (first, second) = (evaluate(&self.sets[0].0, &study.cases)?, evaluate(&self.sets[1].0, &study.cases)?);
+        let by = study.dimension_of(Self::variable(study, first)?.id)?;
+        let (first, second) = (evaluate(first, &study.cases)?, evaluate(second, &study.cases)?);
         let sides = first
             .into_iter()
             .zip(second)

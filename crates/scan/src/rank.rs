@@ -16,16 +16,20 @@ const SAME_EXPLAINER: f64 = 0.75;
 const SAME_TARGET: f64 = 0.92;
 const SAME_GUESSED_TARGET: f64 = 0.75;
 const SAME_TABLE: f64 = 0.9;
-const SAME_LESSER_TABLE: f64 = 0.35;
+const SAME_LESSER_TABLE: f64 = 0.45;
 const SAME_COLUMN_ELSEWHERE: f64 = 0.25;
+const SAME_GROWTH_ELSEWHERE: f64 = 0.1;
 const LATER_TABLE: f64 = 0.75;
 /// Tables whose main measures are at least this prominent count the same.
 const PROMINENT: f64 = 0.7;
 /// What no one table shows is the reason to look at several, so the first such lead is worth this much more.
 const FIRST_JOIN: f64 = 3.0;
-/// How much more a lead is worth when the goal names its group, or speaks of time.
+/// How much more a lead is worth when the goal names its group or its column, or speaks of time.
 const NAMED_VALUE: f64 = 3.0;
+const NAMED_GROUP: f64 = 2.0;
 const NAMED_TIME: f64 = 1.5;
+/// And this much is left of one that is not about the measure which the goal names.
+const BESIDE_THE_GOAL: f64 = 0.6;
 /// Two measures of a panel that go together this closely have one course between them.
 const TWIN_COURSE: f64 = 0.9;
 /// Leads below these never reach the top of a ranking, and each costs a comparison with every pick.
@@ -59,9 +63,14 @@ impl Ranking {
         self.main.get_or_insert_with(|| Arc::clone(study));
         let steered = |lead: &Lead| match () {
             () if lead.values.iter().any(|value| study.focus.values.contains(value)) => NAMED_VALUE,
+            () if lead.explainers.iter().any(|&id| study.is_asked_for(study.variable(id))) => NAMED_GROUP,
             () if study.focus.about_time && is_temporal(lead.kind) => NAMED_TIME,
             () => 1.0,
         };
+        let is_asked = |&id: &VariableId| study.variable(id).sources.iter().any(|at| study.focus.targets.contains(at));
+        let is_beside =
+            |lead: &Lead| !study.focus.targets.is_empty() && !lead.target.iter().chain(&lead.explainers).any(is_asked);
+        let steered = |lead: &Lead| steered(lead) * if is_beside(lead) { BESIDE_THE_GOAL } else { 1.0 };
         let waiting =
             |lead: Lead| Waiting { worth: of_table * lead.score * steered(&lead), study: Arc::clone(study), lead };
         self.waiting.extend(leads.into_iter().filter(|lead| lead.score > 0.0).map(waiting));
@@ -102,6 +111,8 @@ impl Ranking {
                     * novelty(study, &it.lead, shown, &mut association);
             } else if it.lead.kind == shown.kind && !shown.values.is_empty() && it.lead.values == shown.values {
                 it.worth = 0.0;
+            } else if is_growth(&it.lead) && is_growth(shown) {
+                it.worth *= SAME_GROWTH_ELSEWHERE;
             } else if sources(&it.study, &it.lead).is_some_and(|own| Some(own) == sources(study, shown)) {
                 it.worth *= SAME_COLUMN_ELSEWHERE;
             }
@@ -113,8 +124,14 @@ impl Ranking {
 /// Is it about a group that only a parent table names?
 fn needs_a_join(study: &Study, lead: &Lead) -> bool {
     !lead.values.is_empty()
+        && study.focus.targets.is_empty()
         && lead.explainers.last().is_some_and(|&id| study.is_from_parent(study.variable(id)))
         && !is_temporal(lead.kind)
+}
+
+/// Is it only that a table has come to have more rows, or fewer? The tables of one business grow together.
+fn is_growth(lead: &Lead) -> bool {
+    matches!(lead.kind, Kind::Trend | Kind::Shift) && lead.target.is_none() && lead.explainers.len() == 1
 }
 
 pub(crate) fn is_temporal(kind: Kind) -> bool {

@@ -40,25 +40,37 @@ impl Study {
         SEARCHES.par_iter().flat_map_iter(|search| search(self)).collect()
     }
 
-    /// What a reader would look for among these leads in vain: any about the main measure, or the effect of a treatment
-    /// on it.
+    /// What a reader would look for among these leads in vain: any about the main measure, or the effect on it of a
+    /// treatment or of a column that the goal names.
     pub fn absences(&self, leads: &[Lead]) -> Option<String> {
-        let main = self.targets().first().filter(|_| self.has_clear_target() && !leads.is_empty())?;
+        let main = self.targets().first().filter(|_| {
+            (self.has_clear_target() || !self.focus.targets.is_empty()) && !self.focus.counts_rows && !leads.is_empty()
+        })?;
         let involves = |lead: &Lead, of: &Variable| {
             lead.target.iter().chain(&lead.explainers).any(|&id| self.variable(id).family == of.family)
         };
         let own = leads.iter().filter(|lead| involves(lead, main)).collect_vec();
         let is_idle = |it: &&Breakdown| {
             let by = it.parts(self).1;
-            by.is_treatment() && it.is_searched(self) && !own.iter().any(|lead| involves(lead, by))
+            (by.is_treatment() || self.is_asked_for(by))
+                && it.is_idle(self)
+                && !own.iter().any(|lead| involves(lead, by))
         };
-        match self.contrasts().breakdowns[0].iter().find(is_idle) {
-            Some(it) => Some(format!(
+        let idle = self.contrasts().breakdowns[0].iter().filter(is_idle).map(|it| it.parts(self).1.name.as_str());
+        match &idle.unique().take(3).collect_vec()[..] {
+            [] if let Some(count) =
+                self.variables.iter().find(|it| it.counts_children && self.by_definition(it, main))
+                && main.is_leaving() =>
+            {
+                Some(format!("Those who left have had less time, so their {} was not compared.", count.name))
+                    .filter(|_| own.is_empty())
+            }
+            [] => own.is_empty().then(|| format!("The scan found no pattern in {}.", words::named(main))),
+            idle => Some(format!(
                 "The scan found no clear difference in {} by {}.",
                 words::named(main),
-                it.parts(self).1.name
+                words::either(idle, "or")
             )),
-            None => own.is_empty().then(|| format!("The scan found no pattern in {}.", words::named(main))),
         }
     }
 

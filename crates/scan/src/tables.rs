@@ -4,7 +4,7 @@ use itertools::Itertools;
 use vouch_query::{Catalog, Column, ColumnRef, Role, Table, names, roles};
 
 /// More than this, and the findings of one run are about too many things.
-const MOST_TABLES: usize = 4;
+const MOST_TABLES: usize = 6;
 const MOST_FROM_PARENTS: usize = 24;
 const MOST_JOINS_AWAY: usize = 3;
 /// No test can pass on fewer rows.
@@ -24,15 +24,16 @@ pub fn fact_tables<'a>(catalog: &'a Catalog, among: &[String]) -> Vec<&'a Table>
     let best = worths.sorted_by(|a, b| b.1.total_cmp(&a.1).then(a.0.name.cmp(&b.0.name)));
     let mut facts: Vec<&Table> = Vec::new();
     for (table, _) in best {
-        // A parent with no dates of its own only describes its children, and is studied through them.
+        // A parent with no dates or events of its own only describes its children, and is studied through them.
         let is_parent = facts.iter().any(|fact| catalog.parents(&fact.name, &[]).contains_key(table.name.as_str()));
         // A table that only links two others has nothing of its own to tell.
         let is_link = table.columns.iter().all(|column| {
             catalog.joins.iter().any(|join| join.child == table.name && join.on.iter().any(|on| on.0 == column.name))
         });
+        let has_events = |it: &Column| it.role == Role::Time || it.children.as_ref().is_some_and(|it| it.are_events);
         if facts.len() < MOST_TABLES
-            && (facts.is_empty() || !is_link)
-            && !(is_parent && table.with_role(Role::Time).next().is_none())
+            && (facts.is_empty() || !(is_link || table.is_a_log()))
+            && (!is_parent || table.columns.iter().any(has_events))
         {
             facts.push(table);
         }
@@ -49,6 +50,7 @@ fn worth(catalog: &Catalog, table: &Table) -> f64 {
     let rows = (table.row_count.unwrap_or(100) as f64).ln().min(8.0);
     let is_described = catalog.joins.iter().any(|join| join.parent == table.name) && !has_time;
     measured
+        * if table.is_a_log() { 0.3 } else { 1.0 }
         * if is_described { 0.6 } else { 1.0 }
         * rows
         * (1.0 + 0.25 * parents as f64)
@@ -67,8 +69,14 @@ fn has_namesakes(table: &Table, column: &Column) -> bool {
     is_own && column.stats.as_ref().is_some_and(|stats| stats.distinct + stats.missing < stats.rows)
 }
 
-/// The attributes of a table's parents, the nearest first. Each row has one of each, so no total is multiplied.
-pub fn parent_columns(catalog: &Catalog, table: &str) -> Vec<ColumnRef> {
+/// The counts of a table's children, and the attributes of its parents.
+pub fn joined_columns(catalog: &Catalog, table: &str) -> Vec<ColumnRef> {
+    let counts = catalog.table(table).into_iter().flat_map(|it| &it.columns).filter(|it| it.children.is_some());
+    counts.map(|column| ColumnRef::new(table, &column.name)).chain(parent_columns(catalog, table)).collect()
+}
+
+/// The nearest first. Each row has one of each, so no total is multiplied.
+fn parent_columns(catalog: &Catalog, table: &str) -> Vec<ColumnRef> {
     let is_key = |at: &ColumnRef| {
         let holds = |name: &String, column: &String| *name == at.table && *column == at.column;
         catalog
@@ -82,19 +90,21 @@ pub fn parent_columns(catalog: &Catalog, table: &str) -> Vec<ColumnRef> {
         .filter(|(name, chain)| chain.len() <= MOST_JOINS_AWAY && names::by_year(name) != table);
     let parents = chains.filter_map(|(name, chain)| Some((catalog.table(name)?, chain.len())));
     let columns = parents.flat_map(|(parent, joins)| {
-        parent.columns.iter().filter(|column| column.mask.is_none()).filter_map(move |column| {
-            let is_name = ["name", "title"].contains(&vouch_query::names::words(&column.name).last()?.as_str());
-            let is_persons = ["first", "last", "given", "family", "middle"]
-                .contains(&vouch_query::names::words(&column.name)[0].as_str());
-            let priority = match column.role {
-                _ if is_name && (is_persons || has_namesakes(parent, column)) => return None,
-                Role::Category | Role::OrderedCategory | Role::Outcome | Role::Time => 0,
-                Role::Identifier | Role::Entity if is_name => 0,
-                Role::Level | Role::Amount | Role::TimePart => 2,
-                _ => return None,
-            };
-            Some((priority + joins, ColumnRef::new(&parent.name, &column.name)))
-        })
+        parent.columns.iter().filter(|column| column.mask.is_none() && column.children.is_none()).filter_map(
+            move |column| {
+                let is_name = ["name", "title"].contains(&vouch_query::names::words(&column.name).last()?.as_str());
+                let is_persons = ["first", "last", "given", "family", "middle"]
+                    .contains(&vouch_query::names::words(&column.name)[0].as_str());
+                let priority = match column.role {
+                    _ if is_name && (is_persons || has_namesakes(parent, column)) => return None,
+                    Role::Category | Role::OrderedCategory | Role::Outcome | Role::Time => 0,
+                    Role::Identifier | Role::Entity if is_name => 0,
+                    Role::Level | Role::Amount | Role::TimePart => 2,
+                    _ => return None,
+                };
+                Some((priority + joins, ColumnRef::new(&parent.name, &column.name)))
+            },
+        )
     });
     columns.filter(|(_, at)| !is_key(at)).sorted().map(|(_, at)| at).take(MOST_FROM_PARENTS).collect()
 }

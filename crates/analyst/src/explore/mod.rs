@@ -69,7 +69,7 @@ pub(crate) fn studies(inquiry: &mut Inquiry, request: &Explore) -> Result<Vec<Ar
     let listed = inquiry.analyst.database.catalog();
     let named: Vec<String> = request.tables.iter().map(|name| table_named(&listed, name)).try_collect()?;
     let among = if named.is_empty() { largest_tables(inquiry, &listed) } else { named };
-    let catalog = inquiry.profile(&among)?;
+    let catalog = inquiry.profile_with_children(&among)?;
     let goal =
         inquiry.run.question.as_deref().map(|text| vouch_language::goal(&catalog, text, inquiry.analyst.options.today));
     let goal = goal.unwrap_or_default();
@@ -90,6 +90,7 @@ pub(crate) fn studies(inquiry: &mut Inquiry, request: &Explore) -> Result<Vec<Ar
         groups: goal.groups,
         values: goal.values.iter().flat_map(|condition| &condition.values).map(ToString::to_string).collect(),
         about_time: goal.about_time,
+        counts_rows: goal.counts_rows,
         ..Focus::default()
     };
     facts.into_iter().filter_map(|table| study(inquiry, Some(&table.name), &focus).transpose()).collect()
@@ -118,11 +119,11 @@ pub(crate) fn study(inquiry: &mut Inquiry, table: Option<&str>, focus: &Focus) -
     };
     let catalog = inquiry.profile(&[table.to_owned()])?;
     let parents = catalog.parents(table, &[]).into_keys().map(str::to_owned).collect_vec();
-    let catalog = inquiry.profile(&parents)?;
+    let catalog = inquiry.profile_with_children(&[&parents[..], &[table.to_owned()]].concat())?;
     let asked = focus.filters.iter().flat_map(|filter| filter.source_columns()).chain(focus.groups.clone());
     let asked = asked.chain(focus.targets.clone()).chain(focus.time.clone()).filter(|at| parents.contains(&at.table));
-    let from_parents = tables::parent_columns(&catalog, table).into_iter().chain(asked).unique().collect_vec();
-    let frame = database.frame(table, &from_parents, &inquiry.limits())?;
+    let joined = tables::joined_columns(&catalog, table).into_iter().chain(asked).unique().collect_vec();
+    let frame = database.frame(table, &joined, &inquiry.limits())?;
     inquiry.watch.working(format!("Studying {table}"));
     Ok(Study::new(&catalog, frame, focus).map(Arc::new))
 }
@@ -174,7 +175,9 @@ fn search(inquiry: &mut Inquiry, study: &Study) -> Result<Vec<Lead>> {
 /// Which measure was taken as the main one, unless the user said.
 fn main_target(study: &Study) -> Option<String> {
     let (main, others) = study.targets().split_first().filter(|(main, _)| {
-        study.focus.targets.is_empty() && (!main.is_flag() || study.prominence > LEAST_PROMINENCE)
+        study.focus.targets.is_empty()
+            && !study.focus.counts_rows
+            && (!main.is_flag() || study.prominence > LEAST_PROMINENCE)
     })?;
     let name =
         |it: &vouch_scan::study::Measure| if it.is_flag() { format!("the {}", it.label) } else { it.name.clone() };

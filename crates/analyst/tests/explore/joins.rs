@@ -25,17 +25,6 @@ fn parents_who_share_a_name_are_not_one() {
 }
 
 #[test]
-fn the_rows_of_a_larger_group_of_parents_are_no_verdict_on_each() {
-    for statement in
-        ["bike couriers have more trips than van couriers", "bike couriers need more trips than van couriers"]
-    {
-        let request = Explore { hypothesis: Some(statement.into()), ..Explore::default() };
-        let run = explore_all(&[("couriers", &couriers()), ("trips", &trips())], &request);
-        assert_eq!((run.status, run.findings.len()), (vouch_evidence::Status::NeedsModel, 0), "{statement}");
-    }
-}
-
-#[test]
 fn rows_that_each_have_a_parent_to_themselves_keep_their_own_name() {
     let claims = sheet(600, 3, |random, at| {
         let cause = if random.random_bool(0.7) { "theft" } else { pick(random, &["rain", "fire", "flood", "loss"]) };

@@ -15,9 +15,12 @@ macro_rules! row {
 }
 
 // Declared after the macro, which it uses.
+mod children;
 mod definitions;
 mod exports;
+mod goals;
 mod habits;
+mod hypotheses;
 mod joins;
 mod pairs;
 mod rules;
@@ -296,21 +299,4 @@ fn a_goal_picks_the_target() {
         explore_all(&[("parcels", &table)], &Explore { goal: Some("reduce distance".into()), ..Explore::default() });
     assert_eq!(run.findings[0].columns, ["distance", "service"]);
     assert!(run.reading.unwrap().contains("distance"));
-}
-
-#[test]
-fn a_hypothesis_is_supported_contradicted_or_inconclusive() {
-    let table = with_a_gap(2_000, 1);
-    for (statement, outcome) in [
-        ("Cork has a higher return rate than Ayr", Outcome::Supported),
-        ("Ayr has a higher return rate than Cork", Outcome::Contradicted),
-        ("Cork shoppers suffer a worse return rate than Ayr shoppers", Outcome::Supported),
-        ("Cork has a better return rate than Ayr", Outcome::Contradicted),
-        ("express has a higher fee than economy", Outcome::Inconclusive),
-    ] {
-        let run =
-            explore_all(&[("parcels", &table)], &Explore { hypothesis: Some(statement.into()), ..Explore::default() });
-        assert_eq!(run.hypotheses.first().map(|it| it.outcome), Some(outcome), "{statement}: {:?}", run.message);
-        assert!(run.findings[0].explanation.contains("95% interval from"));
-    }
 }

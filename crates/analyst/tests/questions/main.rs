@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use tempfile::TempDir;
 use vouch_analyst::{Analyst, Options, Watch};
 use vouch_evidence::{ChartKind, Evidence, Querier, QueryFailed, Run, Status, Verdict};
-use vouch_query::{Catalog, Direction, Plan, Value};
+use vouch_query::{Catalog, Plan, Value};
 
 const SAMPLE: &str = "sample:shop";
 const TODAY: NaiveDate = NaiveDate::from_ymd_opt(2025, 6, 15).unwrap();
@@ -223,8 +223,8 @@ fn a_goal_and_a_hypothesis_point_at_columns() {
     assert_eq!((&*goal.targets[0].column, &*goal.values[0].name), ("ann_salary", "Designer"));
     assert!(goal.reading.contains("“Mars” matched no column"), "{}", goal.reading);
     let claim = vouch_language::hypothesis(&catalog, "engineers earn less than designers", TODAY).unwrap();
-    assert_eq!((&*claim.first.name, &*claim.second.name), ("Engineer", "Designer"));
-    assert_eq!(claim.direction, Some(Direction::Fell));
+    assert_eq!(claim.sets(&[]).unwrap().0.map(|set| set.name), ["Engineer", "Designer"]);
+    assert_eq!(claim.supposed, vouch_query::Supposed::Lower);
 }
 
 const PIECES: &str = "how many|what share of|which|average|total|median|highest|lowest|top 3|by|per|for each|of|in|and|or|vs|\

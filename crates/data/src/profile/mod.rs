@@ -1,5 +1,6 @@
 //! Learns what a table holds from a frame of its rows: masks, stats, roles and keys.
 
+mod children;
 mod joins;
 mod keys;
 mod stats;

@@ -85,7 +85,7 @@ pub fn statistics(at: At<'_>) -> Phrases<'_> {
 }
 
 /// A rate, a margin or a metric.
-fn quantity(at: At<'_>) -> Parses<'_, Quantity> {
+pub fn quantity(at: At<'_>) -> Parses<'_, Quantity> {
     let scope = at.scope();
     let event = |at| {
         test(at)

@@ -4,6 +4,7 @@
 //! names come first, so `total bill` is one column where the table has such a column, and a total where it has not.
 
 mod bounds;
+pub mod claims;
 mod conditions;
 mod cues;
 mod fields;

@@ -347,6 +347,12 @@ pub fn columns_measuring(table: &Table, words: &str) -> Vec<ColumnRef> {
     words.split(' ').map(best).find(|columns| !columns.is_empty()).unwrap_or_default()
 }
 
+/// The places of the words that only the data could explain, and that match nothing in it.
+pub fn stray(text: &Text, matches: &[Match]) -> Vec<usize> {
+    let is_stray = |at: &usize| is_unknown(&text.words[*at]) && matches.iter().all(|found| !found.words.contains(at));
+    (0..text.words.len()).filter(is_stray).collect()
+}
+
 /// Is this a word that only the data could explain?
 pub fn is_unknown(word: &Word) -> bool {
     word.number.is_none() && !is_keyword(&word.text) && !crate::grammar::is_calendar_word(&word.text)

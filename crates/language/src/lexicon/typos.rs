@@ -4,6 +4,7 @@ use itertools::Itertools;
 use vouch_query::{Table, calendar, names};
 
 use super::thesaurus;
+use crate::text::Text;
 use crate::vocabulary::{self, *};
 
 /// Below these lengths, a word with a letter changed, or with two slips, is too often another word.
@@ -12,8 +13,21 @@ const LEAST_FOR_TWO_SLIPS: usize = 10;
 /// And below this, one with a letter more or less.
 const LEAST_FOR_A_LOST_LETTER: usize = 5;
 
+/// With more slips than this, the words are more likely about something else.
+pub const MOST_MENDED: usize = 3;
+
+/// The text with the words at these places mended where they can be, and a note on each.
+pub fn mended(text: &Text, stray: &[usize], tables: &[&Table]) -> (Text, Vec<String>) {
+    let mend = |at: &usize| Some((*at..at + 1, mend(&text.words[*at].text, tables)?));
+    let mended = stray.iter().take(MOST_MENDED).filter_map(mend).collect_vec();
+    let notes = mended.iter().map(|(words, word)| format!("“{}” is read as “{word}”", text.said(words.clone())));
+    let fixed =
+        mended.iter().rev().fold(text.clone(), |text, (words, word)| Text::new(&text.replacing(words.clone(), word)));
+    (fixed, notes.unique().collect())
+}
+
 /// The word that was meant. A name in the data comes before a word of the grammar.
-pub fn mend(word: &str, tables: &[&Table]) -> Option<String> {
+fn mend(word: &str, tables: &[&Table]) -> Option<String> {
     if thesaurus::is_word(&names::singular(word)) || !word.chars().all(char::is_alphabetic) {
         return None;
     }

@@ -164,11 +164,10 @@ impl Matcher<'_> {
 
     fn needs_column(&self, words: &Range<usize>, value: &str, is_one_of_many: bool) -> bool {
         let (first, said) = (&self.text.words[words.start], self.text.said(words.clone()));
-        let is_marked = (said == value
-            || (said.len() > 1 && !said.contains(char::is_lowercase) && self.text.raw.contains(char::is_lowercase)))
-            && words.start > 0
-            && said != "I"
-            && said.contains(char::is_uppercase);
+        let is_in_capitals =
+            said.len() > 1 && !said.contains(char::is_lowercase) && self.text.raw.contains(char::is_lowercase);
+        let is_marked =
+            (is_in_capitals || (said == value && words.start > 0)) && said != "I" && said.contains(char::is_uppercase);
         let is_short_number = words.len() == 1 && first.number.is_some() && said.len() <= 4;
         let is_common = is_one_of_many && thesaurus::is_word(said);
         let is_plain_word =

@@ -229,7 +229,7 @@ impl Facts {
     fn flag_label(&self, is_set: bool) -> String {
         let name = ["is ", "has "].iter().find_map(|verb| self.name.strip_prefix(verb)).unwrap_or(&self.name);
         let (last, not) = (name.rsplit(' ').next().unwrap_or(name), if is_set { "" } else { "not " });
-        let is_person = thesaurus::is_person(&[last.into()]) || last.ends_with("er");
+        let is_person = thesaurus::is_person(&[last.into()]) || (last.ends_with("er") && !last.ends_with("letter"));
         match () {
             () if SEASONS.has(name) => {
                 if is_set {
@@ -243,7 +243,9 @@ impl Facts {
             () if is_person && last == name => format!("non-{}", names::plural(name)),
             () if is_person => format!("other {}", names::plural(last)),
             () if thesaurus::DONE_BY_ONESELF.has(name) => format!("those that have {not}{name}"),
-            () if last.ends_with("ed") || self.name.starts_with("is ") => format!("those that are {not}{name}"),
+            () if ["ed", "ous", "ive"].iter().any(|end| last.ends_with(end)) || self.name.starts_with("is ") => {
+                format!("those that are {not}{name}")
+            }
             () => format!("those {} {name}", if is_set { "with" } else { "without" }),
         }
     }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use chrono::NaiveDate;
 use itertools::Itertools;
 use vouch_query::plan::{Grain, Part};
-use vouch_query::{Catalog, Column, ColumnRef, Expr, Role, Table, Type, Unit, Value, names, roles};
+use vouch_query::{Catalog, Column, ColumnRef, Expr, Role, Stats, Table, Type, Unit, Value, names, roles};
 
 use crate::lexicon;
 use crate::lexicon::thesaurus::{HEAD_COUNTS, PLACES, SALES, is_person};
@@ -132,6 +132,40 @@ impl<'a> Scope<'a> {
         self.field(&lexicon::columns_measuring(self.table, words).into_iter().exactly_one().ok()?)
     }
 
+    /// What the table's name calls one row.
+    pub fn noun(&self) -> String {
+        self.catalog.noun(&self.table.name)
+    }
+
+    pub fn counts_children(&self, field: &Field) -> bool {
+        field.column.as_ref().and_then(|at| self.catalog.children_at(at)).is_some()
+    }
+
+    pub fn stats(&self, field: &Field) -> Option<&'a Stats> {
+        self.catalog.column(field.column.as_ref()?)?.stats.as_ref()
+    }
+
+    /// Is it zero in a tenth of the rows or more?
+    pub fn is_often_zero(&self, field: &Field) -> bool {
+        let is_it =
+            |stats: &Stats| stats.common.iter().any(|(it, rows)| it.as_f64() == Some(0.0) && 10 * rows >= stats.rows);
+        self.stats(field).is_some_and(is_it)
+    }
+
+    /// What makes a row large.
+    pub fn size(&self) -> Option<Field> {
+        self.measuring("size amount total area sqft")
+    }
+
+    /// The one column that says how long a row took.
+    pub fn time_taken(&self) -> Option<Field> {
+        let is_it = |field: &Field| {
+            let terms = field.column.iter().flat_map(|at| names::terms(&at.column)).collect_vec();
+            field.is_measure() && names::WordList("time duration days hours minutes seconds").has_any(&terms)
+        };
+        self.fields().into_iter().filter(is_it).exactly_one().ok()
+    }
+
     /// What "top" ranks by when it does not say.
     pub fn earnings(&self) -> Option<Quantity> {
         let own = self.measuring("revenue").filter(|field| field.kind == Kind::Amount);
@@ -223,7 +257,7 @@ impl<'a> Scope<'a> {
         let name =
             names::spoken(&lexicon::without_prefix(&at.column, &parent.map(lexicon::shared_words).unwrap_or_default()));
         match parent.filter(|_| at.table != self.table.name && (name == "name" || name == "title")) {
-            Some(parent) => noun_of(parent),
+            Some(parent) => self.catalog.noun(&parent.name),
             None => name,
         }
     }
@@ -232,8 +266,8 @@ impl<'a> Scope<'a> {
     fn parent(&self, table: &str) -> Option<Field> {
         let join = self.catalog.parents(&self.table.name, &[]).get(table)?.last().copied()?;
         let ([(_, key)], parent) = (&join.on[..], self.catalog.table(table)?) else { return None };
-        let labels = label_columns(parent, &names::words(&noun_of(parent)));
-        self.thing(noun_of(parent), &ColumnRef::new(table, key), &labels)
+        let labels = label_columns(parent, &names::words(&self.catalog.noun(&parent.name)));
+        self.thing(self.catalog.noun(&parent.name), &ColumnRef::new(table, key), &labels)
     }
 
     fn thing(&self, name: String, id: &ColumnRef, labels: &[&Column]) -> Option<Field> {
@@ -312,10 +346,6 @@ fn kind_of(column: &Column) -> Kind {
 fn is_key(table: &Table, column: &Column) -> bool {
     let is_declared = table.keys.iter().any(|key| key.len() == 1 && key[0] == column.name);
     is_declared || column.stats.as_ref().is_some_and(|stats| stats.distinct == stats.rows && !stats.sampled)
-}
-
-fn noun_of(table: &Table) -> String {
-    names::singular(&names::spoken(table.sql_path().last().unwrap_or(&table.name)))
 }
 
 /// The column that names each `noun`, or the first and last name.

@@ -302,8 +302,10 @@ impl Scope<'_> {
     }
 
     fn is_label(&self, at: &ColumnRef) -> bool {
-        let labels =
-            self.catalog.table(&at.table).map(|table| label_columns(table, &names::words(&super::noun_of(table))));
+        let labels = self
+            .catalog
+            .table(&at.table)
+            .map(|table| label_columns(table, &names::words(&self.catalog.noun(&table.name))));
         labels.is_some_and(|labels| labels.iter().any(|label| label.name == at.column))
     }
 
@@ -338,7 +340,7 @@ impl Scope<'_> {
         });
         let is_table = self.catalog.tables.iter().any(|table| {
             table.name != self.table.name
-                && thesaurus::synonyms(noun).chain([noun]).any(|it| super::noun_of(table) == it)
+                && thesaurus::synonyms(noun).chain([noun]).any(|it| self.catalog.noun(&table.name) == it)
         });
         let is_in_own_name = names::terms(&self.table.name).iter().any(|term| WordList(ROW_NOUNS[sort].1).has(term));
         let fits = own_sort

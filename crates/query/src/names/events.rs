@@ -23,7 +23,7 @@ const fn good(noun: &'static str, forms: &'static str) -> Event {
 }
 
 /// Where a status holds several of these, the first is the one that people track.
-const EVENTS: [Event; 67] = [
+const EVENTS: [Event; 68] = [
     bad("churn", "churn churned"),
     bad("attrition", "attrition attrited left quit resigned terminated"),
     bad("inactivity", "inactive"),
@@ -63,6 +63,7 @@ const EVENTS: [Event; 67] = [
     bad("dropout", "dropout dropped"),
     bad("withdrawal", "withdrew withdrawn"),
     bad("unsubscribe", "unsubscribed"),
+    bad("opt-out", "optedout optout"),
     bad("injury", "injured injury"),
     bad("disease", "disease diseased"),
     bad("stroke", "stroke"),

@@ -169,7 +169,7 @@ fn unit_at_end(name: &str, terms: &[String]) -> Option<(usize, Unit)> {
     let follows_in = before == "in" && terms.len() > 2;
     let unit = match last.as_str() {
         _ if terms.iter().rev().skip(1).take(2).any(|term| term == "per") && UNIT_SYMBOLS.has(last) => return None,
-        _ if before == "per" => return None,
+        _ if WordList("per square cubic").has(before) => return None,
         "usd" | "dollars" => Unit::Currency("$".into()),
         "eur" | "euros" => Unit::Currency("€".into()),
         "c" | "f" if before == "temperature" => Unit::Named(format!("°{}", last.to_uppercase())),
@@ -219,6 +219,10 @@ pub fn singular(noun: &str) -> String {
 }
 
 /// Judged by the ending of its last word.
+pub fn with_article(noun: &str) -> String {
+    format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" })
+}
+
 pub fn is_plural(noun: &str) -> bool {
     let word = noun.rsplit(' ').next().unwrap_or(noun);
     let has_ending =

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use sqlparser::keywords::ALL_KEYWORDS;
 
 use super::{Aggregate, Comparison, Expr, Function, Input, Operator, Order, Part, Plan, Window};
-use crate::{Catalog, Dialect, Join, Type, Value};
+use crate::{Catalog, ColumnRef, Dialect, Join, Type, Unit, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PlanError {
@@ -74,8 +74,10 @@ impl Plan {
 
 /// Only an outermost or limited plan is sorted, as the order of any other is lost.
 fn write(plan: &Plan, catalog: &Catalog, outermost: bool, sample: Option<&str>) -> Result<String, PlanError> {
-    let joins = joins_needed(plan, catalog)?;
-    let writer = Writer { catalog, qualified: !joins.is_empty() };
+    let read = columns_read(plan);
+    let joins = joins_needed(plan, &read, catalog)?;
+    let counted = read.iter().filter_map(|at| Some(catalog.children_at(at)?.join)).unique_by(counts_name).collect_vec();
+    let writer = Writer { catalog, qualified: !joins.is_empty() || !counted.is_empty() };
     let columns: Vec<String> = plan
         .columns()
         .map(|output| {
@@ -90,6 +92,9 @@ fn write(plan: &Plan, catalog: &Catalog, outermost: bool, sample: Option<&str>) 
             format!("{} = {}", writer.column(&join.child, child), writer.column(&join.parent, parent))
         });
         sql += &format!("\nLEFT JOIN {} ON {}", writer.table(&join.parent)?, on.format(" AND "));
+    }
+    for join in &counted {
+        sql += &writer.counts(join)?;
     }
     if !plan.filters.is_empty() {
         sql += &format!("\nWHERE {}", writer.conditions(&plan.filters, " AND ")?);
@@ -133,16 +138,28 @@ fn total_order(plan: &Plan) -> Vec<Order> {
     order
 }
 
-fn joins_needed<'a>(plan: &'a Plan, catalog: &'a Catalog) -> Result<Vec<&'a Join>, PlanError> {
-    let Input::Table(base) = &plan.input else { return Ok(Vec::new()) };
-    let mut tables = Vec::new();
-    let mut waiting: Vec<&Expr> = plan.expressions().collect();
+/// The columns in the plan's own expressions, the last first. A plan inside it is not entered.
+fn columns_read(plan: &Plan) -> Vec<&ColumnRef> {
+    let (mut columns, mut waiting) = (Vec::new(), plan.expressions().collect_vec());
     while let Some(expr) = waiting.pop() {
         match expr {
-            Expr::Column(column) if column.table != *base => tables.push(column.table.as_str()),
+            Expr::Column(column) => columns.push(column),
             _ => waiting.extend(expr.children()),
         }
     }
+    columns
+}
+
+/// The name in SQL of the counts of each parent's children, and of the column that holds them.
+fn counts_name(join: &Join) -> String {
+    let [child, parent] = [&join.child, &join.parent].map(|table| crate::names::words(table).join("_"));
+    format!("{child}_per_{parent}")
+}
+const COUNT: &str = "row_count";
+
+fn joins_needed<'a>(plan: &'a Plan, read: &[&ColumnRef], catalog: &'a Catalog) -> Result<Vec<&'a Join>, PlanError> {
+    let Input::Table(base) = &plan.input else { return Ok(Vec::new()) };
+    let tables = read.iter().map(|at| at.table.as_str()).filter(|table| table != base).collect_vec();
     if tables.is_empty() {
         return Ok(Vec::new());
     }
@@ -184,6 +201,17 @@ impl Writer<'_> {
 
     fn column(&self, table: &str, column: &str) -> String {
         if self.qualified { format!("{}.{}", quote_name(table), quote_name(column)) } else { quote_name(column) }
+    }
+
+    /// The join that gives each parent the number of its children, and null where it has none.
+    fn counts(&self, join: &Join) -> Sql {
+        let name = counts_name(join);
+        let by_key = |plan: Plan, (key, _): &(String, String)| plan.group(key, Expr::column(&join.child, key));
+        let counts =
+            join.on.iter().fold(Plan::table(&join.child), by_key).output(COUNT, Expr::count_rows(), Unit::Count);
+        let on = (join.on.iter())
+            .map(|(child, parent)| format!("{} = {}", self.column(&name, child), self.column(&join.parent, parent)));
+        Ok(format!("\nLEFT JOIN {} AS {} ON {}", self.inner(&counts)?, quote_name(&name), on.format(" AND ")))
     }
 
     fn inner(&self, plan: &Plan) -> Sql {
@@ -242,6 +270,13 @@ impl Writer<'_> {
 
     fn expr(&self, expr: &Expr) -> Sql {
         Ok(match expr {
+            Expr::Column(at) if let Some(children) = self.catalog.children_at(at) => {
+                let count = self.column(&counts_name(&children.join), COUNT);
+                match children.is_flag {
+                    true => format!("CASE WHEN {count} IS NULL THEN 0 ELSE 1 END"),
+                    false => format!("coalesce({count}, 0)"),
+                }
+            }
             Expr::Column(at) => self.column(&at.table, &at.column),
             Expr::Field(name) => quote_name(name),
             Expr::Literal(value) => quote_value(value),

@@ -12,6 +12,8 @@ const NOT_IDS: WordList = WordList(
 );
 /// A rate of one of these is a price, however small.
 const PRICED_BY: WordList = WordList("per unit exchange fx hourly word mileage tariff");
+const PLACES: WordList = WordList("continent country region city market");
+const JOINTS: WordList = WordList("in to from of per at by on");
 const PERIOD: WordList = WordList("time period week day month quarter year date wave step t");
 
 /// The part of the calendar or the clock that a column of whole numbers holds, by its name and its range.
@@ -138,9 +140,14 @@ impl Seen<'_> {
         let is_account = self.terms.len() > 1
             && WordList("centre center").has(last)
             && WordList("cost profit work").has(&self.terms[0]);
-        if PLACE_CODE.has_any(&self.terms) || self.is_code_of_a_group() || is_account {
+        // `hotel country` is a country's number, where `miles to city` is a distance.
+        let is_a_place = matches!(&self.terms[..], [.., before, place] if PLACES.has(place) && !JOINTS.has(before))
+            && !is_measure(&self.terms)
+            && self.range().0 <= 1.0;
+        if PLACE_CODE.has_any(&self.terms) || self.is_code_of_a_group() || is_account || is_a_place {
             Some(Role::Category)
         } else if is_id
+            || (last == "by" && self.terms.len() > 1 && self.terms[0].ends_with("ed") && self.range().0 >= 1e3)
             || (self.terms.len() == 1 && ENTITY.has(last))
             || matches!(self.cells, Some(Cells::Labels { .. }))
         {

@@ -24,6 +24,14 @@ const RESULT: f64 = 6.0;
 /// From 0 to 1: an outcome first, then money or a measure of performance, and the rest far behind. It is zero for a
 /// column that measures nothing.
 pub fn prominence(table: &Table, column: &Column) -> f64 {
+    if let Some(children) = &column.children {
+        return match (children.are_unwanted, children.are_events, children.is_flag) {
+            (true, ..) => 0.85,
+            (_, true, false) => 0.62,
+            (_, true, true) => GENERIC,
+            (_, false, _) => 0.0,
+        };
+    }
     let terms = names::terms(&column.name);
     let lean = leaning(&terms);
     let Some(by_kind) = by_kind(table, column, &terms, lean) else { return 0.0 };

@@ -29,6 +29,8 @@ use crate::{Lead, Pattern, Test};
 const MOST_CHALLENGED: usize = 48;
 const MOST_DRILLED: usize = 20;
 const MOST_MAIN_TARGETS: usize = 2;
+/// Among more groups than this, each has too few rows to be cleared.
+const MOST_CLEARED: usize = 30;
 /// A weaker effect is real only in a very large table, and matters in none, unless it is what an experiment set out to
 /// measure.
 const LEAST_EFFECT: f64 = 0.03;
@@ -191,6 +193,13 @@ impl Breakdown {
     pub fn is_searched(&self, study: &Study) -> bool {
         let (target, by) = self.parts(study);
         by.interest > 0.0 && !study.is_season(by) && self.all.spread() > 0.0 && !study.follows_from(by, target)
+    }
+
+    /// Would it show nothing, even as the only comparison made?
+    pub fn is_idle(&self, study: &Study) -> bool {
+        self.is_searched(study)
+            && self.tallies.len() <= MOST_CLEARED
+            && self.best_contrast(study, Bar::Further(1), Bar::Further(1)).is_none()
     }
 
     /// Of a gap, a line and a step, the one that describes the data best.

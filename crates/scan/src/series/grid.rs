@@ -110,7 +110,7 @@ impl<'a> Grid<'a> {
 
     /// How many periods to trust. In the last ones only the quickest cases may have ended, which is no speeding up.
     fn settled(&self, measure: &Measure) -> usize {
-        if !measure.is_duration() {
+        if !measure.is_duration() && !measure.is_flag() {
             return self.length();
         }
         let ended: Vec<f64> =

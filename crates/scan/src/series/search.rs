@@ -14,7 +14,7 @@ use super::grid::{AMONG_MEMBERS, Grid};
 use super::movement::{Event, Movement};
 use super::points::Points;
 use super::shape::{FEWEST_PERIODS, Fit, Shape};
-use super::source::{Source, UNSETTLED, is_cut_short, is_followed, is_news};
+use super::source::{Source, UNSETTLED, is_cut_short, is_entered_ahead, is_followed, is_news};
 use super::track::Split;
 use super::{days, season, shift, spike, trend};
 use crate::lead::Bar;
@@ -94,6 +94,7 @@ pub fn movements(study: &Study) -> Vec<Lead> {
         (2..=MOST_GROUPS).contains(&by.levels.len())
             && by.interest > 0.0
             && !is_period
+            && !by.counts_children
             && !study.by_definition(by, axis)
     };
     let dimensions = (study.categories().map(|(_, by)| by).filter(is_usable))
@@ -127,10 +128,14 @@ impl Search<'_> {
         // A column that all rows of a day agree in describes the calendar, as one of holidays does.
         let days = self.study.clusters.iter().position(|cluster| !cluster.is_entity && cluster.size > 3.0);
         let is_calendar = |by: &Dimension| days.is_some_and(|days| by.likeness[days] > 0.98);
+        // The newest rows are those of the parents that are still there.
+        let is_a_parents_fate = |by: &Dimension| {
+            self.study.is_from_parent(by) && self.study.measure_of(by.id).is_some_and(Measure::is_leaving)
+        };
         let shares: Vec<Lead> = self
             .dimensions
             .iter()
-            .filter(|by| !is_target(by) && !is_calendar(by))
+            .filter(|by| !is_target(by) && !is_calendar(by) && !is_a_parents_fate(by))
             .filter_map(|by| self.share(by))
             .collect();
         let mut leads = self.overall(Source::Rows, None);
@@ -377,7 +382,15 @@ impl Search<'_> {
         let is_hump = matches!((source, &fit.best.shape), (Source::Rows, Shape::Window(years)) if years.len() > 4)
             && grid.periods.grain == Some(Grain::Year);
         let falls = !movement.rose || fit.best.shape == Shape::Swings;
-        let is_censored = falls && source.target().is_some_and(|target| is_cut_short(target, grid.axis));
+        let is_censored = match source {
+            Source::Level(target, _) => falls && is_cut_short(target, grid.axis),
+            Source::Rows => {
+                let is_over =
+                    matches!(movement.event, Event::Spike(window) if !is_late(Span { start: window.end, ..window }));
+                falls && !is_over && is_entered_ahead(study, grid.axis)
+            }
+            Source::Share(..) => false,
+        };
         if is_gap || is_unsettled || is_censored || is_hump {
             return None;
         }

@@ -22,6 +22,9 @@ pub const UNSETTLED: f64 = 0.25;
 /// With this many more of those rows open than of the others, the rest are no fair sample.
 const STILL_OPEN: f64 = 0.15;
 
+/// What usually lasts more days than this is a membership or a contract.
+const LIFE: f64 = 45.0;
+
 const PROGRESS: WordList = WordList("closed open resolved solved settled done forecast");
 
 #[derive(Clone, Copy)]
@@ -122,12 +125,9 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
         Nature::Duration { correlated } => !correlated,
         _ => study.times.first().is_some_and(|axis| study.by_definition(target, axis)),
     };
-    // Those who joined last have had the least time to leave.
-    let is_by_cohort = study
-        .times
-        .first()
-        .is_some_and(|axis| axis.is_named(COHORTS) || axis.is_named(WordList("created start started")));
-    if is_by_cohort && target.is_leaving() && study.measures.iter().any(|it| it.is_named(WordList("tenure service"))) {
+    // The newest rows have had the least time to gather children, or to leave.
+    if target.counts_children || (target.is_leaving() && study.times.first().is_some_and(|it| starts_a_life(study, it)))
+    {
         return false;
     }
     // In a series, a plain flag that seldom changes marks the time of some event.
@@ -136,6 +136,25 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
     let is_share = is_marker || (target.is_mix() && !study.is_series && study.panel.is_none());
     // The mean of a measure that is mostly one value follows its few large rows, which its scores do not.
     !is_by_definition && !is_share && (target.is_flag() || !target.is_binary)
+}
+
+/// Is it when something began that may end much later, as a contract may and an order does not?
+fn starts_a_life(study: &Study, axis: &TimeAxis) -> bool {
+    let lasts = |it: &Measure| {
+        let days = || stats::quantile(&stats::sorted(it.values.iter().copied().filter(|it| !it.is_nan())), 0.5);
+        it.is_named(WordList("tenure service"))
+            || (it.is_duration()
+                && it.sources[..1] == axis.sources
+                && it.unit == Unit::Named("days".into())
+                && days() > LIFE)
+    };
+    axis.is_named(COHORTS) || (axis.is_named(WordList("created start started")) && study.measures.iter().any(lasts))
+}
+
+/// Is each row entered some time before its date, as a stay is booked? The last dates then have few rows so far.
+pub fn is_entered_ahead(study: &Study, axis: &TimeAxis) -> bool {
+    let is_lead_time = |it: &Measure| it.is_duration() && it.sources[1..] == axis.sources;
+    study.measures.iter().any(is_lead_time)
 }
 
 /// Is it a length of time that many of the newest rows have yet to complete? Only their quick ones show, so it falls.

@@ -8,7 +8,7 @@ use vouch_query::names::{self, WordList};
 use vouch_query::plan::{Grain, Part};
 use vouch_query::{Catalog, ColumnRef, Expr, Frame, MISSING, Role, Table, roles};
 
-use super::columns::{Reader, Reading, noun_of};
+use super::columns::{Reader, Reading};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate};
 use super::levels::coded_numbers;
 use super::likeness::neighbours;
@@ -84,10 +84,14 @@ impl Study {
         let is_vague =
             table.row_noun == "row" && catalog.tables.len() > 1 + usize::from(table.name.ends_with(names::BY_YEAR));
         // A table of infections with one row for an admission is no table of admissions.
-        let is_a_parents = catalog.parents(&table.name, &[]).keys().any(|parent| noun_of(parent) == table.row_noun);
+        let is_a_parents =
+            catalog.parents(&table.name, &[]).keys().any(|parent| catalog.noun(parent) == table.row_noun);
+        let has_an_id = table.with_role(Role::Identifier).any(|it| it.name.eq_ignore_ascii_case("id"));
         let row_noun = match () {
-            () if is_a_parents && names::is_plural(&table.name) => noun_of(&table.name),
-            () if is_vague || is_a_parents => format!("{} row", noun_of(&table.name)),
+            () if (is_a_parents || is_vague) && has_an_id || (is_a_parents && names::is_plural(&table.name)) => {
+                catalog.noun(&table.name)
+            }
+            () if is_vague || is_a_parents => format!("{} row", catalog.noun(&table.name)),
             () => table.row_noun.clone(),
         };
         let mut study = Self {
@@ -251,7 +255,7 @@ impl Study {
     }
 
     fn weigh_dimensions(&mut self) {
-        let is_named = |it: &Dimension| it.sources.iter().any(|at| self.focus.groups.contains(at));
+        let is_named = |it: &Dimension| self.is_asked_for(it);
         let has_named = self.dimensions.iter().any(is_named);
         let restates = |it: &Dimension, other: &Variable| {
             it.is_named_after(other) && (it.family == other.id || self.association(it.id, other.id) > 0.999)

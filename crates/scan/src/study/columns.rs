@@ -14,12 +14,15 @@ use crate::stats;
 const MOST_LEVELS: usize = 2_000;
 /// A measure with this share of its rows at one value is tested as a flag: is it that value or not?
 const MOSTLY: f64 = 0.9;
+/// With fewer rows than this on one side, and those a sliver of all, a flag has nothing to explain.
+const FEWEST_EVENTS: f64 = 10.0;
 /// How much a plain category matters as a target, in a table with measures and in one that only counts cases.
 const CATEGORY_AS_TARGET: f64 = 0.15;
 const CATEGORY_AMONG_CATEGORIES: f64 = 0.6;
 
 const LENGTHS: WordList = WordList("duration elapsed length average total handle handling talk wait hold spent taken");
 const ENDS: WordList = WordList("end ended stop finish close out");
+const GENERAL: WordList = WordList("amount cost price score rating value");
 const LENGTH_OF_TIME: f64 = 0.6;
 
 /// One variable with its views, before the variables are compared with each other.
@@ -88,10 +91,14 @@ impl Measure {
             stats::ranks(&values)
         };
         // A measure matters less when most rows lack it, or when hardly any differ from the rest.
-        let is_all_but_empty = !matches!(nature, Nature::Flag { .. })
-            && (known().filter(|value| *value > least).count() as f64) < 0.01 * rows;
-        let importance =
-            importance * (rows / values.len().max(1) as f64 + 0.3).min(1.0) * if is_all_but_empty { 0.5 } else { 1.0 };
+        let events = known().filter(|value| *value > least).count() as f64;
+        let is_all_but_empty = !matches!(nature, Nature::Flag { .. }) && events < 0.01 * rows;
+        let variety = match () {
+            () if is_binary && events.min(rows - events) < FEWEST_EVENTS.min(0.02 * rows) => 0.2,
+            () if is_all_but_empty => 0.5,
+            () => 1.0,
+        };
+        let importance = importance * (rows / values.len().max(1) as f64 + 0.3).min(1.0) * variety;
         let (variable, skew, unit) = (variable.clone(), stats::skewness(&scores), Unit::Plain);
         Self {
             variable,
@@ -138,6 +145,7 @@ impl<'a> Reader<'a> {
                 join.on.iter().any(|(child, parent)| holds(&join.child, child) || holds(&join.parent, parent))
             });
         match column.role {
+            _ if let Some(children) = &column.children => Vec::from_iter(self.children(at, column, children)),
             Role::Amount | Role::Level if is_key => {
                 Vec::from_iter(self.label(cells, &Column { role: Role::Entity, ..column.clone() }))
             }
@@ -170,7 +178,7 @@ impl<'a> Reader<'a> {
     pub fn name_of(&self, at: &ColumnRef) -> String {
         let spoken = names::spoken(&at.column);
         if let Some(table) = self.catalog.table(&at.table).filter(|table| table.name != self.table.name) {
-            let parent = noun_of(&at.table);
+            let parent = self.catalog.noun(&at.table);
             if let Some(role) = self.role_of(&table.name).filter(|role| *role != parent) {
                 return format!("{role} {}", spoken.strip_prefix(&format!("{parent} ")).unwrap_or(&spoken));
             }
@@ -200,6 +208,10 @@ impl<'a> Reader<'a> {
         let is_listed = |noun: &String| self.table.columns.iter().any(|it| it.name.eq_ignore_ascii_case(noun));
         if spoken == "total" && self.table.row_noun != "row" && !is_listed(&self.table.row_noun) {
             return format!("{} total", self.table.row_noun);
+        }
+        // Among several tables, an amount must say what it is of.
+        if self.catalog.joins.iter().any(|join| join.child == self.table.name) && GENERAL.has(&spoken) {
+            return format!("{} {spoken}", self.catalog.noun(&self.table.name));
         }
         let has_twin = |other: &Column| other.name != at.column && names::spoken(&other.name) == spoken;
         let is_ambiguous = (names::unit_in(&at.column).is_some() || at.column.ends_with([')', ']']))
@@ -383,11 +395,6 @@ impl<'a> Reader<'a> {
             _ => {}
         }
     }
-}
-
-/// `order item` for `sales.order_items`.
-pub(super) fn noun_of(table: &str) -> String {
-    names::singular(&names::spoken(table.rsplit('.').next().unwrap_or_default()))
 }
 
 /// Hardly anything happens only between midnight and six, and many things take that long.

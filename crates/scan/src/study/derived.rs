@@ -250,7 +250,9 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         // Infant deaths are no share of adult deaths.
         let is_a_sibling = |per: &Measure| {
             let noun = format!(" {}", names::plural(&unit_of(per)));
-            of.name.contains(&noun) && per.name.contains(&noun) && !per.is_named(WordList("total all"))
+            let state = per.name.rsplit(' ').next().filter(|last| last.ends_with("ed") && of.name.ends_with(last));
+            (of.name.contains(&noun) && per.name.contains(&noun) && !per.is_named(WordList("total all")))
+                || (state.is_some() && per.more_is_better == Some(false))
         };
         let is_base = |per: &&&Measure| if population { per.is_population() } else { !is_a_sibling(per) };
         let fits = amounts.iter().filter(is_base).filter_map(|per| Some((exposure(of, per)?, per)));

@@ -107,7 +107,10 @@ impl Study {
             // The floor keeps the order of those that it lifts.
             measure.importance = if weight > 0.0 { scale(weight).max(least + 0.01 * weight) } else { 0.0 };
         }
-        if self.count_importance > 0.0 && most > 0.0 {
+        if self.focus.counts_rows && self.count_importance > 0.0 {
+            self.measures.iter_mut().for_each(|measure| measure.importance *= BESIDE_A_GOAL);
+            self.count_importance = 1.0;
+        } else if self.count_importance > 0.0 && most > 0.0 {
             let least =
                 if self.focus.targets.is_empty() { LEAST_COUNT_IMPORTANCE } else { LEAST_COUNT_IMPORTANCE * 0.6 };
             self.count_importance = scale(self.count_importance).clamp(least, 0.8);

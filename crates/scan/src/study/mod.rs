@@ -1,6 +1,7 @@
 //! A table as an analyst understands it: what is measured, what it can be split by, and which rows belong together.
 
 mod build;
+mod children;
 mod columns;
 mod cuts;
 mod derived;
@@ -56,6 +57,8 @@ pub struct Focus {
     pub time: Option<ColumnRef>,
     /// Change over time matters more than the rest.
     pub about_time: bool,
+    /// The number of rows is the thing to explain.
+    pub counts_rows: bool,
     /// Nothing but `targets`, or with none the number of rows, and any `groups` is searched.
     pub is_exclusive: bool,
     /// Searches made before this one, which its tests must allow for.
@@ -125,6 +128,17 @@ impl Study {
     /// Does it take a join to read this?
     pub fn is_from_parent(&self, variable: &Variable) -> bool {
         variable.sources.iter().any(|at| at.table != self.table.name)
+    }
+
+    /// Is it a column that the user wants the measures explained by?
+    pub fn is_asked_for(&self, by: &Variable) -> bool {
+        by.sources.iter().any(|at| self.focus.groups.contains(at))
+    }
+
+    /// The source columns that a column counts as: itself, or the key of the children that it counts.
+    pub fn columns_behind(&self, at: ColumnRef) -> Vec<String> {
+        let counted = self.variables.iter().find(|it| it.counts_children && it.sources[0] == at);
+        counted.map_or_else(|| vec![at.column], |it| it.columns.clone())
     }
 
     pub fn dimension_of(&self, id: VariableId) -> Option<&Dimension> {

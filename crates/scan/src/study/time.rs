@@ -4,7 +4,7 @@ use chrono::Datelike;
 use itertools::Itertools;
 use vouch_query::names::{self, WordList};
 use vouch_query::plan::{Grain, Part};
-use vouch_query::{Cells, ColumnRef, Expr, FrameColumn, Role, Timeline, Type, Value, calendar};
+use vouch_query::{Cells, Column, ColumnRef, Expr, FrameColumn, Role, Timeline, Type, Value, calendar};
 
 use super::columns::{Reader, Reading};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate, moment_of, seconds_of};
@@ -24,7 +24,18 @@ pub(super) fn axis(reader: &Reader, chosen: Option<&ColumnRef>) -> Option<(Readi
     let chosen = chosen.and_then(|at| Timeline::for_column(reader.catalog, at));
     // The dates of each item's last sale crowd up to the present, whatever sales did.
     let is_recency = |line: &Timeline| RECENCY.has_any(&names::words(&line.columns[0].column));
-    let own = Timeline::all(reader.catalog, &reader.table.name).into_iter().filter(|line| !is_recency(line));
+    // `GDP year` beside `GDP` says how old one figure is, and not when the row is from.
+    let dates_a_figure = |line: &Timeline| {
+        let words = names::words(&line.columns[0].column);
+        let of = words.split_last().filter(|(year, of)| *year == "year" && !of.is_empty()).map(|(_, of)| of);
+        let is_it = |of: &[String], it: &Column| {
+            matches!(it.role, Role::Amount | Role::Level)
+                && (names::words(&it.name) == of || of.ends_with(&["data".into()]))
+        };
+        of.is_some_and(|of| reader.table.columns.iter().any(|it| is_it(of, it)))
+    };
+    let own = Timeline::all(reader.catalog, &reader.table.name).into_iter();
+    let own = own.filter(|line| !is_recency(line) && !dates_a_figure(line));
     let lines = chosen.into_iter().chain(own).filter_map(|line| {
         Some(match line.finest {
             None => (line.expr.clone(), Some(Scale::Index), line),

@@ -25,6 +25,8 @@ pub struct Variable {
     pub columns: Vec<String>,
     pub sources: Vec<ColumnRef>,
     pub(super) terms: Vec<String>,
+    /// It is how many rows of another table each row has, or whether it has any.
+    pub counts_children: bool,
     /// Near copies share a family, which is named by the one that speaks for all.
     pub family: VariableId,
     /// For each cluster of the study, how alike its rows are in this, from 0 to 1.
@@ -159,6 +161,7 @@ impl Variable {
             name,
             columns,
             sources,
+            counts_children: false,
             family: id,
             likeness: Vec::new(),
             persistence: 0.0,
@@ -271,7 +274,9 @@ impl Measure {
 impl Dimension {
     /// Is it the arm of an experiment, or a policy that some rows had?
     pub(crate) fn is_treatment(&self) -> bool {
-        self.levels.len() <= 6 && self.is_named(hints::TREATMENT)
+        // The fuel of a policy is called `policy fuel`, and is no policy.
+        let is_its_own = |column: &String| hints::TREATMENT.has_any(&names::terms(column));
+        self.levels.len() <= 6 && self.is_named(hints::TREATMENT) && self.columns.iter().any(is_its_own)
     }
 
     /// A `sex` of 0 or 1 is a code, and says neither.

@@ -75,7 +75,8 @@ pub(crate) fn capitalised(text: &str) -> String {
 
 /// A measure's average inside a sentence: `the return rate`, `average price`.
 pub(crate) fn named(measure: &Measure) -> String {
-    if measure.is_flag() { format!("the {}", measure.label) } else { measure.label.clone() }
+    let takes_the = measure.is_flag() || measure.label.starts_with("number of ");
+    if takes_the { format!("the {}", measure.label) } else { measure.label.clone() }
 }
 
 impl Study {

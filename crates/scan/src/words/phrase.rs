@@ -91,6 +91,7 @@ impl Study {
         let said = says_yes.map_or(label.as_str(), |is_yes| if is_yes { "yes" } else { "no" });
         let clause = match says_yes.zip(by.name.split_once(" is ").filter(|_| !by.name.starts_with('“'))) {
             Some((is_yes, (who, what))) => format!("{who} is {}{what}", if is_yes { "" } else { "not " }),
+            None if let Some(clause) = says_yes.and_then(|is_yes| of_a_parents_flag(by, is_yes)) => clause,
             None => format!("{} {} {said}", by.name.trim_start_matches("is "), if is_many(by) { "are" } else { "is" }),
         };
         let (noun, nouns) = (self.table.row_noun.as_str(), self.nouns());
@@ -209,7 +210,9 @@ impl Rows<'_> {
         match () {
             () if name.starts_with("has ") || is_possession(name) => {
                 let [with, without] = if is_yes { ["with", "without"] } else { ["without", "with"] };
-                self.having(format!("{with} {}", name.trim_start_matches("has ")), format!("for those {without}"))
+                let thing = name.trim_start_matches("has ");
+                let thing = if self.by.counts_children { names::with_article(thing) } else { thing.into() };
+                self.having(format!("{with} {thing}"), format!("for those {without}"))
             }
             () if !is_yes => self.plainly("otherwise"),
             () if let Some((own, others)) = people_of(flag).filter(|_| self.may_be_people()) => {
@@ -270,6 +273,27 @@ impl Rows<'_> {
             () => self.plainly(other.map_or("for the rest".into(), |other| format!("where it is {other}"))),
         }
     }
+}
+
+/// `the garage is approved`, `the branch has no drop box`.
+fn of_a_parents_flag(by: &Dimension, is_yes: bool) -> Option<String> {
+    let flag = names::spoken(&by.sources[0].column);
+    let (who, last) = (by.name.strip_suffix(&format!(" {flag}"))?, flag.rsplit(' ').next()?);
+    let not = if is_yes { "" } else { "not " };
+    Some(match flag.strip_prefix("has ") {
+        Some(thing) if is_yes && !names::is_plural(thing) && is_countable(thing) => {
+            format!("the {who} has {}", names::with_article(thing))
+        }
+        Some(thing) => format!("the {who} has {}{thing}", if is_yes { "" } else { "no " }),
+        None if is_adjective(last) => format!("the {who} is {not}{flag}"),
+        None if KINDS_OF_PERSON.has(last) => format!("the {who} is {not}{}", names::with_article(&flag)),
+        None => return None,
+    })
+}
+
+fn is_countable(thing: &str) -> bool {
+    let last = thing.rsplit(' ').next().unwrap_or(thing);
+    !last.ends_with("ing") && !WordList("insurance support security protection diabetes wifi access").has(last)
 }
 
 /// Do the column's values say what a row is without its name: `mobile`, `female`?

@@ -134,7 +134,7 @@ fn sample_sql(catalog: &Catalog, table: &str, rows: &Rows, columns: &[ColumnRef]
     let plan = outputs
         .fold(Plan::table(table), |plan, (at, column)| plan.output(format!("c{at}"), column.expr(), Unit::Plain));
     let (select, name) = (plan.to_sql(catalog)?, quote_name(table));
-    let is_joined = columns.iter().any(|column| column.table != table);
+    let is_joined = columns.iter().any(|column| column.table != table || catalog.children_at(column).is_some());
     if share >= 1.0 && !is_joined {
         return Ok(select);
     }

@@ -54,12 +54,15 @@ impl Pattern for LargestGroup {
             return Ok(None);
         }
 
+        let known: usize = by.levels.iter().map(|level| level.rows).sum();
+        let whole =
+            if known * 50 < study.rows * 49 { format!("the {nouns} that have one") } else { format!("all {nouns}") };
         let headline = say!(
-            "The most common {} is {}, with {} of all {}.",
+            "The most common {} is {}, with {} of {}.",
             &by.name,
             &phrase.label,
             sides.figure(Inside, Cell::ShareOfCount),
-            &nouns
+            whole
         );
         let (count, runner_up) = (sides.figure(Inside, Cell::Count), bars.evidence.value(next, &bars.key).to_string());
         let explanation =

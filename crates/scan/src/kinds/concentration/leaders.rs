@@ -37,7 +37,8 @@ impl Pattern for Leaders {
             let leaders = Self { target: at, name: name.name.clone() };
             Some(Lead::new(Kind::Concentration, target.importance, lead_of_the_first(target)?, leaders).of(target))
         };
-        let targets = study.targets().iter().enumerate().filter(|(_, it)| !it.is_binary).take(TARGETS);
+        let targets =
+            study.targets().iter().enumerate().filter(|(_, it)| !it.is_binary && !it.counts_children).take(TARGETS);
         Vec::from_iter(targets.filter_map(lead).max_by(|a, b| a.score.total_cmp(&b.score)))
     }
 

@@ -1,6 +1,7 @@
 //! What is true by definition: near copies, hierarchies, arithmetic, and columns that give an outcome away.
 
 mod arithmetic;
+mod children;
 mod contests;
 mod groups;
 mod numbers;
@@ -145,6 +146,8 @@ impl Study {
         let r = correlation(a, b);
         match (a.measure, b.measure) {
             _ if a.variable.sources.iter().any(|at| b.variable.sources.contains(at)) => link_of_one_source(a, b, r),
+            _ if a.variable.counts_children => self.link_with_children(a, b, r),
+            _ if b.variable.counts_children => self.link_with_children(b, a, r),
             _ if a.is_time || b.is_time => self.link_with_time(a, b, r),
             _ if let Some(link) = self.link_by_name(a, b, r) => Some(link),
             (Some(first), Some(second)) => {

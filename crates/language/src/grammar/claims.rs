@@ -1,0 +1,338 @@
+//! Rules for the words of a hypothesis. Unlike a question, it may hold a few words that name nothing in the data.
+
+use vouch_query::plan::Comparison;
+
+use super::conditions::{presence, test};
+use super::fields::{adjective, column, field, rows};
+use super::numbers::whole;
+use super::parses::{At, Cover, Input, Parses};
+use super::{measures, time};
+use crate::lexicon;
+use crate::question::{Bound, Field, Quantity, Test};
+use crate::scope::Sense;
+use crate::text::PAUSE;
+use crate::vocabulary::*;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    Set(Test),
+    /// From the first period to the second.
+    Range(Test, Test),
+    Field(Field),
+    Quantity(Quantity),
+    Rows {
+        is_plural: bool,
+    },
+    Way(Way),
+    Than,
+    Rest,
+    Not,
+    OverTime,
+    Total,
+    Mean,
+    /// A verb that ties a measure to what is said of it: `is`, `has been`, `gets`.
+    Be,
+    /// Any other verb, or a comma.
+    Verb,
+    /// A word that leads on to a condition: `in`, `with`.
+    Lead,
+    /// The rest of the sentence is a circumstance.
+    When,
+    /// The place of a word that names nothing.
+    Unknown(usize),
+}
+
+/// A word that says how something differs: `higher`, `falls`, `the cheapest`, `no different`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Way {
+    pub lean: Lean,
+    pub form: Form,
+    pub sort: Sort,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lean {
+    Up,
+    Down,
+    Better,
+    Worse,
+    Different,
+    Same,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `high`, `young`.
+    Plain,
+    Comparative,
+    Superlative,
+    /// `rises`, `reduce`.
+    Changes,
+    /// `has risen`, `is falling`: over time, unless it says with what.
+    Changed,
+    /// `depends on`: what follows is never what is measured.
+    Follows,
+}
+
+/// What a word can be said of.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sort {
+    Any,
+    /// Of anything but a number of rows: `bigger orders` are not more orders.
+    Quality,
+    /// Also of the rows, which it then counts: `more`.
+    Many,
+    /// Of the rows' number alone: `more common`.
+    Common,
+    /// With no measure named, of this one: `older`, `bigger`.
+    Own(Field),
+}
+
+/// What each kind of part costs beyond its names. A word is a name sooner than a verb, and a verb sooner than unknown.
+mod cost {
+    pub const IDLE: u32 = 3;
+    pub const NAMED: u32 = 10;
+    pub const KEYWORD: u32 = 11;
+    pub const VERB: u32 = 14;
+    pub const UNKNOWN: u32 = 18;
+}
+
+/// Verbs that say no more than `have`.
+const HAVING: &str = "carry|carries|show|shows|need|needs|require|requires|suffer|suffers|produce|\
+    produces|generate|cause|causes|give|gives|raise|raises|open|opens|file|files|submit|log|run up|runs up|rack up|\
+    bring in|brings in|mean|means|lead to|leads to|result in|results in|end in|ends in|end up|come with|comes with|\
+    go with|goes with|attract|attracts|draw|draws|sees|experience|enjoy|achieve|achieves|incur|report|reports|book|\
+    places|using|perform|performs|making|score|scores|=";
+const FILLERS: &str = "think|believe|suspect|guess|bet|true|true that|generally|usually|clearly|significantly|\
+    noticeably|substantially|far|a lot|a bit|slightly|somewhat|way|much|even|still|just|people|often|frequently|\
+    heavily|that|who|whose|which|and|or|to|of|between|about|number of|amount of|level of|levels|level|steadily|own|\
+    away|ahead|along|looking|rate|rates|percentage|money";
+const BECOMING: &str = "get|gets|getting|got|gotten|seem|seems|tend to|tends to|turn out|become|becomes|run|runs";
+const LEADS: &str = "with|by|across|through|via|under|near|along with";
+const OVER_THE_YEARS: &str = "over the years|over the decades|over the months|over the period|year on year|\
+    year over year|year after year|year by year|every year|each year|month on month|month over month|lately|recently";
+const OTHERS: &str = "the rest|rest|others|everyone else|everything else|anyone else|elsewhere|all others|otherwise|\
+    other|any other|all other|average|usual|those without|those who do not|those that do not|those who did not|\
+    those who are not|those that are not";
+const CHANCE: &str = "risk of|chance of|chances of|odds of|likelihood of|probability of|rate of|rates of|share of|\
+    proportion of";
+
+/// Each class with which way it leans.
+const MANY: [(&str, Lean, Form); 4] = [
+    ("more|more times", Lean::Up, Form::Comparative),
+    ("less|fewer", Lean::Down, Form::Comparative),
+    ("most", Lean::Up, Form::Superlative),
+    ("least|fewest", Lean::Down, Form::Superlative),
+];
+const COMMON: [(&str, Lean, Form); 4] = [
+    ("more common|more frequent|more popular|more numerous|commoner|busier|outnumber", Lean::Up, Form::Comparative),
+    ("less common|less frequent|less popular|rarer|quieter", Lean::Down, Form::Comparative),
+    ("most common|most frequent|most popular|commonest|busiest", Lean::Up, Form::Superlative),
+    ("least common|least frequent|least popular|rarest|quietest", Lean::Down, Form::Superlative),
+];
+const SIZES: [(&str, Lean, Form); 6] = [
+    ("bigger|larger", Lean::Up, Form::Comparative),
+    ("smaller", Lean::Down, Form::Comparative),
+    ("biggest|largest", Lean::Up, Form::Superlative),
+    ("smallest", Lean::Down, Form::Superlative),
+    ("big|large", Lean::Up, Form::Plain),
+    ("small", Lean::Down, Form::Plain),
+];
+const LENGTHS: [(&str, Lean, Form); 6] = [
+    ("longer|slower", Lean::Up, Form::Comparative),
+    ("shorter|faster|quicker|sooner", Lean::Down, Form::Comparative),
+    ("longest|slowest", Lean::Up, Form::Superlative),
+    ("shortest|fastest|quickest", Lean::Down, Form::Superlative),
+    ("long", Lean::Up, Form::Plain),
+    ("short", Lean::Down, Form::Plain),
+];
+const MERITS: [(&str, Lean, Form); 4] = [
+    ("better", Lean::Better, Form::Comparative),
+    ("worse|poorer", Lean::Worse, Form::Comparative),
+    ("best", Lean::Better, Form::Superlative),
+    ("worst", Lean::Worse, Form::Superlative),
+];
+const OTHER_WAYS: [(&str, Lean, Form); 20] = [
+    ("higher|greater|deeper|stronger|steeper|heavier", Lean::Up, Form::Comparative),
+    ("lower|weaker|lighter", Lean::Down, Form::Comparative),
+    ("highest|greatest|deepest|top|peaks|peak", Lean::Up, Form::Superlative),
+    ("lowest", Lean::Down, Form::Superlative),
+    ("high|deep|heavy|many|lots of|a lot of|frequent", Lean::Up, Form::Plain),
+    ("low|few|little|rarely|seldom", Lean::Down, Form::Plain),
+    (
+        "increase|increases|rise|rises|grow|grows|climb|climbs|go up|goes up|raise|raises|boost|boosts|lift|lifts|\
+         add to|adds to|drive up|drives up|push up|pushes up|positively correlated|positively related",
+        Lean::Up,
+        Form::Changes,
+    ),
+    (
+        "decrease|decreases|fall|falls|drop|drops|decline|declines|shrink|shrinks|go down|goes down|reduce|reduces|\
+         cut|cuts|lower|lowers|prevent|prevents|bring down|brings down|negatively correlated|negatively related",
+        Lean::Down,
+        Form::Changes,
+    ),
+    ("improve|improves|help|helps", Lean::Better, Form::Changes),
+    ("worsen|worsens|hurt|hurts|harm|harms", Lean::Worse, Form::Changes),
+    (
+        "increased|increasing|rose|risen|rising|grew|grown|growing|climbed|climbing|went up|gone up|going up|jumped|\
+         trended up|trending up|trended upward|trending upward|is up|are up|picked up|on the rise",
+        Lean::Up,
+        Form::Changed,
+    ),
+    (
+        "decreased|decreasing|fell|fallen|falling|dropped|dropping|declined|declining|shrank|shrunk|shrinking|\
+         went down|gone down|going down|come down|trended down|trending down|trended downward|is down|are down",
+        Lean::Down,
+        Form::Changed,
+    ),
+    ("improved|improving", Lean::Better, Form::Changed),
+    ("worsened|worsening|deteriorated", Lean::Worse, Form::Changed),
+    ("changed", Lean::Different, Form::Changed),
+    ("unchanged|flat|stable", Lean::Same, Form::Changed),
+    (
+        "affect|affects|influence|influences|impacts|effect|impact|bearing|difference|different|differently|matter|\
+         matters|predict|predicts|drive|drives|relationship|relation|link|correlation|association",
+        Lean::Different,
+        Form::Comparative,
+    ),
+    (
+        "depend|depends|vary|varies|differ|differs|related|correlated|correlates|linked|associated|to do with",
+        Lean::Different,
+        Form::Follows,
+    ),
+    ("same|similar|equal|equally|just as|as much", Lean::Same, Form::Comparative),
+    ("unrelated|independent|uncorrelated|unaffected|alike|regardless", Lean::Same, Form::Follows),
+];
+
+impl Input<'_> {
+    /// The ways to read the whole hypothesis, or the place of the word that stops them.
+    pub fn claims(&self) -> Result<Vec<Cover<Part>>, usize> {
+        self.covers(|at| {
+            let parts = named(at).cost(cost::NAMED).or(ways(at).map(Part::Way).cost(cost::KEYWORD)).or(small_words(at));
+            parts.map(|part| vec![part]).or(likelihoods(at)).or(idle(at).map(|()| Vec::new()))
+        })
+    }
+}
+
+fn named(at: At<'_>) -> Parses<'_, Part> {
+    let scope = at.scope();
+    // "With income" does not leave out the few who have none.
+    let having = at.expect("with|have|has|had|got").maybe("a|an|any|some").next(presence);
+    let having = having.when(|test, _| test.field().is_some_and(|it| !it.is_number() || scope.is_often_zero(it)));
+    let numbered = column(at).when(|field, _| field.ty.is_number() && !field.is_continuous() && !at.follows_plural());
+    let numbered = numbered.and(whole).map(|(field, number)| Test::Is(field, vec![(number as i64).into()]));
+    let sets = test(at).or(having.cost(1)).or(numbered.cost(4)).map(Part::Set);
+    let price =
+        at.expect("sell for|sells for|sold for|go for|goes for|fetch|worth").keep(|()| scope.measuring("price value"));
+    let life = at.expect("live|lives").when(|(), end| end.sees("longer|longest|shorter"));
+    let price = price.or(life.keep(|()| scope.measuring("expectancy lifespan")));
+    let size = at.expect("size|value").keep(|()| scope.size()).cost(3);
+    let rates = measures::quantity(at).or(at.expect(CHANCE).next(event).map(Quantity::rate));
+    sets.or(time::range(at).map(|(first, last)| Part::Range(first, last)))
+        .or(field(at).or(price).or(size).map(Part::Field))
+        .or(rates.map(Part::Quantity))
+        .or(rows(at).map(|(_, is_plural)| Part::Rows { is_plural }))
+}
+
+/// Something that happens to a row or does not.
+fn event(at: At<'_>) -> Parses<'_, Test> {
+    let led = at.maybe("be").skip(DENIED).maybe_past(verb).skip(DENIED);
+    let counted = |at| {
+        column(at).keep(|field| {
+            let has_none = field.is_number() && matches!(field.range, Some((0.0, _)));
+            Test::event(&field).or(has_none.then(|| Test::Compare(field, Comparison::Greater, Bound::Number(0.0))))
+        })
+    };
+    led.next(|at| test(at).or(counted(at).cost(1)))
+}
+
+/// `less likely to churn`.
+fn likelihoods(at: At<'_>) -> Parses<'_, Vec<Part>> {
+    let likelier = at.expect("likelier to").map(|()| (Lean::Up, Form::Comparative));
+    let same = at.expect("as|just as|equally").map(|()| (Lean::Same, Form::Comparative));
+    let degree = leaning(at, &MANY).or(same).expect("likely to|prone to|at risk of");
+    let way = |(lean, form)| Part::Way(Way { lean, form, sort: Sort::Any });
+    let parts =
+        degree.or(likelier).and(event).map(|(degree, event)| vec![way(degree), Part::Quantity(Quantity::rate(event))]);
+    parts.cost(cost::NAMED + cost::KEYWORD)
+}
+
+fn leaning<'a>(at: At<'a>, classes: &[(&str, Lean, Form)]) -> Parses<'a, (Lean, Form)> {
+    let each = classes.iter().map(|(class, lean, form)| at.expect(class).map(|()| (*lean, *form)));
+    each.fold(at.yields_each([]), Parses::or)
+}
+
+fn ways(at: At<'_>) -> Parses<'_, Way> {
+    let scope = at.scope();
+    let of = |classes, sort: Option<Sort>| {
+        leaning(at, classes).keep(|(lean, form)| Some(Way { lean, form, sort: sort.clone()? }))
+    };
+    let own = |(field, rises): (Field, bool), form| Way {
+        lean: if rises { Lean::Up } else { Lean::Down },
+        form,
+        sort: Sort::Own(field),
+    };
+    let degrees = [Form::Plain, Form::Comparative, Form::Superlative].into_iter().enumerate();
+    let adjectives = degrees.map(|(degree, form)| adjective(at, degree).map(|it| own(it, form)));
+    let adjectives = adjectives.fold(at.yields_each([]), Parses::or);
+    let graded = leaning(at, &MANY).and(|at| adjective(at, 0));
+    let graded = graded.map(|((lean, form), (field, rises))| own((field, rises == (lean == Lean::Up)), form));
+    let general = of(&MANY, Some(Sort::Many)).or(of(&COMMON, Some(Sort::Common))).or(of(&OTHER_WAYS, Some(Sort::Any)));
+    // A speed is higher where a time is lower.
+    let is_of_speed = at.has_name(|sense| matches!(sense, Sense::Field(field) if field.name.contains("speed")));
+    let qualities =
+        [&SIZES[..], if is_of_speed { &[] } else { &LENGTHS }, &MERITS].map(|it| of(it, Some(Sort::Quality)));
+    let implying = |classes, field: &dyn Fn() -> Option<Field>| {
+        leaning(at, classes).keep(|(lean, form)| Some(Way { lean, form, sort: Sort::Own(field()?) }))
+    };
+    let implied = implying(&SIZES, &|| scope.size())
+        .or(implying(&LENGTHS, &|| scope.time_taken()))
+        .or(implying(&MERITS, &|| scope.measuring("rating score")));
+    adjectives.or(graded).or(qualities.into_iter().fold(general, Parses::or).cost(2)).or(implied.cost(4))
+}
+
+fn verb(at: At<'_>) -> Parses<'_, ()> {
+    [HAVING, BECOMING, LIGHT, LINKING, LASTING]
+        .iter()
+        .fold(at.expect(BE).or(at.expect(HAVE)), |all, it| all.or(at.expect(it)))
+}
+
+fn small_words(at: At<'_>) -> Parses<'_, Part> {
+    let links = at.choose(&[
+        (VERSUS, Part::Than),
+        (BE, Part::Be),
+        (HAVE, Part::Be),
+        ("when|whenever|where|if|as", Part::When),
+        (PLACE, Part::Lead),
+        (AMONG, Part::Lead),
+        (LEADS, Part::Lead),
+        (PAUSE, Part::Verb),
+        ("not|no|nothing", Part::Not),
+    ]);
+    let keywords = at.choose(&[
+        (OVER_TIME, Part::OverTime),
+        (OVER_THE_YEARS, Part::OverTime),
+        (SUM, Part::Total),
+        (MEAN, Part::Mean),
+    ]);
+    let rest = at.expect(OTHERS).when(|(), _| at.has_behind("than|vs|versus|compared|against")).map(|()| Part::Rest);
+    let unknown = at.take(|word| lexicon::is_unknown(word).then_some(Part::Unknown(at.place)));
+    (links.cost(cost::IDLE + 1))
+        .or(keywords.or(rest).cost(cost::KEYWORD))
+        .or(verb(at).map(|()| if at.sees(BECOMING) { Part::Be } else { Part::Verb }).cost(cost::VERB))
+        .or(unknown.cost(cost::UNKNOWN))
+}
+
+fn idle(at: At<'_>) -> Parses<'_, ()> {
+    let per_row = at.expect("per|a|each").next(rows).when(|(_, is_plural), _| !is_plural).map(|_| ());
+    // "Pay less per room", of a price per room.
+    let is_in_a_name = |word: &str| {
+        let unit = format!("per {word}");
+        at.has_name(|sense| matches!(sense, Sense::Field(field) if field.name.ends_with(&unit)))
+    };
+    let per_row = per_row.or(at.expect(PER).next(|at| at.take(|word| is_in_a_name(&word.text).then_some(()))));
+    let asides = at.expect(FILLERS).or(at.expect(AFTER_NAME)).or(at.expect(AFTER_NUMBER)).or(at.expect(ASIDE));
+    (at.expect(IDLE).or(at.expect("that|who|whose|which|and|or|to|of|between")).cost(cost::IDLE))
+        .or(asides.or(at.expect(MEDIAN)).cost(cost::VERB))
+        .or(per_row.cost(cost::IDLE))
+}

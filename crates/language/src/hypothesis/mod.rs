@@ -1,0 +1,202 @@
+//! Reads a hypothesis as a comparison of two sets of rows.
+//!
+//! `grammar::claims` gives its parts, `moves` finds what is said to be higher or lower, `sides` the rows that are
+//! compared, and `periods` the two stretches of time that a change is judged by.
+
+mod moves;
+mod periods;
+mod sides;
+mod wording;
+
+use chrono::NaiveDate;
+use itertools::Itertools;
+use vouch_evidence::Status;
+use vouch_query::{Catalog, ColumnRef, Expr, Measure, Supposed, Table, Value, names};
+
+use crate::grammar::claims::Part;
+use crate::grammar::{Cover, Input};
+use crate::lexicon::{self, Matcher, typos};
+use crate::question::{Field, Kind, Quantity, Test, list};
+use crate::read::{self, MOST_BYTES, MOST_WORDS};
+use crate::scope::{Scope, Sense};
+use crate::text::Text;
+use crate::{Condition, Declined, relevant_tables};
+use moves::Claim;
+use sides::{Compared, Sides};
+
+/// With more words than this that name nothing, the hypothesis is more likely about something else.
+const MOST_UNKNOWN: usize = 3;
+/// A number of rows by a parent's attribute mostly shows how many such parents there are, so any other reading wins.
+const BY_PARENT: u32 = 6;
+
+/// A measure is higher, lower or the same in one set of rows as in another.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparison {
+    pub table: String,
+    /// A mean or a rate, unless the user means a total or a count.
+    pub measure: Measure,
+    /// The measure in one row, which is 1 or 0 for a rate. None for a count.
+    pub value: Option<Expr>,
+    /// They hold for both sets.
+    pub filters: Vec<Condition>,
+    pub supposed: Supposed,
+    pub reading: String,
+    sides: Sides,
+    /// Of sides that are both named.
+    names: Option<[String; 2]>,
+}
+
+impl Comparison {
+    /// The groups whose order by the measure settles the two sets, where the hypothesis does not name both.
+    pub fn groups(&self) -> Option<(Expr, &str)> {
+        let (Sides::AgainstNext(_, key) | Sides::Ends(key)) = &self.sides else { return None };
+        Some((key.expr.clone(), &key.name))
+    }
+
+    /// The two sets, and how many pairs they were picked from. `ranked` are [`Self::groups`], the one that best fits
+    /// what is supposed first.
+    pub fn sets(&self, ranked: &[Value]) -> Option<([Condition; 2], usize)> {
+        let group = |key: &Field, value: &Value| Condition::from(&Test::Is(key.clone(), vec![value.clone()]));
+        Some(match (&self.sides, ranked) {
+            (Sides::Named(first, second), _) => {
+                let [own, other] = self.names.clone()?;
+                ([Condition { name: own, ..first.into() }, Condition { name: other, ..second.into() }], 1)
+            }
+            (Sides::AgainstNext(own, key), _) => {
+                ([own.into(), group(key, ranked.iter().find(|it| !own.values().contains(it))?)], 1)
+            }
+            (Sides::Ends(key), [first, .., last]) => {
+                ([group(key, first), group(key, last)], ranked.len() * (ranked.len() - 1) / 2)
+            }
+            (Sides::Ends(_), _) => return None,
+        })
+    }
+
+    /// The columns that tell the sets apart.
+    pub fn compared_by(&self) -> Vec<ColumnRef> {
+        match &self.sides {
+            Sides::Named(first, second) => [first, second].iter().flat_map(|it| it.expr().source_columns()).collect(),
+            Sides::AgainstNext(_, key) | Sides::Ends(key) => key.expr.source_columns(),
+        }
+    }
+}
+
+/// Reads a hypothesis such as "mobile users return more than desktop users".
+pub fn hypothesis(catalog: &Catalog, raw: &str, today: NaiveDate) -> Result<Comparison, Declined> {
+    let text = Text::new(if raw.len() > MOST_BYTES { "" } else { raw });
+    if raw.len() > MOST_BYTES || text.words.len() > MOST_WORDS {
+        return Err(Declined::new(Status::NeedsModel, "That is too long for a plain hypothesis."));
+    }
+    let names = relevant_tables(catalog, raw);
+    let tables = names.iter().filter_map(|name| catalog.table(name)).filter(|it| it.is_profiled()).collect_vec();
+    best(catalog, &tables, &text, today).or_else(|declined| {
+        let matches = Matcher::new(&text).matches(catalog, &tables, &[]);
+        let (mended, notes) = typos::mended(&text, &lexicon::stray(&text, &matches), &tables);
+        let read =
+            (!notes.is_empty()).then(|| best(catalog, &tables, &mended, today).ok()).flatten().ok_or(declined)?;
+        Ok(Comparison { reading: [read.reading.clone()].into_iter().chain(notes).join("; "), ..read })
+    })
+}
+
+/// The cheapest reading that any table gives, or else the failure that came nearest to one.
+fn best(catalog: &Catalog, tables: &[&Table], text: &Text, today: NaiveDate) -> Result<Comparison, Declined> {
+    let matches = Matcher::new(text).matches(catalog, tables, &[]);
+    let attempts = tables.iter().map(|table| {
+        let scope = Scope::new(catalog, table, today);
+        let mut names = scope.names(text, &matches);
+        // "Orders" are the rows of their own table, and no attribute of their customer.
+        names.retain(
+            |it| !matches!(&it.sense, Sense::Field(field) if field.is_inherited && scope.counts_children(field)),
+        );
+        attempt(&Input { text, names, scope: &scope })
+    });
+    let none = || Err(Declined::new(Status::NeedsModel, "No table fits the hypothesis."));
+    attempts
+        .min_by_key(|(cost, outcome)| (outcome.as_ref().is_err_and(|it| it.status == Status::NeedsModel), *cost))
+        .map_or_else(none, |(_, outcome)| outcome)
+}
+
+fn attempt(input: &Input) -> (u32, Result<Comparison, Declined>) {
+    let covers = match input.claims() {
+        Ok(covers) => covers,
+        Err(stuck) => return (u32::MAX - stuck as u32, Err(read::not_understood(input, &[], stuck))),
+    };
+    let mut read = covers.iter().map(|cover| (cover, compared(input, cover)));
+    let Some((cover, (comparison, dearer))) = read.find_map(|(cover, outcome)| Some((cover, outcome.ok()?))) else {
+        let unknown = unknown_words(&covers[0]);
+        let declined = match compared(input, &covers[0]) {
+            Err(message) if unknown.is_empty() => Declined::new(Status::NeedsModel, message),
+            _ => read::not_understood(input, &unknown, 0),
+        };
+        return (covers[0].cost, Err(declined));
+    };
+    let rivals = read.filter(|(other, outcome)| {
+        other.cost == cover.cost
+            && outcome
+                .as_ref()
+                .is_ok_and(|(it, _)| (&it.measure, &it.sides) != (&comparison.measure, &comparison.sides))
+    });
+    let doubt = rivals.into_iter().find_map(|(other, _)| read::ambiguity(input, cover, other, &covers));
+    (cover.cost + dearer, doubt.map_or(Ok(comparison), Err))
+}
+
+fn unknown_words(cover: &Cover<Part>) -> Vec<usize> {
+    cover.phrases.iter().filter_map(|part| if let Part::Unknown(at) = **part { Some(at) } else { None }).collect()
+}
+
+/// One row of parts as a comparison, with what it costs beyond its parts.
+fn compared(input: &Input, cover: &Cover<Part>) -> Result<(Comparison, u32), String> {
+    let (scope, unknown) = (input.scope, unknown_words(cover));
+    if unknown.len() > MOST_UNKNOWN {
+        return Err(moves::NO_COMPARISON.into());
+    }
+    let claim = Claim::of(input, cover.phrases.iter().map(|part| Part::clone(part)).collect())?;
+    let Compared { quantity, supposed, sides, mut filters } = sides::compared(claim)?;
+    let value = match &quantity {
+        Quantity::Of(_, field) => Some(field.expr.clone()),
+        Quantity::Share(whole, event) if **whole == Quantity::Count => Some(event.expr().indicator()),
+        _ if quantity.is_count() => None,
+        _ => return Err("No interval can be put on a ratio or a metric. Compare an average, a rate or a total.".into()),
+    };
+    let measured = quantity.field().or(quantity.part().and_then(Test::field));
+    if measured.is_some_and(|field| field.is_inherited) {
+        return Err("That measure is a parent's, and would be repeated for each of its rows.".into());
+    }
+    if let Some(units) = measured.and_then(|field| field.unit_from.as_ref())
+        && !filters
+            .iter()
+            .any(|it| matches!(it, Test::Is(field, one) if field.column.as_ref() == Some(units) && one.len() == 1))
+    {
+        return Err(format!("The amounts are in each row's own {}. Name one.", units.column));
+    }
+    let open = measured.and_then(|field| scope.catalog.column(field.column.as_ref()?)).map(|it| it.open.clone());
+    filters
+        .extend(measured.zip(open.filter(|it| !it.is_empty())).map(|(it, open)| Test::Is(it.clone(), open).negated()));
+
+    let is_by_parent = quantity.is_count() && sides.field().is_some_and(|it| it.is_inherited && it.kind != Kind::Thing);
+    if let Some(owners) = sides.field().filter(|_| is_by_parent).and_then(|field| owners_named(input, field)) {
+        return Err(format!(
+            "That compares how many each of the {owners} has, and they are too few or too far removed."
+        ));
+    }
+    let expr = quantity.expr(&scope.cases()).ok_or(moves::NO_COMPARISON)?;
+    let measure = Measure { name: wording::measure(scope, &quantity), expr, unit: quantity.unit() };
+    let scoped = filters.iter().map(|filter| format!(", where {}", filter.clause())).join("");
+    let said = |at: &usize| format!("“{}”", input.text.said(*at..at + 1));
+    let passed_over = (!unknown.is_empty()).then(|| format!("passed over {}", list(unknown.iter().map(said).unique())));
+    let opening = format!("{}, for {}{scoped}", measure.name, wording::sides(scope, &sides, supposed));
+    let reading = [opening].into_iter().chain(read::loose_names(input, cover)).chain(passed_over).join("; ");
+    let names = if let Sides::Named(first, second) = &sides { Some(wording::sets(scope, first, second)) } else { None };
+    let filters = filters.iter().map(Condition::from).collect();
+    let comparison =
+        Comparison { table: scope.table.name.clone(), measure, value, filters, supposed, reading, sides, names };
+    Ok((comparison, if is_by_parent { BY_PARENT } else { 0 }))
+}
+
+/// The parents that `field` describes, where the text speaks of them. There are more tickets among the many accounts
+/// than among the few, whatever each account does.
+fn owners_named(input: &Input, field: &Field) -> Option<String> {
+    let owners = names::plural(&input.scope.catalog.noun(&field.column.as_ref()?.table));
+    let is_said = input.text.words.iter().any(|word| owners.rsplit(' ').next() == Some(&word.text));
+    (is_said || field.is_flag()).then_some(owners)
+}
