@@ -5,14 +5,14 @@ use std::ops::Range;
 use chrono::NaiveDate;
 use itertools::Itertools;
 use vouch_evidence::Status;
-use vouch_query::names::{Event, WordList};
+use vouch_query::names::WordList;
 use vouch_query::{Catalog, ColumnRef, Expr, Role, Subject, Table, Value, names};
 
 use crate::grammar::{Cue, Phrase};
 use crate::lexicon::{self, Match, Matcher, Meaning, typos};
 use crate::question::{Test, list};
 use crate::scope::Scope;
-use crate::text::{PAUSE, Text, key};
+use crate::text::{PAUSE, Text};
 use crate::vocabulary::{
     AFTER_NUMBER, BARE_COUNT, CHANGE, COUNT, DAILY, GROWTH, MEAN, MONTHLY, TREND, WEEKLY, YEARLY, is_function_word,
     is_in,
@@ -86,7 +86,11 @@ pub fn goal(catalog: &Catalog, raw: &str, today: NaiveDate) -> Goal {
     // To be on time is no change over time.
     let speaks_of_time = |at: usize| is_of_time(&text.words[at].text) && (at == 0 || text.words[at - 1].text != "on");
     let mut goal = Goal { about_time: (0..text.words.len()).any(speaks_of_time), ..Goal::default() };
-    let events = events_named(&text, &tables);
+    let column = |found: Match| match found.meaning {
+        Meaning::Value { column, .. } if !text.follows(found.words.start, GROUPED_BY) => Some((found.words, column)),
+        _ => None,
+    };
+    let events = lexicon::events(&text, &tables).into_iter().filter_map(column).collect_vec();
     for found in &matches {
         // "Churn" is the rate of a status, and not the date of leaving as well.
         if !events.iter().any(|(words, _)| words.start < found.words.end && found.words.start < words.end) {
@@ -150,26 +154,6 @@ fn best_apart(catalog: &Catalog, text: &Text, mut matches: Vec<Match>) -> Vec<Ma
     kept
 }
 
-/// The outcomes whose event the text speaks of, with the words that do: `cancelling`, `no-shows`.
-fn events_named(text: &Text, tables: &[&Table]) -> Vec<(Range<usize>, ColumnRef)> {
-    let event = |words: &Range<usize>| {
-        let said = key(text.said(words.clone()));
-        let forms = [names::singular(&said), said.strip_suffix("ing").map(|stem| format!("{stem}ed")).unwrap_or(said)];
-        forms.iter().find_map(|form| Some(Event::named(form)?.1.noun))
-    };
-    let runs = (0..text.words.len()).flat_map(|at| [at..at + 1, at..(at + 2).min(text.words.len())]);
-    let said = runs.filter_map(|words| Some((event(&words)?, words))).collect_vec();
-    let outcomes = tables.iter().flat_map(|table| table.columns.iter().map(move |column| (table, column)));
-    let named = outcomes.filter_map(|(table, column)| {
-        let own = Event::of(&column.name, column.event.as_ref()?)?;
-        let (_, words) = said.iter().find(|(noun, _)| *noun == own.noun)?;
-        let is_one =
-            (column.role == Role::Outcome || column.children.is_some()) && !text.follows(words.start, GROUPED_BY);
-        is_one.then(|| (words.clone(), ColumnRef::new(&table.name, &column.name)))
-    });
-    named.sorted_by_key(|(words, _)| words.start).collect()
-}
-
 /// Does the name at this place follow `by`, alone or in a list?
 fn is_a_group(text: &Text, start: usize, matches: &[Match]) -> bool {
     let is_listed = |found: &Match| found.words.end + 1 == start && is_a_group(text, found.words.start, matches);
@@ -219,6 +203,7 @@ impl Goal {
                 let is_last =
                     text.words[words.end..].iter().all(|word| is_function_word(&word.text) || word.text == PAUSE);
                 text.follows(words.start, "more|fewer|most|never|no")
+                    || text.length_from(words.end, "per").is_some()
                     || (is_last && !has_a_measure && !text.follows(words.start, MEAN))
             })
         };

@@ -24,6 +24,8 @@ pub struct Supposition {
     pub measure: Measure,
     /// The measure in one row, which is 1 or 0 for a rate. None for a count.
     pub value: Option<Expr>,
+    /// Where the measure is a ratio of totals, what `value` is set against.
+    pub per: Option<Expr>,
     pub supposed: Supposed,
 }
 
@@ -82,6 +84,8 @@ impl Supposition {
             .into_iter()
             .fold(f64::INFINITY, f64::min)
             / deflation;
+        // A number of rows is no less a number for being small.
+        let fewest = if self.value.is_none() { fewest.max(LEAST_ROWS) } else { fewest };
         let Some(student) = StudentsT::new(0.0, 1.0, (fewest - 1.0).min(1e4)).ok().filter(|_| fewest >= LEAST_ROWS)
         else {
             return Ok((Outcome::Inconclusive, None));
@@ -112,7 +116,11 @@ impl Supposition {
 
         let [here, there] = [first_row, second_row].map(|row| each.figure(row, &column));
         let [first_cases, second_cases] = [first_row, second_row].map(|row| each.figure(row, "cases"));
-        let verb = if names::is_plural(name) && !name.contains(" of ") { "are" } else { "is" };
+        let verb = if names::is_plural(name.split(" per ").next().unwrap_or(name)) && !name.contains(" of ") {
+            "are"
+        } else {
+            "is"
+        };
         let headline =
             say!("The {} {} {} for {}, against {} for {}.", name, verb, here, first_name, there, second_name);
         let [difference, from, to] = ["difference", "interval_from", "interval_to"].map(|column| gap.figure(0, column));
@@ -121,10 +129,11 @@ impl Supposition {
         if self.value.is_some() {
             explanation.push(say!("It rests on {} and {} {}.", first_cases, second_cases, study.nouns()));
         }
-        explanation.extend(self.challenge(study, first, second).filter(|_| differ && !is_total));
         if differ && self.rests_on_time(study, first) {
             explanation
                 .push(say!("Such a count also depends on how long each has had, which may be all that the gap shows."));
+        } else if differ && !is_total && self.per.is_none() {
+            explanation.extend(self.challenge(study, first, second));
         }
         let why_it_matters = match (outcome, self.supposed) {
             (Outcome::Supported, Supposed::Same) => {
@@ -149,13 +158,14 @@ impl Supposition {
             ),
         };
         let method = match (is_total, is_rate) {
+            _ if self.per.is_some() => "95% interval for a difference of ratios, by the delta method",
             (true, _) => "95% interval for a difference of totals",
             (_, true) => "95% interval for a difference of rates",
             _ => "Welch's 95% interval for a difference of means",
         };
         let widened = [(deflation > 1.1, "rows that belong together"), (pairs > 1, "the choice of the widest pair")];
         let widened = widened.iter().filter(|(applies, _)| *applies).map(|(_, reason)| reason).join(" and for ");
-        let columns = self.value.iter().chain([first, second]).flat_map(Expr::source_columns);
+        let columns = self.value.iter().chain(&self.per).chain([first, second]).flat_map(Expr::source_columns);
         let rest = Finding {
             kind: Kind::Gap,
             columns: columns.flat_map(|at| study.columns_behind(at)).unique().collect(),
@@ -174,7 +184,13 @@ impl Supposition {
     fn squared_error(&self, study: &Study, is_total: bool, is_rate: bool) -> Expr {
         let Some(value) = self.value.clone() else { return self.measure.expr.clone() };
         let square = value.clone().call(Function::ToNumber) * value.clone();
-        if is_total {
+        if let Some(per) = &self.per {
+            // The delta method.
+            let (per, ratio) = (per.clone().call(Function::ToNumber), self.measure.expr.clone());
+            let [both, whole] = [value * per.clone(), per.clone() * per.clone()].map(|it| study.total(it));
+            let scatter = study.total(square) - ratio.clone() * both * 2 + ratio.clone() * ratio * whole;
+            scatter / (study.total(per.clone()) * study.total(per))
+        } else if is_total {
             study.total(square)
         } else if is_rate {
             let rate = (study.total(value) + 1) / (study.count() + 2);

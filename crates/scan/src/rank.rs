@@ -6,7 +6,7 @@ use itertools::Itertools;
 use vouch_evidence::Kind;
 
 use crate::study::{Order, VariableId};
-use crate::{Lead, Study};
+use crate::{Lead, Study, words};
 
 /// A lead worth less than this share of the best is not worth the reader's time.
 const LEAST_SHARE_OF_BEST: f64 = 0.05;
@@ -20,6 +20,8 @@ const SAME_LESSER_TABLE: f64 = 0.45;
 const SAME_COLUMN_ELSEWHERE: f64 = 0.25;
 const SAME_GROWTH_ELSEWHERE: f64 = 0.1;
 const LATER_TABLE: f64 = 0.75;
+/// How the rows of a lesser table divide up mostly repeats how their parents do.
+const LESSER_DESCRIPTION: f64 = 0.4;
 /// Tables whose main measures are at least this prominent count the same.
 const PROMINENT: f64 = 0.7;
 /// What no one table shows is the reason to look at several, so the first such lead is worth this much more.
@@ -71,8 +73,14 @@ impl Ranking {
         let is_beside =
             |lead: &Lead| !study.focus.targets.is_empty() && !lead.target.iter().chain(&lead.explainers).any(is_asked);
         let steered = |lead: &Lead| steered(lead) * if is_beside(lead) { BESIDE_THE_GOAL } else { 1.0 };
-        let waiting =
-            |lead: Lead| Waiting { worth: of_table * lead.score * steered(&lead), study: Arc::clone(study), lead };
+        let is_lesser = self.studies > 1;
+        let described =
+            |lead: &Lead| if is_lesser && lead.kind == Kind::Concentration { LESSER_DESCRIPTION } else { 1.0 };
+        let waiting = |lead: Lead| Waiting {
+            worth: of_table * lead.score * steered(&lead) * described(&lead),
+            study: Arc::clone(study),
+            lead,
+        };
         self.waiting.extend(leads.into_iter().filter(|lead| lead.score > 0.0).map(waiting));
         self.waiting.sort_by(|a, b| b.worth.total_cmp(&a.worth));
         self.waiting.truncate(MOST_RANKED);
@@ -109,7 +117,10 @@ impl Ranking {
                 let is_main = self.main.as_ref().is_some_and(|main| Arc::ptr_eq(main, study));
                 it.worth *= if is_main { SAME_TABLE } else { SAME_LESSER_TABLE }
                     * novelty(study, &it.lead, shown, &mut association);
-            } else if it.lead.kind == shown.kind && !shown.values.is_empty() && it.lead.values == shown.values {
+            } else if (it.lead.kind == shown.kind || (is_temporal(it.lead.kind) && is_temporal(shown.kind)))
+                && shown.values.iter().any(|it| words::is_telling(it))
+                && it.lead.values == shown.values
+            {
                 it.worth = 0.0;
             } else if is_growth(&it.lead) && is_growth(shown) {
                 it.worth *= SAME_GROWTH_ELSEWHERE;

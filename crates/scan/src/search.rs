@@ -58,8 +58,10 @@ impl Study {
         };
         let idle = self.contrasts().breakdowns[0].iter().filter(is_idle).map(|it| it.parts(self).1.name.as_str());
         match &idle.unique().take(3).collect_vec()[..] {
-            [] if let Some(count) =
-                self.variables.iter().find(|it| it.counts_children && self.by_definition(it, main))
+            [] if let Some(count) = self
+                .variables
+                .iter()
+                .find(|it| it.counts_children && it.name.starts_with("number") && self.by_definition(it, main))
                 && main.is_leaving() =>
             {
                 Some(format!("Those who left have had less time, so their {} was not compared.", count.name))

@@ -23,7 +23,7 @@ pub(super) fn test(inquiry: &mut Inquiry) -> Result<bool> {
             return Ok(true);
         }
     };
-    let Comparison { table, measure, value, filters, supposed, reading, .. } = comparison.clone();
+    let Comparison { table, measure, value, per, filters, supposed, reading, .. } = comparison.clone();
     inquiry.run.reading = Some(reading);
     let focus = Focus {
         filters: filters.into_iter().map(|filter| filter.expr).collect(),
@@ -37,7 +37,7 @@ pub(super) fn test(inquiry: &mut Inquiry) -> Result<bool> {
         (inquiry.run.status, inquiry.run.message) = (Status::NeedsModel, Some(message.into()));
         return Ok(true);
     };
-    let (supposition, mut questions) = (Supposition { measure, value, supposed }, Questions::new(inquiry));
+    let (supposition, mut questions) = (Supposition { measure, value, per, supposed }, Questions::new(inquiry));
     let ranked = comparison.groups().map(|groups| supposition.ranked(&study, &mut questions, groups)).transpose()?;
     let picked = comparison.sets(&ranked.unwrap_or_default());
     let values =

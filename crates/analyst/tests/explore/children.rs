@@ -87,3 +87,12 @@ fn a_goal_may_name_the_children() {
     let run = explore_all(&[("orders", &orders), ("returns", &returns)], &request);
     assert!(run.reading.unwrap().starts_with("Read the goal as: what affects the return rate."));
 }
+
+#[test]
+fn an_event_with_a_date_of_its_own_is_counted_by_that_date() {
+    let [accounts, _] = accounts_and_tickets(|_| 1.0);
+    let run = supposing(&[("accounts", &accounts)], "churn rose in 2024");
+    let churned_in = |year: &str| accounts.0.iter().filter(|row| row[5].starts_with(year)).count();
+    let figures = format!("is {} for 2024, against {} for 2023.", churned_in("2024"), churned_in("2023"));
+    assert!(run.findings[0].headline.ends_with(&figures), "{}", run.findings[0].headline);
+}

@@ -106,3 +106,45 @@ fn a_word_that_could_change_the_sense_is_never_passed_over() {
         assert_eq!((run.status, run.hypotheses.len()), (Status::NeedsModel, 0), "{statement}: {:?}", run.reading);
     }
 }
+
+#[test]
+fn most_is_a_count_against_all_the_rest() {
+    check(&[
+        ("most returned parcels are from Cork", Inconclusive, "number of parcels, for Cork against the rest, where"),
+        ("most parcels are express", Contradicted, "number of parcels, for express against the rest"),
+    ]);
+}
+
+#[test]
+fn a_size_for_the_gap_is_declined() {
+    for statement in ["Cork has twice the return rate of Ayr", "express is 5 hours faster than freight"] {
+        let run = supposing(&[("parcels", &table())], statement);
+        assert!(run.hypotheses.is_empty() && run.message.unwrap().ends_with("Leave the size out."), "{statement}");
+    }
+}
+
+/// The web has many small orders at a thin margin, and the shop a few large ones.
+fn orders() -> Sheet {
+    sheet(2_000, 2, |random, at| {
+        let is_web = random.random_bool(0.8);
+        let sales = if is_web { 50.0 } else { 90.0 } + 10.0 * noise(random);
+        row! {
+            "order_id": at, "channel": if is_web { "web" } else { "shop" }, "sales": cents(sales),
+            "profit": cents(sales * (if is_web { 0.1 } else { 0.2 } + 0.05 * noise(random))),
+        }
+    })
+}
+
+#[test]
+fn earnings_are_a_total_unless_the_rows_are_named() {
+    for (statement, outcome, measure) in [
+        ("web has higher sales than shop", Supported, "total sales"),
+        ("web orders have higher sales than shop orders", Contradicted, "average sales"),
+        ("web has higher average sales than shop", Contradicted, "average sales"),
+        ("shop has a higher profit margin than web", Supported, "profit margin"),
+    ] {
+        let run = supposing(&[("orders", &orders())], statement);
+        assert_eq!(run.hypotheses[0].outcome, outcome, "{statement}");
+        assert!(run.reading.as_ref().unwrap().starts_with(measure), "{statement}: {:?}", run.reading);
+    }
+}

@@ -4,7 +4,7 @@ use vouch_query::plan::Comparison;
 
 use super::conditions::{presence, test};
 use super::fields::{adjective, column, field, rows};
-use super::numbers::whole;
+use super::numbers::{number, unit, whole};
 use super::parses::{At, Cover, Input, Parses};
 use super::{measures, time};
 use crate::lexicon;
@@ -25,6 +25,9 @@ pub enum Part {
     },
     Way(Way),
     Than,
+    Compare,
+    /// "Most of the rows are …".
+    Majority,
     Rest,
     Not,
     OverTime,
@@ -109,23 +112,22 @@ const FILLERS: &str = "think|believe|suspect|guess|bet|true|true that|generally|
     away|ahead|along|looking|rate|rates|percentage|money";
 const BECOMING: &str = "get|gets|getting|got|gotten|seem|seems|tend to|tends to|turn out|become|becomes|run|runs";
 const LEADS: &str = "with|by|across|through|via|under|near|along with";
-const OVER_THE_YEARS: &str = "over the years|over the decades|over the months|over the period|year on year|\
-    year over year|year after year|year by year|every year|each year|month on month|month over month|lately|recently";
+const OVER_THE_YEARS: &str = "over the years|over the decades|over the months|over the period|lately|recently";
 const OTHERS: &str = "the rest|rest|others|everyone else|everything else|anyone else|elsewhere|all others|otherwise|\
     other|any other|all other|average|usual|those without|those who do not|those that do not|those who did not|\
-    those who are not|those that are not";
+    those who are not|those that are not|without|without one|without it|not";
 const CHANCE: &str = "risk of|chance of|chances of|odds of|likelihood of|probability of|rate of|rates of|share of|\
     proportion of";
 
 /// Each class with which way it leans.
 const MANY: [(&str, Lean, Form); 4] = [
-    ("more|more times", Lean::Up, Form::Comparative),
-    ("less|fewer", Lean::Down, Form::Comparative),
+    ("more|more times|at least as", Lean::Up, Form::Comparative),
+    ("less|fewer|at most as", Lean::Down, Form::Comparative),
     ("most", Lean::Up, Form::Superlative),
     ("least|fewest", Lean::Down, Form::Superlative),
 ];
 const COMMON: [(&str, Lean, Form); 4] = [
-    ("more common|more frequent|more popular|more numerous|commoner|busier|outnumber", Lean::Up, Form::Comparative),
+    ("more common|more frequent|more popular|more numerous|commoner|busier", Lean::Up, Form::Comparative),
     ("less common|less frequent|less popular|rarer|quieter", Lean::Down, Form::Comparative),
     ("most common|most frequent|most popular|commonest|busiest", Lean::Up, Form::Superlative),
     ("least common|least frequent|least popular|rarest|quietest", Lean::Down, Form::Superlative),
@@ -200,16 +202,35 @@ const OTHER_WAYS: [(&str, Lean, Form); 20] = [
         Lean::Different,
         Form::Follows,
     ),
-    ("same|similar|equal|equally|just as|as much", Lean::Same, Form::Comparative),
+    ("same|similar|equal|equally|just as|as much|as many|as often|as frequently", Lean::Same, Form::Comparative),
     ("unrelated|independent|uncorrelated|unaffected|alike|regardless", Lean::Same, Form::Follows),
 ];
 
 impl Input<'_> {
+    /// Does it say how large the gap is, as in "twice as" and "5 days longer"?
+    pub fn sizes_the_gap(&self) -> bool {
+        let is_a_gap = |at: At<'_>| {
+            let unit = |at| {
+                At::take(at, |word| {
+                    (is_in(PERCENT, &word.text) || is_in("times|x|point|points", &word.text)).then_some(())
+                })
+                .or(unit(at).map(|_| ()))
+            };
+            let sized = number(at)
+                .maybe_past(unit)
+                .when(|_, end| end.sees("as") || ways(end).when(|way, _| way.form == Form::Comparative).is_some());
+            let has_a_unit =
+                number(at).next(unit).is_some() && !at.is_after("than|over|under|above|below|least|most|of|for|with");
+            at.sees("twice|double|doubled|triple|tripled|halved|half as") || (has_a_unit && sized.is_some())
+        };
+        (0..self.text.words.len()).any(|place| is_a_gap(self.at(place)))
+    }
+
     /// The ways to read the whole hypothesis, or the place of the word that stops them.
     pub fn claims(&self) -> Result<Vec<Cover<Part>>, usize> {
         self.covers(|at| {
             let parts = named(at).cost(cost::NAMED).or(ways(at).map(Part::Way).cost(cost::KEYWORD)).or(small_words(at));
-            parts.map(|part| vec![part]).or(likelihoods(at)).or(idle(at).map(|()| Vec::new()))
+            parts.map(|part| vec![part]).or(likelihoods(at)).or(excesses(at)).or(idle(at).map(|()| Vec::new()))
         })
     }
 }
@@ -257,6 +278,15 @@ fn likelihoods(at: At<'_>) -> Parses<'_, Vec<Part>> {
     parts.cost(cost::NAMED + cost::KEYWORD)
 }
 
+/// A verb that is `higher than` in one word.
+fn excesses(at: At<'_>) -> Parses<'_, Vec<Part>> {
+    let sorts =
+        at.choose(&[("exceed|exceeds|exceeded|surpass|surpasses", Sort::Any), ("outnumber|outnumbers", Sort::Common)]);
+    sorts
+        .map(|sort| vec![Part::Way(Way { lean: Lean::Up, form: Form::Comparative, sort }), Part::Than])
+        .cost(cost::KEYWORD)
+}
+
 fn leaning<'a>(at: At<'a>, classes: &[(&str, Lean, Form)]) -> Parses<'a, (Lean, Form)> {
     let each = classes.iter().map(|(class, lean, form)| at.expect(class).map(|()| (*lean, *form)));
     each.fold(at.yields_each([]), Parses::or)
@@ -285,9 +315,11 @@ fn ways(at: At<'_>) -> Parses<'_, Way> {
     let implying = |classes, field: &dyn Fn() -> Option<Field>| {
         leaning(at, classes).keep(|(lean, form)| Some(Way { lean, form, sort: Sort::Own(field()?) }))
     };
-    let implied = implying(&SIZES, &|| scope.size())
-        .or(implying(&LENGTHS, &|| scope.time_taken()))
-        .or(implying(&MERITS, &|| scope.measuring("rating score")));
+    let implied = implying(&SIZES, &|| scope.size()).or(implying(&LENGTHS, &|| scope.time_taken())).or(implying(
+        &MERITS,
+        &|| scope.measuring("rating score"),
+    )
+    .when(|_, end| rows(end).is_some()));
     adjectives.or(graded).or(qualities.into_iter().fold(general, Parses::or).cost(2)).or(implied.cost(4))
 }
 
@@ -308,31 +340,47 @@ fn small_words(at: At<'_>) -> Parses<'_, Part> {
         (LEADS, Part::Lead),
         (PAUSE, Part::Verb),
         ("not|no|nothing", Part::Not),
+        ("compare", Part::Compare),
     ]);
+    let links = links.or(at.expect("as").when(|(), _| at.has_behind("as")).map(|()| Part::Than));
+    let links = links.when(|part, _| *part != Part::When || !(at.sees("as") && at.has_behind("as")));
+    let majority = at.expect("most|the majority|a majority|more than half|over half").when(|(), _| at.place == 0);
+    let links = links.or(majority.map(|()| Part::Majority)).when(|part, end| *part != Part::Not || !end.is_at_end());
     let keywords = at.choose(&[
         (OVER_TIME, Part::OverTime),
         (OVER_THE_YEARS, Part::OverTime),
         (SUM, Part::Total),
         (MEAN, Part::Mean),
     ]);
-    let rest = at.expect(OTHERS).when(|(), _| at.has_behind("than|vs|versus|compared|against")).map(|()| Part::Rest);
+    let rest = at
+        .expect(OTHERS)
+        .when(|(), end| {
+            at.has_behind("than|vs|versus|compared|against") && (end.is_at_end() || !at.sees("without|not"))
+        })
+        .map(|()| Part::Rest);
     let unknown = at.take(|word| lexicon::is_unknown(word).then_some(Part::Unknown(at.place)));
     (links.cost(cost::IDLE + 1))
         .or(keywords.or(rest).cost(cost::KEYWORD))
+        .or(per_row(at).map(|()| Part::Mean).cost(cost::IDLE))
         .or(verb(at).map(|()| if at.sees(BECOMING) { Part::Be } else { Part::Verb }).cost(cost::VERB))
         .or(unknown.cost(cost::UNKNOWN))
 }
 
-fn idle(at: At<'_>) -> Parses<'_, ()> {
-    let per_row = at.expect("per|a|each").next(rows).when(|(_, is_plural), _| !is_plural).map(|_| ());
+fn per_row(at: At<'_>) -> Parses<'_, ()> {
+    let per_row = at.expect(PER).next(rows).when(|(_, is_plural), _| !is_plural).map(|_| ());
     // "Pay less per room", of a price per room.
     let is_in_a_name = |word: &str| {
         let unit = format!("per {word}");
         at.has_name(|sense| matches!(sense, Sense::Field(field) if field.name.ends_with(&unit)))
     };
-    let per_row = per_row.or(at.expect(PER).next(|at| at.take(|word| is_in_a_name(&word.text).then_some(()))));
+    per_row.or(at.expect(PER).next(|at| at.take(|word| is_in_a_name(&word.text).then_some(()))))
+}
+
+fn idle(at: At<'_>) -> Parses<'_, ()> {
     let asides = at.expect(FILLERS).or(at.expect(AFTER_NAME)).or(at.expect(AFTER_NUMBER)).or(at.expect(ASIDE));
-    (at.expect(IDLE).or(at.expect("that|who|whose|which|and|or|to|of|between")).cost(cost::IDLE))
-        .or(asides.or(at.expect(MEDIAN)).cost(cost::VERB))
-        .or(per_row.cost(cost::IDLE))
+    (at.expect(IDLE)
+        .when(|(), _| !at.sees("as"))
+        .or(at.expect("that|who|whose|which|and|or|to|of|between"))
+        .cost(cost::IDLE))
+    .or(asides.or(at.expect(MEDIAN)).cost(cost::VERB))
 }

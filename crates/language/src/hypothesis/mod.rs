@@ -20,6 +20,7 @@ use crate::question::{Field, Kind, Quantity, Test, list};
 use crate::read::{self, MOST_BYTES, MOST_WORDS};
 use crate::scope::{Scope, Sense};
 use crate::text::Text;
+use crate::vocabulary::{MEDIAN, SELLING, is_in};
 use crate::{Condition, Declined, relevant_tables};
 use moves::Claim;
 use sides::{Compared, Sides};
@@ -37,6 +38,8 @@ pub struct Comparison {
     pub measure: Measure,
     /// The measure in one row, which is 1 or 0 for a rate. None for a count.
     pub value: Option<Expr>,
+    /// Where the measure is a ratio of totals, what `value` is set against.
+    pub per: Option<Expr>,
     /// They hold for both sets.
     pub filters: Vec<Condition>,
     pub supposed: Supposed,
@@ -100,7 +103,8 @@ pub fn hypothesis(catalog: &Catalog, raw: &str, today: NaiveDate) -> Result<Comp
 
 /// The cheapest reading that any table gives, or else the failure that came nearest to one.
 fn best(catalog: &Catalog, tables: &[&Table], text: &Text, today: NaiveDate) -> Result<Comparison, Declined> {
-    let matches = Matcher::new(text).matches(catalog, tables, &[]);
+    let mut matches = Matcher::new(text).matches(catalog, tables, &[]);
+    matches.extend(lexicon::events(text, tables));
     let attempts = tables.iter().map(|table| {
         let scope = Scope::new(catalog, table, today);
         let mut names = scope.names(text, &matches);
@@ -117,6 +121,11 @@ fn best(catalog: &Catalog, tables: &[&Table], text: &Text, today: NaiveDate) -> 
 }
 
 fn attempt(input: &Input) -> (u32, Result<Comparison, Declined>) {
+    if input.sizes_the_gap() {
+        let message =
+            "vouch tests which is higher, and gives the size of the gap with its interval. Leave the size out.";
+        return (0, Err(Declined::new(Status::NeedsModel, message)));
+    }
     let covers = match input.claims() {
         Ok(covers) => covers,
         Err(stuck) => return (u32::MAX - stuck as u32, Err(read::not_understood(input, &[], stuck))),
@@ -124,9 +133,10 @@ fn attempt(input: &Input) -> (u32, Result<Comparison, Declined>) {
     let mut read = covers.iter().map(|cover| (cover, compared(input, cover)));
     let Some((cover, (comparison, dearer))) = read.find_map(|(cover, outcome)| Some((cover, outcome.ok()?))) else {
         let unknown = unknown_words(&covers[0]);
-        let declined = match compared(input, &covers[0]) {
-            Err(message) if unknown.is_empty() => Declined::new(Status::NeedsModel, message),
-            _ => read::not_understood(input, &unknown, 0),
+        let mut reasons = covers.iter().filter_map(|cover| compared(input, cover).err());
+        let declined = match reasons.find(|reason| reason != moves::NO_COMPARISON) {
+            None if !unknown.is_empty() => read::not_understood(input, &unknown, 0),
+            reason => Declined::new(Status::NeedsModel, reason.as_deref().unwrap_or(moves::NO_COMPARISON)),
         };
         return (covers[0].cost, Err(declined));
     };
@@ -151,16 +161,25 @@ fn compared(input: &Input, cover: &Cover<Part>) -> Result<(Comparison, u32), Str
         return Err(moves::NO_COMPARISON.into());
     }
     let claim = Claim::of(input, cover.phrases.iter().map(|part| Part::clone(part)).collect())?;
-    let Compared { quantity, supposed, sides, mut filters } = sides::compared(claim)?;
+    let Compared { quantity, supposed, sides, mut filters } = sides::compared(input.text, claim)?;
+    let quantity = counted(input, quantity)?;
+    let mut per = None;
     let value = match &quantity {
+        Quantity::Proportion(part, whole) => {
+            per = whole.field().map(|field| field.expr.clone());
+            part.field().map(|field| field.expr.clone())
+        }
         Quantity::Of(_, field) => Some(field.expr.clone()),
         Quantity::Share(whole, event) if **whole == Quantity::Count => Some(event.expr().indicator()),
         _ if quantity.is_count() => None,
-        _ => return Err("No interval can be put on a ratio or a metric. Compare an average, a rate or a total.".into()),
+        _ => return Err("No interval can be put on a metric. Compare an average, a rate or a total.".into()),
     };
     let measured = quantity.field().or(quantity.part().and_then(Test::field));
     if measured.is_some_and(|field| field.is_inherited) {
         return Err("That measure is a parent's, and would be repeated for each of its rows.".into());
+    }
+    if measured.is_some_and(|it| scope.counts_children(it)) && sides.field().is_some_and(|it| it.tells_rows_apart()) {
+        return Err("That compares single rows, which have no spread to judge by.".into());
     }
     if let Some(units) = measured.and_then(|field| field.unit_from.as_ref())
         && !filters
@@ -181,15 +200,30 @@ fn compared(input: &Input, cover: &Cover<Part>) -> Result<(Comparison, u32), Str
     }
     let expr = quantity.expr(&scope.cases()).ok_or(moves::NO_COMPARISON)?;
     let measure = Measure { name: wording::measure(scope, &quantity), expr, unit: quantity.unit() };
+    let dated_by = match &sides {
+        Sides::Named(Test::During(clock, _), _)
+            if scope.fields().iter().filter(|it| it.kind == Kind::Moment).count() > 1 =>
+        {
+            format!(" by {}", clock.name)
+        }
+        _ => String::new(),
+    };
     let scoped = filters.iter().map(|filter| format!(", where {}", filter.clause())).join("");
     let said = |at: &usize| format!("“{}”", input.text.said(*at..at + 1));
     let passed_over = (!unknown.is_empty()).then(|| format!("passed over {}", list(unknown.iter().map(said).unique())));
-    let opening = format!("{}, for {}{scoped}", measure.name, wording::sides(scope, &sides, supposed));
-    let reading = [opening].into_iter().chain(read::loose_names(input, cover)).chain(passed_over).join("; ");
+    let as_mean = input
+        .text
+        .words
+        .iter()
+        .any(|word| is_in(MEDIAN, &word.text))
+        .then(|| "the mean is tested, and not the median".into());
+    let opening = format!("{}, for {}{dated_by}{scoped}", measure.name, wording::sides(scope, &sides, supposed));
+    let reading =
+        [opening].into_iter().chain(read::loose_names(input, cover)).chain(passed_over).chain(as_mean).join("; ");
     let names = if let Sides::Named(first, second) = &sides { Some(wording::sets(scope, first, second)) } else { None };
     let filters = filters.iter().map(Condition::from).collect();
     let comparison =
-        Comparison { table: scope.table.name.clone(), measure, value, filters, supposed, reading, sides, names };
+        Comparison { table: scope.table.name.clone(), measure, value, per, filters, supposed, reading, sides, names };
     Ok((comparison, if is_by_parent { BY_PARENT } else { 0 }))
 }
 
@@ -199,4 +233,16 @@ fn owners_named(input: &Input, field: &Field) -> Option<String> {
     let owners = names::plural(&input.scope.catalog.noun(&field.column.as_ref()?.table));
     let is_said = input.text.words.iter().any(|word| owners.rsplit(' ').next() == Some(&word.text));
     (is_said || field.is_flag()).then_some(owners)
+}
+
+/// The tracks of a genre are the rows of their own table, and those that it sells are the lines of the sales.
+fn counted(input: &Input, quantity: Quantity) -> Result<Quantity, String> {
+    let are_sold = input.text.words.iter().any(|word| is_in(SELLING, &word.text));
+    let is_elsewhere = || Err("Those are counted in another table.".into());
+    match quantity {
+        _ if quantity.is_count() && are_sold && input.scope.has_sales_elsewhere() => is_elsewhere(),
+        Quantity::Distinct(field) if field.is_inherited && are_sold => Ok(Quantity::Count),
+        Quantity::Distinct(field) if field.is_inherited => is_elsewhere(),
+        quantity => Ok(quantity),
+    }
 }

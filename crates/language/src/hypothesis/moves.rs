@@ -31,9 +31,15 @@ pub struct Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
-    pub fn of(input: &Input<'a>, parts: Vec<Part>) -> Result<Self, String> {
+    pub fn of(input: &Input<'a>, mut parts: Vec<Part>) -> Result<Self, String> {
         if !(0..parts.len()).all(|at| may_pass_over(input, &parts, at)) {
             return Err(NO_COMPARISON.into());
+        }
+        // "Pay of men vs women" only says that they differ.
+        if !parts.iter().any(|it| matches!(it, Part::Way(_) | Part::When))
+            && parts.iter().any(|it| [Part::Than, Part::Compare].contains(it))
+        {
+            parts.push(Part::Way(Way { lean: Lean::Different, form: Form::Follows, sort: Sort::Any }));
         }
         let mut claim = Self { scope: input.scope, moves: Vec::new(), parts: parts.into_iter().map(Some).collect() };
         let than = claim.parts.iter().position(|part| *part == Some(Part::Than)).unwrap_or(usize::MAX);
@@ -63,7 +69,17 @@ impl<'a> Claim<'a> {
     }
 
     fn take_move(&mut self, way: &Way, at: usize) -> Option<Result<Move, String>> {
+        // "More men than women" counts them.
+        let counts_sets = way.sort == Sort::Many
+            && self.measure_before(at, way).is_none()
+            && matches!(self.parts.get(at + 1), Some(Some(Part::Set(_))))
+            && self.parts[at..]
+                .iter()
+                .skip_while(|it| **it != Some(Part::Than))
+                .any(|it| matches!(it, Some(Part::Set(_))))
+            && !self.parts[..at].iter().any(|it| matches!(it, Some(Part::Set(_))));
         let found = match &way.sort {
+            _ if counts_sets => Some((at, Quantity::Count)),
             Sort::Common => None,
             // In "heavier ones cost more" the cost is the next word's.
             Sort::Own(_) if matches!(self.parts.get(at + 2), Some(Some(Part::Way(next))) if next.sort == Sort::Many) => {
@@ -129,7 +145,10 @@ impl<'a> Claim<'a> {
         // "Smokers are higher" measures nothing, where "students default more" and "churn is higher" do.
         let is_a_subject = |(place, quantity): &(usize, Quantity)| {
             let is_alone = !self.parts[..*place].iter().any(|it| matches!(it, Some(Part::Set(_))));
-            quantity.part().is_some() && is_alone && more_is_better(quantity).is_none()
+            !matches!(self.parts[*place], Some(Part::Quantity(_)))
+                && quantity.part().is_some()
+                && is_alone
+                && more_is_better(quantity).is_none()
         };
         let clause = || (0..at).rev().take_while(|place| self.parts[*place] != Some(Part::Verb)).filter_map(found);
         let mut measures = clause().filter(|it| !is_a_subject(it));
@@ -148,6 +167,8 @@ impl<'a> Claim<'a> {
             }
             Part::Field(field) if field.is_number() && !field.is_time() => mean_of(field),
             Part::Field(field) if field.kind == Kind::Thing && counts => Quantity::count_of(field),
+            // A parcel is not returned any faster.
+            _ if way.sort == Sort::Quality && matches!(way.lean, Lean::Up | Lean::Down) => return None,
             Part::Field(field) => Quantity::rate(Test::event(field)?),
             Part::Set(test) if test.is_event() => Quantity::rate(test.clone()),
             Part::Rows { is_plural: true } if counts => Quantity::Count,
@@ -185,6 +206,14 @@ fn may_pass_over(input: &Input, parts: &[Part], at: usize) -> bool {
         Part::Field(field) => field.is_number(),
         part => matches!(part, Part::Quantity(_)),
     };
+    // "Resolved faster" is the time to resolution.
+    let names_the_step = |part: &Part| {
+        let Part::Way(Way { sort: Sort::Own(field), .. }) = part else { return false };
+        input.text.words[word].text.get(..5).is_some_and(|start| field.name.contains(start))
+    };
+    if parts.iter().any(names_the_step) {
+        return true;
+    }
     let is_a_noun = match before {
         None => !matches!(after, Some(Part::Rows { .. } | Part::Set(_) | Part::Unknown(_))),
         Some(Part::Set(_) | Part::Rest) => true,

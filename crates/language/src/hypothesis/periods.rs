@@ -9,13 +9,19 @@ use crate::question::{Clock, Span};
 const SLACK: f64 = 0.04;
 
 /// Two stretches of as many whole periods. With no span they are the halves of the data. "Since" a period, they are
-/// the latest stretch and the one that ends with that period. "In" a period, they are it and the one before.
-pub fn later_and_earlier(clock: &Clock, span: Option<Span>) -> Option<[Period; 2]> {
+/// the latest stretch and the one that ends with that period. "After" one they meet at its end, and "in" one they
+/// are it and the one before.
+pub fn later_and_earlier(clock: &Clock, span: Option<Span>, says_after: bool) -> Option<[Period; 2]> {
     let covered = clock.covered?;
     let stretches = |grain: Grain| {
         let slack = (SLACK * grain.days()) as i64;
         let start = grain.add(grain.start_of(Grain::Day.add(covered.start, -1 - slack)), 1);
         let end = grain.start_of(Grain::Day.add(covered.end, slack));
+        if let Some(Span::Since(next)) = span.filter(|_| says_after) {
+            let length = grain.between(start, next.start).min(grain.between(next.start, end));
+            let later = Period { start: next.start, end: grain.add(next.start, length) };
+            return (length > 0).then(|| [later, later.shifted(grain, -length)]);
+        }
         let (length, earlier_end) = match span {
             Some(Span::Since(first)) => {
                 let until = grain.start_of(first.end);

@@ -4,13 +4,15 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 use vouch_query::plan::{Comparison, Grain};
-use vouch_query::{Supposed, roles};
+use vouch_query::roles::hints::EARNINGS;
+use vouch_query::{Supposed, names};
 
 use super::moves::{Claim, Move, NO_COMPARISON};
 use super::periods;
 use crate::grammar::claims::{Form, Part};
-use crate::question::{Bound, Field, Kind, Quantity, Span, Statistic, Test};
+use crate::question::{Bound, Clock, Field, Kind, Quantity, Span, Statistic, Test};
 use crate::scope::Scope;
+use crate::text::Text;
 
 /// Among more groups than this, the highest and the lowest are too small to say anything.
 const MOST_GROUPS: u64 = 100;
@@ -59,15 +61,26 @@ struct Left<'a> {
     parts: Vec<Option<Part>>,
     sets: Vec<Set>,
     numbers: Vec<Field>,
+    clock: Option<Clock>,
+    says_after: bool,
 }
 
-pub fn compared(Claim { scope, mut moves, parts }: Claim) -> Result<Compared, String> {
-    let mut left = Left::new(scope, parts)?;
+pub fn compared(text: &Text, Claim { scope, mut moves, parts }: Claim) -> Result<Compared, String> {
+    let mut left = Left::new(scope, text, parts)?;
+    if left.has(&Part::Majority).is_some() {
+        return if moves.is_empty() { left.majority() } else { Err(NO_COMPARISON.into()) };
+    }
     // Of two moves, the result is an event, or else the one that no `when` leads to, or else the second.
     moves.sort_by_key(|it| (it.form != Form::Plain, it.quantity.field().is_none(), !it.is_led));
     let main = moves.pop().filter(|it| it.form != Form::Plain).ok_or(NO_COMPARISON)?;
+    let event_clock = main.quantity.part().and_then(|event| scope.event_clock(event));
+    left.date_by(event_clock.as_ref());
     let sides = match &moves[..] {
         [] => left.sides(&main)?,
+        // "Sales grew faster" compares two changes.
+        [driver] if matches!(driver.form, Form::Changes | Form::Changed) && !driver.is_led => {
+            return Err(NO_COMPARISON.into());
+        }
         [driver] if main.form != Form::Superlative => {
             let field =
                 driver.quantity.field().filter(|_| matches!(driver.supposed, Supposed::Higher | Supposed::Lower));
@@ -86,19 +99,25 @@ pub fn compared(Claim { scope, mut moves, parts }: Claim) -> Result<Compared, St
     {
         return Err(NO_COMPARISON.into());
     }
-    let quantity = left.quantity(&main, &sides);
+    if left.sets.iter().array_combinations().any(|[a, b]| a.test.excludes(&b.test)) {
+        return Err(ONE_PAIR.into());
+    }
+    // An event with a date of its own is counted by that date. Its rate would go by when each row began.
+    let is_dated = event_clock.is_some() && matches!(sides, Sides::Named(Test::During(..), _));
+    let counted = main.quantity.part().filter(|_| is_dated).cloned();
+    let quantity = if is_dated { Quantity::Count } else { left.quantity(&main, &sides) };
     if let Sides::Named(Test::During(clock, first), Test::During(_, second)) = &sides
         && (quantity.adds_up() || quantity.is_count())
         && !periods::are_as_long(clock, *first, *second)
     {
         return Err("The data covers more of one period than of the other, so their totals cannot be compared.".into());
     }
-    let filters = left.sets.into_iter().map(|set| set.test).dedup().collect();
+    let filters = left.sets.into_iter().map(|set| set.test).chain(counted).dedup().collect();
     Ok(Compared { quantity, supposed: main.supposed, sides, filters })
 }
 
 impl<'a> Left<'a> {
-    fn new(scope: &'a Scope<'a>, parts: Vec<Option<Part>>) -> Result<Self, String> {
+    fn new(scope: &'a Scope<'a>, text: &Text, parts: Vec<Option<Part>>) -> Result<Self, String> {
         let (mut sets, mut numbers) = (Vec::new(), Vec::new());
         for (place, part) in parts.iter().enumerate() {
             let is_led = place > 0 && matches!(parts[place - 1], Some(Part::Lead | Part::When));
@@ -110,7 +129,50 @@ impl<'a> Left<'a> {
                 _ => {}
             }
         }
-        Ok(Self { scope, parts, sets, numbers })
+        let says_after = text.words.iter().any(|word| word.text == "after");
+        Ok(Self { scope, parts, sets, numbers, clock: scope.clock.clone(), says_after })
+    }
+
+    fn date_by(&mut self, clock: Option<&Clock>) {
+        let Some(clock) = clock else { return };
+        self.clock = Some(clock.clone());
+        for set in &mut self.sets {
+            if let Test::During(own, _) = &mut set.test {
+                **own = clock.clone();
+            }
+        }
+    }
+
+    /// "Most smokers are men": among the smokers, men against the rest.
+    fn majority(mut self) -> Result<Compared, String> {
+        let verb = self.parts.iter().rposition(|it| matches!(it, Some(Part::Be | Part::Verb)));
+        let said =
+            self.sets.iter().positions(|set| verb.map_or(set.place == self.parts.len() - 1, |verb| set.place > verb));
+        let ([at], quantity) = (
+            &said.collect_vec()[..],
+            match &self.numbers[..] {
+                [] => Quantity::Count,
+                [amount] if amount.kind == Kind::Amount && amount.range.is_some_and(|(least, _)| least >= 0.0) => {
+                    Quantity::Of(Statistic::Sum, amount.clone())
+                }
+                _ => return Err(NO_COMPARISON.into()),
+            },
+        ) else {
+            return Err(ONE_PAIR.into());
+        };
+        let is_idle = |part: &Part| {
+            matches!(part, Part::Than | Part::Unknown(_)) || matches!(part, Part::Field(it) if it.is_flag())
+        };
+        if self.parts.iter().flatten().any(is_idle) {
+            return Err(NO_COMPARISON.into());
+        }
+        let sides = Sides::against_the_rest(self.sets.remove(*at).test);
+        Ok(Compared {
+            quantity,
+            supposed: Supposed::Higher,
+            sides,
+            filters: self.sets.into_iter().map(|set| set.test).collect(),
+        })
     }
 
     fn has(&self, part: &Part) -> Option<usize> {
@@ -119,13 +181,16 @@ impl<'a> Left<'a> {
 
     fn sides(&mut self, main: &Move) -> Result<Sides, String> {
         if let Some(than) = self.has(&Part::Than) {
-            return self.across(than);
+            return self.across(than, main.quantity.is_count());
         }
         let is_a_pair = |[a, b]: &[usize; 2]| self.sets[*a].test.excludes(&self.sets[*b].test);
         if let Some([first, second]) = (0..self.sets.len()).array_combinations().find(is_a_pair) {
             // "A and B are higher" compares neither with the other.
             let is_a_range = self.sets[first].place == self.sets[second].place;
             let has_no_order = matches!(main.supposed, Supposed::Same | Supposed::Different);
+            if !is_a_range && !has_no_order && self.sets[first].place + 1 != self.sets[second].place {
+                return Err(NO_COMPARISON.into());
+            }
             let second = self.sets.remove(second).test;
             let first = self.sets.remove(first).test;
             let sides = Sides::Named(first.clone(), second.clone());
@@ -163,7 +228,7 @@ impl<'a> Left<'a> {
     }
 
     /// The sets on the two sides of `than`.
-    fn across(&mut self, than: usize) -> Result<Sides, String> {
+    fn across(&mut self, than: usize, are_counted: bool) -> Result<Sides, String> {
         let (before, after): (Vec<usize>, Vec<usize>) =
             (0..self.sets.len()).partition(|at| self.sets[*at].place < than);
         let are_apart = |(a, b): &(usize, usize)| {
@@ -184,7 +249,9 @@ impl<'a> Left<'a> {
         // In "male smokers pay more than women", only one side smokes.
         let is_one_sided = |set: &Set| {
             let is_beside = [first, second].iter().any(|at| self.sets[*at].place.abs_diff(set.place) == 1);
-            is_beside && self.sets.iter().filter(|other| other.test == set.test).count() == 1
+            // In "more men than women died", both did.
+            let is_the_verb = are_counted && set.test.is_event() && set.place > self.sets[first].place;
+            is_beside && !is_the_verb && self.sets.iter().filter(|other| other.test == set.test).count() == 1
         };
         if self.sets.iter().enumerate().any(|(at, set)| ![first, second].contains(&at) && is_one_sided(set)) {
             return Err(ONE_PAIR.into());
@@ -195,7 +262,7 @@ impl<'a> Left<'a> {
 
     fn over_time(&mut self) -> Result<Sides, String> {
         let dated = self.sets.iter().position(|set| matches!(set.test, Test::During(..)));
-        let (clock, span) = match (dated.map(|at| self.sets.remove(at).test), &self.scope.clock) {
+        let (clock, span) = match (dated.map(|at| self.sets.remove(at).test), &self.clock) {
             (Some(Test::During(clock, span)), _) => (*clock, Some(span)),
             (_, Some(clock)) => (clock.clone(), None),
             (_, None) => {
@@ -203,8 +270,8 @@ impl<'a> Left<'a> {
                 return halves(self.scope, &index.ok_or("The table has no dates to follow that over.")?, true);
             }
         };
-        let both =
-            periods::later_and_earlier(&clock, span).ok_or("The data does not reach over enough of that time.")?;
+        let both = periods::later_and_earlier(&clock, span, self.says_after)
+            .ok_or("The data does not reach over enough of that time.")?;
         let [later, earlier] = both.map(|period| Test::During(Box::new(clock.clone()), Span::In(period)));
         Ok(Sides::Named(later, earlier))
     }
@@ -223,18 +290,33 @@ impl<'a> Left<'a> {
     }
 
     /// A larger group has the larger total whatever its members do, so they are compared row by row. The earnings of a
-    /// period, or of the group that earns the most, are a total all the same.
+    /// period or a named group are a total all the same.
     fn quantity(&self, main: &Move, sides: &Sides) -> Quantity {
         let Some(amount) = main.quantity.field().filter(|it| it.kind == Kind::Amount && !self.scope.is_stock(it))
         else {
             return main.quantity.clone();
         };
-        let is_earned = amount.is_money() || self.scope.earnings().is_some_and(|it| it.field() == Some(amount));
-        let is_of_periods = matches!(sides, Sides::Named(Test::During(clock, _), _) if clock.finest == Grain::Day);
-        let is_implied = is_earned
-            && roles::more_is_better(&amount.name) == Some(true)
-            && (main.form == Form::Superlative || (is_of_periods && !self.scope.is_series()))
-            && self.has(&Part::Mean).is_none();
+        let is_earned = EARNINGS.has_any(&names::words(&amount.name))
+            || self.scope.earnings().is_some_and(|it| it.field() == Some(amount));
+        // "Web orders have higher sales" speaks of each order, and "the web has higher sales" of them all.
+        let is_a_noun = |part: &Part| {
+            matches!(part, Part::Rows { .. } | Part::Unknown(_))
+                || matches!(part, Part::Field(it) if it.kind == Kind::Thing && Some(it) != sides.field())
+        };
+        let are_wholes = match sides {
+            Sides::Named(Test::During(clock, _), Test::During(..)) => {
+                clock.finest == Grain::Day && !self.scope.is_series()
+            }
+            Sides::Named(first @ Test::Is(field, own), Test::Is(_, other)) => {
+                !field.is_flag()
+                    && !first.is_about_time()
+                    && own.len() == other.len()
+                    && !self.parts.iter().flatten().any(is_a_noun)
+            }
+            Sides::AgainstNext(..) => true,
+            _ => false,
+        };
+        let is_implied = is_earned && are_wholes && self.has(&Part::Mean).is_none();
         let is_total = is_implied || self.has(&Part::Total).is_some();
         if is_total { Quantity::Of(Statistic::Sum, amount.clone()) } else { main.quantity.clone() }
     }

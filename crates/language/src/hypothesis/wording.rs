@@ -1,10 +1,11 @@
 //! What a hypothesis's measure and sets are called.
 
 use vouch_query::plan::Comparison;
+use vouch_query::roles::hints::EARNINGS;
 use vouch_query::{Supposed, names};
 
 use super::sides::Sides;
-use crate::question::{Bound, Cases, Quantity, Statistic, Test};
+use crate::question::{Bound, Cases, Kind, Quantity, Statistic, Test};
 use crate::scope::Scope;
 
 pub fn measure(scope: &Scope, quantity: &Quantity) -> String {
@@ -19,6 +20,11 @@ pub fn measure(scope: &Scope, quantity: &Quantity) -> String {
                 && let Some(having) = having(event) =>
         {
             format!("share of {} {having}", cases.plural())
+        }
+        Quantity::Of(Statistic::Mean, field)
+            if field.kind == Kind::Amount && EARNINGS.has_any(&names::words(&field.name)) && cases.noun != "row" =>
+        {
+            format!("{} per {}", quantity.name(&cases), cases.noun)
         }
         _ => quantity.name(&cases),
     }

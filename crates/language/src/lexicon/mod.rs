@@ -1,5 +1,6 @@
 //! Finds the runs of words in a question that may name a table, a column, a metric or a value.
 
+mod events;
 mod likeness;
 pub mod thesaurus;
 pub mod typos;
@@ -11,6 +12,7 @@ use vouch_query::{Catalog, Column, ColumnRef, Role, Table, Value, names};
 
 use crate::text::{PAUSE, Text, Word, key};
 use crate::vocabulary::{CURRENCY, LASTING, MEASURING, SHARE, is_function_word, is_in, is_keyword};
+pub use events::events;
 pub use likeness::cost;
 use likeness::{Fit, Said, Spelling};
 pub use values::{Found, look_up};

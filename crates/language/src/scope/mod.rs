@@ -8,12 +8,14 @@ use std::rc::Rc;
 
 use chrono::NaiveDate;
 use itertools::Itertools;
+use vouch_query::calendar::Period;
+use vouch_query::names::Event;
 use vouch_query::plan::{Grain, Part};
 use vouch_query::{Catalog, Column, ColumnRef, Expr, Role, Stats, Table, Type, Unit, Value, names, roles};
 
 use crate::lexicon;
 use crate::lexicon::thesaurus::{HEAD_COUNTS, PLACES, SALES, is_person};
-use crate::question::{Cases, Clock, Facts, Field, Kind, Quantity};
+use crate::question::{Cases, Clock, Facts, Field, Kind, Quantity, Test};
 pub use senses::{Name, Sense};
 
 pub struct Scope<'a> {
@@ -150,6 +152,20 @@ impl<'a> Scope<'a> {
         let is_it =
             |stats: &Stats| stats.common.iter().any(|(it, rows)| it.as_f64() == Some(0.0) && 10 * rows >= stats.rows);
         self.stats(field).is_some_and(is_it)
+    }
+
+    /// The date on which an event happened, where the table has one: `cancelled on`.
+    pub fn event_clock(&self, event: &Test) -> Option<Clock> {
+        let Test::Is(field, values) = event else { return None };
+        let own = Event::of(&field.column.as_ref()?.column, values.first()?)?;
+        let is_its =
+            |date: &Field| date.has_gaps && Event::named(&date.name).is_some_and(|(_, it)| it.noun == own.noun);
+        let clock = self.fields().into_iter().filter(is_its).find_map(|date| date.clock.clone())?;
+        // It could have happened since the first row began.
+        let first = self.clock.as_ref().and_then(|it| it.covered);
+        let covered =
+            clock.covered.map(|own| Period { start: first.map_or(own.start, |it| it.start.min(own.start)), ..own });
+        Some(Clock { covered, ..clock })
     }
 
     /// What makes a row large.

@@ -5,7 +5,7 @@ use crate::names::WordList;
 /// At the end of a name, these make a number a label.
 pub const ID: WordList =
     WordList("id key code no number ref reference uuid guid sku pk fk rownames idx nr isbn ean upc gtin isin cusip");
-pub const PLACE_CODE: WordList = WordList("zip zipcode postal postcode fips");
+pub const PLACE_CODE: WordList = WordList("zip zipcode postal postcode fips mcc naics");
 pub const COORDINATE: WordList = WordList("latitude longitude long easting northing");
 
 /// Things of which a table may hold many, each in several rows.

@@ -17,6 +17,8 @@ pub const AMONG_MEMBERS: f64 = 0.6;
 
 /// A period's durations are trusted once this many of its cases have ended, as a share of the usual.
 const ENDED: f64 = 0.8;
+/// A rate takes more, as the few cases that are still open may be all of the late ones.
+const SETTLED: f64 = 0.96;
 
 pub struct Grid<'a> {
     pub study: &'a Study,
@@ -115,7 +117,7 @@ impl<'a> Grid<'a> {
         }
         let ended: Vec<f64> =
             self.tallies(measure, None).iter().zip(self.rows(None)).map(|(it, all)| it.rows / all).collect();
-        let enough = enough_ended(&ended);
+        let enough = enough_ended(&ended) * if measure.is_flag() { SETTLED / ENDED } else { 1.0 };
         ended.iter().rposition(|&share| share >= enough).map_or(0, |last| last + 1)
     }
 

@@ -10,7 +10,7 @@ use vouch_query::{Measure as Aggregate, Unit};
 use super::grid::Grid;
 use super::points::Points;
 use super::track::{Split, Track, averaged, counted, summed_up};
-use crate::study::{COHORTS, Dimension, Level, Measure, Nature, TimeAxis};
+use crate::study::{COHORTS, Dimension, LIFE, Level, Measure, Nature, TimeAxis};
 use crate::{Study, stats};
 
 /// A total is told in place of the number of rows when the two go together this closely.
@@ -21,9 +21,6 @@ const AMOUNTS_TRIED: usize = 3;
 pub const UNSETTLED: f64 = 0.25;
 /// With this many more of those rows open than of the others, the rest are no fair sample.
 const STILL_OPEN: f64 = 0.15;
-
-/// What usually lasts more days than this is a membership or a contract.
-const LIFE: f64 = 45.0;
 
 const PROGRESS: WordList = WordList("closed open resolved solved settled done forecast");
 
@@ -122,7 +119,10 @@ impl<'a> Source<'a> {
 pub fn is_followed(study: &Study, target: &Measure) -> bool {
     let is_by_definition = match target.nature {
         // Any two unrelated dates lie further apart the earlier the first is.
-        Nature::Duration { correlated } => !correlated,
+        // And the latest stays that are booked so far were all booked long ahead.
+        Nature::Duration { correlated } => {
+            !correlated || study.times.first().is_some_and(|it| target.sources[1..] == it.sources)
+        }
         _ => study.times.first().is_some_and(|axis| study.by_definition(target, axis)),
     };
     // The newest rows have had the least time to gather children, or to leave.

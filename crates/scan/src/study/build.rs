@@ -268,8 +268,16 @@ impl Study {
             }
             _ => it.family == it.id,
         };
+        // A parent's name says which one it is, and its id does not.
+        let is_a_named_key = |key: &Dimension| {
+            let Some(thing) = key.name.strip_suffix(" ID").filter(|_| !self.is_from_parent(key)) else { return false };
+            let is_its_name =
+                |it: &Dimension| it.name.trim_end_matches(" name") == thing && it.levels.len() == key.levels.len();
+            self.dimensions.iter().any(is_its_name)
+        };
         let weigh = |it: &Dimension| match () {
             () if self.is_time(it.id) => 0.0,
+            () if is_a_named_key(it) => 0.0,
             () if is_named(it) && it.sources.len() == 1 => 1.0,
             // `logcost` says what `cost` does, and less plainly.
             () if it.order == Order::Numeric && self.variables.iter().any(|other| restates(it, other)) => 0.0,

@@ -235,8 +235,15 @@ impl<'a> Reader<'a> {
         // A parent's measure is repeated on each child, so it describes the child and is never a result.
         let own = if at.table == self.table.name { roles::prominence(self.table, column) } else { 0.0 };
         let own = if column.event.is_some() && own >= roles::GENERIC_FLAG { own.max(self.open_flag) } else { own };
+        // A list of goods is studied for how they sell, and not for their sizes and prices.
+        let is_a_list = || {
+            self.table.with_role(Role::Time).next().is_none()
+                && self.table.columns.iter().flat_map(|it| &it.children).any(|it| it.are_events && !it.are_unwanted)
+        };
         if self.targets.contains(at) {
             own.max(0.5)
+        } else if column.children.is_none() && column.role != Role::Outcome && is_a_list() {
+            0.0
         } else if column.name.len() <= 2 {
             own * 0.7
         } else {

@@ -13,6 +13,8 @@ use crate::stats;
 
 /// Two dates belong together when this share of rows has them in order. The rest are errors of entry.
 const IN_ORDER: f64 = 0.85;
+/// What usually lasts more days than this is a membership or a contract.
+pub(crate) const LIFE: f64 = 45.0;
 const MOST_DURATIONS: usize = 3;
 const MOST_RATES: usize = 4;
 const MOST_COUNTS: usize = 12;
@@ -144,7 +146,13 @@ fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Readi
     let expr = if scale == 1 { days } else { days * scale };
     let values = values.into_iter().map(|days| days * f64::from(scale)).collect();
     let is_asked = reader.targets.contains(end);
-    let importance = if correlated || is_asked || in_order == sample.len() { 0.65 } else { 0.4 };
+    let importance = match () {
+        () if is_asked => 0.65,
+        // Of lives that mostly go on, those that have ended are the short ones, and the newer the shorter.
+        () if !have_ended && stats::quantile(&sample, 0.5) > LIFE => 0.0,
+        () if correlated || in_order == sample.len() => 0.65,
+        () => 0.4,
+    };
     let reading = Reading::new(name, vec![start.clone(), end.clone()]);
     let mut reading =
         reading.measuring(expr, Nature::Duration { correlated }, Unit::Named(unit.into()), importance, values);

@@ -33,6 +33,7 @@ use crate::contrast::Contrasts;
 use likeness::Encoded;
 
 pub(crate) use cuts::BARRED;
+pub(crate) use derived::LIFE;
 pub(crate) use levels::roundest;
 pub(crate) use time::COHORTS;
 pub use variable::{ABSENT, Cluster, Dimension, Level, Measure, Nature, Order, Scale, TimeAxis, Variable, VariableId};
@@ -186,7 +187,10 @@ impl Study {
 
     /// The same for the number of rows at each value of `by`: the lines of one order all arrive on its date.
     pub fn deflation_of_counts(&self, by: &Variable) -> f64 {
-        let entities = self.clusters.iter().zip(&by.likeness).filter(|(it, _)| it.is_entity && it.variable != by.id);
+        // The name of an artist splits the rows just as the artist's id does.
+        let groups = self.dimension_of(by.id).filter(|it| it.order == Order::None).map_or(0, |it| it.levels.len());
+        let is_finer = |it: &Cluster| it.is_entity && it.variable != by.id && 10 * it.count > 11 * groups;
+        let entities = self.clusters.iter().zip(&by.likeness).filter(|(it, _)| is_finer(it));
         entities.map(|(cluster, likeness)| 1.0 + (cluster.size - 1.0) * likeness).fold(1.0, f64::max)
     }
 

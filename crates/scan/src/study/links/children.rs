@@ -1,8 +1,8 @@
-//! What the number of a row's children follows from.
+//! What is true by definition between a parent and its children.
 
 use vouch_query::names::WordList;
 
-use super::{Link, Sketch, correlation};
+use super::{Sketch, correlation, is_money};
 use crate::study::{ABSENT, Measure, Nature, ROWS_COMPARED, Study};
 
 /// Children gather over a parent's life when their number falls at least this closely with its date.
@@ -14,8 +14,21 @@ const MISSED: f64 = 12.0;
 const LIFETIMES: WordList = WordList("tenure nights days months years duration length term");
 
 impl Study {
-    /// `count` is of children. `r` is the rank correlation of the two.
-    pub(super) fn link_with_children(&self, count: &Sketch, other: &Sketch, r: f64) -> Option<Link> {
+    /// Is it an order's total, beside the price or the quantity of one of its lines?
+    pub(super) fn is_its_parents_total(&self, total: &Sketch, part: &Sketch) -> bool {
+        let is_a_part =
+            |it: &Measure| !self.is_from_parent(it) && (is_money(it) || it.is_named(WordList("price quantity")));
+        self.is_from_parent(total.variable)
+            && total.measure.is_some_and(|it| it.is_named(WordList("total subtotal amount")))
+            && part.measure.is_some_and(is_a_part)
+    }
+
+    /// Is it a count of children that follows from the other? `r` is their rank correlation. Time is never that, so
+    /// that it stays free to explain a gap away.
+    pub(super) fn children_follow(&self, count: &Sketch, other: &Sketch, r: f64) -> bool {
+        if !count.variable.counts_children || other.is_time {
+            return false;
+        }
         let gathers = |it: &Sketch| {
             it.variable.counts_children
                 && self.times.first().is_some_and(|axis| correlation(it, &self.sketch(axis.id)) < GATHERED)
@@ -28,12 +41,10 @@ impl Study {
             (r > SUMMED && (it.nature == Nature::Amount || it.counts_children || it.name.starts_with("number of")))
                 || (r > 0.1 && it.is_named(LIFETIMES) && !count.variable.is_named(WordList("return returns")))
         };
-        let follows = other.is_calendar()
+        other.is_calendar()
             || other.measure.is_some_and(is_made_of_them)
             || has_a_group_with_none(count, other)
-            || (is_a_lifetime() && gathers(count));
-        // Time stays free to explain another column's gap away.
-        (follows && !other.is_time).then_some(Link::Definition)
+            || (is_a_lifetime() && gathers(count))
     }
 }
 

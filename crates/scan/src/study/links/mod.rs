@@ -146,8 +146,11 @@ impl Study {
         let r = correlation(a, b);
         match (a.measure, b.measure) {
             _ if a.variable.sources.iter().any(|at| b.variable.sources.contains(at)) => link_of_one_source(a, b, r),
-            _ if a.variable.counts_children => self.link_with_children(a, b, r),
-            _ if b.variable.counts_children => self.link_with_children(b, a, r),
+            _ if self.children_follow(a, b, r) || self.children_follow(b, a, r) => Some(Link::Definition),
+            _ if (a.variable.counts_children && b.is_time) || (b.variable.counts_children && a.is_time) => None,
+            _ if r > 0.1 && (self.is_its_parents_total(a, b) || self.is_its_parents_total(b, a)) => {
+                Some(Link::Definition)
+            }
             _ if a.is_time || b.is_time => self.link_with_time(a, b, r),
             _ if let Some(link) = self.link_by_name(a, b, r) => Some(link),
             (Some(first), Some(second)) => {
