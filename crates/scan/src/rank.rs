@@ -160,7 +160,7 @@ fn novelty(
     let explainers =
         |it: &Lead| it.explainers[..if it.kind == Kind::Reversal { 1 } else { it.explainers.len() }].to_vec();
     let (own, earlier) = (explainers(lead), explainers(shown));
-    let is_course = is_temporal(lead.kind) && is_temporal(shown.kind) && (study.is_series || study.panel.is_some());
+    let is_course = is_temporal(lead.kind) && is_temporal(shown.kind) && study.is_regular();
     let same_target = match (lead.target, shown.target) {
         // Any two series that drift go together, and each still has a course of its own.
         (Some(a), Some(b)) if is_course && a != b && (study.is_series || association(a, b) < TWIN_COURSE) => 0.0,

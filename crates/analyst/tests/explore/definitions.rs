@@ -93,7 +93,7 @@ fn rows_that_add_up_the_others_are_left_out() {
         row! { "year": 2010 + year, "depot": DEPOTS.get(place).unwrap_or(&"Total"), "orders": orders }
     }));
     assert!(found(&run, Kind::Trend, &["orders", "year"]).headline.contains("from 1,000 in 2010"));
-    assert_eq!(run.notes.last().unwrap(), "Left out the rows where depot is Total, as they are the sum of the others.");
+    assert_eq!(run.notes.last().unwrap(), "Left out the rows where depot is Total, as they include the others.");
 }
 
 #[test]

@@ -197,6 +197,9 @@ const IRREGULAR: [(&str, &str); 6] = [
 ];
 
 pub fn plural(noun: &str) -> String {
+    if let Some((sort @ ("type" | "kind" | "category" | "cause" | "mode"), of)) = noun.split_once(" of ") {
+        return format!("{} of {of}", plural(sort));
+    }
     if let Some((stem, many)) = IRREGULAR.iter().find_map(|(one, many)| Some((noun.strip_suffix(one)?, many))) {
         return format!("{stem}{many}");
     }

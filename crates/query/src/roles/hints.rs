@@ -20,7 +20,7 @@ pub const GROUPING: WordList = WordList(
     "region district zone area store shop branch site team group type category class segment channel cluster cohort \
      department division ward route line plant machine batch block plot treatment diet arm variant version season \
      gender sex race status state country vendor supplier warehouse carrier agent operator shift method source \
-     precinct station marital ethnicity religion occupation replicate configuration sic naics choice",
+     precinct station marital ethnicity religion occupation replicate configuration sic naics choice brand grp",
 );
 
 /// Two values of one of these are two groups.
@@ -193,7 +193,7 @@ pub const DESCRIPTIVE: WordList = WordList(
 
 /// A measure with one of these is an input or a yardstick for another.
 pub const SECONDARY: WordList = WordList(
-    "target quota planned expected budget budgeted forecast previous prior historical last list competitor comp other \
+    "target quota planned expected budget budgeted forecast previous prev prior historical last list competitor comp other \
      log adjusted min max minimum maximum difference limit estimated scheduled misc lag lagged fitted predicted \
      baseline initial starting pre pretest original orig squared",
 );
@@ -201,7 +201,7 @@ pub const SECONDARY: WordList = WordList(
 pub const UNWANTED: WordList = WordList(
     "cost costs expense expenses delay duration latency wait downtime loss losses defects errors failures incidents \
      accidents complaints deaths fatalities injuries crimes claims returns refunds cancellations unemployment \
-     unemployed poverty mortality emissions killed casualties crime pollution absences murders homicides robberies \
+     unemployed poverty mortality emissions killed injured casualties crime pollution absences murders homicides robberies \
      thefts burglaries assaults offences offenses suicides overdoses infections outages breakdowns faults rejects \
      scrap waste collisions crashes violations delays pain depression anxiety obesity absenteeism unsubscribes \
      bounces",

@@ -32,6 +32,8 @@ pub fn time_part(column: &Column) -> Option<Part> {
         () if terms.len() > 1 && terms.last().is_some_and(|last| last == "y") && within(1800.0, 2100.0) => {
             Some(Part::Year)
         }
+        // Under a name in another language, only the values tell.
+        () if within(1950.0, 2040.0) && stats.distinct >= 5 && says_nothing(&terms) => Some(Part::Year),
         () if (has("weekday") || (has("day") && has("week"))) && within(0.0, 7.0) => Some(Part::Weekday),
         () if (has("yday") || (has("day") && has("year"))) && within(0.0, 366.0) => Some(Part::DayOfYear),
         () if has("day") && within(1.0, 31.0) => Some(Part::Day),
@@ -186,7 +188,8 @@ impl Seen<'_> {
             WordList("total sum amount extended").has_any(terms) || (self.last_term() == "target" && terms.len() > 1);
         let is_described = PRICE.has_any(terms) || DESCRIPTIVE.has_any(terms) || PERFORMANCE.has_any(terms);
         let is_money = matches!(self.column.unit, Unit::Currency(_));
-        let is_worth = self.last_term() == "value" && (ENTITY.has_any(terms) || EARNINGS.has_any(terms));
+        let is_worth =
+            self.last_term() == "value" && [ENTITY, EARNINGS, WordList("dollar")].iter().any(|it| it.has_any(terms));
         let is_count = is_whole && self.range().0 >= 0.0 && terms.iter().any(|term| names::is_plural(term));
         match () {
             () if is_level => Role::Level,

@@ -6,9 +6,10 @@ use crate::names::{self, Event, WordList};
 use crate::{Column, Role, Table, Unit, Value};
 
 /// What happened before a row describes it.
-const HISTORY: WordList = WordList("previous prior historical lag lagged baseline prevalent");
+const HISTORY: WordList = WordList("previous prev prior historical lag lagged baseline prevalent");
 /// Whether a case had ended when the study did.
 const FATES: WordList = WordList("status stat fstat fustat censor censored cens event");
+const FOLLOW_UP: WordList = WordList("time days futime duration");
 /// Beside a firm's own sales, these are the weather that it trades in.
 const ECONOMY: WordList = WordList("unemployment inflation gdp");
 
@@ -31,6 +32,9 @@ pub fn prominence(table: &Table, column: &Column) -> f64 {
             (_, true, true) => GENERIC,
             (_, false, _) => 0.0,
         };
+    }
+    if is_a_fate(table, column) {
+        return 1.0;
     }
     let terms = names::terms(&column.name);
     let lean = leaning(&terms);
@@ -73,6 +77,8 @@ fn by_kind(table: &Table, column: &Column, terms: &[String], lean: Option<f64>) 
     let (distinct, is_result) = (column.stats.as_ref().map_or(0, |it| it.distinct), lean >= Some(RESULT));
     Some(match column.role {
         _ if is_apparatus(table, column) => return None,
+        // What a patient had at the start is no outcome of the study.
+        Role::Outcome if table.columns.iter().any(|it| is_a_fate(table, it)) => GENERIC,
         Role::Outcome => 1.0,
         Role::Category if column.event.is_some() => of_flag(column, terms),
         // Among many diagnoses, none is the one to be predicted.
@@ -92,6 +98,13 @@ fn by_kind(table: &Table, column: &Column, terms: &[String], lean: Option<f64>) 
         Role::Amount | Role::Level => of_measure(terms, &column.unit),
         _ => return None,
     })
+}
+
+/// Is it whether a case had ended, beside how long it was followed?
+fn is_a_fate(table: &Table, column: &Column) -> bool {
+    let is_named = |it: &Column, words: WordList| words.has(&it.name.to_lowercase());
+    let is_a_length = |it: &Column| matches!(it.role, Role::Amount | Role::Level) && is_named(it, FOLLOW_UP);
+    column.event.is_some() && is_named(column, FATES) && table.columns.iter().any(is_a_length)
 }
 
 /// Is it what a statistician adds to a table? A person's `weight` in the tens of thousands is a sampling weight.

@@ -120,7 +120,7 @@ impl Bunching {
 impl Pattern for Bunching {
     fn search(study: &Study) -> Vec<Lead> {
         // A series lingers near any number that it passes slowly.
-        if study.is_series || study.panel.is_some() {
+        if study.is_regular() {
             return Vec::new();
         }
         let measures = study.measures.iter().enumerate().filter(|(_, it)| !it.is_binary && it.columns.len() == 1);

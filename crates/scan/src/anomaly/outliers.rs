@@ -234,7 +234,7 @@ pub fn is_checked(measure: &Measure) -> bool {
 impl Pattern for Outliers {
     fn search(study: &Study) -> Vec<Lead> {
         // In a series or a panel the furthest rows are the latest or the largest, and spikes are found as such.
-        if study.is_series || study.panel.is_some() || study.weight.is_some() {
+        if study.is_regular() || study.weight.is_some() {
             return Vec::new();
         }
         let targets: Vec<&Measure> = study.targets().iter().filter(|it| is_checked(it)).take(TARGETS).collect();

@@ -42,7 +42,9 @@ impl Contrast {
         let is_taken = target.nature == Nature::Amount && target.is_named(TAKINGS);
         let is_aside = by.order == Order::Numeric && !target.is_flag() && target.importance < 1.0;
         let outranks = |it: &Measure| it.importance > target.importance && study.summed(it).id == target.id;
-        let is_its_rate = |it: &Measure| it.sources.len() == 1 && it.name.starts_with(&format!("{} per ", target.name));
+        let is_its_rate = |it: &Measure| {
+            it.is_rate_of(target) || (it.sources.len() == 1 && it.name.starts_with(&format!("{} per ", target.name)))
+        };
         let is_unscaled = study.targets().iter().any(|it| outranks(it) && it.name.contains(" per "))
             || study.measures.iter().any(is_its_rate);
         let factors = [

@@ -20,6 +20,12 @@ const ENDED: f64 = 0.8;
 /// A rate takes more, as the few cases that are still open may be all of the late ones.
 const SETTLED: f64 = 0.96;
 
+/// The emptiest periods have at least this share of the rows of the fullest.
+const BALANCED: f64 = 0.7;
+
+/// The code of each row, and the number of codes.
+type Groups<'a> = Option<(&'a [u16], usize)>;
+
 pub struct Grid<'a> {
     pub study: &'a Study,
     pub axis: &'a TimeAxis,
@@ -36,9 +42,12 @@ impl<'a> Grid<'a> {
         Self { places: axis.values.iter().map(place).collect(), study, axis, clock, periods }
     }
 
-    /// Are the rows the same things, measured again and again?
-    pub fn is_regular(&self) -> bool {
-        self.study.is_series || self.study.panel.is_some()
+    /// Does each period have about as many values of the measure, so that their totals can be compared?
+    pub fn is_balanced(&self, measure: &Measure) -> bool {
+        let days = self.periods.whole.iter().map(|period| period.length() as f64);
+        let rows = self.tallies(measure, None).into_iter().zip(days).map(|(tally, days)| tally.rows / days);
+        let rows = stats::sorted(rows.filter(|rows| *rows > 0.0));
+        stats::quantile(&rows, 0.05) >= BALANCED * stats::quantile(&rows, 0.95)
     }
 
     fn length(&self) -> usize {
@@ -46,17 +55,17 @@ impl<'a> Grid<'a> {
     }
 
     /// For each row, its place among the periods of all groups, laid end to end.
-    fn cells(&self, by: Option<&Dimension>) -> impl Iterator<Item = usize> {
+    fn cells(&self, by: Groups) -> impl Iterator<Item = usize> {
         let length = self.length();
         self.places.iter().enumerate().map(move |(row, &place)| match place {
             OUTSIDE => usize::MAX,
-            _ => by.map_or(0, |by| usize::from(by.codes[row])) * length + place as usize,
+            _ => by.map_or(0, |(codes, _)| usize::from(codes[row])) * length + place as usize,
         })
     }
 
     fn rows(&self, by: Option<&Dimension>) -> Vec<f64> {
         let mut rows = vec![0.0; self.length() * by.map_or(1, |by| by.levels.len())];
-        for cell in self.cells(by) {
+        for cell in self.cells(by.map(Dimension::groups)) {
             if let Some(count) = rows.get_mut(cell) {
                 *count += 1.0;
             }
@@ -85,7 +94,7 @@ impl<'a> Grid<'a> {
     }
 
     fn tallies(&self, measure: &Measure, by: Option<&Dimension>) -> Vec<Tally> {
-        Tally::by(measure, self.cells(by), self.length() * by.map_or(1, |by| by.levels.len()))
+        Tally::by(measure, self.cells(by.map(Dimension::groups)), self.length() * by.map_or(1, |by| by.levels.len()))
     }
 
     /// The total of a measure in each period.
@@ -95,8 +104,8 @@ impl<'a> Grid<'a> {
 
     /// The level of a measure in each period, for each group or else for all rows as one.
     pub fn levels(&self, measure: &Measure, by: Option<&Dimension>) -> Vec<Points> {
-        if self.is_regular() {
-            return self.relative_levels(&relative(self.study, measure), by);
+        if self.study.is_regular() {
+            return self.relative_levels(measure, by.map(Dimension::groups));
         }
         let deflation = self.study.deflation(measure, self.axis);
         let settled = self.settled(measure);
@@ -121,9 +130,9 @@ impl<'a> Grid<'a> {
         ended.iter().rposition(|&share| share >= enough).map_or(0, |last| last + 1)
     }
 
-    fn relative_levels(&self, values: &[f64], by: Option<&Dimension>) -> Vec<Points> {
-        let mut points = vec![Point::default(); self.length() * by.map_or(1, |by| by.levels.len())];
-        for (cell, &sum) in self.cells(by).zip(values).filter(|(_, value)| !value.is_nan()) {
+    fn relative_levels(&self, measure: &Measure, by: Groups) -> Vec<Points> {
+        let mut points = vec![Point::default(); self.length() * by.map_or(1, |(_, count)| count)];
+        for (cell, sum) in self.cells(by).zip(relative(self.study, measure)).filter(|(_, value)| !value.is_nan()) {
             if let Some(point) = points.get_mut(cell) {
                 *point = point.plus(Point { weight: 1.0, sum });
             }
@@ -134,7 +143,7 @@ impl<'a> Grid<'a> {
 
     /// In a panel, the mean correlation of its members with `outline`, and the chance of that if each went its own way.
     pub fn agreement(&self, measure: &Measure, outline: &[f64]) -> Option<(f64, f64)> {
-        let members = self.levels(measure, Some(&self.study.dimensions[self.study.panel?]));
+        let members = self.relative_levels(measure, Some(self.study.members()?));
         let follows = |member: &Points| {
             let line = member.regress(outline);
             (line.explained / (line.explained + line.residual)).sqrt().copysign(line.slope)
@@ -152,12 +161,12 @@ pub fn enough_ended(ended: &[f64]) -> f64 {
 
 /// Each value against its own member's usual level, so that neither size nor a member that joins late is a change.
 fn relative(study: &Study, measure: &Measure) -> Vec<f64> {
-    let members = study.panel.map(|panel| &study.dimensions[panel]);
-    let member = |row: usize| members.map_or(0, |members| usize::from(members.codes[row]));
+    let members = study.members();
+    let member = |row: usize| members.map_or(0, |(codes, _)| usize::from(codes[row]));
     let in_logs = measure.values.iter().all(|&value| value > 0.0 || value.is_nan());
     let values: Vec<f64> = measure.values.iter().map(|&value| if in_logs { value.ln() } else { value }).collect();
     // For each member, the total of its values and of their sizes.
-    let mut usual = vec![[Point::default(); 2]; members.map_or(1, |members| members.levels.len())];
+    let mut usual = vec![[Point::default(); 2]; members.map_or(1, |(_, count)| count)];
     for (row, &value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
         if let Some([level, size]) = usual.get_mut(member(row)) {
             *level = level.plus(Point { weight: 1.0, sum: value });

@@ -29,7 +29,7 @@ use crate::{Lead, Pattern, Study};
 const FEWEST_CASES: usize = 60;
 
 pub fn search(study: &Study) -> Vec<Lead> {
-    if study.rows < FEWEST_CASES && !study.is_series && study.panel.is_none() {
+    if study.rows < FEWEST_CASES && !study.is_regular() {
         return Vec::new();
     }
     let (movements, seasons) = rayon::join(|| movement::Movement::search(study), || season::Season::search(study));

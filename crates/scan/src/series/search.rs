@@ -120,7 +120,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn rows(&self) -> Vec<Lead> {
-        if self.study.count_importance <= 0.0 || self.grid.is_regular() {
+        if self.study.count_importance <= 0.0 || self.study.is_regular() {
             return Vec::new();
         }
         // An outcome's share is its rate, which is followed as a target.
@@ -166,7 +166,7 @@ impl Search<'_> {
         // Where no simple shape describes a series, its peaks and troughs still may.
         let is_plain = best.as_ref().is_some_and(|fit| fit.is_close() || fit.corrected() < SURE);
         let swings =
-            (self.grid.is_regular() && !is_plain).then(|| Fit::among(&points, trend::swings(&points))).flatten();
+            (self.study.is_regular() && !is_plain).then(|| Fit::among(&points, trend::swings(&points))).flatten();
         if let Some(mut fit) = swings.filter(Fit::is_close).or(best) {
             let otherwise = self.test_otherwise(target, &points, &fit).unwrap_or(1.0);
             fit = fit.or_persistent(&points);
@@ -206,7 +206,7 @@ impl Search<'_> {
         match target {
             _ if !fit.is_close() => None,
             Some(target) if self.study.is_series => Some(stats::correlation_test(target.persistence, rows)),
-            Some(target) if self.grid.is_regular() => self.grid.agreement(target, outline).map(|(_, p)| p),
+            Some(target) if self.study.is_regular() => self.grid.agreement(target, outline).map(|(_, p)| p),
             _ if points.effect(fit.line.explained, rows) < PLAIN_TO_SEE || target.is_none() => None,
             _ => Some(points.test_rows(outline, points.deflation)),
         }
@@ -227,7 +227,7 @@ impl Search<'_> {
             () if self.study.is_series => {
                 stats::correlation_test(measure.persistence.max(0.0), rows) / fit.best.comparisons as f64
             }
-            () if self.grid.is_regular() => self.grid.agreement(measure, outline)?.1,
+            () if self.study.is_regular() => self.grid.agreement(measure, outline)?.1,
             () => points.test_rows(outline, points.deflation),
         };
         let (study, shape) = (self.study, &fit.best.shape);
@@ -345,7 +345,7 @@ impl Search<'_> {
         if fit.best.shape == Shape::Swings
             && is_one_year
             && has_months
-            && !grid.is_regular()
+            && !study.is_regular()
             && source.target().is_some()
         {
             return None;

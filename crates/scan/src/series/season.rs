@@ -253,7 +253,7 @@ impl Pattern for Season {
     fn search(study: &Study) -> Vec<Lead> {
         let clock = study.times.first().and_then(Clock::new);
         let targets = study.targets().iter().filter(|target| is_followed(study, target) && !target.is_cumulative);
-        let is_counted = study.count_importance > 0.0 && !study.is_series && study.panel.is_none();
+        let is_counted = study.count_importance > 0.0 && !study.is_regular();
         let sources: Vec<Source> =
             targets.map(|target| Source::Level(target, None)).chain(is_counted.then_some(Source::Rows)).collect();
         let mut leads = Vec::new();

@@ -72,7 +72,9 @@ impl<'a> Source<'a> {
         let study = grid.study;
         let measure = match (self, told) {
             (Self::Share(by, levels), _) => share_of_rows(study, by, levels),
-            (Self::Level(target, _), _) if !grid.is_regular() => averaged(study, target),
+            (Self::Level(target, _), _) if !study.is_series && !(study.is_regular() && grid.is_balanced(target)) => {
+                averaged(study, target)
+            }
             // Over a year of months, the level of a stock is their mean.
             (_, Some(target))
                 if target.nature == Nature::Stock && grid.clock.finest().is_some_and(|it| it < Grain::Year) =>
@@ -133,7 +135,7 @@ pub fn is_followed(study: &Study, target: &Measure) -> bool {
     // In a series, a plain flag that seldom changes marks the time of some event.
     let is_rare = || study.is_series && target.values.iter().filter(|it| **it == 1.0).count() <= 2;
     let is_marker = (target.persistence > 0.6 || is_rare()) && target.is_flag() && target.more_is_better.is_none();
-    let is_share = is_marker || (target.is_mix() && !study.is_series && study.panel.is_none());
+    let is_share = is_marker || (target.is_mix() && !study.is_regular());
     // The mean of a measure that is mostly one value follows its few large rows, which its scores do not.
     !is_by_definition && !is_share && (target.is_flag() || !target.is_binary)
 }
@@ -173,7 +175,7 @@ pub fn is_cut_short(target: &Measure, axis: &TimeAxis) -> bool {
 
 /// Is it worth following a target in each of these groups? A panel's members may fix its level, but not its course.
 pub fn is_news(study: &Study, by: &Dimension, target: &Measure) -> bool {
-    study.panel.is_some_and(|panel| study.dimensions[panel].id == by.id) || !study.by_definition(by, target)
+    study.is_a_key(by) || !study.by_definition(by, target)
 }
 
 fn share_of_rows(study: &Study, by: &Dimension, levels: &[usize]) -> Aggregate {

@@ -144,7 +144,7 @@ impl Track {
             cases: study.count(),
             nouns: study.nouns(),
             more_is_better: None,
-            is_regular: study.is_series || study.panel.is_some(),
+            is_regular: study.is_regular(),
             is_seasonal: false,
         }
     }

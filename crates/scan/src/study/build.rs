@@ -107,6 +107,7 @@ impl Study {
             times,
             clusters: Vec::new(),
             panel: None,
+            cross: None,
             count_importance: 1.0,
             prominence: 0.0,
             left_out,
@@ -160,7 +161,10 @@ impl Study {
         self.clusters.sort_by_key(|cluster| cluster.count);
         self.clusters.dedup_by(|a, b| a.count == b.count && a.size == b.size);
         self.clusters.truncate(MOST_CLUSTERS);
-        let Some(axis) = self.times.first() else { return };
+        let Some(axis) = self.times.first() else {
+            self.cross = self.weight.is_none().then(|| self.find_cross(&[], 1)).flatten();
+            return;
+        };
         let (moments, distinct) = coded_numbers(&axis.values);
         let is_member = |by: &Dimension| {
             let cells = by.levels.len() * distinct.len();
@@ -183,12 +187,12 @@ impl Study {
             filled.count() as f64 >= 0.98 * self.rows as f64
         };
         self.panel = self.dimensions.iter().position(is_member);
+        self.cross = (!self.is_regular()).then(|| self.find_cross(&moments, distinct.len())).flatten();
         let mut rows_at = vec![0_usize; distinct.len()];
         moments.iter().filter(|&&moment| moment != MISSING).for_each(|&moment| rows_at[moment as usize] += 1);
         let is_balanced =
             rows_at[0] > 1 && rows_at.iter().filter(|&&rows| rows == rows_at[0]).count() * 10 >= 9 * rows_at.len();
-        let is_regular =
-            self.is_series || self.panel.is_some() || is_balanced || self.is_crossed(&moments, distinct.len());
+        let is_regular = self.is_regular() || is_balanced;
         // How many of a table's people were born in a year only shows their ages.
         if is_regular || (axis.is_named(derived::BIRTH) && self.table.row_noun != "birth") {
             self.count_importance = 0.0;
@@ -222,16 +226,6 @@ impl Study {
         let places = self.dimensions.iter().filter(|by| is_place(by)).map(|by| by.id).collect_vec();
         self.dimensions.iter_mut().filter(|by| places.contains(&by.id)).for_each(|by| by.interest = 0.0);
         self.measures.retain(|it| !places.contains(&it.id));
-    }
-
-    /// Is there one row for each moment and each pair of two categories, as in sales by week, store and product?
-    fn is_crossed(&self, moments: &[u32], count: usize) -> bool {
-        let categories = self.categories().map(|(_, by)| by).take(MOST_CLUSTERS + 2).collect_vec();
-        categories.iter().array_combinations().any(|[a, b]| {
-            let cells = a.levels.len() * b.levels.len() * count;
-            (self.rows..=(self.rows as f64 / GAPS_IN_A_PANEL) as usize).contains(&cells)
-                && itertools::izip!(&a.codes, &b.codes, moments).all_unique()
-        })
     }
 
     /// In a series, each row with the next.
@@ -299,7 +293,7 @@ fn narrowed(table: &Table, focus: &Focus) -> (Focus, Vec<String>) {
     for (column, total) in table.columns.iter().filter_map(|it| Some((&it.name, it.total.clone()?))) {
         let at = ColumnRef::new(&table.name, column);
         if !focus.filters.iter().flat_map(Expr::source_columns).contains(&at) {
-            left_out.push(format!("Left out the rows where {column} is {total}, as they are the sum of the others."));
+            left_out.push(format!("Left out the rows where {column} is {total}, as they include the others."));
             focus.filters.push(Expr::Any(vec![!at.expr().present(), !at.expr().equals(total)]));
         }
     }

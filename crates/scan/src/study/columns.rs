@@ -352,7 +352,7 @@ impl<'a> Reader<'a> {
                     crate::words::share_with(&reading.variable.name, &event.to_string())
                 }
                 None if !is_yes(event) => format!("{} share", crate::words::unnumbered(&event.to_string())),
-                None if reading.variable.name.starts_with('“') || reading.variable.name.ends_with(" status") => {
+                None if reading.variable.name.starts_with('“') || reading.variable.name.ends_with("status") => {
                     crate::words::share_with(&reading.variable.name, &event.to_string())
                 }
                 None => flag_name(column, event),
@@ -385,6 +385,8 @@ impl<'a> Reader<'a> {
                 if is_ranked {
                     largest = vec![levels.len() - 1, 0];
                 }
+                // `>50K` is what `<=50K` is the lack of.
+                largest.sort_by_key(|&level| levels.len() > 2 || !levels[level].0.to_string().starts_with('>'));
                 let shown = if levels.len() == 2 { 1 } else { 4 };
                 let is_measure = |it: &Column| matches!(it.role, Role::Amount | Role::Level | Role::Time);
                 let least = if self.table.columns.iter().any(is_measure) {

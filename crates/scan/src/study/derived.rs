@@ -249,7 +249,9 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         .flat_map(|it| &it.measures)
         .filter(|it| !it.is_flag() && it.importance > 0.0 && !it.name.starts_with("pop") && !it.is_population());
     let counts = counts.filter(|it| {
-        population || (it.nature == Nature::Amount && it.is_named(hints::RESULTS) && !it.is_named(TRAFFIC))
+        let is_whole = it.values.iter().take(ROWS_COMPARED).all(|it| it.is_nan() || it.fract() == 0.0);
+        is_whole
+            && (population || (it.nature == Nature::Amount && it.is_named(hints::RESULTS) && !it.is_named(TRAFFIC)))
     });
     for of in counts
         .sorted_by(|a, b| b.importance.total_cmp(&a.importance).then(a.name.len().cmp(&b.name.len())))

@@ -5,7 +5,7 @@ use vouch_query::Role;
 use vouch_query::names::{self, WordList};
 
 use super::links::is_money;
-use super::{MOST_TARGETS, Measure, Nature, Study, Variable};
+use super::{MOST_TARGETS, Measure, Nature, ROWS_COMPARED, Study, Variable};
 
 /// How much the number of rows matters beside the prominence of a column.
 const COUNT: f64 = 0.5;
@@ -23,6 +23,7 @@ const PLAIN_RESULT: f64 = 0.7;
 const MOST_CANDIDATES: usize = 30;
 /// The power to which the signs in those values are raised, where no name is plain.
 const TRUST_IN_SIGNS: f64 = 0.6;
+const OVER_A_PART: f64 = 1.4;
 /// Any measure is worth this much, as it may hold the only pattern in the table.
 const LEAST_IMPORTANCE: f64 = 0.2;
 /// The second measure is no rival to the first at this importance, and level with it at that.
@@ -31,10 +32,27 @@ const LEVEL: f64 = 0.9;
 /// How many rows there are over time is worth at least this, whatever else the table measures.
 const LEAST_COUNT_IMPORTANCE: f64 = 0.55;
 
+/// A name that gives a measure no more prominence than this says little about it.
+const UNNAMED: f64 = 0.45;
+
+const WHOLES: WordList = WordList("total all overall persons people");
 const RATINGS: WordList = WordList("satisfaction csat nps stars review");
 const LEAVING: WordList = WordList("churn attrition exit cancellation renewal retention dropout inactivity");
 
 impl Measure {
+    /// Is it `total arrests` or `persons injured`, beside the count of one kind of them?
+    fn is_the_whole_of(&self, part: &Self) -> bool {
+        let is_a_count = |it: &Self| it.sources.len() == 1 && !it.is_flag() && !is_money(it);
+        if !self.is_named(WHOLES) || part.is_named(WHOLES) || !is_a_count(self) || !is_a_count(part) {
+            return false;
+        }
+        let mut rows = part.values.iter().zip(&self.values).take(ROWS_COMPARED).filter(|(a, b)| !(*a + *b).is_nan());
+        (part.importance <= UNNAMED || part.terms.last() == self.terms.last())
+            && !self.is_population()
+            && rows.all(|(part, whole)| (0.0..=*whole).contains(part) && part.fract() == 0.0)
+            && self.beside(part).correlation() > if part.terms.last() == self.terms.last() { 0.1 } else { 0.7 }
+    }
+
     /// Is it the rate at which customers or staff go, or stay?
     pub(crate) fn is_leaving(&self) -> bool {
         self.is_flag() && LEAVING.has_any(&names::words(&self.label))
@@ -44,6 +62,9 @@ impl Measure {
 impl Study {
     /// Puts the measures in the order of their names' prominence, and of the user's goal.
     pub(super) fn weigh_measures(&mut self) {
+        self.sort_measures();
+        let lifted = self.lifted(&self.measures.iter().map(|it| it.importance).collect::<Vec<_>>());
+        self.measures.iter_mut().zip(lifted).for_each(|(measure, lifted)| measure.importance = lifted.min(1.0));
         let is_outcome =
             |it: &Measure| it.is_flag() && self.table.column(&it.columns[0]).is_some_and(|it| it.role == Role::Outcome);
         let is_asked = |it: &Measure| {
@@ -69,6 +90,20 @@ impl Study {
         self.measures.iter_mut().zip(weights).for_each(|(measure, weight)| measure.importance = weight);
         self.count_importance *= if self.focus.is_exclusive && !has_goal { 1.0 } else { COUNT * others.powf(0.5) };
         self.sort_measures();
+    }
+
+    /// A count's own rate matters as much as the count, and a total more than its parts.
+    fn lifted(&self, weights: &[f64]) -> Vec<f64> {
+        let lifted = |(it, &own): (&Measure, &f64)| {
+            let lift = |(other, &weight): (&Measure, &f64)| match () {
+                () if it.is_rate_of(other) => weight,
+                () if it.is_the_whole_of(other) => weight * OVER_A_PART,
+                () => 0.0,
+            };
+            let others = self.measures.iter().zip(weights).take(MOST_CANDIDATES).filter(|_| own > 0.0);
+            others.map(lift).fold(own, f64::max)
+        };
+        self.measures.iter().zip(weights).map(lifted).collect()
     }
 
     /// Of near copies one is explained. Where names leave the choice open, the values have a say in it.
@@ -99,6 +134,7 @@ impl Study {
             false => weight,
         };
         let weights: Vec<f64> = by_name.par_iter().enumerate().map(weigh).collect();
+        let weights = if doubt > 0.0 { self.lifted(&weights) } else { weights };
         let most = weights.iter().copied().fold(0.0, f64::max);
         let sharpness = if self.has_clear_target() { SHARPNESS } else { 1.0 };
         let scale = |weight: f64| (weight / most.max(1e-9)).powf(sharpness).min(1.0);

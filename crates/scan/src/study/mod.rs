@@ -3,6 +3,7 @@
 mod build;
 mod children;
 mod columns;
+mod cross;
 mod cuts;
 mod derived;
 mod edges;
@@ -86,6 +87,8 @@ pub struct Study {
     pub clusters: Vec<Cluster>,
     /// In a panel, the place in `dimensions` of what has one row in each period of the main time axis.
     pub panel: Option<usize>,
+    /// In a table that is no panel, the categories that have one row for each of their mixes in each period.
+    cross: Option<cross::Cross>,
     /// There is one row for each moment of the main time axis.
     pub is_series: bool,
     /// How much the number of rows matters as a measure. It is zero where the table's design fixes it, as in a panel.

@@ -23,7 +23,11 @@ const RECENCY: WordList = WordList("last latest recent");
 pub(super) fn axis(reader: &Reader, chosen: Option<&ColumnRef>) -> Option<(Reading, TimeAxis, Vec<f64>)> {
     let chosen = chosen.and_then(|at| Timeline::for_column(reader.catalog, at));
     // The dates of each item's last sale crowd up to the present, whatever sales did.
-    let is_recency = |line: &Timeline| RECENCY.has_any(&names::words(&line.columns[0].column));
+    // A feed of readings has no such items: it names what was read, and says when.
+    let is_a_label = |it: &&Column| !matches!(it.role, Role::Amount | Role::Level | Role::Time | Role::Constant);
+    let is_a_feed =
+        reader.table.columns.iter().filter(is_a_label).exactly_one().is_ok_and(|it| it.role == Role::Entity);
+    let is_recency = |line: &Timeline| !is_a_feed && RECENCY.has_any(&names::words(&line.columns[0].column));
     // `GDP year` beside `GDP` says how old one figure is, and not when the row is from.
     let dates_a_figure = |line: &Timeline| {
         let words = names::words(&line.columns[0].column);

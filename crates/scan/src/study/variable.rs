@@ -233,10 +233,24 @@ impl Measure {
         is_near(sums.mean_x, sums.mean_y) && is_near(sums.xx.sqrt(), sums.yy.sqrt())
     }
 
-    fn beside(&self, other: &Self) -> crate::stats::Moments {
+    pub(super) fn beside(&self, other: &Self) -> crate::stats::Moments {
         crate::stats::Moments::of(
             self.values.iter().copied().zip(other.values.iter().copied()).take(super::ROWS_COMPARED),
         )
+    }
+
+    /// Is it the table's own rate of that count: `death rate` of `deaths`?
+    pub(crate) fn is_rate_of(&self, count: &Self) -> bool {
+        let is_shared = |term: &String| {
+            !hints::COUNTED.has(term)
+                && term.len() > 3
+                && self.terms.iter().any(|it| names::singular(it) == names::singular(term))
+        };
+        self.nature == Nature::Level
+            && self.is_named(WordList("rate per"))
+            && matches!(count.nature, Nature::Amount | Nature::Stock)
+            && !hints::is_money(&count.terms)
+            && count.terms.iter().any(is_shared)
     }
 
     /// Is it money that is due for something, by a tariff or a price list?
@@ -277,6 +291,11 @@ impl Dimension {
         // The fuel of a policy is called `policy fuel`, and is no policy.
         let is_its_own = |column: &String| hints::TREATMENT.has_any(&names::terms(column));
         self.levels.len() <= 6 && self.is_named(hints::TREATMENT) && self.columns.iter().any(is_its_own)
+    }
+
+    /// The code of each row, and the number of codes.
+    pub(crate) fn groups(&self) -> (&[u16], usize) {
+        (&self.codes, self.levels.len())
     }
 
     /// A `sex` of 0 or 1 is a code, and says neither.

@@ -52,11 +52,11 @@ impl Pattern for FewGroups {
         )?;
 
         let labels = self.levels.iter().map(|&level| by.levels[level].label.as_str()).collect_vec();
-        let (listed, plural) = (either(&labels, "and"), names::plural(&by.name));
+        let (listed, plural) = (either(&labels, "and"), names::plural(by.name.trim_end_matches(" name")));
         let [share, share_of_rows, here] =
             [Cell::ShareOfTotal, Cell::ShareOfCount, Cell::Average].map(|it| sides.figure(Inside, it));
         let [others, rest] = [Cell::Extra, Cell::Average].map(|cell| sides.figure(Outside, cell));
-        let headline = if study.panel.is_some_and(|at| study.dimensions[at].id == by.id) {
+        let headline = if study.is_a_key(by) {
             let verb = if labels.len() == 1 { "accounts" } else { "account" };
             let is_numbered = labels.iter().all(|label| label.starts_with(char::is_numeric));
             let named = if is_numbered { capitalised(&format!("{} {listed}", by.name)) } else { listed.clone() };
@@ -85,7 +85,7 @@ impl FewGroups {
     fn test(study: &Study, breakdown: &Breakdown) -> Option<Lead> {
         let (target, by) = breakdown.parts(study);
         // That a member of a panel is large is true by definition. How much of the whole it holds is not.
-        let is_member = study.panel == Some(breakdown.dimension);
+        let is_member = study.is_a_key(by) && by.interest > 0.0;
         let is_few = by.levels.len() < MANY_GROUPS;
         if by.order != Order::None || !(is_member && by.levels.len() > 2 || !is_few && breakdown.is_searched(study)) {
             return None;
@@ -108,7 +108,9 @@ impl FewGroups {
         }
         let comparisons = by.levels.len() * study.categories().count();
         let test = Test::pass(study, Kind::Concentration, Some(target), target.test_name(), difference.p, comparisons)?;
-        Some(Self::lead(study, breakdown.target, by, levels, target.weigh(share - share_of_rows)).tested(test))
+        // The mean of a cross table's cells is no figure that anyone asks for, so their share is told in its place.
+        let effect = (share - share_of_rows).max(if is_member { breakdown.strength } else { 0.0 });
+        Some(Self::lead(study, breakdown.target, by, levels, target.weigh(effect)).tested(test))
     }
 
     pub(super) fn lead(study: &Study, target: usize, by: &Dimension, levels: Vec<usize>, effect: f64) -> Lead {

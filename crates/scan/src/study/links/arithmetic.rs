@@ -7,10 +7,11 @@ use vouch_query::names::WordList;
 use super::numbers::is_money;
 use super::{Link, Pair, are_akin, outcomes};
 use crate::stats;
-use crate::study::{MOST_TARGETS, Measure, Nature, Study, VariableId, formula};
+use crate::study::{Dimension, MOST_TARGETS, Measure, Nature, Study, VariableId, formula};
 
 /// A formula with more columns than this shares two with another by chance.
 const SHORT_FORMULA: usize = 4;
+const FEWEST_FLAGS: usize = 3;
 
 impl Study {
     /// `links` are those that comparing pairs has found.
@@ -26,7 +27,21 @@ impl Study {
         });
         let free = free.flatten().collect_vec();
         formulas.retain(|pair| !free.contains(pair));
-        itertools::chain!(self.implied(links, &formulas), formulas, parts).collect()
+        itertools::chain!(self.implied(links, &formulas), formulas, parts, self.tallies_of_flags()).collect()
+    }
+
+    /// A number that counts how many of the table's flags are set, with each of them.
+    fn tallies_of_flags(&self) -> Vec<Pair> {
+        let is_a_flag = |it: &&Measure| it.is_flag() && self.dimension_of(it.id).is_some_and(Dimension::is_yes_or_no);
+        let flags = self.measures.iter().filter(is_a_flag).collect_vec();
+        if flags.len() < FEWEST_FLAGS {
+            return Vec::new();
+        }
+        let rows = self.rows.min(formula::MOST_ROWS);
+        let set = (0..rows).map(|row| flags.iter().map(|it| it.values[row]).sum()).collect_vec();
+        let tallies =
+            self.plain_measures().into_iter().filter(|it| stats::correlation(&it.values[..rows], &set) > 0.95);
+        tallies.map(|it| it.id).cartesian_product(flags.iter().map(|it| it.id)).collect()
     }
 
     pub(super) fn plain_measures(&self) -> Vec<&Measure> {

@@ -40,7 +40,7 @@ impl Numbers<'_> {
         let Self { a, b, r, .. } = *self;
         let is_of_dates = |it: &Measure| it.is_duration() && it.sources.len() > 1;
         match () {
-            () if (0.4..0.98).contains(&r)
+            () if (0.7..0.98).contains(&r)
                 && self.either(|a, b| a.is_a_charge() && (b.is_duration() || b.is_named(CHARGED_BY))) =>
             {
                 Some(Link::Definition)
@@ -49,7 +49,8 @@ impl Numbers<'_> {
             () if is_of_dates(a) != is_of_dates(b) => {
                 (r > 0.93 && self.rise_together(|it| it.is_duration() || it.is_named(SPAN))).then_some(Link::Copy)
             }
-            () if self.are_copies() => Some(Link::Copy),
+            () if self.either(Measure::is_rate_of) => Some(Link::Definition),
+            () if self.are_copies() && !self.study.only_by_size(a, b, r) => Some(Link::Copy),
             () => {
                 let is_made = self.either(|made, from| self.is_made_from(made, from));
                 let is_spurious = || self.study.only_by_size(a, b, r) || self.study.only_by_drift(a, b, r);
@@ -106,9 +107,14 @@ impl Numbers<'_> {
             };
             least >= 0.0 && usual > 0.05 && most <= 1.0
         };
+        let are_counts = || {
+            [made, from]
+                .iter()
+                .all(|it| it.values.iter().take(ROWS_COMPARED).all(|it| it.is_nan() || it.fract() == 0.0))
+        };
         is_a_stage
             || (self.r > 0.85
-                && (is_money(from) || from.is_named(WordList("gross")))
+                && (is_money(from) || from.is_named(WordList("gross")) || are_counts())
                 && from.is_a_size()
                 && is_a_share())
             || is_part_of(made, from)
@@ -155,7 +161,9 @@ impl Numbers<'_> {
         let is_rate =
             |it: &Measure| it.name.contains(" per ") && [a, b].iter().all(|part| it.sources.contains(&part.sources[0]));
         (is_bill && r > 0.0 && (is_money(a) || is_money(b)))
-            || (r > 0.7 && self.either(|part, whole| whole.is_population() || is_among(part, whole)))
+            || (r > 0.7
+                && self
+                    .either(|part, whole| whole.is_population() || whole.name == "capacity" || is_among(part, whole)))
             || study.measures.iter().take(MOST_TARGETS).any(is_rate)
     }
 }
