@@ -247,8 +247,7 @@ fn is_whole_within(column: &Column, least: f64, most: f64) -> bool {
 
 fn is_year(column: &Column) -> bool {
     let is_named = without(&column.name, &["year", "yr"]) != names::words(&column.name);
-    let is_plain =
-        without(&column.name, &["time", "period", "date"]).is_empty() && is_whole_within(column, 1900.0, 2100.0);
+    let is_plain = is_whole_within(column, 1900.0, 2100.0) && names::words(&column.name).len() == 1;
     matches!(column.role, Role::Time | Role::TimePart | Role::Constant)
         && (is_plain || (is_named && is_whole_within(column, 1000.0, 2200.0)))
 }

@@ -170,7 +170,7 @@ fn novelty(
         _ => 0.0,
     };
     // Where a total sits is news even if a related column has been named.
-    let least = if matches!(lead.kind, Kind::Loss | Kind::Concentration) { 0.9 } else { 0.5 };
+    let least = if matches!(lead.kind, Kind::Loss | Kind::Concentration) { 0.9 } else { 0.7 };
     let mut overlap_of = |a: VariableId, b: VariableId| {
         let are_nested = a != b && !is_temporal(lead.kind) && study.by_definition(study.variable(a), study.variable(b));
         // The stores that stand out do not say which kind of store does.

@@ -6,7 +6,7 @@ use vouch_query::names::WordList;
 use super::{Breakdown, Split};
 use crate::stats::{self, Moments};
 use crate::study::evaluate::evaluate;
-use crate::study::{Cluster, Dimension, Measure, Nature, Order, Study};
+use crate::study::{Cluster, Dimension, Measure, Nature, Order, ROWS_COMPARED, Study};
 use crate::tally::Tally;
 
 const MOST_RIVALS: usize = 5;
@@ -19,6 +19,8 @@ const LEAST_OVERLAP: f64 = 0.12;
 const SECOND_P: f64 = 0.01;
 /// A column that goes with an outcome this closely records it, and would explain any driver away.
 const RECORDS_THE_OUTCOME: f64 = 0.75;
+/// Another result that follows the target this closely is mostly the same thing.
+const TWIN: f64 = 0.8;
 /// With fewer rows than this, bins of a rival hold too few to compare, so two numbers are compared by their ranks.
 const FEW_ROWS: usize = 400;
 
@@ -97,7 +99,9 @@ impl Challenge {
     pub fn make(split: &Split, breakdowns: &[Breakdown], by: &Dimension, effect: f64) -> Option<Self> {
         let (study, target) = (split.study, split.target);
         let has_extremes = !target.is_flag() && !matches!(target.nature, Nature::Ratio { .. });
-        if (has_extremes && !holds_without_extremes(split)) || is_chance_in_totals(split) {
+        if (has_extremes && !holds_without_extremes(split, by.is_treatment() || study.is_asked_for(by)))
+            || is_chance_in_totals(split)
+        {
             return None;
         }
         let mut challenge = Self { holds_without_extremes: has_extremes, ..Self::default() };
@@ -149,7 +153,9 @@ impl Study {
                 let is_peer = it.importance > 0.75 * target.importance && !it.is_mix();
                 // Votes and reviews follow sales.
                 let is_fellow = it.nature == Nature::Amount && it.is_named(ECHOES) && !target.is_flag();
+                let is_twin = rival.strength > TWIN && it.importance > 0.45 * target.importance;
                 it.sources.len() > 1
+                    || is_twin
                     || is_fellow
                     || (is_peer && (by.order != Order::Numeric || it.more_is_better.is_some()))
             });
@@ -194,7 +200,7 @@ fn is_chance_in_totals(split: &Split) -> bool {
 }
 
 /// Do the means still differ the way the ranks do when the most extreme rows are left out?
-fn holds_without_extremes(split: &Split) -> bool {
+fn holds_without_extremes(split: &Split, is_planned: bool) -> bool {
     let (target, rows) = (split.target, split.study.rows);
     let mut sides = vec![1; rows];
     split.inside.iter().for_each(|&row| sides[row as usize] = 0);
@@ -208,5 +214,8 @@ fn holds_without_extremes(split: &Split) -> bool {
     let Some(kept) = sizes.len().checked_sub(2 + rows / 2_000) else { return false };
     let limit = *sizes.select_nth_unstable_by(kept, f64::total_cmp).1;
     sides.iter_mut().zip(&target.values).filter(|(_, value)| value.abs() > limit).for_each(|(side, _)| *side = 2);
-    of_means * of_ranks > 0.0 && gap(&sides).0 / of_means > 0.15
+    // Nobody is convinced by 12.5 against 12.2, whatever the ranks say.
+    let all = Moments::of(target.values.iter().filter(|it| it.abs() <= limit).take(ROWS_COMPARED).map(|it| (*it, *it)));
+    let least = if is_planned { 0.0 } else { (0.05 * all.mean_x.abs()).min(0.1 * (all.xx / all.rows).sqrt()) };
+    of_means.abs() > least && of_means * of_ranks > 0.0 && gap(&sides).0 / of_means > 0.15
 }

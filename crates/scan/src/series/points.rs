@@ -159,8 +159,9 @@ impl Points {
             return self;
         }
         // The rest bring their own chance with them.
-        let deflation = self.deflation * (1.0 + self.total().weight / rest.total().weight);
-        let baseline: Vec<f64> = means.iter().map(|mean| mean - rest.total().mean() + self.total().mean()).collect();
+        let (own, theirs) = (self.total(), rest.total());
+        let deflation = self.deflation * (1.0 + own.weight / theirs.weight);
+        let baseline: Vec<f64> = means.iter().map(|mean| mean - theirs.mean() + own.mean()).collect();
         Self { deflation, ..self.without(&baseline) }
     }
 

@@ -15,6 +15,7 @@ use super::likeness::neighbours;
 use super::{
     ABSENT, Cluster, Dimension, Focus, Measure, Order, Scale, Study, Variable, VariableId, derived, ledger, rows, time,
 };
+use crate::words;
 
 const MOST_CLUSTERS: usize = 6;
 /// Enough pairs of rows to measure a likeness of a few hundredths, which matters in large clusters.
@@ -262,7 +263,19 @@ impl Study {
             }
             _ => it.family == it.id,
         };
-        // A parent's name says which one it is, and its id does not.
+        // A name says which one it is, and an id does not.
+        let is_a_code = |it: &Dimension| {
+            it.order == Order::None && it.levels.iter().take(20).all(|it| !words::is_telling(&it.label))
+                || it.terms.last().is_some_and(|last| last == "code")
+        };
+        let has_names = |code: &Dimension| {
+            let names_them = |it: &Dimension| {
+                it.order == Order::None && !is_a_code(it) && 10 * it.levels.len() >= 9 * code.levels.len()
+            };
+            is_a_code(code)
+                && code.levels.len() > 2
+                && self.dimensions.iter().any(|it| it.family == code.family && names_them(it))
+        };
         let is_a_named_key = |key: &Dimension| {
             let Some(thing) = key.name.strip_suffix(" ID").filter(|_| !self.is_from_parent(key)) else { return false };
             let is_its_name =
@@ -271,7 +284,7 @@ impl Study {
         };
         let weigh = |it: &Dimension| match () {
             () if self.is_time(it.id) => 0.0,
-            () if is_a_named_key(it) => 0.0,
+            () if is_a_named_key(it) || (has_names(it) && !is_named(it)) => 0.0,
             () if is_named(it) && it.sources.len() == 1 => 1.0,
             // `logcost` says what `cost` does, and less plainly.
             () if it.order == Order::Numeric && self.variables.iter().any(|other| restates(it, other)) => 0.0,
