@@ -176,7 +176,10 @@ fn novelty(
         // The stores that stand out do not say which kind of store does.
         let levels =
             |id: VariableId| study.dimension_of(id).filter(|by| by.order != Order::Numeric).map(|by| by.levels.len());
-        if are_nested && levels(a).zip(levels(b)).is_some_and(|(own, shown)| 3 * own < shown) {
+        // Nor does one flag say anything of another that it never meets.
+        let tells_more =
+            |(own, shown): (usize, usize)| 3 * own < shown || (own + shown == 4 && association(a, b) < least);
+        if are_nested && levels(a).zip(levels(b)).is_some_and(tells_more) {
             return 0.3;
         }
         ((association(a, b) - least) / (1.0 - least)).max(0.0).powi(2).max(if are_nested { 0.6 } else { 0.0 })

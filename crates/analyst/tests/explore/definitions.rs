@@ -119,3 +119,17 @@ fn the_two_factors_of_a_product_may_still_bear_on_each_other() {
     assert!(run.findings.iter().any(|it| it.columns.iter().sorted().eq(["rides", "toll"])), "{:?}", headlines(&run));
     assert_apart(&run, ["takings", "rides"]);
 }
+
+#[test]
+fn a_score_is_not_explained_by_the_items_that_it_adds_up() {
+    let run = explore(&sheet(800, 41, |random, _| {
+        let depot = pick(random, &DEPOTS);
+        let checks = [(); 8].map(|()| u8::from(random.random_bool(if depot == "Ayr" { 0.7 } else { 0.5 })));
+        let mut row = row! { "depot": depot, "score": checks.iter().sum::<u8>() };
+        let names = ["lights", "brakes", "tyres", "horn", "mirrors", "doors", "belts", "wipers"];
+        row.extend(names.iter().zip(checks).map(|(name, passed)| (name.to_string(), passed.to_string())));
+        row
+    }));
+    let of_score = run.findings.iter().filter(|it| it.columns.contains(&"score".into())).collect_vec();
+    assert_eq!(of_score.iter().map(|it| it.columns.join(" ")).collect_vec(), ["score depot"]);
+}

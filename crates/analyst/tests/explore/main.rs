@@ -16,6 +16,7 @@ macro_rules! row {
 
 // Declared after the macro, which it uses.
 mod children;
+mod cross_tables;
 mod definitions;
 mod exports;
 mod goals;

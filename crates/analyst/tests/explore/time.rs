@@ -119,3 +119,17 @@ fn seasons_that_span_two_years_are_years_and_no_months() {
         assert!(headline.contains(" in 2001 to ") && headline.ends_with(" in 2010."), "{headline}");
     }
 }
+
+#[test]
+fn dates_that_are_out_of_order_are_in_no_average() {
+    let run = explore(&sheet(1_200, 42, |random, at| {
+        let (depot, sent) =
+            (pick(random, &DEPOTS), NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(at as u64 / 3));
+        let days = if depot == "Cork" { 9 } else { 4 } + random.random_range(0..3);
+        let delivered = if at % 20 == 0 { sent - Days::new(365) } else { sent + Days::new(days) };
+        row! { "depot": depot, "sent_on": sent, "delivered_on": delivered }
+    }));
+    let headline = &found(&run, Kind::Gap, &["sent_on", "delivered_on", "depot"]).headline;
+    assert!(headline.contains(" is 10 days ") || headline.contains(" is 9.9"), "{headline}");
+    assert!(run.notes.last().unwrap().ends_with("leave out the values that are negative."));
+}

@@ -3,8 +3,9 @@
 use crate::names::WordList;
 
 /// At the end of a name, these make a number a label.
-pub const ID: WordList =
-    WordList("id key code no number ref reference uuid guid sku pk fk rownames idx nr isbn ean upc gtin isin cusip");
+pub const ID: WordList = WordList(
+    "id ids key code no number ref reference uuid guid sku pk fk rownames idx nr isbn ean upc gtin isin cusip",
+);
 pub const PLACE_CODE: WordList = WordList("zip zipcode postal postcode fips mcc naics");
 pub const COORDINATE: WordList = WordList("latitude longitude long easting northing");
 
@@ -20,7 +21,7 @@ pub const GROUPING: WordList = WordList(
     "region district zone area store shop branch site team group type category class segment channel cluster cohort \
      department division ward route line plant machine batch block plot treatment diet arm variant version season \
      gender sex race status state country vendor supplier warehouse carrier agent operator shift method source \
-     precinct station marital ethnicity religion occupation replicate configuration sic naics choice brand grp",
+     precinct station marital ethnicity religion occupation replicate configuration sic naics choice brand grp origin",
 );
 
 /// Two values of one of these are two groups.

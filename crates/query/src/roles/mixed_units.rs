@@ -41,7 +41,7 @@ impl UnitColumn {
         match terms.iter().map(String::as_str).collect_vec()[..] {
             [.., "currency" | "ccy"] | [.., "currency", "code"] => Some(Self::Currency),
             [.., "unit" | "units" | "uom"] | ["unit", "measure"] => Some(Self::Unit),
-            [only] if WordList("indicator series metric measure element parameter analyte").has(only) => {
+            [only] if WordList("indicator series metric measure element parameter analyte variable").has(only) => {
                 Some(Self::Indicator)
             }
             _ => {

@@ -72,7 +72,10 @@ fn leaned(by_kind: f64, lean: f64) -> f64 {
 fn by_kind(table: &Table, column: &Column, terms: &[String], lean: Option<f64>) -> Option<f64> {
     let only = if let [only] = terms { only.as_str() } else { "" };
     let is_choice = terms.last().is_some_and(|last| ["choice", "outcome", "decision"].contains(&last.as_str()));
-    let is_response = is_choice || (TARGET.has(only) && !["class", "label", "y"].contains(&only));
+    // Beside nothing but measurements, a class is what they were taken to tell.
+    let is_a_group = |it: &&Column| matches!(it.role, Role::Category | Role::OrderedCategory | Role::Time);
+    let is_alone = || table.columns.iter().filter(is_a_group).count() == 1 && table.columns.len() > 4;
+    let is_response = is_choice || (TARGET.has(only) && (!["class", "label", "y"].contains(&only) || is_alone()));
     let is_earned = |it: &Column| it.role == Role::Amount && EARNINGS.has_any(&names::terms(&it.name));
     let (distinct, is_result) = (column.stats.as_ref().map_or(0, |it| it.distinct), lean >= Some(RESULT));
     Some(match column.role {

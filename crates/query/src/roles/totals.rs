@@ -38,7 +38,7 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
         let Cells::Labels { codes, labels } = &column.cells else { return None };
         let named = labels.iter().position(|label| label.as_str().is_some_and(names_the_whole));
         let whole = amounts.iter().find_map(|&(amounts, row)| {
-            let whole = named.unwrap_or(codes[row] as usize);
+            let whole = named.or(codes.get(row).map(|&code| code as usize))?;
             let group = Group { codes, whole: whole as u32, amounts };
             let is_total = match named {
                 Some(_) => group.holds_the_rest() || (!frame.is_sample() && group.covers_the_rest(&keys)),
@@ -62,8 +62,9 @@ fn names_the_whole(label: &str) -> bool {
     label.len() < 30
         && match &names::words(label)[..] {
             [only] => TOTALS.has(only) || WHOLES.has(only),
-            [first, last] => last == "total" || (first == "all" && names::is_plural(last)),
-            _ => false,
+            [first, last] => first == "total" || last == "total" || (first == "all" && names::is_plural(last)),
+            [first, ..] => first == "total",
+            [] => false,
         }
 }
 

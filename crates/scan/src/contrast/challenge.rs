@@ -169,7 +169,11 @@ impl Study {
             let fixes_it = |(cluster, likeness): (&Cluster, &f64)| cluster.variable == other.id && *likeness > 0.8;
             let is_record = (target.is_flag() && rival.strength > RECORDS_THE_OUTCOME)
                 || study.clusters.iter().zip(&target.likeness).any(fixes_it);
+            // Height and earnings come of age, and do not stand behind it.
+            let is_later =
+                by.name == "age" && other.order != Order::None && !study.times.iter().any(|it| it.id == other.id);
             is_real
+                && !is_later
                 && is_coarse
                 && !is_result
                 && !is_record

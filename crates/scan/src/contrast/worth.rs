@@ -33,6 +33,8 @@ const TWINS_WORTH: f64 = 0.5;
 const ROWS_OF_A_MEMBER: usize = 10;
 /// Where claims are compared for each holder, their plain number mostly shows where the holders are.
 const UNSCALED_WORTH: f64 = 0.3;
+/// Where groups have their rows by design, a group's share of the total says more than the mean of its rows.
+const MEAN_OF_CELLS_WORTH: f64 = 0.75;
 
 impl Contrast {
     pub(super) fn news(&self, study: &Study) -> f64 {
@@ -58,6 +60,7 @@ impl Contrast {
             (is_aside, ASIDE_WORTH),
             (is_aside && self.effect > TWINS, TWINS_WORTH),
             (is_unscaled, UNSCALED_WORTH),
+            (target.nature == Nature::Amount && by.order == Order::None && study.is_a_key(by), MEAN_OF_CELLS_WORTH),
             (target.is_flag() && by.levels.len() * ROWS_OF_A_MEMBER > study.rows && by.levels.len() > 40, 0.0),
         ];
         factors.into_iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product()

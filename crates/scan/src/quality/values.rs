@@ -157,13 +157,15 @@ impl Study {
             let measure = &self.measures[at];
             let flaw = || match Flaw::of(self, measure) {
                 Some(flaw @ Flaw::Placeholder(_)) if measure.nature == Nature::Level => Some(flaw),
-                _ if at >= self.targets().len() => None,
+                Some(flaw @ Flaw::Negative) if measure.is_duration() => Some(flaw),
+                _ if at >= self.targets().len() || measure.is_duration() => None,
                 _ => wild_limit(&measure.values).map(Flaw::Beyond).filter(|flaw| {
                     // More than one or two such amounts are a kind of row, and may be the finding.
                     measure.nature == Nature::Level || (!self.frame.is_sample() && flaw.count(measure) <= 2)
                 }),
             };
-            let is_averaged = matches!(measure.nature, Nature::Level | Nature::Amount) && !measure.is_binary;
+            let is_averaged = matches!(measure.nature, Nature::Level | Nature::Amount | Nature::Duration { .. })
+                && !measure.is_binary;
             let Some(flaw) = is_averaged.then(flaw).flatten().filter(|flaw| flaw.distorts(measure)) else {
                 continue;
             };

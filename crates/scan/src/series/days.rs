@@ -24,8 +24,8 @@ pub fn against_surroundings(days: &Periods, points: Points) -> Points {
     let is_dense = usual.iter().all(|&usual| usual != 0.0);
     let by_week: Vec<f64> = (0..days.whole.len()).map(|day| usual[day / 7]).collect();
     let level = if is_dense { points.without(&by_week) } else { points };
-    let weekdays = (0..7).map(|first| Point::total(level.points.iter().skip(first).step_by(7)).mean());
-    level.without(&weekdays.cycle().take(days.whole.len()).collect::<Vec<_>>())
+    let weekdays: [f64; 7] = std::array::from_fn(|day| Point::total(level.points.iter().skip(day).step_by(7)).mean());
+    level.without(&weekdays.into_iter().cycle().take(days.whole.len()).collect::<Vec<_>>())
 }
 
 /// Moves the edges of a shift or a spike from the starts of periods to the days on which they lie.

@@ -23,15 +23,16 @@ const WEEKS_A_YEAR: usize = 52;
 pub fn window(points: &Points) -> Option<Candidate> {
     let (count, running, all) = (points.points.len(), points.running(), points.total());
     // One at the start has no level to leave. One at the end is a shift unless it is a single period.
-    let of_length = |length: usize| (1..count + usize::from(length == 1) - length).map(move |at| at..at + length);
-    let windows = (1..=LONGEST.min(count / 3)).flat_map(of_length);
-    let worth = |window: &Range<usize>| running[window.end].minus(running[window.start]).contrast(all);
-    let has_ends =
-        |window: &Range<usize>| [window.start, window.end - 1].iter().all(|&at| points.points[at].weight > 0.0);
-    let (best, _) =
-        windows.clone().filter(has_ends).map(|it| (it.clone(), worth(&it))).max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let outline = outline(count, best.clone());
-    Some(Candidate { shape: Shape::Window(best), outline, parameters: 4, comparisons: windows.count() })
+    let (lengths, starts) = (1..=LONGEST.min(count / 3), |length: usize| 1..count + usize::from(length == 1) - length);
+    let filled: Vec<usize> = (0..count).filter(|&at| points.points[at].weight > 0.0).collect();
+    let of_length = |length: usize| {
+        let fits = move |at: &&usize| starts(length).contains(*at) && points.points[**at + length - 1].weight > 0.0;
+        filled.iter().filter(fits).map(move |&at| at..at + length)
+    };
+    let worth = |window: Range<usize>| (running[window.end].minus(running[window.start]).contrast(all), window);
+    let (_, best) = lengths.clone().flat_map(of_length).map(worth).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (outline, comparisons) = (outline(count, best.clone()), lengths.map(|length| starts(length).len()).sum());
+    Some(Candidate { shape: Shape::Window(best), outline, parameters: 4, comparisons })
 }
 
 /// Does much the same happen a year earlier or later? Weeks have no cycle of their own to take out first.

@@ -22,6 +22,7 @@ const CATEGORY_AMONG_CATEGORIES: f64 = 0.6;
 
 const LENGTHS: WordList = WordList("duration elapsed length average total handle handling talk wait hold spent taken");
 const ENDS: WordList = WordList("end ended stop finish close out");
+const WHEREABOUTS: WordList = WordList("country state region city county province borough island continent");
 const GENERAL: WordList = WordList("amount cost price score rating value");
 const LENGTH_OF_TIME: f64 = 0.6;
 
@@ -398,6 +399,8 @@ impl<'a> Reader<'a> {
                 let terms = names::terms(&column.name);
                 let is_trait = hints::DESCRIPTIVE.has_any(&terms) || (!is_ranked && hints::TRAITS.has_any(&terms));
                 let least = if is_trait { 0.7 * least } else { least };
+                // Nothing in a table brings about where a row is from.
+                let least = if terms.last().is_some_and(|last| WHEREABOUTS.has(last)) { 0.4 * least } else { least };
                 let worth = |place: usize| importance.max(least) * 0.99_f64.powi((place + levels.len() - 2) as i32);
                 largest.into_iter().take(shown).enumerate().for_each(|(place, level)| add(level, worth(place)));
             }

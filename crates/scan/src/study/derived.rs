@@ -150,6 +150,8 @@ fn duration(reader: &Reader, start: &ColumnRef, end: &ColumnRef) -> Option<Readi
         () if is_asked => 0.65,
         // Of lives that mostly go on, those that have ended are the short ones, and the newer the shorter.
         () if !have_ended && stats::quantile(&sample, 0.5) > LIFE => 0.0,
+        // The days between any two dates are seldom what a table is about.
+        () if verb.is_none() && scale == 1 => 0.45,
         () if correlated || in_order == sample.len() => 0.65,
         () => 0.4,
     };
@@ -310,7 +312,7 @@ fn exposure(of: &Measure, per: &Measure) -> Option<f64> {
     // A click can lead to a sale. It is no chance to unsubscribe.
     let is_unrelated = per.is_named(WordList("clicks")) && of.more_is_better == Some(false);
     let is_count = !is_money
-        && !per.is_named(WordList("days hours minutes seconds opens bounces"))
+        && !per.is_named(WordList("days hours minutes seconds opens bounces points yards wins goals runs"))
         && !is_unrelated
         && (per.name.split(' ').any(names::is_plural) || per.is_named(WordList("population exposure quantity")));
     let are_of_one_thing = unit_of(of) == unit_of(per) && of.name.starts_with("number of");

@@ -16,7 +16,7 @@ const EXACT: f64 = 0.0005;
 /// Rounding and small extras leave this much of a computed column's variance unexplained.
 const SLACK: f64 = 0.012;
 
-const RATIOS: WordList = WordList("per ratio density percent share average");
+pub(super) const RATIOS: WordList = WordList("per ratio density percent share average");
 
 /// The places in `others` of the measures that `result` is computed from.
 pub(super) fn terms(result: &Measure, others: &[&Measure]) -> Vec<usize> {

@@ -26,7 +26,7 @@ const POLICIES: WordList = WordList("discount promotion promo coupon plan contra
 /// Things that one is "in".
 const PLACES: WordList = WordList(
     "country state city region continent county district province territory neighborhood neighbourhood location market \
-     department division zone area island store branch office site warehouse",
+     department zone area island store branch office site warehouse",
 );
 /// Columns whose values can stand before a noun: `mobile orders`.
 const SORTS: WordList =

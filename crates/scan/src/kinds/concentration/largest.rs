@@ -110,6 +110,8 @@ impl LargestGroup {
         let is_busiest = rows.len() >= MANY_GROUPS && first >= ABOVE_THE_USUAL * usual && share >= LEAST_SHARE;
         let p = stats::binomial((first / deflation) as u64, (all / deflation).ceil() as u64, 1.0 / rows.len() as f64);
         let is_first = first > next && is_named && by.order == Order::None && p * (rows.len() as f64) < 1e-4;
+        // That one sex far outnumbers the other says who the table speaks for.
+        let is_lopsided = by.is_named(hints::SENSITIVE) && is_far_ahead && is_named && share < 0.98;
         let stands_out = rows.len() >= 3 && (is_far_ahead || (is_first && (is_busiest || is_main)));
         // How the rows divide by a parent's attribute shows in no one table, so any clear leader is news.
         let leads_across_a_join = study.is_from_parent(by)
@@ -136,7 +138,7 @@ impl LargestGroup {
             effect,
             Self { dimension, level },
         );
-        ((stands_out || leads_across_a_join) && !is_default)
+        (((stands_out || leads_across_a_join) && !is_default) || is_lopsided)
             .then(|| lead.by(by).naming([by.levels[level].label.clone()]))
     }
 }

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use vouch_query::names::WordList;
 
 use super::numbers::is_money;
 use super::{Link, Pair, are_akin, outcomes};
@@ -11,7 +10,8 @@ use crate::study::{Dimension, MOST_TARGETS, Measure, Nature, Study, VariableId, 
 
 /// A formula with more columns than this shares two with another by chance.
 const SHORT_FORMULA: usize = 4;
-const FEWEST_FLAGS: usize = 3;
+const FEWEST_ITEMS: usize = 3;
+const MOST_POINTS: f64 = 7.0;
 
 impl Study {
     /// `links` are those that comparing pairs has found.
@@ -19,29 +19,37 @@ impl Study {
         let parts = formula::parts_of_a_whole(&self.plain_measures()).into_iter().array_combinations().map(Into::into);
         let mut formulas = self.formulas();
         // A price is not made of an area because the table also gives it for each square foot.
-        let rates = self.measures.iter().filter(|it| it.is_named(WordList("per")) && is_money(it)).collect_vec();
+        let rates = self.measures.iter().filter(|it| it.is_named(formula::RATIOS)).collect_vec();
         let is_price = |id| self.measure_of(id).is_some_and(|it| it.nature == Nature::Level && is_money(it));
         let free = rates.iter().filter_map(|rate| {
             let (a, b) = formulas.iter().filter(|it| it.0 == rate.id).map(|it| it.1).collect_tuple()?;
-            (is_price(a) != is_price(b)).then_some([(a, b), (b, a)])
+            ((is_money(rate) && is_price(a) != is_price(b))
+                || (is_price(a) != is_price(b) && self.association(a, b) < 0.5))
+                .then_some([(a, b), (b, a)])
         });
         let free = free.flatten().collect_vec();
         formulas.retain(|pair| !free.contains(pair));
-        itertools::chain!(self.implied(links, &formulas), formulas, parts, self.tallies_of_flags()).collect()
+        itertools::chain!(self.implied(links, &formulas), formulas, parts, self.tallies_of_items()).collect()
     }
 
-    /// A number that counts how many of the table's flags are set, with each of them.
-    fn tallies_of_flags(&self) -> Vec<Pair> {
-        let is_a_flag = |it: &&Measure| it.is_flag() && self.dimension_of(it.id).is_some_and(Dimension::is_yes_or_no);
-        let flags = self.measures.iter().filter(is_a_flag).collect_vec();
-        if flags.len() < FEWEST_FLAGS {
-            return Vec::new();
-        }
+    /// A score that adds up the table's flags, or those and its short scales, with each of them.
+    fn tallies_of_items(&self) -> Vec<Pair> {
         let rows = self.rows.min(formula::MOST_ROWS);
-        let set = (0..rows).map(|row| flags.iter().map(|it| it.values[row]).sum()).collect_vec();
-        let tallies =
-            self.plain_measures().into_iter().filter(|it| stats::correlation(&it.values[..rows], &set) > 0.95);
-        tallies.map(|it| it.id).cartesian_product(flags.iter().map(|it| it.id)).collect()
+        let is_a_flag = |it: &Measure| it.is_flag() && self.dimension_of(it.id).is_some_and(Dimension::is_yes_or_no);
+        let is_an_item = |it: &Measure| {
+            is_a_flag(it)
+                || (!it.is_flag() && it.values[..rows].iter().all(|it| it.is_nan() || (0.0..=MOST_POINTS).contains(it)))
+        };
+        let tallies = |is_added: &dyn Fn(&Measure) -> bool| {
+            let items = self.measures.iter().filter(|it| it.sources.len() == 1 && is_added(it)).collect_vec();
+            let sums = (0..rows).map(|row| items.iter().map(|it| it.values[row].max(0.0)).sum()).collect_vec();
+            let is_their_sum = |it: &&Measure| {
+                items.len() >= FEWEST_ITEMS && !is_added(it) && stats::correlation(&it.values[..rows], &sums) > 0.97
+            };
+            let scores = self.plain_measures().into_iter().filter(is_their_sum).map(|it| it.id);
+            scores.cartesian_product(items.iter().map(|it| it.id)).collect_vec()
+        };
+        [tallies(&is_a_flag), tallies(&is_an_item)].concat()
     }
 
     pub(super) fn plain_measures(&self) -> Vec<&Measure> {

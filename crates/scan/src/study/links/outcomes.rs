@@ -7,9 +7,9 @@ use vouch_query::roles::hints;
 use super::{AGES, SPAN, Sketch, are_akin};
 use crate::study::{Measure, ROWS_COMPARED, Study};
 
-pub(super) const FOLLOW_UP: WordList = WordList("time duration futime lenfol followup survival life");
+pub(super) const FOLLOW_UP: WordList = WordList("time days duration futime lenfol followup survival life");
 const CENSORED: WordList = WordList("cens censor censored");
-const ENDS_FOLLOW_UP: WordList = WordList("observed event dead death died status fstat fustat delta");
+const ENDS_FOLLOW_UP: WordList = WordList("observed event dead death died status stat fstat fustat delta");
 pub(in crate::study) const FORECAST: WordList = WordList("expected forecast weighted probability");
 const LATENESS: WordList = WordList("late ontime overdue breach breached sla");
 
@@ -31,7 +31,9 @@ impl Study {
             let are_a_pair = stem(&it.name, WordList("time")).is_some_and(|own| {
                 !own.is_empty() && Some(own) == stem(&end.name, WordList("stat status event cens censor"))
             });
+            let is_timed = it.name.starts_with("time") || it.name.ends_with("time");
             is_time_to_it
+                || (is_timed && dependence > 0.25 && end.is_named(ENDS_FOLLOW_UP))
                 || are_a_pair
                 || (matches!(&words[..], [only] if FOLLOW_UP.has(only))
                     && (end.is_named(ENDS_FOLLOW_UP) || end.is_named(CENSORED)))

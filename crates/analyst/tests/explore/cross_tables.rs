@@ -1,0 +1,79 @@
+//! Tables with one row for each mix of a few categories, as statistical offices publish.
+
+use super::*;
+
+const YEARS: usize = 10;
+const REGIONS: [&str; 6] = ["Ayrshire", "Bute", "Clare", "Devon", "Essex", "Fife"];
+const PURPOSES: [(&str, f64); 3] = [("Holiday", 6.0), ("Business", 2.5), ("Study", 1.5)];
+
+/// Trips by year, region and purpose. `extra` gives one more region its trips from those of all the others.
+fn trips(extra: Option<(&str, &dyn Fn(f64, &mut StdRng) -> f64)>) -> Sheet {
+    let (regions, mut sum) = (REGIONS.len() + usize::from(extra.is_some()), 0.0);
+    sheet(YEARS * PURPOSES.len() * regions, 1, |random, at| {
+        let (region, (purpose, size), year) = (at % regions, PURPOSES[at / regions % 3], at / regions / 3);
+        let (name, trips) = match extra.filter(|_| region == REGIONS.len()) {
+            Some((name, of_sum)) => (name, of_sum(std::mem::take(&mut sum), random).round()),
+            None => {
+                let trips = 1_000.0 * size * (1.0 + 0.05 * year as f64) * (1.0 + 0.02 * noise(random));
+                sum += trips.round();
+                (REGIONS[region], trips.round())
+            }
+        };
+        row! { "year": 2010 + year, "region": name, "purpose": purpose, "trips": trips }
+    })
+}
+
+#[test]
+fn amounts_are_told_as_totals_and_shares() {
+    let table = trips(None);
+    let run = explore(&table);
+    assert!(found(&run, Kind::Concentration, &["trips", "purpose"]).headline.starts_with("Holiday accounts for 60% "));
+    let first_year: f64 = table.0.iter().filter(|row| row[0] == "2010").map(|row| row[3].parse::<f64>().unwrap()).sum();
+    let headline = found(&run, Kind::Trend, &["trips", "year"]).headline.replace(',', "");
+    assert!(headline.starts_with("Trips rose") && headline.contains(&format!("{first_year} in 2010")), "{headline}");
+}
+
+#[test]
+fn a_row_for_the_whole_is_left_out_whatever_its_name() {
+    let clean = explore(&trips(None));
+    let wholes: [(&str, &dyn Fn(f64, &mut StdRng) -> f64); 2] =
+        [("Britannia", &|sum, _| sum), ("All regions", &|sum, random| sum * random.random_range(1.1..1.4))];
+    for whole in wholes {
+        let run = explore(&trips(Some(whole)));
+        assert!(
+            run.notes.iter().any(|note| note.starts_with(&format!("Left out the rows where region is {}", whole.0)))
+        );
+        assert_eq!(headlines(&run).len(), headlines(&clean).len(), "{:#?}", headlines(&run));
+        assert!(headlines(&run).iter().all(|it| !it.contains(whole.0)));
+    }
+}
+
+#[test]
+fn a_member_as_large_as_all_the_others_stays() {
+    let run = explore(&trips(Some(("London", &|sum, random| sum * (1.0 + 0.01 * noise(random))))));
+    assert!(run.notes.iter().all(|note| !note.starts_with("Left out")), "{:?}", run.notes);
+    assert_eq!(found(&run, Kind::Concentration, &["trips", "region"]).values, ["London"]);
+}
+
+#[test]
+fn places_are_compared_by_the_rate_and_named_by_their_name() {
+    let run = explore(&sheet(YEARS * REGIONS.len(), 2, |random, at| {
+        let (region, people) = (at % REGIONS.len(), 1.0 + (at % REGIONS.len()) as f64);
+        let rate = if region == 0 { 90.0 } else { 60.0 } + 3.0 * noise(random);
+        row! {
+            "year": 2010 + at / REGIONS.len(), "region_code": format!("R{region}"), "region": REGIONS[region],
+            "deaths": (rate * people).round(), "adjusted_death_rate": cents(rate),
+        }
+    }));
+    assert_eq!(found(&run, Kind::Gap, &["adjusted_death_rate", "region"]).values, ["Ayrshire"]);
+}
+
+#[test]
+fn years_are_known_by_their_values() {
+    let run = explore(&sheet(600, 3, |random, _| {
+        let year = random.random_range(0..12);
+        row! { "jahr": 2012 + year, "depot": pick(random, &DEPOTS), "price": cents(50.0 + f64::from(year) + 4.0 * noise(random)) }
+    }));
+    assert_eq!(headlines(&run).len(), 1, "{:#?}", headlines(&run));
+    found(&run, Kind::Trend, &["price", "jahr"]);
+}
