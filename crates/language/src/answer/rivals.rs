@@ -10,7 +10,7 @@ use vouch_query::{Expr, Plan, Unit};
 use super::grouped::Grouped;
 use super::{Answered, Answering, Stop};
 use crate::Declined;
-use crate::question::{Bound, Intent, Places, Quantity, Question, Test, Threshold};
+use crate::question::{Bound, Intent, Places, Quantity, Question, Statistic, Test, Threshold, header};
 
 /// A column that holds the first measure as another reading has it.
 pub struct Rival {
@@ -135,6 +135,26 @@ impl Answering<'_> {
         Ok(())
     }
 
+    /// The mean for each parent with those that have no rows counted too, and what they are called.
+    fn over_all_owners(&self) -> Option<(Expr, String)> {
+        let Question { measures, owners, filters, cases, thresholds, .. } = self.question;
+        let Quantity::Per(Statistic::Mean, each, key) = &measures[0] else { return None };
+        let describes_them = |test: &Expr| test.source_columns().iter().all(|at| owners.contains(&at.table));
+        let all =
+            filters.iter().map(Test::expr).filter(describes_them).fold(Plan::table(owners.first()?), Plan::filter);
+        let count = Expr::Scalar(Box::new(all.output("count", Expr::count_rows(), Unit::Count)));
+        let total = each.expr(cases)?.only_where(&key.expr.clone().present());
+        (each.adds_up() && thresholds.is_empty()).then(|| (total / count, key.plural()))
+    }
+
+    /// Where no figure counts the parents that have no rows, says so.
+    pub(super) fn without_idle_owners(&self, rivals: &[Rival]) -> Option<Sentence> {
+        let Quantity::Per(_, _, key) = &self.question.measures[0] else { return None };
+        let is_left_out =
+            !self.question.owners.is_empty() && !rivals.iter().any(|it| it.column.starts_with("over_all"));
+        is_left_out.then(|| say!("That is over the {} that have any.", key.plural()))
+    }
+
     /// Adds a column for each other reading of the first measure.
     pub(super) fn add_rivals(&self, grouped: &mut Grouped) -> Vec<Rival> {
         let (question, cases) = (self.question, &self.question.cases);
@@ -154,6 +174,13 @@ impl Answering<'_> {
         if let Some(settled) = question.settled.as_ref().filter(|_| question.rank.is_none()) {
             let lead = format!("The rate among the {rows} that are no longer open is");
             others.push(("of_the_settled".into(), own.clone().only_where(&settled.expr()), lead));
+        }
+        if let Some((expr, owners)) = self.over_all_owners().filter(|_| grouped.keys.is_empty()) {
+            others.push((
+                header(&format!("over all {owners}")),
+                expr,
+                format!("If {owners} that have none are counted too, it is"),
+            ));
         }
         let counted = |open: &Open| {
             let (header, how) =

@@ -35,6 +35,7 @@ impl Answering<'_> {
             None => self.each_group(grouped),
         }?;
         drafted.sentences.extend(rival_sentences(&drafted.table, &column, &rivals));
+        drafted.sentences.extend(self.without_idle_owners(&rivals));
         Ok(drafted)
     }
 

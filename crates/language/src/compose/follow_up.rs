@@ -43,7 +43,7 @@ pub fn follow_up(scope: &Scope, phrases: Vec<Phrase>, earlier: &Question) -> Com
     draft.amend_filters(&mut question);
     draft.amend_intent(&mut question)?;
     if question.measures != earlier.measures {
-        (question.rivals, question.settled) = (Vec::new(), None);
+        (question.rivals, question.settled, question.owners) = Default::default();
     }
     question.chart = draft.question.chart.or(question.chart.filter(|_| question.groups == earlier.groups));
     if question == *earlier

@@ -192,6 +192,7 @@ impl<'a> Draft<'a> {
         self.check_rates()?;
         self.check_traits()?;
         (self.question.rivals, self.question.settled) = (self.rivals(), self.settled());
+        self.question.owners = self.idle_owners().unwrap_or_default();
         self.question.measures = self.measures.drain(..).map(|it| it.quantity).dedup().collect();
         // "Every state but Texas, combined" is one figure.
         if self.has(Cue::Combined) && self.question.rank.is_none() {

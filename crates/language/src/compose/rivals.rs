@@ -2,7 +2,7 @@
 
 use vouch_query::names::{self, Event};
 use vouch_query::roles::hints;
-use vouch_query::{ColumnRef, Role, Type, Unit};
+use vouch_query::{ColumnRef, Join, Role, Type, Unit};
 
 use super::terms::{Head, Term};
 use super::{Composed, Draft, Measured, unclear};
@@ -53,6 +53,21 @@ impl Draft<'_> {
         })?;
         let status = self.scope.field(&ColumnRef::new(&table.name, &column.name))?;
         Some(Test::Except(Box::new(Test::Is(status, column.open.clone()))))
+    }
+
+    /// "Albums per artist" may be over all artists, or over those that have any.
+    pub(super) fn idle_owners(&self) -> Option<Vec<String>> {
+        let Quantity::Per(_, each, key) = &self.measures.first()?.quantity else { return None };
+        let (at, catalog, table) = (key.column.as_ref()?, self.scope.catalog, self.scope.table);
+        let leads_to_it = |join: &&Join| {
+            let is_its_key = at.table == table.name && join.on.iter().any(|(own, _)| *own == at.column);
+            join.child == table.name && (is_its_key || (join.parent == at.table && key.kind == Kind::Thing))
+        };
+        let join = catalog.joins.iter().find(leads_to_it).filter(|_| each.adds_up() || each.is_count())?;
+        let with_rows = table.column(&join.on.first()?.0)?.stats.as_ref()?.distinct;
+        let above = catalog.parents(&join.parent, &[]).into_keys().map(str::to_owned);
+        (catalog.table(&join.parent)?.row_count? > with_rows)
+            .then(|| [join.parent.clone()].into_iter().chain(above).collect())
     }
 
     /// In a table of courses, `gender` is the teacher's, so it cannot count the female students.

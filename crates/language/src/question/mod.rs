@@ -40,6 +40,9 @@ pub struct Question {
     /// The rows whose outcome is known, where the first measure is the rate of one that others still await.
     #[serde(default)]
     pub(crate) settled: Option<Test>,
+    /// Where the first measure is for each of some parents and some have no rows, their table and then its own parents.
+    #[serde(default)]
+    pub(crate) owners: Vec<String>,
     pub(crate) sort: Option<Sort>,
     pub(crate) chart: Option<ChartKind>,
 }

@@ -34,7 +34,7 @@ const ROWS_OF_A_MEMBER: usize = 10;
 /// Where claims are compared for each holder, their plain number mostly shows where the holders are.
 const UNSCALED_WORTH: f64 = 0.3;
 /// Where groups have their rows by design, a group's share of the total says more than the mean of its rows.
-const MEAN_OF_CELLS_WORTH: f64 = 0.75;
+const MEAN_OF_CELLS_WORTH: f64 = 0.6;
 
 impl Contrast {
     pub(super) fn news(&self, study: &Study) -> f64 {
