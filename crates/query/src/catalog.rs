@@ -63,6 +63,10 @@ pub struct Column {
     pub open: Vec<Value>,
     /// The value whose rows hold the sum of the other rows, and so must not be added to them: `Total`.
     pub total: Option<Value>,
+    /// That total is more than the sum of the rows listed, as `All causes` is beside the ten leading ones.
+    pub has_unlisted_parts: bool,
+    /// The columns that mark the same rows as totals, as a code does beside its name.
+    pub shares_total_with: Vec<String>,
     /// Values that differ from a commoner one only in capitals or spaces, each with that one. The commonest is first.
     pub spellings: Vec<(Value, Value)>,
     /// The rows of another table that it counts, where its own table does not hold it.

@@ -4,12 +4,12 @@ use itertools::Itertools;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Outcome, Querier, QueryFailed, Sentence, say};
 use vouch_query::plan::{Aggregate, Function};
-use vouch_query::{Expr, Measure, Plan, Supposed, Unit, Value, names};
+use vouch_query::{ColumnRef, Expr, Measure, Plan, Supposed, Unit, Value, names};
 
 use crate::contrast::{Challenge, Split};
 use crate::study::Variable;
 use crate::study::evaluate::evaluate;
-use crate::{Study, words};
+use crate::{Study, stats, words};
 
 /// With fewer independent rows than this on a side, its spread is a guess.
 const LEAST_ROWS: f64 = 3.0;
@@ -69,16 +69,22 @@ impl Supposition {
             vec![(first.clone(), first_name.as_str().into()), (second.clone(), second_name.as_str().into())],
             None,
         );
+        let jitter = self.jitter(study, first);
+        let squared_error = match jitter {
+            Some((variance, _)) if is_total => Expr::count_rows() * variance,
+            Some((variance, _)) => Expr::from(variance) / Expr::count_rows(),
+            None => self.squared_error(study, is_total, is_rate),
+        };
         let both = self.rows(study).filter(Expr::Any(vec![first.clone(), second.clone()])).group("group", set);
         let both = (both.output(&column, estimate, unit.clone())).output("cases", study.count(), Unit::Count).output(
             "squared_error",
-            self.squared_error(study, is_total, is_rate),
+            squared_error,
             Unit::Plain,
         );
         let each = querier.query(&format!("What is the {name} for {first_name} and for {second_name}?"), &both)?;
         let rows = [first_name, second_name].map(|name| each.row_where("group", &name.as_str().into()));
         let [Some(first_row), Some(second_row)] = rows else { return Ok((Outcome::Inconclusive, None)) };
-        let deflation = self.deflation(study, first);
+        let deflation = if jitter.is_some() { 1.0 } else { self.deflation(study, first) };
         let fewest = [first_row, second_row]
             .map(|row| each.number(row, "cases").unwrap_or(0.0))
             .into_iter()
@@ -86,6 +92,7 @@ impl Supposition {
             / deflation;
         // A number of rows is no less a number for being small.
         let fewest = if self.value.is_none() { fewest.max(LEAST_ROWS) } else { fewest };
+        let fewest = jitter.map_or(fewest, |(_, steps)| steps as f64);
         let Some(student) = StudentsT::new(0.0, 1.0, (fewest - 1.0).min(1e4)).ok().filter(|_| fewest >= LEAST_ROWS)
         else {
             return Ok((Outcome::Inconclusive, None));
@@ -159,6 +166,7 @@ impl Supposition {
         };
         let method = match (is_total, is_rate) {
             _ if self.per.is_some() => "95% interval for a difference of ratios, by the delta method",
+            _ if jitter.is_some() => "95% interval from the usual step between periods",
             (true, _) => "95% interval for a difference of totals",
             (_, true) => "95% interval for a difference of rates",
             _ => "Welch's 95% interval for a difference of means",
@@ -199,6 +207,18 @@ impl Supposition {
             let deviation = value.aggregate(Aggregate::StandardDeviation);
             deviation.clone() * deviation / Expr::count_rows()
         }
+    }
+
+    /// Where the same things are measured in each period, two times differ by more than chance when they differ by more
+    /// than one period does from the next. This is the variance of that noise, and the number of steps behind it.
+    fn jitter(&self, study: &Study, set: &Expr) -> Option<(f64, usize)> {
+        let axis = study.times.first().filter(|_| self.per.is_none())?;
+        let values = evaluate(self.value.as_ref()?, &study.cases)?;
+        let steps = study.successive_rows().into_iter().map(|(a, b)| (values[a] - values[b]).powi(2) / 2.0);
+        let is_a_part = |at: &ColumnRef| study.dimensions.iter().any(|by| by.part.is_some() && by.sources.contains(at));
+        let (steps, is_of_time) =
+            (stats::sorted(steps), set.source_columns().iter().all(|at| axis.sources.contains(at) || is_a_part(at)));
+        (is_of_time && !steps.is_empty()).then(|| (steps.iter().sum::<f64>() / steps.len() as f64, steps.len()))
     }
 
     fn variable<'a>(study: &'a Study, expr: &Expr) -> Option<&'a Variable> {

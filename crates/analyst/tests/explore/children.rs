@@ -76,6 +76,9 @@ fn time_alone_is_no_finding() {
         headlines(&run)
     );
 
+    let run = supposing(&sheets, "accounts with no tickets are more likely to churn");
+    assert!(run.reading.unwrap().contains("for those with no tickets against"));
+
     let run = supposing(&sheets, "churned accounts have fewer tickets");
     assert!(run.findings[0].explanation.contains("how long each has had"), "{}", run.findings[0].explanation);
 }

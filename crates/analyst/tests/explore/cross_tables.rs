@@ -1,13 +1,16 @@
 //! Tables with one row for each mix of a few categories, as statistical offices publish.
 
+use super::hypotheses::supposing;
 use super::*;
 
 const YEARS: usize = 10;
 const REGIONS: [&str; 6] = ["Ayrshire", "Bute", "Clare", "Devon", "Essex", "Fife"];
 const PURPOSES: [(&str, f64); 3] = [("Holiday", 6.0), ("Business", 2.5), ("Study", 1.5)];
 
-/// Trips by year, region and purpose. `extra` gives one more region its trips from those of all the others.
-fn trips(extra: Option<(&str, &dyn Fn(f64, &mut StdRng) -> f64)>) -> Sheet {
+/// One more region, with its trips from those of all the others.
+type Extra<'a> = (&'a str, &'a dyn Fn(f64, &mut StdRng) -> f64);
+
+fn trips(extra: Option<Extra>) -> Sheet {
     let (regions, mut sum) = (REGIONS.len() + usize::from(extra.is_some()), 0.0);
     sheet(YEARS * PURPOSES.len() * regions, 1, |random, at| {
         let (region, (purpose, size), year) = (at % regions, PURPOSES[at / regions % 3], at / regions / 3);
@@ -36,8 +39,11 @@ fn amounts_are_told_as_totals_and_shares() {
 #[test]
 fn a_row_for_the_whole_is_left_out_whatever_its_name() {
     let clean = explore(&trips(None));
-    let wholes: [(&str, &dyn Fn(f64, &mut StdRng) -> f64); 2] =
-        [("Britannia", &|sum, _| sum), ("All regions", &|sum, random| sum * random.random_range(1.1..1.4))];
+    let wholes: [Extra; 3] = [
+        ("Britannia", &|sum, _| sum),
+        ("Albion", &|sum, random| sum + random.random_range(-2.0..2.0)),
+        ("All regions", &|sum, random| sum * random.random_range(1.1..1.4)),
+    ];
     for whole in wholes {
         let run = explore(&trips(Some(whole)));
         assert!(
@@ -76,4 +82,22 @@ fn years_are_known_by_their_values() {
     }));
     assert_eq!(headlines(&run).len(), 1, "{:#?}", headlines(&run));
     found(&run, Kind::Trend, &["price", "jahr"]);
+}
+
+#[test]
+fn a_control_group_that_is_half_by_design_stays() {
+    let run = explore(&sheet(90, 4, |random, at| {
+        let (arm, share) = [("A", 0.5), ("B", 0.25), ("C", 0.25)][at % 3];
+        let day = NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(at as u64 / 3);
+        row! { "day": day, "arm": arm, "users": (1e6 * share + 500.0 * noise(random)).round() }
+    }));
+    assert!(run.notes.iter().all(|note| !note.starts_with("Left out")), "{:?}", run.notes);
+}
+
+#[test]
+fn a_change_is_judged_by_the_usual_step_between_periods() {
+    let run = supposing(&[("travel", &trips(None))], "total trips have risen since 2010");
+    assert_eq!(run.hypotheses[0].outcome, Outcome::Supported, "{}", run.findings[0].explanation);
+    let run = supposing(&[("travel", &trips(None))], "Study has grown over time");
+    assert_eq!(run.hypotheses[0].outcome, Outcome::Supported, "{:?}", run.reading);
 }

@@ -48,6 +48,7 @@ fn two_sets_are_compared() {
             Supported,
             "average transit hours, for express against freight, where",
         ),
+        ("returns are more common in Cork", Supported, "return rate, for Cork against the rest"),
         ("Ayr does not have more returns than Cork", Supported, "return rate, for Ayr against Cork"),
     ]);
 }

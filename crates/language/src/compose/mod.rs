@@ -19,6 +19,7 @@ mod shares;
 mod sides;
 mod terms;
 mod thresholds;
+mod totals;
 mod units;
 
 use itertools::Itertools;
@@ -204,23 +205,8 @@ impl<'a> Draft<'a> {
 
         units::keep_apart(self.scope, &mut self.question)?;
         check(self.scope, &self.question)?;
-        leave_out_totals(self.scope, &mut self.question);
+        totals::count_once(self.scope, &mut self.question);
         Ok(self.question)
-    }
-}
-
-/// Rows that sum up the others would count them twice, unless the question picks its own values of that column.
-fn leave_out_totals(scope: &Scope, question: &mut Question) {
-    for column in &scope.table.columns {
-        let at = vouch_query::ColumnRef::new(&scope.table.name, &column.name);
-        let Some((total, field)) = column.total.clone().and_then(|total| Some((total, scope.field(&at)?))) else {
-            continue;
-        };
-        let others = Test::Except(Box::new(Test::Is(field.clone(), vec![total])));
-        let picks = |test: &Test| matches!(test, Test::Is(own, _) if own.expr == field.expr);
-        if !question.filters.iter().chain(&question.sides).any(|test| picks(test) || *test == others) {
-            question.filters.push(others);
-        }
     }
 }
 

@@ -105,14 +105,15 @@ const HAVING: &str = "carry|carries|show|shows|need|needs|require|requires|suffe
     produces|generate|cause|causes|give|gives|raise|raises|open|opens|file|files|submit|log|run up|runs up|rack up|\
     bring in|brings in|mean|means|lead to|leads to|result in|results in|end in|ends in|end up|come with|comes with|\
     go with|goes with|attract|attracts|draw|draws|sees|experience|enjoy|achieve|achieves|incur|report|reports|book|\
-    places|using|perform|performs|making|score|scores|=";
+    places|using|perform|performs|making|score|scores|win|wins|won|=";
 const FILLERS: &str = "think|believe|suspect|guess|bet|true|true that|generally|usually|clearly|significantly|\
     noticeably|substantially|far|a lot|a bit|slightly|somewhat|way|much|even|still|just|people|often|frequently|\
     heavily|that|who|whose|which|and|or|to|of|between|about|number of|amount of|level of|levels|level|steadily|own|\
     away|ahead|along|looking|rate|rates|percentage|money";
 const BECOMING: &str = "get|gets|getting|got|gotten|seem|seems|tend to|tends to|turn out|become|becomes|run|runs";
 const LEADS: &str = "with|by|across|through|via|under|near|along with";
-const OVER_THE_YEARS: &str = "over the years|over the decades|over the months|over the period|lately|recently";
+const OVER_THE_YEARS: &str =
+    "over the year|over the years|over the decades|over the months|over the period|lately|recently";
 const OTHERS: &str = "the rest|rest|others|everyone else|everything else|anyone else|elsewhere|all others|otherwise|\
     other|any other|all other|average|usual|those without|those who do not|those that do not|those who did not|\
     those who are not|those that are not|without|without one|without it|not";
@@ -163,7 +164,8 @@ const OTHER_WAYS: [(&str, Lean, Form); 20] = [
     ("low|few|little|rarely|seldom", Lean::Down, Form::Plain),
     (
         "increase|increases|rise|rises|grow|grows|climb|climbs|go up|goes up|raise|raises|boost|boosts|lift|lifts|\
-         add to|adds to|drive up|drives up|push up|pushes up|positively correlated|positively related",
+         add to|adds to|drive up|drives up|push up|pushes up|positively correlated|positively related|\
+         go hand in hand|goes hand in hand|go together|move together",
         Lean::Up,
         Form::Changes,
     ),
@@ -242,6 +244,9 @@ fn named(at: At<'_>) -> Parses<'_, Part> {
     let having = having.when(|test, _| test.field().is_some_and(|it| !it.is_number() || scope.is_often_zero(it)));
     let numbered = column(at).when(|field, _| field.ty.is_number() && !field.is_continuous() && !at.follows_plural());
     let numbered = numbered.and(whole).map(|(field, number)| Test::Is(field, vec![(number as i64).into()]));
+    // "4 bedroom houses".
+    let counted = whole(at).and(column).when(|(_, field), _| field.ty.is_number() && !field.is_continuous());
+    let numbered = numbered.or(counted.map(|(number, field)| Test::Is(field, vec![(number as i64).into()])));
     let sets = test(at).or(having.cost(1)).or(numbered.cost(4)).map(Part::Set);
     let price =
         at.expect("sell for|sells for|sold for|go for|goes for|fetch|worth").keep(|()| scope.measuring("price value"));
@@ -257,7 +262,7 @@ fn named(at: At<'_>) -> Parses<'_, Part> {
 
 /// Something that happens to a row or does not.
 fn event(at: At<'_>) -> Parses<'_, Test> {
-    let led = at.maybe("be").skip(DENIED).maybe_past(verb).skip(DENIED);
+    let led = at.maybe("be|being").skip(DENIED).maybe_past(verb).skip(DENIED);
     let counted = |at| {
         column(at).keep(|field| {
             let has_none = field.is_number() && matches!(field.range, Some((0.0, _)));

@@ -18,7 +18,7 @@ use crate::grammar::{Cover, Input};
 use crate::lexicon::{self, Matcher, typos};
 use crate::question::{Field, Kind, Quantity, Test, list};
 use crate::read::{self, MOST_BYTES, MOST_WORDS};
-use crate::scope::{Scope, Sense};
+use crate::scope::{Name, Scope, Sense};
 use crate::text::Text;
 use crate::vocabulary::{MEDIAN, SELLING, is_in};
 use crate::{Condition, Declined, relevant_tables};
@@ -112,6 +112,10 @@ fn best(catalog: &Catalog, tables: &[&Table], text: &Text, today: NaiveDate) -> 
         names.retain(
             |it| !matches!(&it.sense, Sense::Field(field) if field.is_inherited && scope.counts_children(field)),
         );
+        // Of a day's high, low and average, the average says how warm it was.
+        let is_mean = |it: &Name| matches!(&it.sense, Sense::Field(field) | Sense::Adjective { field, .. } if field.name.starts_with("average "));
+        let of_means = names.iter().filter(|it| is_mean(it)).map(|it| (it.words.clone(), it.cost)).collect_vec();
+        names.retain(|it| is_mean(it) || !of_means.contains(&(it.words.clone(), it.cost)));
         attempt(&Input { text, names, scope: &scope })
     });
     let none = || Err(Declined::new(Status::NeedsModel, "No table fits the hypothesis."));

@@ -1,6 +1,8 @@
 //! Finds what each `higher`, `falls` or `the same` of a hypothesis is said of.
 
+use itertools::Itertools;
 use vouch_query::names::{self, Event};
+use vouch_query::plan::Grain;
 use vouch_query::{Supposed, roles};
 
 use crate::grammar::Input;
@@ -80,7 +82,7 @@ impl<'a> Claim<'a> {
             && !self.parts[..at].iter().any(|it| matches!(it, Some(Part::Set(_))));
         let found = match &way.sort {
             _ if counts_sets => Some((at, Quantity::Count)),
-            Sort::Common => None,
+            Sort::Common => self.trait_among_others(at),
             // In "heavier ones cost more" the cost is the next word's.
             Sort::Own(_) if matches!(self.parts.get(at + 2), Some(Some(Part::Way(next))) if next.sort == Sort::Many) => {
                 None
@@ -101,7 +103,7 @@ impl<'a> Claim<'a> {
             (Some(found), _) => found,
             (None, Sort::Common) => (at, Quantity::Count),
             (None, Sort::Own(field)) => (at, mean_of(field)),
-            (None, _) => return None,
+            (None, _) => (at, mean_of(&self.only_measure()?)),
         };
         self.parts[place] = None;
         let before = || self.parts[..place.min(at)].iter().rev().flatten();
@@ -125,6 +127,33 @@ impl<'a> Claim<'a> {
             None => Supposed::Different,
         };
         Some(Ok(Move { quantity, supposed, form: way.form, is_subject: place < at, is_led }))
+    }
+
+    /// "Asthma is more common among smokers" is about its rate, where "vans are more common than cars" counts them.
+    fn trait_among_others(&self, at: usize) -> Option<(usize, Quantity)> {
+        let test = |part: &Option<Part>| match part {
+            Some(Part::Set(test)) => Some(test.clone()),
+            Some(Part::Field(field)) => Test::event(field),
+            _ => None,
+        };
+        let (place, own) = (0..at).rev().find_map(|place| Some((place, test(&self.parts[place])?)))?;
+        let after = &self.parts[at + 1..];
+        let is_apart =
+            after.iter().filter_map(test).all(|other| other.field() != own.field() && !other.is_about_time());
+        (after.first() == Some(&Some(Part::Lead)) && is_apart).then(|| (place, Quantity::rate(own)))
+    }
+
+    /// A table with one figure for each period has nothing else that could have grown.
+    fn only_measure(&self) -> Option<Field> {
+        let is_periodic = self.scope.is_series() || self.scope.clock.as_ref().is_some_and(|it| it.finest > Grain::Day);
+        let is_all_known = !self.parts.iter().flatten().any(|it| matches!(it, Part::Unknown(_) | Part::Rows { .. }));
+        self.scope
+            .fields()
+            .into_iter()
+            .filter(|it| it.is_measure())
+            .exactly_one()
+            .ok()
+            .filter(|_| is_periodic && is_all_known)
     }
 
     /// `higher room prices`, `no effect on price`. A noun that only describes the measure is stepped over.
@@ -186,8 +215,9 @@ fn more_is_better(quantity: &Quantity) -> Option<bool> {
     match (quantity.field(), quantity.part()) {
         (Some(field), _) => {
             let words = names::words(&field.name);
-            let is_a_merit =
-                MERITS.has_any(&words) || (field.name.ends_with("score") && !words.contains(&"risk".into()));
+            let is_a_merit = MERITS.has_any(&words)
+                || roles::hints::PAY.has_any(&words)
+                || (field.name.ends_with("score") && !words.contains(&"risk".into()));
             roles::more_is_better(&field.name).or(is_a_merit.then_some(true))
         }
         (_, Some(Test::Is(field, values))) => Some(Event::of(&field.column.as_ref()?.column, values.first()?)?.is_good),

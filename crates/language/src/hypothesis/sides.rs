@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use vouch_query::plan::{Comparison, Grain};
 use vouch_query::roles::hints::EARNINGS;
-use vouch_query::{Supposed, names};
+use vouch_query::{Supposed, Type, names};
 
 use super::moves::{Claim, Move, NO_COMPARISON};
 use super::periods;
@@ -62,7 +62,7 @@ struct Left<'a> {
     sets: Vec<Set>,
     numbers: Vec<Field>,
     clock: Option<Clock>,
-    says_after: bool,
+    text: &'a Text,
 }
 
 pub fn compared(text: &Text, Claim { scope, mut moves, parts }: Claim) -> Result<Compared, String> {
@@ -117,7 +117,7 @@ pub fn compared(text: &Text, Claim { scope, mut moves, parts }: Claim) -> Result
 }
 
 impl<'a> Left<'a> {
-    fn new(scope: &'a Scope<'a>, text: &Text, parts: Vec<Option<Part>>) -> Result<Self, String> {
+    fn new(scope: &'a Scope<'a>, text: &'a Text, parts: Vec<Option<Part>>) -> Result<Self, String> {
         let (mut sets, mut numbers) = (Vec::new(), Vec::new());
         for (place, part) in parts.iter().enumerate() {
             let is_led = place > 0 && matches!(parts[place - 1], Some(Part::Lead | Part::When));
@@ -129,8 +129,11 @@ impl<'a> Left<'a> {
                 _ => {}
             }
         }
-        let says_after = text.words.iter().any(|word| word.text == "after");
-        Ok(Self { scope, parts, sets, numbers, clock: scope.clock.clone(), says_after })
+        Ok(Self { scope, parts, sets, numbers, clock: scope.clock.clone(), text })
+    }
+
+    fn says(&self, word: &str) -> bool {
+        self.text.words.iter().any(|it| it.text == word)
     }
 
     fn date_by(&mut self, clock: Option<&Clock>) {
@@ -270,7 +273,7 @@ impl<'a> Left<'a> {
                 return halves(self.scope, &index.ok_or("The table has no dates to follow that over.")?, true);
             }
         };
-        let both = periods::later_and_earlier(&clock, span, self.says_after)
+        let both = periods::later_and_earlier(&clock, span, self.says("after"))
             .ok_or("The data does not reach over enough of that time.")?;
         let [later, earlier] = both.map(|period| Test::During(Box::new(clock.clone()), Span::In(period)));
         Ok(Sides::Named(later, earlier))
@@ -292,6 +295,17 @@ impl<'a> Left<'a> {
     /// A larger group has the larger total whatever its members do, so they are compared row by row. The earnings of a
     /// period or a named group are a total all the same.
     fn quantity(&self, main: &Move, sides: &Sides) -> Quantity {
+        // "The most medals" are a country's in all, and not those of each athlete.
+        let is_counted =
+            |it: &&Field| self.scope.is_often_zero(it) && it.ty == Type::Integer && !self.scope.counts_children(it);
+        let names_rows = self.parts.iter().flatten().any(|it| matches!(it, Part::Mean | Part::Rows { .. }));
+        if let Some(count) = main.quantity.field().filter(is_counted)
+            && matches!(sides, Sides::AgainstNext(..))
+            && (self.says("most") || self.says("fewest"))
+            && !names_rows
+        {
+            return Quantity::Of(Statistic::Sum, count.clone());
+        }
         let Some(amount) = main.quantity.field().filter(|it| it.kind == Kind::Amount && !self.scope.is_stock(it))
         else {
             return main.quantity.clone();
@@ -316,7 +330,10 @@ impl<'a> Left<'a> {
             Sides::AgainstNext(..) => true,
             _ => false,
         };
-        let is_implied = is_earned && are_wholes && self.has(&Part::Mean).is_none();
+        // "Order amounts" are each order's.
+        let last = amount.name.rsplit(' ').next().unwrap_or_default();
+        let are_single = !names::is_plural(last) && !EARNINGS.has(last) && self.says(&names::plural(last));
+        let is_implied = is_earned && are_wholes && !are_single && self.has(&Part::Mean).is_none();
         let is_total = is_implied || self.has(&Part::Total).is_some();
         if is_total { Quantity::Of(Statistic::Sum, amount.clone()) } else { main.quantity.clone() }
     }

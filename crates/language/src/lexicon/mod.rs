@@ -171,6 +171,11 @@ impl<'a> Matcher<'a> {
         if (telling == 0 && !(is_whole && fit.said > 0 && said.len() > 1)) || (is_id && telling < said.len()) {
             return None;
         }
+        // "No tickets" are none, where "no. of tickets" is their number.
+        let is_denial = said[0].text == "no" && said.get(1).is_some_and(|next| next.text != "of");
+        if is_denial && !names::words(&column.name).contains(&"no".into()) {
+            return None;
+        }
         // "Percentage of A" asks for a share, and leaves out too much to be `pct_discount_a`.
         if !is_whole && said.iter().any(|word| is_in(SHARE, &word.text)) && !fit.has_first {
             return None;

@@ -135,8 +135,8 @@ const ABBREVIATIONS: &[Entry] = &[
 
 /// Ways to say one value, each run together.
 const SAME_VALUES: &[&str] = &[
-    "female woman women f",
-    "male man men m",
+    "female woman women girl girls f",
+    "male man men boy boys m",
     "usa us unitedstates unitedstatesofamerica america american",
     "uk gb unitedkingdom britain greatbritain british",
     "germany german",
@@ -233,6 +233,7 @@ pub const ADJECTIVES: &[Adjective] = &[
     adjective(["warm", "warmer", "warmest"], true, "temperature"),
     adjective(["cold", "colder", "coldest"], false, "temperature"),
     adjective(["windy", "windier", "windiest"], true, "wind"),
+    adjective(["humid", "", ""], true, "humidity"),
     adjective(["wet", "wetter", "wettest"], true, "precipitation"),
     adjective(["rich", "richer", "richest"], true, "income wealth gdp"),
     adjective(["poor", "poorer", "poorest"], false, "income wealth gdp"),
@@ -313,7 +314,8 @@ pub const IDLE_IN_NAMES: WordList = WordList(
 );
 
 /// So can these, unless they tell two columns apart.
-pub const UNIT_SYMBOLS: WordList = WordList("mm cm km kg g mg lb lbs ft m s ms usd eur gbp knots mph");
+pub const UNIT_SYMBOLS: WordList =
+    WordList("mm cm km kg g mg lb lbs ft m s ms usd eur gbp knots mph thousands millions billions");
 
 /// And these never can: GDP per capita is not GDP, nor a previous price the price.
 pub const NEVER_IDLE: WordList = WordList(

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::hints::TOTALS;
+use super::hints::{TOTALS, is_money};
 use crate::names::{self, WordList};
 use crate::{Cells, Frame, FrameColumn, Role, Table};
 
@@ -12,44 +12,59 @@ use crate::{Cells, Frame, FrameColumn, Role, Table};
 const WHOLES: WordList = WordList("world all");
 /// Rounding, and parts that are too small to list, leave a total this far from the sum.
 const SLACK: f64 = 0.02;
-/// A group with an ordinary name must often come this close to the sum of the others, and always about this close.
-const EXACT: f64 = 1e-4;
+/// A group with an ordinary name must come this close to the sum of the others in one place, or that close in many.
+const EXACT: f64 = 2e-4;
+const CLOSE: f64 = 0.005;
+/// With some of its parts missing, it is still this close.
 const ROUGH: f64 = 0.15;
-/// Smaller sums than this are often equal by chance.
-const LARGE: f64 = 1_000.0;
 const MANY: usize = 20;
 /// That it is never less than the others says nothing in fewer places than this.
 const FEWEST_PLACES: usize = 6;
-/// Of two or three groups, one may be as large as the others by design.
-const FEWEST_PARTS: usize = 4;
+/// In a single place it takes this many parts.
+const FEWEST_PARTS: usize = 8;
+const FEW_LEVELS: usize = 4;
 
 pub(super) fn mark(table: &mut Table, frame: &Frame) {
     let own = || frame.columns.iter().filter(|it| it.source.table == table.name);
     let role = |column: &FrameColumn| table.column(&column.source.column).map(|it| it.role);
-    let amounts = own().filter(|it| matches!(role(it), Some(Role::Amount | Role::Weight)));
-    let amounts =
-        amounts.filter_map(|it| if let Cells::Numbers(numbers) = &it.cells { Some(&numbers[..]) } else { None });
+    // Among a few numbers, one whose name says nothing may add up as well.
+    let are_few = own().filter(|it| role(it) == Some(Role::Level)).count() <= FEW_LEVELS;
+    let amounts = own().filter(|it| {
+        matches!(role(it), Some(Role::Amount | Role::Weight)) || (are_few && role(it) == Some(Role::Level))
+    });
     // A total is in the row with the largest amount.
-    let amounts = amounts.filter_map(|it| Some((it, largest(it)?))).collect_vec();
-    let is_a_key =
-        |it: &&FrameColumn| !matches!(role(it), Some(Role::Amount | Role::Weight | Role::Level | Role::Text));
+    let amounts = amounts.filter_map(|it| match &it.cells {
+        Cells::Numbers(numbers) => Some((&numbers[..], largest(numbers)?, role(it) != Some(Role::Level))),
+        Cells::Labels { .. } => None,
+    });
+    let amounts = amounts.collect_vec();
+    let is_a_key = |it: &&FrameColumn| {
+        !matches!(role(it), Some(Role::Amount | Role::Weight | Role::Level | Role::Text | Role::Identifier))
+    };
     let keys = own().filter(is_a_key).map(|it| &it.cells).collect_vec();
     let totals = own().filter(|_| !amounts.is_empty()).filter_map(|column| {
         let Cells::Labels { codes, labels } = &column.cells else { return None };
         let named = labels.iter().position(|label| label.as_str().is_some_and(names_the_whole));
-        let whole = amounts.iter().find_map(|&(amounts, row)| {
+        let (whole, is_more) = amounts.iter().find_map(|&(amounts, row, adds_up)| {
             let whole = named.or(codes.get(row).map(|&code| code as usize))?;
             let group = Group { codes, whole: whole as u32, amounts };
             let is_total = match named {
-                Some(_) => group.holds_the_rest() || (!frame.is_sample() && group.covers_the_rest(&keys)),
-                None => !frame.is_sample() && group.sums_the_rest(labels.len(), &keys),
+                Some(_) if adds_up => group.holds_the_rest() || (!frame.is_sample() && group.covers_the_rest(&keys)),
+                // Revenue is the sum of the costs and the profit, and is a figure in its own right.
+                _ if labels.get(whole).is_some_and(|it| is_money(&names::terms(&it.to_string()))) => false,
+                _ => !frame.is_sample() && group.sums_the_rest(labels.len(), &keys),
             };
-            is_total.then_some(whole)
+            is_total.then(|| (whole, group.overall().times() < 1.0 - CLOSE))
         })?;
-        Some((&column.source.column, labels.get(whole)?.clone()))
+        let rows = codes.iter().positions(|&code| code as usize == whole).collect_vec();
+        Some((rows, (&column.source.column, labels.get(whole)?.clone(), is_more)))
     });
-    for (name, total) in totals.collect_vec() {
-        table.columns.iter_mut().filter(|it| it.name == *name).for_each(|it| it.total = Some(total.clone()));
+    for alike in totals.into_group_map().into_values() {
+        for column in &mut table.columns {
+            let Some((_, total, is_more)) = alike.iter().find(|it| *it.0 == column.name) else { continue };
+            (column.total, column.has_unlisted_parts) = (Some(total.clone()), *is_more);
+            column.shares_total_with = alike.iter().map(|it| it.0.clone()).filter(|it| *it != column.name).collect();
+        }
     }
 }
 
@@ -62,9 +77,8 @@ fn names_the_whole(label: &str) -> bool {
     label.len() < 30
         && match &names::words(label)[..] {
             [only] => TOTALS.has(only) || WHOLES.has(only),
-            [first, last] => first == "total" || last == "total" || (first == "all" && names::is_plural(last)),
-            [first, ..] => first == "total",
-            [] => false,
+            [first, last] => last == "total" || (WordList("all both").has(first) && names::is_plural(last)),
+            _ => false,
         }
 }
 
@@ -118,7 +132,7 @@ impl Group<'_> {
 
     /// Is it never less than the others together, as `All causes` is beside the ten leading ones?
     fn covers_the_rest(&self, keys: &[&Cells]) -> bool {
-        let places = self.places(keys, 2);
+        let places = self.places(keys);
         places.len() >= FEWEST_PLACES && places.iter().all(|place| place.times() < 1.0 + SLACK)
     }
 
@@ -127,22 +141,29 @@ impl Group<'_> {
         let all = self.overall();
         let is_near = |place: &Place, slack: f64| (place.times() - 1.0).abs() < slack;
         let parts = all.rows[0] / all.rows[1].max(1);
-        if !is_near(&all, ROUGH) || !(FEWEST_PARTS..groups).contains(&parts) {
+        if !is_near(&all, ROUGH) || !(2..groups).contains(&parts) || parts * all.rows[1] < FEWEST_PARTS {
             return false;
         }
-        let places = self.places(keys, FEWEST_PARTS);
-        let exact = places.iter().filter(|it| it.sums[1] >= LARGE && is_near(it, EXACT)).count();
+        let places = self.places(keys);
+        let step = [1_000.0, 100.0, 10.0].into_iter().find(|step| self.known().all(|row| row.2 % step == 0.0));
+        // A match counts as far as chance would seldom come so close.
+        let matches = |chance: f64| {
+            let (step, gap) = (step.unwrap_or(1.0), |it: &Place| (it.sums[0] - it.sums[1]).abs());
+            let is_rounding = |it: &&Place| gap(it) <= step * parts as f64;
+            places.iter().filter(is_rounding).filter(|it| gap(it) + step / 2.0 <= chance * it.sums[1]).count()
+        };
+        let is_rounded = places.len() >= FEWEST_PLACES && 4 * matches(CLOSE) >= 3 * places.len();
         // With some parts missing it is a little more than their sum, wherever that is large or small.
         let (least, most) = places.iter().map(|it| it.sums[1]).minmax().into_option().unwrap_or_default();
         let keeps_above = parts.min(places.len()) >= MANY
             && most > 10.0 * least
             && places.iter().all(|it| (1.0 - ROUGH..=1.0).contains(&it.times()));
         4 * places.iter().filter(|it| is_near(it, ROUGH)).count() >= 3 * all.rows[1]
-            && (5 * exact > all.rows[1] || keeps_above)
+            && (2 * matches(EXACT) > all.rows[1] || is_rounded || keeps_above)
     }
 
-    /// Those where the group has one row, and the others at least `parts`.
-    fn places(&self, keys: &[&Cells], parts: usize) -> Vec<Place> {
+    /// Those where the group has one row, and the others several.
+    fn places(&self, keys: &[&Cells]) -> Vec<Place> {
         let cell = |cells: &Cells, row: usize| match cells {
             Cells::Numbers(numbers) => numbers[row].to_bits(),
             Cells::Labels { codes, .. } => codes[row].into(),
@@ -154,6 +175,6 @@ impl Group<'_> {
         for (row, is_whole, amount) in self.known() {
             places.entry(keys.iter().map(|cells| cell(cells, row)).collect()).or_default().add(is_whole, amount);
         }
-        places.into_values().filter(|it| it.rows[1] == 1 && it.rows[0] >= parts && it.sums[1] > 0.0).collect()
+        places.into_values().filter(|it| it.rows[1] == 1 && it.rows[0] >= 2 && it.sums[1] > 0.0).collect()
     }
 }

@@ -122,6 +122,7 @@ impl Study {
         study.share_variables();
         study.leave_out_unsettled();
         study.find_design();
+        study.name_means_of_cells();
         study.pass_over_line_numbers();
         study.weigh_running_totals(ledger.is_some());
         study.measure_likeness();
@@ -229,16 +230,10 @@ impl Study {
         self.measures.retain(|it| !places.contains(&it.id));
     }
 
-    /// In a series, each row with the next.
-    pub(super) fn successive_rows(&self) -> Vec<(usize, usize)> {
-        let Some(axis) = self.times.first().filter(|_| self.is_series) else { return Vec::new() };
-        (0..self.rows).sorted_by(|&a, &b| axis.values[a].total_cmp(&axis.values[b])).tuple_windows().collect()
-    }
-
     fn measure_likeness(&mut self) {
         let within = |it: &Cluster| neighbours(it.codes.iter().map(|&code| code as usize), it.count, PAIRS_COMPARED);
         let within: Vec<_> = self.clusters.iter().map(within).collect();
-        let in_time = self.successive_rows();
+        let in_time = if self.is_series { self.successive_rows() } else { Vec::new() };
         let measure = |id: usize| {
             let likeness = |pairs: &Vec<_>| self.encoded(VariableId(id)).map_or(0.0, |it| it.likeness(pairs));
             (within.iter().map(likeness).collect(), likeness(&in_time))
@@ -303,7 +298,8 @@ impl Study {
 /// The focus without rows of totals, and a note on each set of rows that some figure leaves out.
 fn narrowed(table: &Table, focus: &Focus) -> (Focus, Vec<String>) {
     let (mut focus, mut left_out) = (focus.clone(), Vec::new());
-    for (column, total) in table.columns.iter().filter_map(|it| Some((&it.name, it.total.clone()?))) {
+    let columns = table.columns.iter().filter(|it| it.shares_total_with.iter().all(|other| *other < it.name));
+    for (column, total) in columns.filter_map(|it| Some((&it.name, it.total.clone()?))) {
         let at = ColumnRef::new(&table.name, column);
         if !focus.filters.iter().flat_map(Expr::source_columns).contains(&at) {
             left_out.push(format!("Left out the rows where {column} is {total}, as they include the others."));

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{ABSENT, Dimension, Study};
+use super::{ABSENT, Dimension, Measure, Nature, Study};
 
 /// The share of the mixes that have a row, at least.
 const LEAST_FILLED: f64 = 0.4;
@@ -51,6 +51,12 @@ impl Study {
         (2..=MOST_KEYS).flat_map(|count| candidates.iter().combinations(count)).find_map(cross)
     }
 
+    /// A province's average population, over its rows for each age and sex, is not its population.
+    pub(super) fn name_means_of_cells(&mut self) {
+        let is_summed = |it: &&mut Measure| matches!(it.nature, Nature::Amount | Nature::Stock) && self.cross.is_some();
+        self.measures.iter_mut().filter(is_summed).for_each(|it| it.label += " per row");
+    }
+
     /// Is it a panel's member or a key of a cross table, whose groups have their rows by design?
     pub fn is_a_key(&self, by: &Dimension) -> bool {
         let keys = self.cross.iter().flat_map(|cross| &cross.keys).chain(&self.panel);
@@ -61,6 +67,15 @@ impl Study {
     pub fn members(&self) -> Option<(&[u16], usize)> {
         let of_cross = self.cross.as_ref().map(|cross| (&cross.codes[..], cross.mixes));
         self.panel.map(|at| self.dimensions[at].groups()).or(of_cross).filter(|_| !self.times.is_empty())
+    }
+
+    /// Each row with the next of its series or its member.
+    pub fn successive_rows(&self) -> Vec<(usize, usize)> {
+        let Some(axis) = self.times.first().filter(|_| self.is_regular()) else { return Vec::new() };
+        let member = |row: usize| self.members().map(|(codes, _)| codes[row]);
+        let rows = (0..self.rows)
+            .sorted_by(|&a, &b| member(a).cmp(&member(b)).then(axis.values[a].total_cmp(&axis.values[b])));
+        rows.tuple_windows().filter(|&(a, b)| member(a) == member(b)).collect()
     }
 
     /// Are the rows the same things, measured again and again?
