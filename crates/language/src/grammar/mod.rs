@@ -18,6 +18,7 @@ mod phrase;
 mod ranks;
 mod sets;
 mod time;
+pub mod ways;
 
 use crate::vocabulary::ANOMALY;
 pub use parses::{Cover, Input};

@@ -6,7 +6,8 @@ use vouch_query::plan::Grain;
 use vouch_query::{Supposed, roles};
 
 use crate::grammar::Input;
-use crate::grammar::claims::{Form, Lean, Part, Sort, Way};
+use crate::grammar::claims::Part;
+use crate::grammar::ways::{Form, Lean, Sort, Way};
 use crate::lexicon::thesaurus::MERITS;
 use crate::question::{Field, Kind, Quantity, Statistic, Test};
 use crate::scope::Scope;

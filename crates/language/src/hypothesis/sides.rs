@@ -9,7 +9,8 @@ use vouch_query::{Supposed, Type, names};
 
 use super::moves::{Claim, Move, NO_COMPARISON};
 use super::periods;
-use crate::grammar::claims::{Form, Part};
+use crate::grammar::claims::Part;
+use crate::grammar::ways::Form;
 use crate::question::{Bound, Clock, Field, Kind, Quantity, Span, Statistic, Test};
 use crate::scope::Scope;
 use crate::text::Text;

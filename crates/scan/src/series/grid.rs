@@ -42,8 +42,11 @@ impl<'a> Grid<'a> {
         Self { places: axis.values.iter().map(place).collect(), study, axis, clock, periods }
     }
 
-    /// Does each period have about as many values of the measure, so that their totals can be compared?
-    pub fn is_balanced(&self, measure: &Measure) -> bool {
+    /// Does each period measure about the same things, so that the totals can be compared?
+    pub fn has_like_totals(&self, measure: &Measure) -> bool {
+        if self.study.members().is_none() {
+            return self.study.is_series;
+        }
         let days = self.periods.whole.iter().map(|period| period.length() as f64);
         let rows = self.tallies(measure, None).into_iter().zip(days).map(|(tally, days)| tally.rows / days);
         let rows = stats::sorted(rows.filter(|rows| *rows > 0.0));

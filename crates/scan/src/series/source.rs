@@ -72,9 +72,7 @@ impl<'a> Source<'a> {
         let study = grid.study;
         let measure = match (self, told) {
             (Self::Share(by, levels), _) => share_of_rows(study, by, levels),
-            (Self::Level(target, _), _) if !study.is_series && !(study.is_regular() && grid.is_balanced(target)) => {
-                averaged(study, target)
-            }
+            (Self::Level(target, _), _) if !grid.has_like_totals(target) => averaged(study, target),
             // Over a year of months, the level of a stock is their mean.
             (_, Some(target))
                 if target.nature == Nature::Stock && grid.clock.finest().is_some_and(|it| it < Grain::Year) =>
