@@ -1,6 +1,7 @@
 //! The tables of a source, and all that is known about them.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -61,12 +62,8 @@ pub struct Column {
     pub event: Option<Value>,
     /// In a status, the values at which the outcome is not yet known: `Pending`.
     pub open: Vec<Value>,
-    /// The value whose rows hold the sum of the other rows, and so must not be added to them: `Total`.
-    pub total: Option<Value>,
-    /// That total is more than the sum of the rows listed, as `All causes` is beside the ten leading ones.
-    pub has_unlisted_parts: bool,
-    /// The columns that mark the same rows as totals, as a code does beside its name.
-    pub shares_total_with: Vec<String>,
+    /// The values whose rows hold the sum of other rows, and so must not be added to them.
+    pub totals: Option<Totals>,
     /// Values that differ from a commoner one only in capitals or spaces, each with that one. The commonest is first.
     pub spellings: Vec<(Value, Value)>,
     /// The rows of another table that it counts, where its own table does not hold it.
@@ -77,6 +74,33 @@ pub struct Column {
     pub synonyms: Vec<String>,
     /// None until the table is profiled.
     pub stats: Option<Stats>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    /// `Total`, `World`.
+    pub whole: Value,
+    /// Those between the whole and its parts: `Asia`, `High income`.
+    pub subtotals: Vec<Value>,
+    /// The parts add up to the whole, which the ten leading causes do not to `All causes`.
+    pub add_up: bool,
+    /// The columns that also mark the whole's rows, as a code does beside its name.
+    pub twins: Vec<String>,
+    /// The columns for each of whose values the whole is given, such as the year.
+    pub given_by: Vec<String>,
+}
+
+impl Totals {
+    pub fn values(&self) -> Vec<Value> {
+        [&self.whole].into_iter().chain(&self.subtotals).cloned().collect()
+    }
+}
+
+impl fmt::Display for Totals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.whole)?;
+        self.subtotals.first().map_or(Ok(()), |first| write!(f, " or a subtotal such as {first}"))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -15,6 +15,7 @@ mod value;
 
 pub use catalog::{
     Cardinality, Catalog, Column, ColumnRef, Dialect, Example, Join, JoinOrigin, Mask, Metric, Role, Stats, Table,
+    Totals,
 };
 pub use children::Children;
 pub use frame::{Cells, Frame, FrameColumn, MISSING};

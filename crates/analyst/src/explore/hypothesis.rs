@@ -29,6 +29,7 @@ pub(super) fn test(inquiry: &mut Inquiry) -> Result<bool> {
         filters: filters.into_iter().map(|filter| filter.expr).collect(),
         targets: value.iter().flat_map(Expr::source_columns).unique().collect(),
         groups: comparison.compared_by(),
+        picks_groups: comparison.names_both_sets(),
         is_exclusive: true,
         ..Focus::default()
     };

@@ -101,3 +101,55 @@ fn a_change_is_judged_by_the_usual_step_between_periods() {
     let run = supposing(&[("travel", &trips(None))], "Study has grown over time");
     assert_eq!(run.hypotheses[0].outcome, Outcome::Supported, "{:?}", run.reading);
 }
+
+const CONTINENTS: [&str; 3] = ["Africa", "Asia (excl. China)", "High income"];
+
+/// Countries, each in one of three groups, then the groups, then the world with what belongs to no country.
+fn atlas(countries: usize, years: usize) -> Sheet {
+    let (members, mut sums) = (countries + CONTINENTS.len() + 1, [0.0; 3]);
+    sheet(years * members, 5, |random, at| {
+        let (member, year) = (at % members, at / members);
+        let (name, value) = match member.checked_sub(countries) {
+            None => {
+                let value = (100.0 + member as f64) * (1.0 + 0.02 * year as f64) * (1.0 + 0.01 * noise(random));
+                sums[member % 3] += value;
+                (if member == 0 { "South Africa".into() } else { format!("Land {member}") }, value)
+            }
+            Some(3) => ("World".into(), 1.03 * std::mem::take(&mut sums).iter().sum::<f64>()),
+            Some(group) => (CONTINENTS[group].to_owned(), sums[group]),
+        };
+        row! { "country": name, "year": 1900 + year, "exports": cents(value) }
+    })
+}
+
+#[test]
+fn subtotals_are_left_out_with_the_whole_in_a_small_table_and_in_a_sample() {
+    for (countries, years) in [(12, 20), (300, 100)] {
+        let table = atlas(countries, years);
+        let run = explore(&table);
+        let note = "Left out the rows where country is World or a subtotal such as Africa";
+        assert!(run.notes.iter().any(|it| it.starts_with(note)), "{:?}", run.notes);
+        let first_year: f64 = table.0[1..=countries].iter().map(|row| row[2].parse::<f64>().unwrap()).sum();
+        let headline = found(&run, Kind::Trend, &["exports", "year"]).headline.replace(',', "");
+        assert!(headline.contains(&format!("{first_year:.0} in 1900")), "{headline}");
+    }
+}
+
+#[test]
+fn subtotals_that_a_hypothesis_names_are_compared() {
+    let run = supposing(&[("trade", &atlas(12, 20))], "World has higher exports than Africa");
+    assert_eq!(run.hypotheses[0].outcome, Outcome::Supported, "{:?}", run.reading);
+}
+
+#[test]
+fn rows_that_only_belong_to_the_world_or_a_continent_stay() {
+    let run = explore(&sheet(2_000, 6, |random, _| {
+        let focus = match random.random_range(0..30) {
+            0 => "World".into(),
+            group @ 1..=3 => CONTINENTS[group - 1].into(),
+            country => format!("Land {country}"),
+        };
+        row! { "focus": focus, "year": random.random_range(2015..2025), "assets": cents(random.random_range(1.0..900.0)) }
+    }));
+    assert!(run.notes.iter().all(|note| !note.starts_with("Left out")), "{:?}", run.notes);
+}

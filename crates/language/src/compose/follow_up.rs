@@ -55,7 +55,7 @@ pub fn follow_up(scope: &Scope, phrases: Vec<Phrase>, earlier: &Question) -> Com
     super::account::account_for(&draft.phrases, &question)?;
     super::units::keep_apart(scope, &mut question)?;
     check(scope, &question)?;
-    super::totals::count_once(scope, &mut question);
+    super::count_once(scope, &mut question)?;
     Ok(question)
 }
 

@@ -35,6 +35,7 @@ pub use check::check;
 pub use follow_up::{follow_up, is_fragment};
 pub use sides::spell_out;
 use terms::Term;
+pub use totals::count_once;
 
 /// Why phrases make no question, in a sentence for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -205,7 +206,7 @@ impl<'a> Draft<'a> {
 
         units::keep_apart(self.scope, &mut self.question)?;
         check(self.scope, &self.question)?;
-        totals::count_once(self.scope, &mut self.question);
+        count_once(self.scope, &mut self.question)?;
         Ok(self.question)
     }
 }

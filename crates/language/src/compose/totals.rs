@@ -1,40 +1,62 @@
 //! Keeps rows that sum up the others from being counted along with them.
 
-use vouch_query::{Column, ColumnRef};
+use itertools::Itertools;
+use vouch_query::{ColumnRef, Expr, Totals};
 
+use super::{Composed, beyond};
 use crate::question::{Field, Intent, Quantity, Question, Statistic, Test};
 use crate::scope::Scope;
 
 /// Unless the question picks its own values of such a column, it takes the parts. Where those do not add up to the total,
 /// a plain sum takes the total's rows instead.
-pub(super) fn count_once(scope: &Scope, question: &mut Question) {
-    let is_a_sum = |it: &Quantity| matches!(it, Quantity::Of(Statistic::Sum, _));
-    let is_summed = question.intent == Intent::Summary && question.measures.iter().all(is_a_sum);
+pub fn count_once(scope: &Scope, question: &mut Question) -> Composed {
+    question.filters.retain(Test::is_asked_for);
+    let mut added = Vec::new();
     for column in &scope.table.columns {
         let field = scope.field(&ColumnRef::new(&scope.table.name, &column.name));
-        let Some((field, total)) = field.zip(column.total.clone()) else { continue };
-        let whole = Test::Is(field, vec![total]);
-        let parts = Test::Except(Box::new(whole.clone()));
-        let is_its = |test: &Test| test.field().is_some_and(|field| stands_for(field, column));
-        let is_split = question.groups.iter().any(|field| stands_for(field, column))
-            || question.filters.iter().chain(&question.sides).any(|test| is_its(test) && *test != whole);
-        if column.has_unlisted_parts && is_split {
-            question.filters.retain(|test| *test != whole);
+        let Some((field, totals)) = field.zip(column.totals.as_ref()) else { continue };
+        let picks = |test: &Test| matches!(test, Test::Is(own, _) if *own == field || is_a_twin(own, totals));
+        if question.filters.iter().any(picks) || (!question.sides.is_empty() && question.sides.iter().all(picks)) {
+            continue;
         }
-        let is_left_out = |test: &Test| matches!(test, Test::Except(inner) if is_a_total(scope, inner));
-        let settles_it = |test: &Test| is_its(test) && (matches!(test, Test::Is(..)) || is_left_out(test));
-        if !question.filters.iter().chain(&question.sides).any(settles_it) {
-            question.filters.push(if column.has_unlisted_parts && is_summed && !is_split { whole } else { parts });
+        let is_listed = question.groups.iter().any(|key| *key == field || is_a_twin(key, totals));
+        let excluded = question.filters.iter().filter(|it| matches!(it, Test::Not(_) | Test::Except(_)));
+        let excluded = excluded.flat_map(Test::leaves).filter(|it| picks(it)).flat_map(Test::values).collect_vec();
+        let compared = question.measures.iter().filter_map(Quantity::part).chain(&question.sides);
+        let mut set_apart = compared.filter(|it| picks(it)).flat_map(Test::values).collect_vec();
+        set_apart.extend(excluded.iter().filter(|it| !is_listed && **it != totals.whole).cloned());
+        if let Some(total) = set_apart.iter().find(|value| totals.values().contains(value)) {
+            return beyond(format!(
+                "{total} sums up other rows, and the table does not say which. Compare it with another {} by name.",
+                field.name
+            ));
         }
+        if totals.values().iter().all(|it| excluded.contains(it)) {
+            continue;
+        }
+        added.push(if !totals.add_up && is_given(scope, question, totals) {
+            Test::Once(Box::new(Test::Is(field, vec![totals.whole.clone()])), totals.whole.to_string())
+        } else {
+            let parts = Test::Except(Box::new(Test::Is(field, totals.values())));
+            Test::Once(Box::new(parts), format!("not {totals}"))
+        });
     }
+    question.filters.extend(added);
+    Ok(())
 }
 
-fn stands_for(field: &Field, column: &Column) -> bool {
-    field.column.as_ref().is_some_and(|at| at.column == column.name || column.shares_total_with.contains(&at.column))
+fn is_a_twin(field: &Field, totals: &Totals) -> bool {
+    field.column.as_ref().is_some_and(|at| totals.twins.contains(&at.column))
 }
 
-fn is_a_total(scope: &Scope, test: &Test) -> bool {
-    let Test::Is(field, values) = test else { return false };
-    let total = field.column.as_ref().and_then(|at| scope.catalog.column(at)?.total.as_ref());
-    total.is_some_and(|total| values.contains(total))
+/// Do the total's own rows answer the question?
+fn is_given(scope: &Scope, question: &Question, totals: &Totals) -> bool {
+    let is_a_sum = |it: &Quantity| matches!(it, Quantity::Of(Statistic::Sum, _));
+    let tests = question.filters.iter().chain(&question.sides).map(Test::expr);
+    let keys = question.groups.iter().chain(question.thresholds.iter().map(|it| &it.key)).map(|it| it.expr.clone());
+    let mut cuts = tests.chain(keys).flat_map(|it| Expr::source_columns(&it));
+    !matches!(question.intent, Intent::Values | Intent::Rows { .. } | Intent::Why | Intent::Report | Intent::Anomalies)
+        && !question.measures.is_empty()
+        && question.measures.iter().all(is_a_sum)
+        && cuts.all(|at| at.table == scope.table.name && totals.given_by.contains(&at.column))
 }

@@ -75,6 +75,11 @@ impl Comparison {
         })
     }
 
+    /// Are both sets picked by their values, so that no other row bears on the result?
+    pub fn names_both_sets(&self) -> bool {
+        matches!(self.sides, Sides::Named(Test::Is(..), Test::Is(..)))
+    }
+
     /// The columns that tell the sets apart.
     pub fn compared_by(&self) -> Vec<ColumnRef> {
         match &self.sides {

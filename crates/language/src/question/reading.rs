@@ -124,6 +124,7 @@ impl Question {
         for test in self
             .filters
             .iter()
+            .filter(|test| test.is_asked_for())
             .filter(|test| test.values().len() != 1 || self.groups.iter().all(|key| test.field() != Some(key)))
         {
             match test {

@@ -25,6 +25,8 @@ pub enum Test {
     Except(Box<Test>),
     Any(Vec<Test>),
     All(Vec<Test>),
+    /// Keeps a total and its parts from both being counted, and was not asked for. The text is its predicate.
+    Once(Box<Test>, String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -151,7 +153,7 @@ impl Test {
         match self {
             Self::Is(field, _) | Self::Compare(field, ..) | Self::Between(field, ..) => Some(field),
             Self::Missing(field) | Self::Contains(field, _) => Some(field),
-            Self::Not(test) | Self::Except(test) => test.field(),
+            Self::Not(test) | Self::Except(test) | Self::Once(test, _) => test.field(),
             Self::Any(tests) | Self::All(tests) => tests.iter().map(Self::field).all_equal_value().ok().flatten(),
             Self::During(..) => None,
         }
@@ -166,6 +168,10 @@ impl Test {
 
     pub fn is_about_time(&self) -> bool {
         matches!(self, Self::During(..)) || self.field().is_some_and(|field| field.is_time())
+    }
+
+    pub fn is_asked_for(&self) -> bool {
+        !matches!(self, Self::Once(..))
     }
 
     /// It says that something happened or did not: `returned`, `cancelled`.
@@ -186,7 +192,7 @@ impl Test {
     /// The tests inside it that hold no others.
     pub fn leaves(&self) -> Vec<&Self> {
         match self {
-            Self::Not(inner) | Self::Except(inner) => inner.leaves(),
+            Self::Not(inner) | Self::Except(inner) | Self::Once(inner, _) => inner.leaves(),
             Self::Any(tests) | Self::All(tests) => tests.iter().flat_map(Self::leaves).collect(),
             leaf => vec![leaf],
         }
@@ -208,6 +214,7 @@ impl Test {
             Self::During(clock, span) => clock.during(*span),
             Self::Except(test) if test.field().is_none_or(|field| field.has_gaps) => test.expr().choose(false, true),
             Self::Not(test) | Self::Except(test) => !test.expr(),
+            Self::Once(test, _) => test.expr(),
             Self::Any(tests) => Expr::Any(tests.iter().map(Self::expr).collect()),
             Self::All(tests) => Expr::All(tests.iter().map(Self::expr).collect()),
         }
@@ -238,6 +245,7 @@ impl Test {
             Self::Compare(field, comparison, bound) => format!("{}{}", comparison_name(*comparison), bound.name(field)),
             Self::Between(_, low, high) => format!("from {} to {}", number_name(*low), number_name(*high)),
             Self::Missing(_) => "missing".into(),
+            Self::Once(_, predicate) => predicate.clone(),
             Self::Except(test)
                 if test.field().is_some_and(|field| field.is_flag() && !field.has_gaps) && test.is_event() =>
             {

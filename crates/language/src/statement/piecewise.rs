@@ -10,7 +10,7 @@ use vouch_query::{Catalog, Direction, Unit};
 
 use super::clauses::{Clause, Placing, SUCCESSORS, claims_more, clauses, placing};
 use super::{Figure, Recomputed, can_yield, figures, leans_back, prose, without_owners, wordings};
-use crate::compose::{check, compose};
+use crate::compose::{check, compose, count_once};
 use crate::grammar::{Cue, Input, Link, Phrase};
 use crate::lexicon::Matcher;
 use crate::question::{Field, Intent, Quantity, Question, Sort, Test};
@@ -234,7 +234,7 @@ impl Reading<'_> {
         let mut question = compose(self.scope, without_owners(phrases.to_vec())).ok()?;
         let is_plain = question.intent == Intent::Summary && question.groups.is_empty() && question.sides.is_empty();
         let [measure] = &question.measures[..] else { return None };
-        let mut own = question.filters.clone();
+        let mut own: Vec<Test> = question.filters.iter().filter(|test| test.is_asked_for()).cloned().collect();
         let is_new_subject =
             !self.asked.is_empty() && tests_in(phrases).iter().any(|test| !test.is_about_time() && !test.is_event());
         own.extend(if let Quantity::Share(_, part) = measure { Some(part.clone()) } else { None });
@@ -245,6 +245,7 @@ impl Reading<'_> {
                 question.filters.push(test.clone());
             }
         }
+        count_once(self.scope, &mut question).ok()?;
         (is_plain && check(self.scope, &question).is_ok()).then_some(question)
     }
 
@@ -278,11 +279,13 @@ impl Reading<'_> {
             }
         }
         if is_share && (measure.adds_up() || measure.is_count()) {
+            question.filters.retain(Test::is_asked_for);
             let (times, part): (Vec<Test>, Vec<Test>) = question.filters.drain(..).partition(Test::is_about_time);
             question.filters = times;
             measure = Quantity::Share(Box::new(measure), (!part.is_empty()).then(|| Test::all(part))?);
         }
         question.measures = vec![measure];
+        count_once(self.scope, &mut question).ok()?;
         let is_new = question != self.asked.last()?.question;
         (is_new && can_yield(&question, std::slice::from_ref(figure)) && check(self.scope, &question).is_ok())
             .then_some(question)

@@ -11,6 +11,7 @@ mod row_noun;
 mod running;
 mod spellings;
 mod stages;
+mod total_names;
 mod totals;
 
 pub use mixed_units::{UnitColumn, has_converted, period_named};

@@ -17,7 +17,8 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
         if let Some(Cells::Labels { codes, labels }) = frame.cells(&table.name, &column.name) {
             column.spellings = variants(codes, labels);
             // No row has a rarer spelling once they are merged, so a rate of one would be zero.
-            for value in column.event.iter_mut().chain(&mut column.total) {
+            let totals = column.totals.iter_mut().flat_map(|it| it.subtotals.iter_mut().chain([&mut it.whole]));
+            for value in column.event.iter_mut().chain(totals) {
                 if let Some((_, usual)) = column.spellings.iter().find(|(variant, _)| variant == value) {
                     value.clone_from(usual);
                 }

@@ -1,15 +1,14 @@
 //! Rows that hold the total of other rows, as statistical tables have under a group named `Total` or after the country.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::hints::{TOTALS, is_money};
-use crate::names::{self, WordList};
-use crate::{Cells, Frame, FrameColumn, Role, Table};
+use super::hints::is_money;
+use super::total_names::{names_a_subtotal, names_the_whole};
+use crate::{Cells, Frame, FrameColumn, Role, Table, Totals, Value, names};
 
-/// Beside the words for a total, these name the group that holds all others.
-const WHOLES: WordList = WordList("world all");
 /// Rounding, and parts that are too small to list, leave a total this far from the sum.
 const SLACK: f64 = 0.02;
 /// A group with an ordinary name must come this close to the sum of the others in one place, or that close in many.
@@ -23,6 +22,10 @@ const FEWEST_PLACES: usize = 6;
 /// In a single place it takes this many parts.
 const FEWEST_PARTS: usize = 8;
 const FEW_LEVELS: usize = 4;
+/// Subtotals are not looked for among more values than this.
+const MOST_MEMBERS: usize = 5_000;
+/// Groups of countries overlap, so that all rows together are up to this many times the whole.
+const MOST_TIMES: f64 = 15.0;
 
 pub(super) fn mark(table: &mut Table, frame: &Frame) {
     let own = || frame.columns.iter().filter(|it| it.source.table == table.name);
@@ -32,60 +35,141 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
     let amounts = own().filter(|it| {
         matches!(role(it), Some(Role::Amount | Role::Weight)) || (are_few && role(it) == Some(Role::Level))
     });
-    // A total is in the row with the largest amount.
     let amounts = amounts.filter_map(|it| match &it.cells {
-        Cells::Numbers(numbers) => Some((&numbers[..], largest(numbers)?, role(it) != Some(Role::Level))),
+        Cells::Numbers(values) => {
+            Some(Amounts { values, top: largest(values)?, add_up: role(it) != Some(Role::Level) })
+        }
         Cells::Labels { .. } => None,
     });
-    let amounts = amounts.collect_vec();
     let is_a_key = |it: &&FrameColumn| {
         !matches!(role(it), Some(Role::Amount | Role::Weight | Role::Level | Role::Text | Role::Identifier))
     };
-    let keys = own().filter(is_a_key).map(|it| &it.cells).collect_vec();
-    let totals = own().filter(|_| !amounts.is_empty()).filter_map(|column| {
+    let keys = own().filter(is_a_key).map(|it| &it.cells).collect();
+    let search = Search { amounts: amounts.collect(), keys, is_sample: frame.is_sample() };
+    let found = own().filter_map(|column| {
         let Cells::Labels { codes, labels } = &column.cells else { return None };
-        let named = labels.iter().position(|label| label.as_str().is_some_and(names_the_whole));
-        let (whole, is_more) = amounts.iter().find_map(|&(amounts, row, adds_up)| {
-            let whole = named.or(codes.get(row).map(|&code| code as usize))?;
-            let group = Group { codes, whole: whole as u32, amounts };
-            let is_total = match named {
-                Some(_) if adds_up => group.holds_the_rest() || (!frame.is_sample() && group.covers_the_rest(&keys)),
-                // Revenue is the sum of the costs and the profit, and is a figure in its own right.
-                _ if labels.get(whole).is_some_and(|it| is_money(&names::terms(&it.to_string()))) => false,
-                _ => !frame.is_sample() && group.sums_the_rest(labels.len(), &keys),
-            };
-            is_total.then(|| (whole, group.overall().times() < 1.0 - CLOSE))
-        })?;
+        let Found { whole, subtotals, add_up } =
+            search.by_sums(codes, labels).or_else(|| search.by_names(codes, labels))?;
         let rows = codes.iter().positions(|&code| code as usize == whole).collect_vec();
-        Some((rows, (&column.source.column, labels.get(whole)?.clone(), is_more)))
+        let marks_them = |it: &&FrameColumn| {
+            let alike = (0..frame.rows).filter(|&row| cell(&it.cells, row) == cell(&it.cells, rows[0]));
+            it.source != column.source && matches!(it.cells, Cells::Labels { .. }) && alike.eq(rows.iter().copied())
+        };
+        let gives_it =
+            |it: &&FrameColumn| role(it) == Some(Role::Constant) || (is_a_key(it) && varies(&it.cells, &rows));
+        let totals = Totals {
+            whole: labels[whole].clone(),
+            subtotals: subtotals.iter().map(|&at| labels[at].clone()).sorted_by_key(Value::to_string).collect(),
+            add_up,
+            twins: own().filter(marks_them).map(|it| it.source.column.clone()).collect(),
+            given_by: own().filter(gives_it).map(|it| it.source.column.clone()).collect(),
+        };
+        Some((rows, (&column.source.column, totals)))
     });
-    for alike in totals.into_group_map().into_values() {
-        for column in &mut table.columns {
-            let Some((_, total, is_more)) = alike.iter().find(|it| *it.0 == column.name) else { continue };
-            (column.total, column.has_unlisted_parts) = (Some(total.clone()), *is_more);
-            column.shares_total_with = alike.iter().map(|it| it.0.clone()).filter(|it| *it != column.name).collect();
+    // Of the columns that mark the same rows, the name speaks for the code.
+    let telling = |(name, it): &(&String, Totals)| (it.subtotals.len(), it.whole.to_string().len(), (*name).clone());
+    for (name, totals) in found.into_group_map().into_values().filter_map(|alike| alike.into_iter().max_by_key(telling))
+    {
+        if let Some(column) = table.columns.iter_mut().find(|it| it.name == *name) {
+            column.totals = Some(totals);
         }
     }
+}
+
+struct Search<'a> {
+    amounts: Vec<Amounts<'a>>,
+    keys: Vec<&'a Cells>,
+    is_sample: bool,
+}
+
+struct Amounts<'a> {
+    values: &'a [f64],
+    /// The row of the largest, which is where a total is.
+    top: usize,
+    /// Their name says so.
+    add_up: bool,
+}
+
+/// By their places among a column's labels.
+struct Found {
+    whole: usize,
+    subtotals: Vec<usize>,
+    add_up: bool,
+}
+
+impl Search<'_> {
+    fn by_sums(&self, codes: &[u32], labels: &[Value]) -> Option<Found> {
+        let is_named = |at: &usize| labels[*at].as_str().is_some_and(names_the_whole);
+        let (named, subtotals) =
+            (LazyCell::new(|| (0..labels.len()).find(is_named)), LazyCell::new(|| subtotals(labels)));
+        let candidates = self.amounts.iter().flat_map(|amounts| {
+            let top = Some(codes[amounts.top] as usize).filter(|at| *at < labels.len());
+            top.into_iter().chain(*named).dedup().map(move |whole| (amounts, whole))
+        });
+        candidates.into_iter().find_map(|(amounts, whole)| {
+            let beside = |subtotals: Vec<usize>| {
+                let group = Group { codes, whole, subtotals: &subtotals, amounts: amounts.values };
+                let is_total = match () {
+                    () if is_named(&whole) && amounts.add_up => {
+                        group.holds_the_rest() || (!self.is_sample && group.covers_the_rest(&self.keys))
+                    }
+                    // Revenue is the sum of the costs and the profit, and is a figure in its own right.
+                    () if is_money(&names::terms(&labels[whole].to_string())) => false,
+                    () => !self.is_sample && group.sums_the_rest(labels.len(), &self.keys),
+                };
+                let add_up = is_total.then(|| (group.overall().times() - 1.0).abs() <= CLOSE)?;
+                Some(Found { whole, subtotals, add_up })
+            };
+            let times = Group { codes, whole, subtotals: &[], amounts: amounts.values }.overall().times();
+            let between = (1.0 + SLACK..MOST_TIMES).contains(&times).then(|| other_than(&subtotals, whole));
+            between.filter(|it| it.len() >= 2).and_then(beside).or_else(|| beside(Vec::new()))
+        })
+    }
+
+    /// Sums show nothing in a sample or in a table of rates. There `World` is known by the continents and the many
+    /// countries beside it, each with one row in a period.
+    fn by_names(&self, codes: &[u32], labels: &[Value]) -> Option<Found> {
+        let whole = labels.iter().position(|it| it.as_str().is_some_and(|it| it.eq_ignore_ascii_case("world")))?;
+        let subtotals = other_than(&subtotals(labels), whole);
+        let members = labels.len() - subtotals.len();
+        let group = Group { codes, whole, subtotals: &subtotals, amounts: &vec![1.0; codes.len()] };
+        let filled = group.places(&self.keys).iter().filter(|it| it.rows[0] < members).count();
+        let is_a_panel = members > MANY && 2 * filled > group.overall().rows[1];
+        (subtotals.len() >= 3 && is_a_panel).then_some(Found { whole, subtotals, add_up: false })
+    }
+}
+
+/// The labels that may be subtotals, in order.
+fn subtotals(labels: &[Value]) -> Vec<usize> {
+    let is_one = |label: &Value| labels.len() <= MOST_MEMBERS && label.as_str().is_some_and(names_a_subtotal);
+    labels.iter().positions(is_one).collect()
+}
+
+fn other_than(labels: &[usize], whole: usize) -> Vec<usize> {
+    labels.iter().copied().filter(|at| *at != whole).collect()
+}
+
+fn cell(cells: &Cells, row: usize) -> u64 {
+    match cells {
+        Cells::Numbers(numbers) => numbers[row].to_bits(),
+        Cells::Labels { codes, .. } => codes[row].into(),
+    }
+}
+
+fn varies(cells: &Cells, rows: &[usize]) -> bool {
+    !rows.iter().map(|&row| cell(cells, row)).all_equal()
 }
 
 fn largest(amounts: &[f64]) -> Option<usize> {
     amounts.iter().enumerate().filter(|(_, it)| **it > 0.0).max_by(|a, b| a.1.total_cmp(b.1)).map(|(row, _)| row)
 }
 
-/// `Total`, `Grand total`, `All regions`.
-fn names_the_whole(label: &str) -> bool {
-    label.len() < 30
-        && match &names::words(label)[..] {
-            [only] => TOTALS.has(only) || WHOLES.has(only),
-            [first, last] => last == "total" || (WordList("all both").has(first) && names::is_plural(last)),
-            _ => false,
-        }
-}
-
 /// One value of a column, which may stand for all of the others.
 struct Group<'a> {
     codes: &'a [u32],
-    whole: u32,
+    whole: usize,
+    /// These are passed over.
+    subtotals: &'a [usize],
     amounts: &'a [f64],
 }
 
@@ -112,7 +196,9 @@ impl Place {
 impl Group<'_> {
     fn known(&self) -> impl Iterator<Item = (usize, bool, f64)> {
         let rows = self.codes.iter().zip(self.amounts).enumerate().filter(|(_, (_, amount))| !amount.is_nan());
-        rows.map(|(row, (code, amount))| (row, *code == self.whole, *amount))
+        let rows = rows.map(|(row, (code, amount))| (row, *code as usize, *amount));
+        let rows = rows.filter(|(_, code, _)| self.subtotals.binary_search(code).is_err());
+        rows.map(|(row, code, amount)| (row, code == self.whole, amount))
     }
 
     fn overall(&self) -> Place {
@@ -121,7 +207,7 @@ impl Group<'_> {
         all
     }
 
-    /// Does its sum match that of the others? They count more than once where they have subtotals of their own.
+    /// Does its sum match that of the others? They count more than once where subtotals go by ordinary names.
     fn holds_the_rest(&self) -> bool {
         let all = self.overall();
         let times = all.times();
@@ -164,13 +250,9 @@ impl Group<'_> {
 
     /// Those where the group has one row, and the others several.
     fn places(&self, keys: &[&Cells]) -> Vec<Place> {
-        let cell = |cells: &Cells, row: usize| match cells {
-            Cells::Numbers(numbers) => numbers[row].to_bits(),
-            Cells::Labels { codes, .. } => codes[row].into(),
-        };
         // What is the same in all of the group's rows, such as its code, is no way to line them up with the others.
         let own = self.known().filter(|row| row.1).map(|row| row.0).collect_vec();
-        let keys = keys.iter().filter(|cells| !own.iter().map(|&row| cell(cells, row)).all_equal()).collect_vec();
+        let keys = keys.iter().filter(|cells| varies(cells, &own)).collect_vec();
         let mut places: HashMap<Vec<u64>, Place> = HashMap::new();
         for (row, is_whole, amount) in self.known() {
             places.entry(keys.iter().map(|cells| cell(cells, row)).collect()).or_default().add(is_whole, amount);

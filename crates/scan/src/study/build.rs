@@ -298,12 +298,14 @@ impl Study {
 /// The focus without rows of totals, and a note on each set of rows that some figure leaves out.
 fn narrowed(table: &Table, focus: &Focus) -> (Focus, Vec<String>) {
     let (mut focus, mut left_out) = (focus.clone(), Vec::new());
-    let columns = table.columns.iter().filter(|it| it.shares_total_with.iter().all(|other| *other < it.name));
-    for (column, total) in columns.filter_map(|it| Some((&it.name, it.total.clone()?))) {
-        let at = ColumnRef::new(&table.name, column);
-        if !focus.filters.iter().flat_map(Expr::source_columns).contains(&at) {
-            left_out.push(format!("Left out the rows where {column} is {total}, as they include the others."));
-            focus.filters.push(Expr::Any(vec![!at.expr().present(), !at.expr().equals(total)]));
+    for (column, totals) in table.columns.iter().filter_map(|it| Some((&it.name, it.totals.as_ref()?))) {
+        let is_its =
+            |at: ColumnRef| at.table == table.name && (at.column == *column || totals.twins.contains(&at.column));
+        let picked = focus.groups.iter().filter(|_| focus.picks_groups).cloned();
+        if !focus.filters.iter().flat_map(Expr::source_columns).chain(picked).any(is_its) {
+            left_out.push(format!("Left out the rows where {column} is {totals}, as they include the others."));
+            let value = Expr::column(&table.name, column);
+            focus.filters.push(Expr::Any(vec![value.clone().missing(), !value.one_of(totals.values())]));
         }
     }
     for units in table.columns.iter().filter_map(|it| it.unit_from.as_ref()).sorted().dedup() {

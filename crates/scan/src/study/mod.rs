@@ -54,6 +54,8 @@ pub struct Focus {
     pub targets: Vec<ColumnRef>,
     /// The columns to explain them by.
     pub groups: Vec<ColumnRef>,
+    /// Only some values of `groups` are compared, by name, and totals may be among them.
+    pub picks_groups: bool,
     /// Categories to single out, as the data spells them.
     pub values: Vec<String>,
     pub time: Option<ColumnRef>,
