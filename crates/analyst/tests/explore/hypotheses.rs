@@ -149,3 +149,14 @@ fn earnings_are_a_total_unless_the_rows_are_named() {
         assert!(run.reading.as_ref().unwrap().starts_with(measure), "{statement}: {:?}", run.reading);
     }
 }
+
+#[test]
+fn a_code_for_unknown_does_not_decide_a_comparison() {
+    let patients = sheet(400, 7, |random, at| {
+        let (ward, least) = [("Elm", 20), ("Oak", 40)][at % 2];
+        row! { "ward": ward, "age": if at % 10 == 0 { 999 } else { least + random.random_range(0..30) } }
+    });
+    let run = supposing(&[("patients", &patients)], "Oak has a higher age than Elm");
+    assert_eq!(run.hypotheses[0].outcome, Supported);
+    assert!(run.reading.as_ref().unwrap().contains("age is not 999"), "{:?}", run.reading);
+}

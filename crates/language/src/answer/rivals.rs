@@ -10,7 +10,9 @@ use vouch_query::{Expr, Plan, Unit};
 use super::grouped::Grouped;
 use super::{Answered, Answering, Stop};
 use crate::Declined;
-use crate::question::{Bound, Intent, Places, Quantity, Question, Statistic, Test, Threshold, header};
+use crate::question::{
+    Bound, Facts, Intent, Places, Quantity, Question, Statistic, Test, Threshold, header, number_name,
+};
 
 /// A column that holds the first measure as another reading has it.
 pub struct Rival {
@@ -72,7 +74,16 @@ impl Answering<'_> {
     }
 
     fn rival_measures(&self) -> Vec<Quantity> {
-        self.question.rivals.iter().filter(|_| self.question.intent == Intent::Summary).cloned().collect()
+        let rivals = self.question.rivals.iter().cloned().chain(self.without_code());
+        rivals.filter(|_| self.question.intent == Intent::Summary).collect()
+    }
+
+    /// The first measure without a value that may stand for "unknown", unless the question picks the values itself.
+    fn without_code(&self) -> Option<Quantity> {
+        let Quantity::Of(statistic, field) = self.question.measures.first()? else { return None };
+        let expr = Expr::Case(vec![(Test::real(field, &self.question.filters)?.expr(), field.expr.clone())], None);
+        let name = format!("{} without the likely code {}", field.name, number_name(field.code?));
+        Some(Quantity::Of(*statistic, Facts { name, expr, code: None, ..Facts::clone(field) }.into()))
     }
 
     /// Stops where another statistic puts other groups in the places that are asked for.
@@ -90,9 +101,16 @@ impl Answering<'_> {
             ranked.plan.order = columns.map(order).into();
             leaders.push(self.run("See whether the leaders depend on the statistic", &ranked.plan.limit(places))?);
         }
+        let coded = measures[0].field().filter(|_| self.without_code().as_ref() == Some(&measures[1])).cloned();
         let [guess, rival] = measures.map(|it| it.name(&question.cases));
         match leaders[0].rows.iter().all(|row| leaders[1].rows.contains(row)) {
             true => Ok(()),
+            false if let Some((code, field)) = coded.and_then(|it| Some((number_name(it.code?), it))) => {
+                unclear(format!(
+                    "The order turns on the values of {code}, which may stand for “unknown”. Add “where {} is not {code}”, or ask for all groups.",
+                    field.name
+                ))
+            }
             false => {
                 unclear(format!("That could mean the {guess} or the {rival}, and their leaders differ. Say which."))
             }

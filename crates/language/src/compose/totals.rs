@@ -15,11 +15,11 @@ pub fn count_once(scope: &Scope, question: &mut Question) -> Composed {
     for column in &scope.table.columns {
         let field = scope.field(&ColumnRef::new(&scope.table.name, &column.name));
         let Some((field, totals)) = field.zip(column.totals.as_ref()) else { continue };
-        let picks = |test: &Test| matches!(test, Test::Is(own, _) if *own == field || is_a_twin(own, totals));
+        let picks = |test: &Test| matches!(test, Test::Is(own, _) if own.expr == field.expr || is_a_twin(own, totals));
         if question.filters.iter().any(picks) || (!question.sides.is_empty() && question.sides.iter().all(picks)) {
             continue;
         }
-        let is_listed = question.groups.iter().any(|key| *key == field || is_a_twin(key, totals));
+        let is_listed = question.groups.iter().any(|key| key.expr == field.expr || is_a_twin(key, totals));
         let excluded = question.filters.iter().filter(|it| matches!(it, Test::Not(_) | Test::Except(_)));
         let excluded = excluded.flat_map(Test::leaves).filter(|it| picks(it)).flat_map(Test::values).collect_vec();
         let compared = question.measures.iter().filter_map(Quantity::part).chain(&question.sides);

@@ -172,6 +172,7 @@ fn compared(input: &Input, cover: &Cover<Part>) -> Result<(Comparison, u32), Str
     let claim = Claim::of(input, cover.phrases.iter().map(|part| Part::clone(part)).collect())?;
     let Compared { quantity, supposed, sides, mut filters } = sides::compared(input.text, claim)?;
     let quantity = counted(input, quantity)?;
+    filters.extend(quantity.field().and_then(|field| Test::real(field, &filters)));
     let mut per = None;
     let value = match &quantity {
         Quantity::Proportion(part, whole) => {

@@ -54,6 +54,8 @@ pub struct Facts {
     pub distinct: u64,
     pub range: Option<(f64, f64)>,
     pub has_gaps: bool,
+    /// A number that probably stands for "unknown".
+    pub code: Option<f64>,
     /// No two rows share a value.
     pub is_unique: bool,
     /// It is the name of each row, though a few may share one.
@@ -105,6 +107,7 @@ impl Facts {
             distinct: u64::MAX,
             range: None,
             has_gaps: false,
+            code: None,
             is_unique: false,
             names_rows: false,
             is_inherited: false,

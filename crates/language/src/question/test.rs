@@ -90,6 +90,12 @@ impl Test {
         Some(Self::Is(field.clone(), vec![field.event.clone()?]))
     }
 
+    /// The rows without the field's likely code for "unknown", unless some filter picks its values already.
+    pub fn real(field: &Field, filters: &[Self]) -> Option<Self> {
+        let code = field.code.filter(|_| filters.iter().all(|test| test.field() != Some(field)))?;
+        Some(Self::Compare(field.clone(), Comparison::NotEqual, Bound::Number(code)))
+    }
+
     pub fn all(mut tests: Vec<Self>) -> Self {
         if tests.len() == 1 { tests.remove(0) } else { Self::All(tests) }
     }

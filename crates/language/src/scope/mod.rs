@@ -243,6 +243,7 @@ impl<'a> Scope<'a> {
             distinct: stats.distinct,
             range: stats.min.as_f64().zip(stats.max.as_f64()),
             has_gaps: stats.missing > 0 || stats.sampled,
+            code: column.code,
             is_unique: !is_inherited && is_key(self.table, column),
             is_inherited,
             names_rows: !is_inherited && self.names_rows(column),

@@ -1,5 +1,6 @@
 //! What each column is for, judged from its values with its name as a hint.
 
+pub mod codes;
 pub mod hints;
 mod leanings;
 mod mixed_units;
@@ -48,6 +49,7 @@ pub fn assign(table: &mut Table, frame: &Frame) {
     unmark_false_shares(table);
     mixed_units::mark(table, frame);
     running::mark(table, frame);
+    codes::mark(table, frame);
     totals::mark(table, frame);
     spellings::mark(table, frame);
     if table.row_noun.is_empty() || table.row_noun == "row" {

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use vouch_evidence::{Querier, numbers, say};
 use vouch_query::names::WordList;
+use vouch_query::roles::codes::{self, FEWEST_VALUES, SIGNED, extremes};
 use vouch_query::{Expr, Unit};
 
 use super::{Fault, affected, how_many, lead};
@@ -14,9 +15,6 @@ const NEVER_NEGATIVE: WordList = WordList("age price weight height length width 
 
 /// A measure that is negative more often than this is meant to be, whatever its name.
 const RARELY: f64 = 0.05;
-
-/// A measure with fewer values is a scale or a code, on which any number may have a meaning.
-const FEWEST_VALUES: u64 = 12;
 
 /// A fault changes a conclusion when it moves the mean of an important measure by this share.
 const DECISIVE_SHIFT: f64 = 0.1;
@@ -44,39 +42,13 @@ pub struct Suspect {
     flaw: Flaw,
 }
 
-/// The lowest and the highest value, each with the nearest other value and how often it occurs.
-fn extremes(values: &[f64]) -> [(f64, f64, usize); 2] {
-    let mut ends = [(f64::INFINITY, f64::INFINITY, 0); 2];
-    for &value in values {
-        for ((end, next, rows), value) in ends.iter_mut().zip([value, -value]) {
-            if value < *end {
-                (*next, *end, *rows) = (*end, value, 1);
-            } else if value == *end {
-                *rows += 1;
-            } else if value < *next {
-                *next = value;
-            }
-        }
-    }
-    [ends[0], (-ends[1].0, -ends[1].1, ends[1].2)]
-}
-
-fn is_all_nines(value: f64) -> bool {
-    value.abs() >= 9.0 && 10_f64.powi((value.abs() + 1.0).log10().round() as i32) == value.abs() + 1.0
-}
-
-fn placeholder(values: &[f64], may_be_zero: bool) -> Option<f64> {
-    let [(low, next_low, lows), (high, next_high, highs)] = extremes(values);
-    let is_apart = |gap: f64| gap >= 0.5 * (next_high - next_low);
-    let is_rare = |rows: usize| (rows as f64) < RARELY * values.len() as f64;
-    if highs > 1 && high > 9.0 && is_all_nines(high) && is_apart(high - next_high) {
-        Some(high)
-    } else if lows > 1 && (low == -1.0 || low < 0.0 && is_all_nines(low)) {
-        (next_low >= 0.0 || low < -9.0 && is_apart(next_low - low)).then_some(low)
-    } else {
+fn placeholder(values: &[f64], may_be_zero: bool, is_signed: bool) -> Option<f64> {
+    let ends @ [(low, next_low, lows), _] = extremes(values);
+    codes::code(ends, is_signed).or_else(|| {
         let mean = values.iter().filter(|value| !value.is_nan()).sum::<f64>() / values.len() as f64;
-        (low == 0.0 && !may_be_zero && is_rare(lows) && next_low > 0.25 * mean).then_some(low)
-    }
+        let is_rare = (lows as f64) < RARELY * values.len() as f64;
+        (low == 0.0 && !may_be_zero && is_rare && next_low > 0.25 * mean).then_some(low)
+    })
 }
 
 impl Flaw {
@@ -90,10 +62,9 @@ impl Flaw {
         let [column] = &measure.columns[..] else { return None };
         study.table.column(column)?.stats.as_ref().filter(|stats| stats.distinct >= FEWEST_VALUES)?;
         let is_impossible = negative > 0.0 && negative < RARELY && measure.is_named(NEVER_NEGATIVE);
-        let is_signed = measure.is_named(WordList("difference change diff delta"));
+        let is_signed = measure.is_named(SIGNED);
         let may_be_zero = measure.nature != Nature::Level || matches!(measure.unit, Unit::Share | Unit::Percent);
-        placeholder(&measure.values, may_be_zero)
-            .filter(|code| !is_signed || *code != -1.0)
+        placeholder(&measure.values, may_be_zero, is_signed)
             .map(Self::Placeholder)
             .or((is_impossible && !is_signed).then_some(Self::Negative))
     }
@@ -253,7 +224,11 @@ mod tests {
     use super::*;
 
     fn among_ages(extra: &[f64]) -> Option<f64> {
-        placeholder(&(0..200).map(|at| f64::from(18 + at % 60)).chain(extra.iter().copied()).collect::<Vec<_>>(), false)
+        placeholder(
+            &(0..200).map(|at| f64::from(18 + at % 60)).chain(extra.iter().copied()).collect::<Vec<_>>(),
+            false,
+            false,
+        )
     }
 
     #[test]

@@ -91,6 +91,7 @@ fn column_facts(column: &Column, detail: Detail) -> Vec<String> {
     let mut facts = meaning(&column.meaning, &column.synonyms).collect_vec();
     let totals = column.totals.as_ref().map(|it| it.values().iter().map(quote_value).join(", "));
     facts.extend(totals.map(|totals| format!("rows of {totals} sum up others, so never add them to those")));
+    facts.extend(column.code.map(|code| format!("{code} probably stands for unknown")));
     facts.extend(column.unit_from.as_ref().map(|unit| format!("in each row's own {unit}, so never add across those")));
     facts.extend(column.is_running_total.then(|| "a running total, so take its last value and never its sum".into()));
     facts.extend(

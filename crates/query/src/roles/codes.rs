@@ -1,0 +1,51 @@
+//! Numbers that stand for "unknown", such as an age of `999`.
+
+use crate::names::{self, WordList};
+use crate::{Cells, Column, Frame, Role, Table};
+
+/// A measure with fewer values is a scale or a code, on which any number may have a meaning.
+pub const FEWEST_VALUES: u64 = 12;
+/// Under such a name a negative number is a value like any other.
+pub const SIGNED: WordList = WordList("difference change diff delta");
+
+pub(super) fn mark(table: &mut Table, frame: &Frame) {
+    let has_many = |it: &Column| it.stats.as_ref().is_some_and(|stats| stats.distinct >= FEWEST_VALUES);
+    for column in table.columns.iter_mut().filter(|it| it.role == Role::Level && has_many(it)) {
+        if let Some(Cells::Numbers(values)) = frame.cells(&table.name, &column.name) {
+            column.code = code(extremes(values), SIGNED.has_any(&names::terms(&column.name)));
+        }
+    }
+}
+
+/// The lowest and the highest value, each with the nearest other value and how often it occurs.
+pub type Extremes = [(f64, f64, usize); 2];
+
+pub fn extremes(values: &[f64]) -> Extremes {
+    let mut ends = [(f64::INFINITY, f64::INFINITY, 0); 2];
+    for &value in values {
+        for ((end, next, rows), value) in ends.iter_mut().zip([value, -value]) {
+            if value < *end {
+                (*next, *end, *rows) = (*end, value, 1);
+            } else if value == *end {
+                *rows += 1;
+            } else if value < *next {
+                *next = value;
+            }
+        }
+    }
+    [ends[0], (-ends[1].0, -ends[1].1, ends[1].2)]
+}
+
+fn is_all_nines(value: f64) -> bool {
+    value.abs() >= 9.0 && 10_f64.powi((value.abs() + 1.0).log10().round() as i32) == value.abs() + 1.0
+}
+
+/// A value that looks like a code, repeats, and stands apart from all others.
+pub fn code([(low, next_low, lows), (high, next_high, highs)]: Extremes, is_signed: bool) -> Option<f64> {
+    let is_apart = |gap: f64| gap >= 0.5 * (next_high - next_low);
+    if highs > 1 && high > 9.0 && is_all_nines(high) && is_apart(high - next_high) {
+        return Some(high);
+    }
+    let is_a_code = lows > 1 && (low == -1.0 && !is_signed || low < 0.0 && is_all_nines(low));
+    (is_a_code && (next_low >= 0.0 || low < -9.0 && is_apart(next_low - low))).then_some(low)
+}
