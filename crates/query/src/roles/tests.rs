@@ -26,7 +26,11 @@ fn assigned(name: &str, columns: Vec<(&str, Vec<Value>)>) -> Table {
         let common = counted.into_iter().sorted_by_key(|(_, rows)| u64::MAX - rows).collect();
         let stats = Stats { rows: ROWS as u64, distinct: labels.len() as u64, min, max, common, ..Stats::default() };
         let (ty, cells) = match values[0] {
-            Value::Text(_) => (Type::Text, Cells::Labels { codes: Vec::new(), labels }),
+            Value::Text(_) => {
+                let codes =
+                    values.iter().map(|it| labels.iter().position(|label| label == it).unwrap() as u32).collect();
+                (Type::Text, Cells::Labels { codes, labels })
+            }
             Value::Int(_) => (Type::Integer, Cells::Numbers(values.iter().filter_map(Value::as_f64).collect())),
             _ => (Type::Decimal, Cells::Numbers(values.iter().filter_map(Value::as_f64).collect())),
         };
