@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use vouch_query::plan::{quote_name, quote_value};
-use vouch_query::{Catalog, Column, Dialect, Join, Mask, Role, Stats, Table, Unit, Value, names};
+use vouch_query::{Catalog, Column, Dialect, Join, Mask, Role, Stats, Table, Totals, Unit, Value, names};
 
 use super::Topic;
 use crate::agent::preview::{self, within};
@@ -89,8 +89,7 @@ fn meaning(meaning: &Option<String>, synonyms: &[String]) -> impl Iterator<Item 
 
 fn column_facts(column: &Column, detail: Detail) -> Vec<String> {
     let mut facts = meaning(&column.meaning, &column.synonyms).collect_vec();
-    let totals = column.totals.as_ref().map(|it| it.values().iter().map(quote_value).join(", "));
-    facts.extend(totals.map(|totals| format!("rows of {totals} sum up others, so never add them to those")));
+    facts.extend(column.totals.as_ref().map(summing_rows));
     facts.extend(column.code.map(|code| format!("{code} probably stands for unknown")));
     facts.extend(column.unit_from.as_ref().map(|unit| format!("in each row's own {unit}, so never add across those")));
     facts.extend(column.is_running_total.then(|| "a running total, so take its last value and never its sum".into()));
@@ -122,12 +121,25 @@ fn column_facts(column: &Column, detail: Detail) -> Vec<String> {
     facts
 }
 
-fn values(column: &Column, stats: &Stats, detail: Detail) -> String {
-    let literal = |value: &Value| match value {
+fn summing_rows(totals: &Totals) -> String {
+    let values = totals.values();
+    let more = match values.len().saturating_sub(FEW_VALUES) {
+        0 => String::new(),
+        more => format!(" and {more} more such groups"),
+    };
+    let shown = values.iter().take(FEW_VALUES).map(literal).join(", ");
+    format!("rows of {shown}{more} sum up others, so never add them to those")
+}
+
+fn literal(value: &Value) -> String {
+    match value {
         Value::Text(text) => quote_value(&shortened(&text.replace(char::is_control, " "), LONGEST_VALUE).into()),
         Value::Timestamp(moment) => moment.format("%F %T").to_string(),
         other => preview::cell(other),
-    };
+    }
+}
+
+fn values(column: &Column, stats: &Stats, detail: Detail) -> String {
     let is_ranged = column.ty.is_moment() || (column.ty.is_number() && stats.distinct > 2);
     if is_ranged || stats.common.is_empty() && !stats.min.is_null() {
         return format!("{} to {}", literal(&stats.min), literal(&stats.max));
@@ -141,4 +153,18 @@ fn values(column: &Column, stats: &Stats, detail: Detail) -> String {
     let shown = stats.common.iter().take(most).map(|(value, _)| literal(value)).collect_vec();
     let is_all = shown.len() as u64 >= stats.distinct && !stats.sampled;
     if is_all { shown.join(", ") } else { format!("{} values like {}", stats.distinct, shown.join(", ")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn subtotals_are_few_short_and_on_one_line() {
+        let subtotals = (0..40).map(|at| format!("Asia {at}\n{}", "x".repeat(500)).into()).collect();
+        let totals = Totals { whole: "World".into(), subtotals, add_up: true, twins: Vec::new(), given_by: Vec::new() };
+        let told = summing_rows(&totals);
+        assert!(told.starts_with("rows of 'World', 'Asia 0 x") && told.contains(" and 29 more such groups "), "{told}");
+        assert!(!told.contains('\n') && !told.contains(&"x".repeat(LONGEST_VALUE)), "{told}");
+    }
 }
