@@ -41,6 +41,17 @@ impl Frame {
     }
 }
 
+impl Cells {
+    /// A cell as a number that can be hashed. None where it is missing.
+    #[inline]
+    pub fn key(&self, row: usize) -> Option<u64> {
+        match self {
+            Self::Numbers(numbers) => (!numbers[row].is_nan()).then(|| numbers[row].to_bits()),
+            Self::Labels { codes, .. } => (codes[row] != MISSING).then(|| codes[row].into()),
+        }
+    }
+}
+
 impl FrameColumn {
     pub fn value(&self, row: usize) -> Value {
         match &self.cells {

@@ -3,7 +3,7 @@
 use foldhash::{HashSet, HashSetExt};
 use itertools::Itertools;
 use vouch_query::plan::quote_name;
-use vouch_query::{Cells, Frame, FrameColumn, MISSING, Table, Type};
+use vouch_query::{Frame, FrameColumn, Table, Type};
 
 use super::Profiler;
 use crate::Result;
@@ -45,9 +45,10 @@ impl Profiler<'_> {
 /// Each column that is unique in the frame, then each such pair among the first of the others.
 fn candidates(frame: &Frame) -> Vec<Vec<String>> {
     let usable = frame.columns.iter().filter(|column| can_be_key(column.ty));
-    let (single, others): (Vec<_>, Vec<_>) = usable.partition(|column| is_unique(frame.rows, |row| cell(column, row)));
+    let (single, others): (Vec<_>, Vec<_>) =
+        usable.partition(|column| is_unique(frame.rows, |row| column.cells.key(row)));
     let pairs = others.iter().take(PAIRED_COLUMNS).array_combinations();
-    let pairs = pairs.filter(|[a, b]| is_unique(frame.rows, |row| cell(a, row).zip(cell(b, row))));
+    let pairs = pairs.filter(|[a, b]| is_unique(frame.rows, |row| a.cells.key(row).zip(b.cells.key(row))));
     let name = |column: &FrameColumn| column.source.column.clone();
     single.iter().map(|column| vec![name(column)]).chain(pairs.map(|[a, b]| vec![name(a), name(b)])).collect()
 }
@@ -59,11 +60,4 @@ pub(super) fn can_be_key(ty: Type) -> bool {
 fn is_unique<K: std::hash::Hash + Eq>(rows: usize, key: impl Fn(usize) -> Option<K>) -> bool {
     let mut seen = HashSet::new();
     (0..rows).all(|row| key(row).is_some_and(|key| seen.insert(key)))
-}
-
-fn cell(column: &FrameColumn, row: usize) -> Option<u64> {
-    match &column.cells {
-        Cells::Numbers(numbers) => (!numbers[row].is_nan()).then(|| numbers[row].to_bits()),
-        Cells::Labels { codes, .. } => (codes[row] != MISSING).then(|| codes[row].into()),
-    }
 }

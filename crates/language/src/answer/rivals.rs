@@ -65,7 +65,9 @@ impl Answering<'_> {
     pub(super) fn check_rivals(&mut self) -> Answered<()> {
         let question = self.question;
         for rival in self.rival_measures() {
-            self.check_leaders(rival)?;
+            if !self.has_same_leaders(&rival)? {
+                return unclear(self.doubt(&rival));
+            }
         }
         for threshold in question.thresholds.iter().filter(|it| it.is_guessed) {
             self.check_threshold(threshold)?;
@@ -86,13 +88,13 @@ impl Answering<'_> {
         Some(Quantity::Of(*statistic, Facts { name, expr, code: None, ..Facts::clone(field) }.into()))
     }
 
-    /// Stops where another statistic puts other groups in the places that are asked for.
-    fn check_leaders(&mut self, rival: Quantity) -> Answered<()> {
+    /// Does another statistic put the same groups in the places that are asked for?
+    fn has_same_leaders(&mut self, rival: &Quantity) -> Answered<bool> {
         let question = self.question;
-        let Some(rank) = question.rank.filter(|_| question.ranked_within == 0) else { return Ok(()) };
+        let Some(rank) = question.rank.filter(|_| question.ranked_within == 0) else { return Ok(true) };
         let (Places::At(places) | Places::First(places)) = rank.places;
-        let measures = [question.measures[0].clone(), rival];
-        let both = Question { measures: measures.to_vec(), ..question.clone() }.grouped();
+        let both =
+            Question { measures: vec![question.measures[0].clone(), rival.clone()], ..question.clone() }.grouped();
         let mut leaders = Vec::new();
         for columns in [[0, 1], [1, 0]] {
             let mut ranked = both.relisted();
@@ -101,20 +103,23 @@ impl Answering<'_> {
             ranked.plan.order = columns.map(order).into();
             leaders.push(self.run("See whether the leaders depend on the statistic", &ranked.plan.limit(places))?);
         }
-        let coded = measures[0].field().filter(|_| self.without_code().as_ref() == Some(&measures[1])).cloned();
-        let [guess, rival] = measures.map(|it| it.name(&question.cases));
-        match leaders[0].rows.iter().all(|row| leaders[1].rows.contains(row)) {
-            true => Ok(()),
-            false if let Some((code, field)) = coded.and_then(|it| Some((number_name(it.code?), it))) => {
-                unclear(format!(
-                    "The order turns on the values of {code}, which may stand for “unknown”. Add “where {} is not {code}”, or ask for all groups.",
-                    field.name
-                ))
-            }
-            false => {
-                unclear(format!("That could mean the {guess} or the {rival}, and their leaders differ. Say which."))
-            }
+        Ok(leaders[0].rows.iter().all(|row| leaders[1].rows.contains(row)))
+    }
+
+    fn doubt(&self, rival: &Quantity) -> String {
+        let first = &self.question.measures[0];
+        if self.without_code().as_ref() == Some(rival)
+            && let Some(field) = first.field()
+            && let Some(code) = field.code.map(number_name)
+        {
+            return format!(
+                "The order turns on the values of {code}, which may stand for “unknown”. Add “where {} is not {code}”, \
+                 or ask for all groups.",
+                field.name
+            );
         }
+        let [guess, rival] = [first, rival].map(|it| it.name(&self.question.cases));
+        format!("That could mean the {guess} or the {rival}, and their leaders differ. Say which.")
     }
 
     fn count(&mut self, purpose: &str, rows: Plan, count: Expr) -> Answered<f64> {

@@ -13,8 +13,8 @@ pub fn count_once(scope: &Scope, question: &mut Question) -> Composed {
     question.filters.retain(Test::is_asked_for);
     let mut added = Vec::new();
     for column in &scope.table.columns {
-        let field = scope.field(&ColumnRef::new(&scope.table.name, &column.name));
-        let Some((field, totals)) = field.zip(column.totals.as_ref()) else { continue };
+        let Some(totals) = &column.totals else { continue };
+        let Some(field) = scope.field(&ColumnRef::new(&scope.table.name, &column.name)) else { continue };
         let picks = |test: &Test| matches!(test, Test::Is(own, _) if own.expr == field.expr || is_a_twin(own, totals));
         if question.filters.iter().any(picks) || (!question.sides.is_empty() && question.sides.iter().all(picks)) {
             continue;

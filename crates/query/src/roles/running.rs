@@ -44,11 +44,7 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
 
 /// Does each member have one row for each moment, with a total that never falls?
 fn only_rises(total: &[f64], time: &[f64], member: Option<&Cells>) -> bool {
-    let member = |row: usize| match member {
-        Some(Cells::Labels { codes, .. }) => codes[row].into(),
-        Some(Cells::Numbers(ids)) => ids[row].to_bits(),
-        None => 0,
-    };
+    let member = |row: usize| member.and_then(|cells| cells.key(row));
     let holds = |rows: usize, share: f64| {
         let known = (0..rows).filter(|&row| !(total[row] + time[row]).is_nan());
         let in_order = known.sorted_by(|&a, &b| member(a).cmp(&member(b)).then(time[a].total_cmp(&time[b])));

@@ -52,7 +52,7 @@ pub(super) fn mark(table: &mut Table, frame: &Frame) {
             search.by_sums(codes, labels).or_else(|| search.by_names(codes, labels))?;
         let rows = codes.iter().positions(|&code| code as usize == whole).collect_vec();
         let marks_them = |it: &&FrameColumn| {
-            let alike = (0..frame.rows).filter(|&row| cell(&it.cells, row) == cell(&it.cells, rows[0]));
+            let alike = (0..frame.rows).filter(|&row| it.cells.key(row) == it.cells.key(rows[0]));
             it.source != column.source && matches!(it.cells, Cells::Labels { .. }) && alike.eq(rows.iter().copied())
         };
         let gives_it =
@@ -102,11 +102,11 @@ impl Search<'_> {
         let is_named = |at: &usize| labels[*at].as_str().is_some_and(names_the_whole);
         let (named, subtotals) =
             (LazyCell::new(|| (0..labels.len()).find(is_named)), LazyCell::new(|| subtotals(labels)));
-        let candidates = self.amounts.iter().flat_map(|amounts| {
+        let mut candidates = self.amounts.iter().flat_map(|amounts| {
             let top = Some(codes[amounts.top] as usize).filter(|at| *at < labels.len());
             top.into_iter().chain(*named).dedup().map(move |whole| (amounts, whole))
         });
-        candidates.into_iter().find_map(|(amounts, whole)| {
+        candidates.find_map(|(amounts, whole)| {
             let beside = |subtotals: Vec<usize>| {
                 let group = Group { codes, whole, subtotals: &subtotals, amounts: amounts.values };
                 let is_total = match () {
@@ -149,15 +149,8 @@ fn other_than(labels: &[usize], whole: usize) -> Vec<usize> {
     labels.iter().copied().filter(|at| *at != whole).collect()
 }
 
-fn cell(cells: &Cells, row: usize) -> u64 {
-    match cells {
-        Cells::Numbers(numbers) => numbers[row].to_bits(),
-        Cells::Labels { codes, .. } => codes[row].into(),
-    }
-}
-
 fn varies(cells: &Cells, rows: &[usize]) -> bool {
-    !rows.iter().map(|&row| cell(cells, row)).all_equal()
+    !rows.iter().map(|&row| cells.key(row)).all_equal()
 }
 
 fn largest(amounts: &[f64]) -> Option<usize> {
@@ -253,9 +246,9 @@ impl Group<'_> {
         // What is the same in all of the group's rows, such as its code, is no way to line them up with the others.
         let own = self.known().filter(|row| row.1).map(|row| row.0).collect_vec();
         let keys = keys.iter().filter(|cells| varies(cells, &own)).collect_vec();
-        let mut places: HashMap<Vec<u64>, Place> = HashMap::new();
+        let mut places: HashMap<Vec<Option<u64>>, Place> = HashMap::new();
         for (row, is_whole, amount) in self.known() {
-            places.entry(keys.iter().map(|cells| cell(cells, row)).collect()).or_default().add(is_whole, amount);
+            places.entry(keys.iter().map(|cells| cells.key(row)).collect()).or_default().add(is_whole, amount);
         }
         places.into_values().filter(|it| it.rows[1] == 1 && it.rows[0] >= 2 && it.sums[1] > 0.0).collect()
     }

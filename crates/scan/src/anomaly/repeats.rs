@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say};
 use vouch_query::roles::hints;
-use vouch_query::{Cells, Expr, FrameColumn, MISSING, Role, Unit, Value, names};
+use vouch_query::{Cells, Expr, FrameColumn, Role, Unit, Value, names};
 
 use crate::series::track::Split;
 use crate::study::{Measure, Nature};
@@ -45,14 +45,6 @@ pub struct Repeats {
     shared: Vec<String>,
 }
 
-/// A cell as a number that can be hashed.
-fn key(column: &FrameColumn, row: usize) -> Option<u64> {
-    match &column.cells {
-        Cells::Numbers(numbers) => Some(numbers[row]).filter(|number| !number.is_nan()).map(f64::to_bits),
-        Cells::Labels { codes, .. } => Some(codes[row]).filter(|code| *code != MISSING).map(u64::from),
-    }
-}
-
 fn counts<T: std::hash::Hash + Eq>(keys: impl Iterator<Item = T>) -> HashMap<T, usize> {
     let mut counts = HashMap::default();
     keys.for_each(|key| *counts.entry(key).or_default() += 1);
@@ -61,17 +53,18 @@ fn counts<T: std::hash::Hash + Eq>(keys: impl Iterator<Item = T>) -> HashMap<T, 
 
 /// The rows of the one holder that has most of `same`, the rows of one amount, if no one else has such a run.
 fn run_of(column: &FrameColumn, measure: &Measure, same: &[usize]) -> Option<Vec<usize>> {
-    let (who, length) = counts(same.iter().filter_map(|&row| key(column, row))).into_iter().max_by_key(|it| it.1)?;
+    let (who, length) =
+        counts(same.iter().filter_map(|&row| column.cells.key(row))).into_iter().max_by_key(|it| it.1)?;
     if length < FEWEST_REPEATS || (length as f64) < OWN_SHARE * same.len() as f64 {
         return None;
     }
     let known = measure.values.iter().enumerate().filter(|(_, value)| !value.is_nan() && **value != 0.0);
     let others =
-        counts(known.filter_map(|(row, it)| Some((key(column, row).filter(|key| *key != who)?, it.to_bits()))));
+        counts(known.filter_map(|(row, it)| Some((column.cells.key(row).filter(|key| *key != who)?, it.to_bits()))));
     let (rows, longest) = (others.values().sum::<usize>(), others.values().copied().max()?);
     let is_alone =
         length >= TIMES_THE_NEXT * longest && (rows - others.len()) as f64 <= MOST_OTHERS_REPEATING * rows as f64;
-    is_alone.then(|| same.iter().copied().filter(|&row| key(column, row) == Some(who)).collect())
+    is_alone.then(|| same.iter().copied().filter(|&row| column.cells.key(row) == Some(who)).collect())
 }
 
 impl Repeats {
