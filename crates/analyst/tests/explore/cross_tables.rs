@@ -142,6 +142,15 @@ fn subtotals_that_a_hypothesis_names_are_compared() {
 }
 
 #[test]
+fn leaving_out_one_member_does_not_let_the_totals_in() {
+    let table = atlas(12, 20);
+    let run = supposing(&[("trade", &table)], "total exports excluding South Africa are higher in 1919 than in 1900");
+    let first_year: f64 = table.0[2..=12].iter().map(|row| row[2].parse::<f64>().unwrap()).sum();
+    let headline = run.findings[0].headline.replace(',', "");
+    assert!(headline.contains(&format!("{first_year:.0} for 1900")), "{headline}");
+}
+
+#[test]
 fn rows_that_only_belong_to_the_world_or_a_continent_stay() {
     let run = explore(&sheet(2_000, 6, |random, _| {
         let focus = match random.random_range(0..30) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_query::names::{self, WordList};
-use vouch_query::plan::{Grain, Part};
+use vouch_query::plan::{Comparison, Grain, Part};
 use vouch_query::{Catalog, ColumnRef, Expr, Frame, MISSING, Role, Table, roles};
 
 use super::columns::{Reader, Reading};
@@ -302,7 +302,7 @@ fn narrowed(table: &Table, focus: &Focus) -> (Focus, Vec<String>) {
         let is_its =
             |at: ColumnRef| at.table == table.name && (at.column == *column || totals.twins.contains(&at.column));
         let picked = focus.groups.iter().filter(|_| focus.picks_groups).cloned();
-        if !focus.filters.iter().flat_map(Expr::source_columns).chain(picked).any(is_its) {
+        if !focus.filters.iter().flat_map(picked_by).chain(picked).any(is_its) {
             left_out.push(format!("Left out the rows where {column} is {totals}, as they include the others."));
             let value = Expr::column(&table.name, column);
             focus.filters.push(Expr::Any(vec![value.clone().missing(), !value.one_of(totals.values())]));
@@ -317,6 +317,15 @@ fn narrowed(table: &Table, focus: &Focus) -> (Focus, Vec<String>) {
         });
     }
     (focus, left_out)
+}
+
+/// The columns of which a filter keeps only values that it names. One that leaves a value out keeps the totals too.
+fn picked_by(filter: &Expr) -> Vec<ColumnRef> {
+    match filter {
+        Expr::In(value, _) | Expr::Compare(value, Comparison::Equal, _) => value.source_columns(),
+        Expr::All(parts) | Expr::Any(parts) => parts.iter().flat_map(picked_by).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Several clock times in a row are one journey, so the best of them stands for the time of day.
