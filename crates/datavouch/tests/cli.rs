@@ -198,7 +198,7 @@ fn postgres_takes_its_usual_variables_and_keeps_the_password() {
 
 #[test]
 fn every_command_and_option_is_in_the_manual() {
-    let manual = stored(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs"));
+    let manual = stored(Path::new("../../docs"));
     let scratch = Scratch::new();
     let help = scratch.vouch(&["--help"]).stdout;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());

@@ -14,7 +14,7 @@ use vouch_evidence::verify::{self, Proposed};
 use vouch_evidence::{Change, Evidence, Ledger, Method, Verdict, numbers, say};
 use vouch_query::{Catalog, Column, Table, Type, Unit, Value, gate};
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sentences");
+const FOLDER: &str = "tests/sentences";
 const OPPOSITES: &str = "higher/lower highest/lowest larger/smaller largest/smallest best/worst better/worse \
     above/below grew/shrank rose/slid increased/decreased faster/slower fastest/slowest strongest/weakest \
     cheapest/priciest cheaper/pricier busiest/quietest widest/narrowest \

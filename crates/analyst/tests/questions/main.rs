@@ -21,7 +21,7 @@ struct Desk {
 }
 
 fn beside_this_file(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/questions").join(name)
+    Path::new("tests/questions").join(name)
 }
 
 impl Desk {

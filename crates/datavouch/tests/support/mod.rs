@@ -37,7 +37,9 @@ impl Scratch {
 
     /// `vouch` with these arguments, and none of the developer's own models, keys or servers.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_vouch"));
+        // A test that was built in another checkout with the same cache has that checkout's path compiled in.
+        let mut command =
+            Command::new(std::env::var_os("CARGO_BIN_EXE_vouch").unwrap_or(env!("CARGO_BIN_EXE_vouch").into()));
         command
             .env_clear()
             .envs(["PATH", "VOUCH_PYTHON"].map(|name| (name, std::env::var_os(name).unwrap_or_default())));
