@@ -151,6 +151,13 @@ fn leaving_out_one_member_does_not_let_the_totals_in() {
 }
 
 #[test]
+fn a_hypothesis_cannot_leave_out_a_subtotal_whose_members_are_unknown() {
+    let run = supposing(&[("trade", &atlas(12, 20))], "total exports excluding Africa are higher in 1919 than in 1900");
+    assert!(run.findings.is_empty(), "{:?}", headlines(&run));
+    assert!(run.message.as_ref().is_some_and(|it| it.starts_with("Africa sums up other rows")), "{:?}", run.message);
+}
+
+#[test]
 fn rows_that_only_belong_to_the_world_or_a_continent_stay() {
     let run = explore(&sheet(2_000, 6, |random, _| {
         let focus = match random.random_range(0..30) {

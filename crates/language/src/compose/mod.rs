@@ -5,6 +5,7 @@ mod account;
 mod bare;
 mod change;
 mod check;
+mod codes;
 mod follow_up;
 mod intent;
 mod measures;

@@ -42,6 +42,7 @@ pub fn count_once(scope: &Scope, question: &mut Question) -> Composed {
         });
     }
     question.filters.extend(added);
+    super::codes::leave_out_codes(question);
     Ok(())
 }
 

@@ -13,10 +13,11 @@ use itertools::Itertools;
 use vouch_evidence::Status;
 use vouch_query::{Catalog, ColumnRef, Expr, Measure, Supposed, Table, Value, names};
 
+use crate::compose::{Trouble, count_once};
 use crate::grammar::claims::Part;
 use crate::grammar::{Cover, Input};
 use crate::lexicon::{self, Matcher, typos};
-use crate::question::{Field, Kind, Quantity, Test, list};
+use crate::question::{Field, Kind, Quantity, Question, Test, list};
 use crate::read::{self, MOST_BYTES, MOST_WORDS};
 use crate::scope::{Name, Scope, Sense};
 use crate::text::Text;
@@ -172,6 +173,7 @@ fn compared(input: &Input, cover: &Cover<Part>) -> Result<(Comparison, u32), Str
     let claim = Claim::of(input, cover.phrases.iter().map(|part| Part::clone(part)).collect())?;
     let Compared { quantity, supposed, sides, mut filters } = sides::compared(input.text, claim)?;
     let quantity = counted(input, quantity)?;
+    filters.extend(unasked(scope, &filters, &sides)?);
     filters.extend(quantity.field().and_then(|field| Test::real(field, &filters)));
     let mut per = None;
     let value = match &quantity {
@@ -235,6 +237,20 @@ fn compared(input: &Input, cover: &Cover<Part>) -> Result<(Comparison, u32), Str
     let comparison =
         Comparison { table: scope.table.name.clone(), measure, value, per, filters, supposed, reading, sides, names };
     Ok((comparison, if is_by_parent { BY_PARENT } else { 0 }))
+}
+
+/// The filters that a question on the same rows would be given, or the reason for which it would be declined.
+fn unasked(scope: &Scope, filters: &[Test], sides: &Sides) -> Result<Vec<Test>, String> {
+    let sides = if let Sides::Named(first, second) = sides { vec![first.clone(), second.clone()] } else { Vec::new() };
+    let mut question = Question { filters: filters.to_vec(), sides, ..Question::default() };
+    count_once(scope, &mut question)
+        .map_err(|(Trouble::Misfit(why) | Trouble::Beyond(why) | Trouble::Unclear(why))| why)?;
+    // The scan leaves out totals by itself, and says so in a note.
+    Ok(question
+        .filters
+        .into_iter()
+        .filter(|it| !it.is_asked_for() && it.field().is_some_and(|it| it.code.is_some()))
+        .collect())
 }
 
 /// The parents that `field` describes, where the text speaks of them. There are more tickets among the many accounts

@@ -25,7 +25,7 @@ pub enum Test {
     Except(Box<Test>),
     Any(Vec<Test>),
     All(Vec<Test>),
-    /// Keeps a total and its parts from both being counted, and was not asked for. The text is its predicate.
+    /// Keeps out a total beside its parts, or a code for "unknown", and was not asked for. The text is its predicate.
     Once(Box<Test>, String),
 }
 
@@ -96,6 +96,15 @@ impl Test {
         Some(Self::Compare(field.clone(), Comparison::NotEqual, Bound::Number(code)))
     }
 
+    pub fn names_the_code(&self) -> bool {
+        let numbers = match self {
+            Self::Compare(_, _, Bound::Number(bound)) => vec![*bound],
+            Self::Between(_, low, high) => vec![*low, *high],
+            _ => self.values().iter().filter_map(Value::as_f64).collect(),
+        };
+        self.field().and_then(|field| field.code).is_some_and(|code| numbers.contains(&code))
+    }
+
     pub fn all(mut tests: Vec<Self>) -> Self {
         if tests.len() == 1 { tests.remove(0) } else { Self::All(tests) }
     }
@@ -123,7 +132,7 @@ impl Test {
     }
 
     /// The least and the most number that it lets through.
-    fn interval(&self) -> Option<(f64, f64)> {
+    pub fn interval(&self) -> Option<(f64, f64)> {
         match self {
             Self::Between(_, low, high) => Some((*low, *high)),
             Self::Compare(_, comparison, Bound::Number(bound)) => match comparison {

@@ -7,12 +7,14 @@ use crate::{Cells, Column, Frame, Role, Table};
 pub const FEWEST_VALUES: u64 = 12;
 /// Under such a name a negative number is a value like any other.
 pub const SIGNED: WordList = WordList("difference change diff delta");
+/// Sellers like their prices to end in nines.
+const PRICED: WordList = WordList("price fare fee msrp");
 
 pub(super) fn mark(table: &mut Table, frame: &Frame) {
     let has_many = |it: &Column| it.stats.as_ref().is_some_and(|stats| stats.distinct >= FEWEST_VALUES);
     for column in table.columns.iter_mut().filter(|it| it.role == Role::Level && has_many(it)) {
         if let Some(Cells::Numbers(values)) = frame.cells(&table.name, &column.name) {
-            column.code = code(extremes(values), SIGNED.has_any(&names::terms(&column.name)));
+            column.code = code(extremes(values), &names::terms(&column.name));
         }
     }
 }
@@ -41,11 +43,11 @@ fn is_all_nines(value: f64) -> bool {
 }
 
 /// A value that looks like a code, repeats, and stands apart from all others.
-pub fn code([(low, next_low, lows), (high, next_high, highs)]: Extremes, is_signed: bool) -> Option<f64> {
+pub fn code([(low, next_low, lows), (high, next_high, highs)]: Extremes, terms: &[String]) -> Option<f64> {
     let is_apart = |gap: f64| gap >= 0.5 * (next_high - next_low);
-    if highs > 1 && high > 9.0 && is_all_nines(high) && is_apart(high - next_high) {
+    if highs > 1 && high > 9.0 && !PRICED.has_any(terms) && is_all_nines(high) && is_apart(high - next_high) {
         return Some(high);
     }
-    let is_a_code = lows > 1 && (low == -1.0 && !is_signed || low < 0.0 && is_all_nines(low));
+    let is_a_code = lows > 1 && (low == -1.0 && !SIGNED.has_any(terms) || low < 0.0 && is_all_nines(low));
     (is_a_code && (next_low >= 0.0 || low < -9.0 && is_apart(next_low - low))).then_some(low)
 }

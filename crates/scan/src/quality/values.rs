@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use vouch_evidence::{Querier, numbers, say};
-use vouch_query::names::WordList;
+use vouch_query::names::{self, WordList};
 use vouch_query::roles::codes::{self, FEWEST_VALUES, SIGNED, extremes};
 use vouch_query::{Expr, Unit};
 
@@ -42,9 +42,9 @@ pub struct Suspect {
     flaw: Flaw,
 }
 
-fn placeholder(values: &[f64], may_be_zero: bool, is_signed: bool) -> Option<f64> {
+fn placeholder(values: &[f64], may_be_zero: bool, name: &str) -> Option<f64> {
     let ends @ [(low, next_low, lows), _] = extremes(values);
-    codes::code(ends, is_signed).or_else(|| {
+    codes::code(ends, &names::terms(name)).or_else(|| {
         let mean = values.iter().filter(|value| !value.is_nan()).sum::<f64>() / values.len() as f64;
         let is_rare = (lows as f64) < RARELY * values.len() as f64;
         (low == 0.0 && !may_be_zero && is_rare && next_low > 0.25 * mean).then_some(low)
@@ -62,11 +62,10 @@ impl Flaw {
         let [column] = &measure.columns[..] else { return None };
         study.table.column(column)?.stats.as_ref().filter(|stats| stats.distinct >= FEWEST_VALUES)?;
         let is_impossible = negative > 0.0 && negative < RARELY && measure.is_named(NEVER_NEGATIVE);
-        let is_signed = measure.is_named(SIGNED);
         let may_be_zero = measure.nature != Nature::Level || matches!(measure.unit, Unit::Share | Unit::Percent);
-        placeholder(&measure.values, may_be_zero, is_signed)
+        placeholder(&measure.values, may_be_zero, column)
             .map(Self::Placeholder)
-            .or((is_impossible && !is_signed).then_some(Self::Negative))
+            .or((is_impossible && !measure.is_named(SIGNED)).then_some(Self::Negative))
     }
 
     fn marks(self, value: f64) -> bool {
@@ -227,7 +226,7 @@ mod tests {
         placeholder(
             &(0..200).map(|at| f64::from(18 + at % 60)).chain(extra.iter().copied()).collect::<Vec<_>>(),
             false,
-            false,
+            "age",
         )
     }
 
@@ -236,6 +235,12 @@ mod tests {
         for code in [999.0, -1.0, -99.0, 0.0] {
             assert_eq!(among_ages(&[code, f64::NAN, code]), Some(code));
         }
+    }
+
+    #[test]
+    fn a_price_may_end_in_nines() {
+        let values = (0..200).map(|at| f64::from(20 + at)).chain([999.0; 3]).collect::<Vec<_>>();
+        assert_eq!(["unit_price", "weight"].map(|name| placeholder(&values, false, name)), [None, Some(999.0)]);
     }
 
     #[test]
