@@ -16,6 +16,9 @@ use vocabulary::{
     SCALES, UNIT_SYMBOLS, UNIT_WORDS,
 };
 
+/// Before a slash, these are given for each of something.
+const RATED: WordList = WordList("cost price revenue value spend profit rent fee sales pay wage calories miles");
+
 /// Ends the name of the table that gives a table with a column for each year again, with a row for each.
 pub const BY_YEAR: &str = "_by_year";
 
@@ -35,7 +38,7 @@ pub fn words(name: &str) -> Vec<String> {
 /// The words of a name with its compounds split and its abbreviations written out: `avgtemp` gives `average`,
 /// `temperature`.
 pub fn terms(name: &str) -> Vec<String> {
-    let words = words(name);
+    let words = words(&with_signs_written(name));
     let words = match &words[..] {
         [own @ .., yes, no] if !own.is_empty() && WordList("y yes").has(yes) && WordList("n no").has(no) => own,
         all => all,
@@ -49,8 +52,18 @@ pub fn terms(name: &str) -> Vec<String> {
     text.split_whitespace().map(str::to_owned).collect()
 }
 
+/// `# of nights` is their number, and `cost / click` is for each. `City/Town` is either.
+fn with_signs_written(name: &str) -> Cow<'_, str> {
+    let is_a_rate = |of: &str| words(of).last().is_some_and(|last| RATED.has(last));
+    match (name.strip_prefix("# of "), name.split_once('/')) {
+        (Some(counted), _) => format!("number of {counted}").into(),
+        (_, Some((of, per))) if is_a_rate(of) && !is_a_rate(per) => format!("{of} per {per}").into(),
+        _ => name.into(),
+    }
+}
+
 fn split(word: &str) -> Vec<&str> {
-    if ["weekend", "homework", "housework"].contains(&word) {
+    if ["weekend", "homework", "housework", "network"].contains(&word) {
         return vec![word];
     }
     let halves = (2..word.len().saturating_sub(1)).filter_map(|at| word.split_at_checked(at));
@@ -169,7 +182,7 @@ fn unit_at_end(name: &str, terms: &[String]) -> Option<(usize, Unit)> {
     let follows_in = before == "in" && terms.len() > 2;
     let unit = match last.as_str() {
         _ if terms.iter().rev().skip(1).take(2).any(|term| term == "per") && UNIT_SYMBOLS.has(last) => return None,
-        _ if WordList("per square cubic").has(before) => return None,
+        _ if WordList("per square sq cubic").has(before) => return None,
         "usd" | "dollars" => Unit::Currency("$".into()),
         "eur" | "euros" => Unit::Currency("€".into()),
         "c" | "f" if before == "temperature" => Unit::Named(format!("°{}", last.to_uppercase())),
@@ -284,6 +297,11 @@ mod tests {
             ("Paid_Y.N", "paid"),
             ("größe", "größe"),
             ("#", "#"),
+            ("# of nights", "number of nights"),
+            ("Price/kg", "price per kg"),
+            ("Cost/Price", "cost price"),
+            ("Sq. Ft.", "sq ft"),
+            ("Network", "network"),
         ] {
             assert_eq!(spoken(name), said);
         }

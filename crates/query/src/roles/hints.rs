@@ -116,7 +116,7 @@ pub const WEIGHT: WordList = WordList("frequency n count counts cases weight f")
 /// These make any measure a level: `average cost`, `sales per store`.
 pub const AVERAGED: WordList = WordList(
     "average mean median per rate ratio percent percentage share index score rating unit min max minimum maximum \
-     margin log rank probability expectancy",
+     margin log rank probability expectancy stars",
 );
 
 /// What a business is judged by.

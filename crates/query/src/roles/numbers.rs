@@ -180,6 +180,8 @@ impl Seen<'_> {
         let (terms, stated) = (&self.terms[..], names::unit_in(&self.column.name));
         let is_level = AVERAGED.has_any(terms)
             || matches!(terms, [first, _, ..] if first == "med")
+            // `EBITDA total assets` is the one over the other.
+            || (matches!(terms, [_, .., total, _] if total == "total") && !is_whole && self.range().1 < 5.0)
             || matches!(self.column.unit, Unit::Percent | Unit::Share)
             || stated == Some(Unit::Percent)
             || matches!(stated, Some(Unit::Named(unit)) if unit.contains('/'))

@@ -14,6 +14,9 @@ const NAMED: WordList = WordList(
      species breed film movie book song newspaper",
 );
 
+/// `PRO number` and `distinct_id` identify a row, and do not say what it is.
+const OF_CODES: WordList = WordList("distinct confirmation conf reference ref external internal pro inc seq");
+
 /// What follows the noun in a file's name.
 const FILLER: WordList = WordList("data export extract report list log table raw clean final all full sample copy new");
 
@@ -38,6 +41,7 @@ pub(super) fn of(table: &Table) -> String {
     let is_known = |noun: &String| ENTITY.has(noun) || LISTED.has(noun) || PERSON.has(noun);
     let is_personal = is_personal(table);
     let by_name = by_name.filter(|noun| is_known(noun) || !is_personal || table.with_role(Role::Time).next().is_some());
+    let by_id = by_id.filter(|noun| by_name.is_none() || !OF_CODES.has(noun));
     let by_type =
         table.columns.iter().any(|it| names::terms(&it.name) == ["transaction", "type"]).then(|| "transaction".into());
     let noun = by_id.or(lines).or(by_type).or_else(|| period(table)).or(by_name).or_else(|| person(table, &repeated));

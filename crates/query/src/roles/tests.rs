@@ -89,6 +89,7 @@ fn a_count_beside_only_categories_is_a_weight() {
 fn names_a_row_after_its_id_or_its_table() {
     assert_eq!(assigned("export", vec![("ticket_id", each(|n| n.into()))]).row_noun, "ticket");
     assert_eq!(assigned("orders", vec![("order_id", each(|n| (n / 2).into()))]).row_noun, "order line");
+    assert_eq!(assigned("freight_invoices", vec![("PRO Number", each(|n| n.into()))]).row_noun, "invoice");
     assert_eq!(assigned("2024_deliveries", vec![("fee", each(|n| n.into()))]).row_noun, "delivery");
     assert_eq!(assigned("house_prices", vec![("fee", each(|n| n.into()))]).row_noun, "row");
 }
