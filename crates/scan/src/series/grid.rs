@@ -1,5 +1,7 @@
 //! Sorts a study's rows into periods, and sums any measure over them.
 
+use itertools::Itertools;
+
 use super::clock::{Clock, Periods};
 use super::points::{Noise, Point, Points};
 use crate::stats::{self, Moments};
@@ -22,6 +24,11 @@ const SETTLED: f64 = 0.96;
 
 /// The emptiest periods have at least this share of the rows of the fullest.
 const BALANCED: f64 = 0.7;
+
+/// Each end of a panel's time is one in so many of its periods.
+const ENDS: usize = 20;
+/// A change is misstated if it is off by this share.
+const DISTORTED: f64 = 0.2;
 
 /// The code of each row, and the number of codes.
 type Groups<'a> = Option<(&'a [u16], usize)>;
@@ -51,6 +58,24 @@ impl<'a> Grid<'a> {
         let rows = self.tallies(measure, None).into_iter().zip(days).map(|(tally, days)| tally.rows / days);
         let rows = stats::sorted(rows.filter(|rows| *rows > 0.0));
         stats::quantile(&rows, 0.05) >= BALANCED * stats::quantile(&rows, 0.95)
+    }
+
+    /// The members of a panel that have the measure both at the start and at the end, where the others, by joining or
+    /// leaving, distort how its mean moved.
+    pub fn lasting(&self, measure: &Measure) -> Option<(&'a Dimension, Vec<usize>)> {
+        let by = self.study.panel.map(|at| &self.study.dimensions[at]).filter(|_| !self.study.frame.is_sample())?;
+        let known = self.tallies(measure, None).into_iter().positions(|it| it.rows > 0.0).collect_vec();
+        let reach = known.len().div_ceil(ENDS);
+        let ends = [&known[..reach], &known[known.len() - reach..]];
+        let at_ends = |own: &[Tally]| ends.map(|end| end.iter().map(|&at| own[at]).sum::<Tally>());
+        let members = self.tallies(measure, Some(by)).chunks(self.length()).map(at_ends).collect_vec();
+        let lasting = members.iter().positions(|ends| ends.iter().all(|it| it.rows > 0.0)).collect_vec();
+        let change = |among: &[usize]| {
+            let [first, last] = [0, 1].map(|end| among.iter().map(|&it| members[it][end]).sum::<Tally>().mean());
+            last - first
+        };
+        let distortion = change(&(0..members.len()).collect_vec()) / change(&lasting) - 1.0;
+        (lasting.len() >= FEWEST_MEMBERS && distortion.abs() > DISTORTED).then_some((by, lasting))
     }
 
     fn length(&self) -> usize {

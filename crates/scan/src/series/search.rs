@@ -48,6 +48,7 @@ const PREFERENCE_FOR_RISES: f64 = 1.5;
 
 /// An effect this large among the rows is real however the periods drift.
 const PLAIN_TO_SEE: f64 = 0.15;
+const PLAIN_IN_A_GROUP: f64 = 0.25;
 
 /// A loose shape explains at least this much beside what else moves the periods.
 const LOOSE_FIT: f64 = 0.4;
@@ -246,7 +247,9 @@ impl Search<'_> {
         let Shape::Window(places) = &fit.best.shape else { return None };
         self.study.tried(fit.best.comparisons);
         let window = days.periods.span(places.clone());
-        if known.iter().any(|known| known.overlap(window).is_some()) {
+        if known.iter().any(|known| known.overlap(window).is_some())
+            || spike::recurs(&days.periods, &points, &fit.best.shape)
+        {
             return None;
         }
         // A long tail gives many such days, and the largest of them is no event.
@@ -272,7 +275,14 @@ impl Search<'_> {
         }
         self.study.tried(points.points.len());
         let candidates = [Some(trend::line(&points)), shift::step(&points), spike::window(&points)];
-        let fit = Fit::among(&points, candidates.into_iter().flatten())?;
+        let mut fit = Fit::among(&points, candidates.into_iter().flatten())?;
+        // A few months cannot confirm a shape by their own scatter, where the group's rows leave no doubt of it.
+        if target.is_some()
+            && fit.is_close()
+            && points.effect(fit.line.explained, points.total().weight) >= PLAIN_IN_A_GROUP
+        {
+            fit.p = 2.0 * fit.p.min(points.test_rows(&fit.best.outline, points.deflation));
+        }
         let groups: usize = self.dimensions.iter().map(|by| by.levels.len()).sum();
         Found::new(self.study, target, points, fit, 2 * groups)
     }
@@ -419,6 +429,13 @@ impl Search<'_> {
             }
             Source::Share(by, levels) => share_of = Some((by.condition(levels), study.phrase(by, levels))),
             Source::Level(_, None) | Source::Rows => across = self.across(target).map(Split::of),
+        }
+        if let Source::Level(target, None) = source
+            && !track.has_parts()
+            && let Some((by, lasting)) = self.grid.lasting(target)
+        {
+            track.rows.filters.push(by.condition(&lasting));
+            track.scope = "for those recorded at both ends".into();
         }
         let piles_up = target.is_none_or(|it| it.is_flag() || it.nature == Nature::Amount) && !track.is_total();
         let counts = match (target, &share_of) {

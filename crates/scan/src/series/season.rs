@@ -26,6 +26,12 @@ const WORTH_REMOVING: f64 = 0.01;
 /// Within one year, months that a trend, a shift or a spike describes this well are no season.
 const OTHER_SHAPE: f64 = 0.75;
 
+/// And this well, even where they are too few to confirm it.
+const PLAIN_SHAPE: f64 = 0.9;
+
+/// A gap of more times the other periods' level is not given as a percentage.
+const WIDEST_GAP: f64 = 10.0;
+
 /// A smaller pattern is real only because the table is large.
 const SMALLEST_EFFECT: f64 = 0.03;
 
@@ -97,8 +103,9 @@ impl Season {
     /// The season of a track whose periods are months or days.
     pub fn of(track: &Track, cycle: &Cycle) -> Option<Self> {
         let (part, names) = part_of(track.periods.grain)?;
-        // A month holds four weekly rows or five.
-        let grain = track.clock.finest().filter(|finest| *finest == Grain::Week).or(track.periods.grain)?;
+        // A month holds four weekly rows or five, and from 28 to 31 daily ones.
+        let is_uneven = |finest: &Grain| *finest == Grain::Week || (*finest == Grain::Day && track.is_regular);
+        let grain = track.clock.finest().filter(is_uneven).or(track.periods.grain)?;
         let whole = track.periods.span(0..track.periods.whole.len());
         Some(Self {
             rows: track.rows.clone().filter(track.clock.holds(whole)),
@@ -207,8 +214,10 @@ impl Season {
             (false, _) => own,
         };
         let rest = if self.part == Part::Weekday { "on other days".into() } else { format!("in the other {noun}s") };
-        let has_gap =
-            !matches!(unit, Unit::Share | Unit::Percent) && sides.number(0, GAP).is_some_and(|gap| gap > -1.0);
+        // A percentage of a temperature, or of a level near zero, means nothing.
+        let has_a_base =
+            !matches!(unit, Unit::Share | Unit::Percent) && !matches!(unit, Unit::Named(it) if it.starts_with('°'));
+        let has_gap = has_a_base && sides.number(0, GAP).is_some_and(|gap| gap > -1.0 && gap < WIDEST_GAP);
         Ok(Some(Told {
             headline: say!("{}, at {} against {} {}.", self.gist(), own, others, rest).capitalised(),
             explanation,
@@ -274,7 +283,7 @@ impl Pattern for Season {
                         let fit = |grid: &Grid| Fit::best(&source.points(grid));
                         let is_close = |fit: Fit| {
                             fit.best.shape != Shape::Swings
-                                && (study.is_series || fit.corrected() < 1e-3)
+                                && (study.is_series || fit.corrected() < 1e-3 || fit.closeness() >= PLAIN_SHAPE)
                                 && (fit.closeness() >= OTHER_SHAPE || study.is_series && fit.is_close())
                         };
                         grid.as_ref().is_some_and(|grid| source.target().is_none() || fit(grid).is_some_and(is_close))
@@ -392,7 +401,8 @@ fn have_not_ended(duration: &Measure, by: &Dimension, levels: &[usize]) -> bool 
 
 fn lead(study: &Study, season: Season, cycle: &Cycle, importance: f64, target: Option<&Measure>) -> Option<Lead> {
     let effect = Some(cycle.profile.effect(cycle.explained, study.rows as f64)).filter(|it| *it >= SMALLEST_EFFECT)?;
-    let names: Vec<String> = season.names().into_iter().take(3).filter(|_| season.part != Part::Hour).collect();
+    let spelt = |&at: &usize| season.positions[at].0.as_str().unwrap_or(&season.positions[at].1).to_owned();
+    let names: Vec<String> = season.marked.iter().map(spelt).take(3).filter(|_| season.part != Part::Hour).collect();
     let lead = Lead::new(Kind::Season, importance, target.map_or(effect, |it| it.weigh(effect)), season).naming(names);
     Some(target.into_iter().fold(lead, |lead, target| lead.of(target)))
 }

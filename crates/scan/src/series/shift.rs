@@ -11,6 +11,7 @@ use super::points::{Point, Points};
 use super::shape::{Candidate, Shape, outline};
 use super::track::{Pair, Stretch, Track};
 use super::trend;
+use crate::stats;
 
 /// With fewer periods on one side, a new level cannot be told from a spike.
 const FEWEST_EACH_SIDE: usize = 2;
@@ -76,13 +77,19 @@ pub fn is_undone(track: &Track, at: i64, series: &Evidence) -> bool {
     })
 }
 
-/// Does much of the change show in the periods around the step?
+/// Does much of the change show in the periods around the step, and much of that in the very next ones? On a slope,
+/// the wider the periods that are compared, the larger the jump.
 fn is_abrupt(points: &Points, at: usize) -> bool {
     let count = points.points.len();
     let mean = |places: Range<usize>| Point::total(&points.points[places]).mean();
     let jump = |reach: usize| mean(at..count.min(at + reach)) - mean(at.saturating_sub(reach)..at);
-    let share = jump((count / 12).max(FEWEST_EACH_SIDE)) / jump(count);
-    share.is_nan() || share >= ABRUPT
+    let reach = (count / 12).max(FEWEST_EACH_SIDE);
+    let (near, around) = ((reach / 4).max(1), jump(reach));
+    let moves = stats::sorted(points.points.windows(2).map(|pair| (pair[1].mean() - pair[0].mean()).abs()));
+    let scatter = 2.0 * stats::quantile(&moves, 0.5) / (near as f64).sqrt();
+    let is_a_slope = jump(near) * around.signum() + scatter < ABRUPT * around.abs();
+    let share = around / jump(count);
+    share.is_nan() || (share >= ABRUPT && !is_a_slope)
 }
 
 fn best_step(points: &Points, places: Range<usize>) -> Option<usize> {

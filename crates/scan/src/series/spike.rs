@@ -35,11 +35,15 @@ pub fn window(points: &Points) -> Option<Candidate> {
     Some(Candidate { shape: Shape::Window(best), outline, parameters: 4, comparisons })
 }
 
-/// Does much the same happen a year earlier or later? Weeks have no cycle of their own to take out first.
+/// Does much the same happen a year earlier or later? Days and weeks have no yearly cycle to take out first.
 pub fn recurs(periods: &Periods, points: &Points, shape: &Shape) -> bool {
-    let (Shape::Window(window), Some(Grain::Week)) = (shape, periods.grain) else { return false };
+    let (window, year) = match (shape, periods.grain) {
+        (Shape::Window(window), Some(Grain::Week)) => (window, WEEKS_A_YEAR),
+        (Shape::Window(window), Some(Grain::Day)) if window.len() > 2 => (window, 7 * WEEKS_A_YEAR),
+        _ => return false,
+    };
     let excess = |places: Range<usize>| Some(Point::total(points.points.get(places)?).mean() - points.total().mean());
-    let starts = [window.start.checked_sub(WEEKS_A_YEAR), Some(window.start + WEEKS_A_YEAR)];
+    let starts = [window.start.checked_sub(year), Some(window.start + year)];
     let mut others = starts.into_iter().filter_map(|start| excess(start?..start? + window.len()));
     excess(window.clone()).is_some_and(|own| others.any(|other| other / own > 0.5))
 }
