@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use vouch_evidence::{Querier, Sentence, say};
 use vouch_query::{Cells, Column, ColumnRef, Expr, Role, Type, Unit};
@@ -42,7 +42,9 @@ impl Pattern for Duplicates {
         let is_key = |it: &&Column| it.role == Role::Identifier && 10 * distinct(it) > 9 * study.rows as u64;
         let has_room = combinations >= ROOM * (study.frame.table_rows as f64).powi(2) || compared.iter().any(is_key);
         let is_plain = compared.len() <= MOST_COLUMNS && compared.iter().all(|column| column.ty != Type::Other);
-        if !is_plain || study.weight.is_some() || !has_room {
+        // An export that was pasted in twice shows even where a few rows would be alike by chance.
+        let could_be_doubled = compared.iter().any(|it| it.ty == Type::Decimal && 8 * distinct(it) > study.rows as u64);
+        if !is_plain || study.weight.is_some() || !(has_room || could_be_doubled) {
             return Vec::new();
         }
         let is_compared =
@@ -56,7 +58,10 @@ impl Pattern for Duplicates {
                 Cells::Labels { codes, .. } => hashes.iter_mut().zip(codes.iter().map(|&it| it.into())).for_each(mix),
             }
         }
-        let share = 1.0 - hashes.into_iter().collect::<HashSet<_>>().len() as f64 / study.rows as f64;
+        let mut copies = HashMap::<u64, usize>::default();
+        hashes.into_iter().for_each(|hash| *copies.entry(hash).or_default() += 1);
+        let is_doubled = copies.values().all(|copies| copies % 2 == 0);
+        let share = if has_room || is_doubled { 1.0 - copies.len() as f64 / study.rows as f64 } else { 0.0 };
         // Two customers can book the very same thing, but one id twice is a fault.
         let has_id = compared.iter().any(|column| {
             matches!(column.role, Role::Identifier | Role::Entity) && 2 * distinct(column) > study.rows as u64
@@ -67,7 +72,7 @@ impl Pattern for Duplicates {
         };
         Vec::from_iter(
             (share >= if has_id { LEAST_SHARE_WITH_ID } else { LEAST_SHARE })
-                .then(|| lead(has_id && share >= DECISIVE_SHARE, (10.0 * share).min(0.8), duplicates)),
+                .then(|| lead(is_doubled || (has_id && share >= DECISIVE_SHARE), (10.0 * share).min(0.8), duplicates)),
         )
     }
 
