@@ -134,7 +134,12 @@ impl Supposition {
         let mut explanation =
             vec![say!("The difference is {}, with a {} interval from {} to {}.", difference, "95%", from, to)];
         if self.value.is_some() {
-            explanation.push(say!("It rests on {} and {} {}.", first_cases, second_cases, study.nouns()));
+            explanation.push(match first_cases.to_string() == second_cases.to_string() {
+                true => {
+                    say!("It rests on {} {} on each side.", first_cases, study.counted(each.number(first_row, "cases")))
+                }
+                false => say!("It rests on {} and {} {}.", first_cases, second_cases, study.nouns()),
+            });
         }
         if differ && self.rests_on_time(study, first) {
             explanation

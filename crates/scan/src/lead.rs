@@ -37,8 +37,10 @@ pub struct Writeup {
 #[derive(Clone, Debug)]
 pub struct Lead {
     pub kind: Kind,
-    /// Importance times the square root of the effect. Leads rank by this, and never by their p-value.
+    /// Importance times the square root of the effect. The ranking starts from this, and never from a p-value.
     pub score: f64,
+    /// Like a correlation over all rows.
+    pub effect: f64,
     /// What is measured. None for the number of rows.
     pub target: Option<VariableId>,
     /// What it varies with, the main one first.
@@ -54,10 +56,11 @@ impl Lead {
     /// `effect` runs from 0 to 1 like a rank correlation over all rows, so it grows with the share of rows touched:
     /// 0.1 is modest, 0.3 strong and 0.6 overwhelming.
     pub fn new(kind: Kind, importance: f64, effect: f64, pattern: impl Pattern + 'static) -> Self {
-        let score = importance * effect.abs().min(1.0).sqrt();
+        let effect = effect.abs().min(1.0);
         Self {
             kind,
-            score,
+            score: importance * effect.sqrt(),
+            effect,
             target: None,
             explainers: Vec::new(),
             values: Vec::new(),

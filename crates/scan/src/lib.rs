@@ -5,10 +5,12 @@
 
 pub mod analysis;
 pub mod anomaly;
+mod appeal;
 mod contrast;
 mod hypothesis;
 mod kinds;
 mod lead;
+mod odds;
 pub mod quality;
 mod rank;
 mod search;

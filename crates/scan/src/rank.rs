@@ -9,12 +9,14 @@ use crate::study::{Order, VariableId};
 use crate::{Lead, Study, words};
 
 /// A lead worth less than this share of the best is not worth the reader's time.
-const LEAST_SHARE_OF_BEST: f64 = 0.05;
+const LEAST_SHARE_OF_BEST: f64 = 0.01;
 /// What is left of a lead's worth after one that says the same, one with the same explainer, and so on.
 const SAME_PAIR: f64 = 0.04;
 const SAME_EXPLAINER: f64 = 0.75;
 const SAME_TARGET: f64 = 0.92;
 const SAME_GUESSED_TARGET: f64 = 0.75;
+/// A lead with less than this left only repeats the other.
+const REPEAT: f64 = 0.1;
 const SAME_TABLE: f64 = 0.9;
 const SAME_LESSER_TABLE: f64 = 0.45;
 const SAME_COLUMN_ELSEWHERE: f64 = 0.25;
@@ -76,12 +78,12 @@ impl Ranking {
         let is_lesser = self.studies > 1;
         let described =
             |lead: &Lead| if is_lesser && lead.kind == Kind::Concentration { LESSER_DESCRIPTION } else { 1.0 };
-        let waiting = |lead: Lead| Waiting {
-            worth: of_table * lead.score * steered(&lead) * described(&lead),
+        let waiting = |(appeal, lead): (f64, Lead)| Waiting {
+            worth: of_table * appeal * steered(&lead) * described(&lead),
             study: Arc::clone(study),
             lead,
         };
-        self.waiting.extend(leads.into_iter().filter(|lead| lead.score > 0.0).map(waiting));
+        self.waiting.extend(study.appeals(&leads).into_iter().zip(leads).filter(|it| it.0 > 0.0).map(waiting));
         self.waiting.sort_by(|a, b| b.worth.total_cmp(&a.worth));
         self.waiting.truncate(MOST_RANKED);
     }
@@ -115,8 +117,8 @@ impl Ranking {
         for it in &mut self.waiting {
             if Arc::ptr_eq(study, &it.study) {
                 let is_main = self.main.as_ref().is_some_and(|main| Arc::ptr_eq(main, study));
-                it.worth *= if is_main { SAME_TABLE } else { SAME_LESSER_TABLE }
-                    * novelty(study, &it.lead, shown, &mut association);
+                let novelty = Some(novelty(study, &it.lead, shown, &mut association)).filter(|it| *it >= REPEAT);
+                it.worth *= if is_main { SAME_TABLE } else { SAME_LESSER_TABLE } * novelty.unwrap_or(0.0);
             } else if (it.lead.kind == shown.kind || (is_temporal(it.lead.kind) && is_temporal(shown.kind)))
                 && shown.values.iter().any(|it| words::is_telling(it))
                 && it.lead.values == shown.values

@@ -7,17 +7,19 @@ use vouch_evidence::{Querier, QueryFailed, say};
 use crate::contrast::Breakdown;
 use crate::kinds::concentration::{FewGroups, LargestGroup, Leaders, Tail, rare_and_costly};
 use crate::kinds::{
-    gap::Gap, loss::Loss, pair::Pair, relation::Relation, reversal::Reversal, segment::Segment, threshold::Threshold,
+    crossing::Crossing, gap::Gap, loss::Loss, pair::Pair, relation::Relation, reversal::Reversal, segment::Segment,
+    threshold::Threshold,
 };
 use crate::study::{COHORTS, Variable};
 use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series, words};
 
-const SEARCHES: [fn(&Study) -> Vec<Lead>; 14] = [
+const SEARCHES: [fn(&Study) -> Vec<Lead>; 15] = [
     Gap::search,
     Pair::search,
     Threshold::search,
     Relation::search,
     Segment::search,
+    Crossing::search,
     Reversal::search,
     Loss::search,
     Tail::search,

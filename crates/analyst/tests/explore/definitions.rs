@@ -133,3 +133,12 @@ fn a_score_is_not_explained_by_the_items_that_it_adds_up() {
     let of_score = run.findings.iter().filter(|it| it.columns.contains(&"score".into())).collect_vec();
     assert_eq!(of_score.iter().map(|it| it.columns.join(" ")).collect_vec(), ["score depot"]);
 }
+
+#[test]
+fn a_flag_that_names_its_cut_is_made_from_the_number() {
+    let run = explore(&sheet(2_000, 31, |random, _| {
+        let delay = if random.random_bool(0.25) { 60.0 + 12.0 * noise(random) } else { 3.0 * noise(random) }.round();
+        row! { "delay": delay, "over15": u8::from(delay >= 15.0) }
+    }));
+    assert_apart(&run, ["delay", "over15"]);
+}

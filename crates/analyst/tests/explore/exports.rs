@@ -206,3 +206,11 @@ fn a_count_is_told_for_a_round_number_of_its_chances() {
     }));
     assert!(run.findings[0].headline.starts_with("Defects per 100 units are "), "{:?}", headlines(&run));
 }
+
+#[test]
+fn an_export_that_was_pasted_in_twice_is_a_finding() {
+    let mut doubled =
+        sheet(400, 31, |random, _| row! { "depot": pick(random, &DEPOTS), "fee": cents(20.0 + noise(random)) });
+    doubled.0.extend_from_within(1..);
+    assert!(explore(&doubled).findings.iter().any(|it| it.headline.contains("repeat another in every column")));
+}

@@ -18,6 +18,7 @@ macro_rules! row {
 mod children;
 mod cross_tables;
 mod definitions;
+mod drivers;
 mod exports;
 mod goals;
 mod habits;

@@ -143,3 +143,13 @@ fn a_year_and_the_name_of_a_month_are_one_date() {
     }));
     assert!(run.findings[0].headline.starts_with("In June 2022"), "{:?}", headlines(&run));
 }
+
+#[test]
+fn a_total_over_some_things_grows_with_their_number() {
+    let run = explore(&sheet(600, 21, |random, _| {
+        let cards = random.random_range(1..12);
+        let balance: f64 = (0..cards).map(|_| 500.0 * noise(random).exp()).sum();
+        row! { "num_cards": cards, "total_balance_cards": cents(balance) }
+    }));
+    assert_apart(&run, ["num_cards", "total_balance_cards"]);
+}

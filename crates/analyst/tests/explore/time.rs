@@ -1,5 +1,7 @@
 //! Changes over time where the periods are few, patchy, or mixed up with something else.
 
+use chrono::Datelike;
+
 use super::*;
 
 #[test]
@@ -132,4 +134,71 @@ fn dates_that_are_out_of_order_are_in_no_average() {
     let headline = &found(&run, Kind::Gap, &["sent_on", "delivered_on", "depot"]).headline;
     assert!(headline.contains(" is 10 days ") || headline.contains(" is 9.9"), "{headline}");
     assert!(run.notes.last().unwrap().ends_with("leave out the values that are negative."));
+}
+
+#[test]
+fn growth_that_takes_off_is_no_shift() {
+    let run = explore(&sheet(180, 11, |_, at| {
+        let branches = if at < 140 { at } else { 140 + 70 * (at - 140) };
+        row! { "year": 1830 + at, "branches": branches }
+    }));
+    assert_eq!(run.findings.iter().map(|it| it.kind).collect_vec(), [Kind::Trend]);
+}
+
+#[test]
+fn two_series_that_grow_alike_each_have_their_trend() {
+    let mut levels = [100.0, 4_000.0];
+    let run = explore(&sheet(120, 12, |random, at| {
+        levels.iter_mut().for_each(|level| *level *= 1.02 + 0.02 * noise(random));
+        row! { "year": 1900 + at, "exports": cents(levels[0]), "enrolment": levels[1].round() }
+    }));
+    for measure in ["exports", "enrolment"] {
+        found(&run, Kind::Trend, &["year", measure]);
+    }
+}
+
+#[test]
+fn a_series_of_changes_has_no_losses() {
+    let run = explore(&sheet(160, 13, |random, at| {
+        let jobless = noise(random);
+        let production = 0.6 - 1.5 * jobless + noise(random);
+        row! { "year": 1860 + at, "production": cents(production), "jobless": cents(jobless) }
+    }));
+    assert!(!run.findings.is_empty() && run.findings.iter().all(|it| it.kind != Kind::Loss), "{:?}", headlines(&run));
+}
+
+#[test]
+fn members_that_join_a_panel_are_no_change_in_the_others() {
+    let cells =
+        (0..40).cartesian_product(0..30).filter(|&(country, year)| country < 15 || year >= country - 12).collect_vec();
+    let run = explore(&sheet(cells.len(), 14, |random, at| {
+        let (country, year) = cells[at];
+        let score = if country < 15 { 80.0 } else { 30.0 } + 0.3 * f64::from(year) + 0.5 * noise(random);
+        row! { "country": format!("Land {country}"), "year": 1990 + year, "score": cents(score) }
+    }));
+    let headline = &found(&run, Kind::Trend, &["score", "year"]).headline;
+    assert!(headline.starts_with("Average score for those recorded at both ends rose 11%"), "{headline}");
+}
+
+/// A row for each day of three years.
+fn daily_sales(seed: u64, usual: impl Fn(NaiveDate) -> f64) -> Sheet {
+    sheet(1_095, seed, |random, at| {
+        let day = NaiveDate::from_ymd_opt(2021, 1, 1).unwrap() + Days::new(at as u64);
+        row! { "day": day, "sales": cents(usual(day) + 3.0 * noise(random)) }
+    })
+}
+
+#[test]
+fn a_short_month_is_no_low_season() {
+    let run = explore(&daily_sales(15, |day| {
+        [104.0, 100.0, 115.0][usize::from(day.month() == 4) + 2 * usize::from(day.month() == 9)]
+    }));
+    let finding = found(&run, Kind::Season, &["sales", "day"]);
+    assert!(finding.explanation.contains("the low point April"), "{}", finding.explanation);
+}
+
+#[test]
+fn a_rush_that_comes_every_year_is_no_spike() {
+    let run = explore(&daily_sales(16, |day| if day.month() == 3 && day.day() > 20 { 160.0 } else { 100.0 }));
+    assert!(!run.findings.is_empty() && run.findings.iter().all(|it| it.kind != Kind::Spike), "{:?}", headlines(&run));
 }

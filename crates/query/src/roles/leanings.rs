@@ -10,7 +10,7 @@ use itertools::Itertools;
 use crate::names::{self, WordList};
 
 /// The digit of a word that says nothing either way.
-pub(super) const NO_LEAN: f64 = 3.0;
+pub const NO_LEAN: f64 = 3.0;
 /// How much of a word's lean counts for what is probably short for it, or holds it.
 const TRUST_IN_A_GUESS: f64 = 0.8;
 const SHORTEST_CUT: usize = 4;
@@ -34,7 +34,7 @@ static WORDS: LazyLock<Vec<(&str, u8)>> = LazyLock::new(|| {
 });
 
 /// From 0 to 9, halfway between the words of the name that lean most each way. None where no word is known.
-pub(super) fn leaning(terms: &[String]) -> Option<f64> {
+pub fn leaning(terms: &[String]) -> Option<f64> {
     let words = terms.iter().map(|term| term.trim_matches(|c: char| c.is_ascii_digit())).filter(|word| word.len() > 1);
     let (own, measuring): (Vec<_>, Vec<_>) = words.partition(|word| !MEASURING.has(word));
     let digits = if own.is_empty() { measuring } else { own }.into_iter().filter_map(of_word);

@@ -15,6 +15,7 @@ mod stages;
 mod total_names;
 mod totals;
 
+pub use leanings::{NO_LEAN, leaning};
 pub use mixed_units::{UnitColumn, has_converted, period_named};
 pub use numbers::{is_measure, time_part};
 pub use order::{calendar_names, natural_order};

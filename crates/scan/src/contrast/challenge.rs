@@ -13,6 +13,8 @@ const MOST_RIVALS: usize = 5;
 /// With less of the gap left than this, a rival explains it. With more than `HOLDS`, the gap has survived.
 pub(super) const EXPLAINED: f64 = 0.3;
 const HOLDS: f64 = 0.55;
+/// The means are noisier than the ranks, and need only lose most of their gap.
+pub(crate) const EXPLAINED_IN_MEANS: f64 = 0.45;
 /// With less overlap than this, the two sides never meet in a rival's groups, and nothing can be compared.
 const LEAST_OVERLAP: f64 = 0.12;
 /// The bar for a gap that turns round, and for its totals. The gap itself has already cleared the bar for the whole search.
@@ -32,6 +34,8 @@ pub(crate) struct Challenge {
     pub survived: Vec<usize>,
     /// The rival that leaves the least of it, if that is little.
     pub rival: Option<Rival>,
+    /// A stronger driver that the group all but follows, so that it cannot be held fixed.
+    pub tangled: Option<usize>,
     pub holds_without_extremes: bool,
 }
 
@@ -46,6 +50,8 @@ pub(crate) struct Rival {
 pub(crate) struct Within {
     /// As a share of the plain difference. It is negative where the difference turns round.
     pub kept: f64,
+    /// The same of the means, which are what a finding shows.
+    pub kept_of_means: f64,
     /// A partial correlation.
     pub effect: f64,
     pub p: f64,
@@ -55,24 +61,26 @@ impl Within {
     /// The stratified rank test, which for a flag is Cochran, Mantel and Haenszel's.
     pub fn of(strata: &[[Tally; 2]], deflation: f64) -> Option<Self> {
         let pairs = |[inside, outside]: [Tally; 2]| inside.rows * outside.rows / (inside.rows + outside.rows);
-        let (mut weight, mut excess, mut variance, mut spread) = (0.0, 0.0, 0.0, 0.0);
+        let (mut weight, mut excess, mut variance, mut spread, mut of_means) = (0.0, 0.0, 0.0, 0.0, 0.0);
         for &[inside, outside] in strata.iter().filter(|sides| sides.iter().all(|side| side.rows > 0.0)) {
             let all = inside + outside;
             weight += pairs([inside, outside]);
             excess += inside.score - inside.rows * all.mean_score();
             variance += pairs([inside, outside]) * all.spread() / (all.rows - 1.0);
             spread += all.spread();
+            of_means += inside.value - inside.rows * all.mean();
         }
         let [inside, outside]: [Tally; 2] = [0, 1].map(|side| strata.iter().map(|sides| sides[side]).sum());
         (weight >= LEAST_OVERLAP * pairs([inside, outside]) && variance > 0.0).then(|| Self {
             kept: excess / weight / (inside.mean_score() - outside.mean_score()),
+            kept_of_means: of_means / weight / (inside.mean() - outside.mean()),
             effect: excess / (weight * spread).sqrt(),
             p: stats::normal(excess / (variance * deflation).sqrt()),
         })
     }
 
     /// The partial rank correlation of two numbers, with a third held fixed.
-    fn of_ranks(target: &[f64], by: &[f64], rival: &[f64], deflation: f64) -> Option<Self> {
+    fn of_ranks(kept_of_means: f64, target: &[f64], by: &[f64], rival: &[f64], deflation: f64) -> Option<Self> {
         let rows: Vec<[f64; 3]> = itertools::izip!(target, by, rival)
             .map(|(y, x, z)| [*y, *x, *z])
             .filter(|row| !row.iter().any(|it| it.is_nan()))
@@ -82,15 +90,20 @@ impl Within {
         let (left, overlap) = (xy - xz * yz, 1.0 - xz * xz);
         let effect = left / (overlap * (1.0 - yz * yz)).sqrt();
         let p = stats::correlation_test(effect, rows.len() as f64 / deflation - 1.0);
-        (overlap >= LEAST_OVERLAP && effect.is_finite()).then_some(Self { kept: left / overlap / xy, effect, p })
+        (overlap >= LEAST_OVERLAP && effect.is_finite()).then_some(Self {
+            kept: left / overlap / xy,
+            kept_of_means,
+            effect,
+            p,
+        })
     }
 
     pub fn is_flipped(self) -> bool {
-        self.kept < -0.15 && self.p < SECOND_P
+        self.kept < -0.15 && self.kept_of_means < 0.0 && self.p < SECOND_P
     }
 
     pub fn is_gone(self) -> bool {
-        self.kept < EXPLAINED
+        self.kept < EXPLAINED && self.kept_of_means < EXPLAINED_IN_MEANS
     }
 }
 
@@ -104,9 +117,22 @@ impl Challenge {
         {
             return None;
         }
-        let mut challenge = Self { holds_without_extremes: has_extremes, ..Self::default() };
+        let is_stronger = |it: &Breakdown| {
+            let own = breakdowns.iter().find(|own| own.parts(study).1.id == by.id);
+            it.parts(study).1.is_binned && own.is_some_and(|own| it.strength > own.strength)
+        };
+        let is_its_source = |it: &&Breakdown| {
+            let other = it.parts(study).1;
+            study.by_definition(other, by) && other.family != by.family && !other.shares_a_word_with(by)
+        };
+        let tangled = breakdowns.iter().filter(is_its_source).find(|it| it.is_searched(study) && is_stronger(it));
+        let mut challenge =
+            Self { holds_without_extremes: has_extremes, tangled: tangled.map(|it| it.dimension), ..Self::default() };
         for rival in study.rivals(target, breakdowns, by).take(MOST_RIVALS) {
-            let Some(within) = split.within(by, rival) else { continue };
+            let Some(within) = split.within(by, rival) else {
+                challenge.tangled = challenge.tangled.or(is_stronger(rival).then_some(rival.dimension));
+                continue;
+            };
             let is_least = challenge.rival.as_ref().is_none_or(|other| within.kept < other.within.kept - 0.1);
             if within.kept >= HOLDS {
                 challenge.survived.push(rival.dimension);
@@ -128,11 +154,13 @@ impl Split<'_> {
     pub fn within(&self, by: &Dimension, rival: &Breakdown) -> Option<Within> {
         let (study, deflation) = (self.study, self.study.deflation(self.target, by));
         let ranks = |of: &Dimension| study.measure_of(of.id).filter(|it| !it.is_binary).map(|it| &it.scores[..]);
+        let in_groups = Within::of(&self.across(rival), deflation);
         match (ranks(by), ranks(&study.dimensions[rival.dimension])) {
             (Some(by), Some(rival)) if study.rows < FEW_ROWS => {
-                Within::of_ranks(&self.target.scores, by, rival, deflation)
+                let kept_of_means = in_groups.map_or(f64::NAN, |it| it.kept_of_means);
+                Within::of_ranks(kept_of_means, &self.target.scores, by, rival, deflation)
             }
-            _ => Within::of(&self.across(rival), deflation),
+            _ => in_groups,
         }
     }
 }

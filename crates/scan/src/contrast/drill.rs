@@ -21,10 +21,21 @@ pub(crate) struct Drill {
     pub part: Group,
     /// Neither the group nor the part does much without the other.
     pub needs_both: bool,
+    pub elsewhere: Elsewhere,
     /// Of the rows that are in both, against all others.
     pub effect: f64,
+    /// How far the gap depends on the part, like a correlation over all rows.
+    pub interaction: f64,
     pub p: f64,
     pub comparisons: usize,
+}
+
+/// What becomes of the gap outside the part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Elsewhere {
+    Narrower,
+    Gone,
+    Turned,
 }
 
 /// Each level of a category, or both sides of each cut in a number.
@@ -85,11 +96,16 @@ impl Drill {
                     };
                     let needs_both =
                         is_idle(of_group, cells[2]) && is_idle(of_part, cells[1]) && both.rows < 0.8 * inside.rows;
+                    let error = (pooled * deflation * (1.0 / cells[2].rows + 1.0 / cells[3].rows)).sqrt();
+                    let elsewhere = match () {
+                        () if elsewhere < 0.0 && stats::normal(elsewhere / error) < DRILL_P => Elsewhere::Turned,
+                        () if elsewhere.abs() < ALONE * here => Elsewhere::Gone,
+                        () => Elsewhere::Narrower,
+                    };
+                    let (effect, interaction) =
+                        (both.effect(inside + outside).abs(), z * (deflation / (inside + outside).rows).sqrt());
                     let part = Group { dimension: breakdown.dimension, levels: levels.collect() };
-                    best = Some((
-                        merit,
-                        Self { part, needs_both, effect: both.effect(inside + outside).abs(), p, comparisons },
-                    ));
+                    best = Some((merit, Self { part, needs_both, elsewhere, effect, interaction, p, comparisons }));
                 }
             }
         }

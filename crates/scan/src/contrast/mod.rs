@@ -9,13 +9,14 @@ pub(crate) mod slope;
 mod stakes;
 mod worth;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use vouch_evidence::Kind;
 
 #[cfg(test)]
 pub(crate) use challenge::Within;
-pub(crate) use challenge::{Challenge, Rival};
-pub(crate) use drill::{Drill, parts_of};
+pub(crate) use challenge::{Challenge, EXPLAINED_IN_MEANS, Rival};
+pub(crate) use drill::{Drill, Elsewhere, parts_of};
 pub(crate) use figures::{Bars, Cell, SHARE_OF_ROWS, SHARE_OF_TOTAL, Side, Sides, bands, by_band, by_level};
 pub(crate) use sentences::follow_ups;
 
@@ -26,7 +27,7 @@ use crate::tally::Tally;
 use crate::{Lead, Pattern, Test};
 
 /// The best contrasts are challenged, and the others could never be shown.
-const MOST_CHALLENGED: usize = 48;
+const MOST_CHALLENGED: usize = 64;
 const MOST_DRILLED: usize = 20;
 const MOST_MAIN_TARGETS: usize = 2;
 /// Among more groups than this, each has too few rows to be cleared.
@@ -99,13 +100,15 @@ impl Study {
             let mut found: Vec<Vec<Contrast>> =
                 breakdowns.par_iter().map(|all| self.contrasts_among(all, None)).collect();
             let has_pattern = found.iter().any(|found| !found.is_empty());
-            for (found, all) in found.iter_mut().zip(&breakdowns).take(self.main_targets()).filter(|_| has_pattern) {
-                *found = self.contrasts_among(all, Some(1));
-                // As in Benjamini and Hochberg's rule, each driver that is found lowers the bar for the next.
-                if found.len() > 1 {
-                    *found = self.contrasts_among(all, Some(found.len()));
+            // A lesser measure was picked for having a driver, and pays for that choice.
+            let picks = found.len().div_ceil(found.iter().filter(|found| !found.is_empty()).count().max(1));
+            found.par_iter_mut().zip(&breakdowns).enumerate().for_each(|(at, (found, all))| {
+                if has_pattern && at < self.main_targets() {
+                    *found = self.further_drivers(all, 1);
+                } else if !found.is_empty() {
+                    *found = self.further_drivers(all, picks);
                 }
-            }
+            });
             let mut found = found.concat();
             found.sort_by(|a, b| b.promise(self).total_cmp(&a.promise(self)));
             found.truncate(MOST_CHALLENGED);
@@ -126,13 +129,27 @@ impl Study {
         self.targets().iter().take(MOST_MAIN_TARGETS).filter(|target| target.importance >= 0.85).count()
     }
 
-    /// One target's contrasts. `known` counts its drivers so far, once the table is known not to be noise.
-    fn contrasts_among(&self, breakdowns: &[Breakdown], known: Option<usize>) -> Vec<Contrast> {
+    /// One target's contrasts in a table that is known not to be noise, with a budget that `rivals` targets share. Each
+    /// driver that is found lowers the bar for the next, as in the step-down rule of Gavrilov, Benjamini and Sarkar.
+    fn further_drivers(&self, breakdowns: &[Breakdown], rivals: usize) -> Vec<Contrast> {
+        let searched = breakdowns.iter().filter(|it| it.is_searched(self)).count();
+        let mut known = 0;
+        loop {
+            let bar = Bar::Further((rivals * searched.saturating_sub(known)).div_ceil(known + 1).max(rivals));
+            let found = self.contrasts_among(breakdowns, Some(bar));
+            let drivers = found.iter().unique_by(|it| it.parts(self).1.family).count();
+            if drivers <= known {
+                return found;
+            }
+            known = drivers;
+        }
+    }
+
+    /// One target's contrasts, held to the strict bar unless another is given.
+    fn contrasts_among(&self, breakdowns: &[Breakdown], bar: Option<Bar>) -> Vec<Contrast> {
         let searched: Vec<&Breakdown> = breakdowns.iter().filter(|it| it.is_searched(self)).collect();
         let having = |order: Order| searched.iter().filter(|it| self.dimensions[it.dimension].order != order).count();
-        let [groups, scales] = [Order::Numeric, Order::None].map(|unlike| {
-            known.map_or(Bar::Strict(having(unlike)), |known| Bar::Further(searched.len().div_ceil(known)))
-        });
+        let [groups, scales] = [Order::Numeric, Order::None].map(|unlike| bar.unwrap_or(Bar::Strict(having(unlike))));
         // A treatment is the one comparison that was planned, so it has half of the groups' budget to itself.
         let treatments = searched.iter().filter(|it| it.parts(self).1.is_treatment()).count();
         let groups = |it: &Breakdown| match groups {
@@ -167,8 +184,7 @@ impl Study {
     pub(crate) fn leads_of<P: Pattern + 'static>(&self, kind: Kind, pattern: impl Fn(Contrast) -> P) -> Vec<Lead> {
         let lead = |contrast: &Contrast| {
             let (target, by) = contrast.parts(self);
-            let standing = contrast.challenge.standing() * contrast.drill.as_ref().map_or(1.0, Drill::standing);
-            let importance = target.importance * by.interest * standing * contrast.news(self);
+            let importance = contrast.importance(self);
             let lead = Lead::new(kind, importance, target.weigh(contrast.felt_effect(self)), pattern(contrast.clone()));
             lead.of(target).by(by).naming(contrast.group.values(self)).tested(contrast.test.clone())
         };

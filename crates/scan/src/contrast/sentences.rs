@@ -90,6 +90,9 @@ impl Challenge {
             (Some(rival), _) => {
                 say!("Part of it goes with {}, and part remains after allowing for that.", name(rival.dimension))
             }
+            (None, _) if let Some(other) = self.tangled => {
+                say!("It cannot be told apart from the difference by {}, which is stronger.", name(other))
+            }
             (None, []) if self.holds_without_extremes => say!("It holds without the most extreme values."),
             (None, []) => say!("No other column explains it."),
             (None, [only]) => say!("It holds after allowing for {}{}.", *only, extremes),
@@ -101,8 +104,7 @@ impl Challenge {
 /// Plain questions that go on from a finding. What is derived has no name that a question could use.
 pub(crate) fn follow_ups(study: &Study, target: &Measure, by: &Dimension) -> Vec<String> {
     let is_column = |sources: usize| sources == 1;
-    let is_asked_for =
-        !target.is_flag() || study.table.column(&target.columns[0]).is_some_and(|it| it.role == Role::Outcome);
+    let is_asked_for = !target.is_flag() || study.role_of(target) == Some(Role::Outcome);
     if !is_column(target.sources.len()) || !is_asked_for {
         return Vec::new();
     }

@@ -3,7 +3,7 @@
 use vouch_query::names::WordList;
 use vouch_query::roles::hints;
 
-use super::Contrast;
+use super::{Contrast, Drill};
 use crate::study::{Measure, Nature, Order, Study};
 use crate::words;
 
@@ -12,7 +12,7 @@ const BLANK_WORTH: f64 = 0.7;
 /// A difference by sex, ethnicity or the like is one that a reader must know of.
 const SENSITIVE_WORTH: f64 = 1.15;
 /// That dearer goods bring in more on each line only repeats the price list.
-const PRICE_LIST_WORTH: f64 = 0.45;
+const PRICE_LIST_WORTH: f64 = 0.25;
 /// A charge that follows the kind of goods more closely than this is the price list itself.
 const PRICE_LIST: f64 = 0.55;
 const TAKINGS: WordList = WordList("sales revenue value mrr arr");
@@ -34,10 +34,16 @@ const ROWS_OF_A_MEMBER: usize = 10;
 /// Where claims are compared for each holder, their plain number mostly shows where the holders are.
 const UNSCALED_WORTH: f64 = 0.3;
 /// Where groups have their rows by design, a group's share of the total says more than the mean of its rows.
-const MEAN_OF_CELLS_WORTH: f64 = 0.6;
+const MEAN_OF_CELLS_WORTH: f64 = 0.25;
 
 impl Contrast {
-    pub(super) fn news(&self, study: &Study) -> f64 {
+    pub(crate) fn importance(&self, study: &Study) -> f64 {
+        let (target, by) = self.parts(study);
+        let standing = self.challenge.standing() * self.drill.as_ref().map_or(1.0, Drill::standing);
+        target.importance * by.interest * standing * self.news(study)
+    }
+
+    fn news(&self, study: &Study) -> f64 {
         let (target, by) = self.parts(study);
         let is_blank = by.levels.len() > 3 && self.group.values(study).iter().any(|value| words::is_blank(value));
         let is_charged = target.is_a_charge() && by.is_named(GOODS) && by.order != Order::Numeric;
@@ -67,7 +73,7 @@ impl Contrast {
     }
 
     /// Ranks cannot tell a group that is a little above all others from one that is far above them, and a reader can.
-    pub(super) fn felt_effect(&self, study: &Study) -> f64 {
+    pub(crate) fn felt_effect(&self, study: &Study) -> f64 {
         let (target, breakdown) =
             (self.parts(study).0, &study.contrasts().breakdowns[self.target][self.group.dimension]);
         let (inside, all) = (breakdown.sum(self.group.levels.iter().copied()), breakdown.all);

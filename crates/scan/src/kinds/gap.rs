@@ -53,9 +53,12 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
             13..=60 => 0.8,
             _ => 0.55,
         };
-    let highest = filled.iter().copied().sorted_by(|&a, &b| lean(b).total_cmp(&lean(a))).take(3).collect_vec();
-    let top = highest.iter().copied().filter(|&level| lean(level) >= 0.62 * lean(highest[0]));
-    let levels = if is_sharp || lean(highest[0]) <= 0.0 { vec![best] } else { top.collect() };
+    // Of something wanted, a reader asks where it falls short.
+    let side = if target.more_is_better == Some(true) { lean(best).signum() } else { 1.0 };
+    let lean = |level: usize| side * lean(level);
+    let furthest = filled.iter().copied().sorted_by(|&a, &b| lean(b).total_cmp(&lean(a))).take(3).collect_vec();
+    let top = furthest.iter().copied().filter(|&level| lean(level) >= 0.62 * lean(furthest[0]));
+    let levels = if is_sharp || lean(furthest[0]) <= 0.0 { vec![best] } else { top.collect() };
     Some(breakdown.contrast(Kind::Gap, levels, effect(best).abs().max(of_all), is_sharp, test))
 }
 

@@ -32,8 +32,10 @@ pub(crate) struct Loss {
 
 impl Pattern for Loss {
     fn search(study: &Study) -> Vec<Lead> {
-        let amounts =
-            study.targets().iter().zip(&study.contrasts().breakdowns).filter(|(it, _)| it.nature == Nature::Amount);
+        // A series that swings about zero is one of changes, unless it is a profit.
+        let can_lose =
+            |it: &Measure| it.nature == Nature::Amount && (!study.is_series || it.is_named(WordList("profit pnl net")));
+        let amounts = study.targets().iter().zip(&study.contrasts().breakdowns).filter(|(it, _)| can_lose(it));
         amounts.flat_map(|(target, breakdowns)| losses(study, target, breakdowns)).collect()
     }
 

@@ -1,6 +1,7 @@
 //! The kinds of finding that do not concern time, each with its test, its queries and its sentences.
 
 pub(crate) mod concentration;
+pub(crate) mod crossing;
 pub(crate) mod gap;
 pub(crate) mod loss;
 pub(crate) mod pair;

@@ -77,7 +77,10 @@ impl Pattern for Relation {
         };
         let headline = say!("{} from {} {} to {} {}.", opening, low, &start.inside, high, at_end);
         let [first_rows, last_rows] = [0, last].map(|row| bars.evidence.figure(row, &bars.count));
-        let sizes = say!("Those two ends hold {} and {} {}", first_rows, last_rows, study.nouns());
+        let sizes = match first_rows.to_string() == last_rows.to_string() {
+            true => say!("Each end holds {} {}", first_rows, study.counted(bars.evidence.number(0, &bars.count))),
+            false => say!("Those two ends hold {} and {} {}", first_rows, last_rows, study.nouns()),
+        };
         let explanation = vec![say!("{}{}.", sizes, shape(&values, moves)), contrast.challenge.outcome(study)];
         // Small sales are no fault to mend.
         let is_good = target.more_is_better.filter(|is_good| !is_good || target.is_flag() || !target.adds_up());

@@ -6,13 +6,15 @@ use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say
 use vouch_query::roles::hints;
 use vouch_query::{Expr, Unit, Value};
 
-use crate::contrast::{Breakdown, Cell, Group, Rival, Side, Sides, Split, bands, follow_ups};
+use crate::contrast::{Breakdown, Cell, EXPLAINED_IN_MEANS, Group, Rival, Side, Sides, Split, bands, follow_ups};
 use crate::lead::Bar;
 use crate::study::{Dimension, Measure, Order};
 use crate::{Lead, Pattern, Proved, Study, Test, Writeup, series, words};
 
 /// A flip overturns what a reader would have believed.
-const FLIP_WORTH: f64 = 1.3;
+const FLIP_WORTH: f64 = 2.3;
+/// Among three numbers, or in a lesser measure, it often only shows that two columns overlap.
+const LESSER_FLIP_WORTH: f64 = 1.3;
 const HIDDEN_WORTH: f64 = 0.8;
 /// Only a column this strong can drown another's effect in its own.
 const STRONG_RIVAL: f64 = 0.4;
@@ -45,7 +47,11 @@ impl Pattern for Reversal {
             let Rival { dimension, within } =
                 contrast.challenge.rival.clone().filter(|rival| rival.within.is_gone())?;
             let (turn, worth, effect) = match within.is_flipped() {
-                true => (Turn::Flips, FLIP_WORTH, (contrast.effect * within.effect.abs()).sqrt()),
+                true => (
+                    Turn::Flips,
+                    flip_worth(contrast.parts(study), &study.dimensions[dimension]),
+                    (contrast.effect * within.effect.abs()).sqrt(),
+                ),
                 false => (Turn::Vanishes, vanishing_worth(contrast.parts(study)), contrast.effect.min(0.35)),
             };
             let reversal = Self { target: contrast.target, group: contrast.group.clone(), rival: dimension, turn };
@@ -137,7 +143,7 @@ impl Pattern for Reversal {
         let headline = match self.turn {
             Turn::Flips if held / plain < 0.0 => say!("{}, but {} it is the other way round.", overall, &same),
             // The rival may be behind both, or be the way in which the one acts on the other.
-            Turn::Vanishes if held / plain < 0.45 => {
+            Turn::Vanishes if (-1.0..EXPLAINED_IN_MEANS).contains(&(held / plain)) => {
                 let plainly = sides.headline(study, target, &phrase);
                 words::continued(plainly, say!(", and most of that gap goes with {}.", study.name_as_cause(rival)))
             }
@@ -186,7 +192,7 @@ impl Pattern for Reversal {
             ),
             Turn::Vanishes => {
                 let cause = study.name_as_cause(rival);
-                say!("With {} known, {} adds little, so look at {} first.", cause, &by.name, cause)
+                say!("With {} known, there is little to learn from {}, so look at {} first.", cause, &by.name, cause)
             }
             Turn::Appears { .. } => {
                 say!("The differences by {} drown this, so allow for them when comparing by {}.", &rival.name, &by.name)
@@ -230,7 +236,7 @@ impl Reversal {
         // A plain gap that is too small to count is still what a reader would see first.
         if (count == 2 || is_axis(study, by)) && within.kept < 0.0 && within.kept > -MOST_OVERTURNED {
             let reversal = Self { target: breakdown.target, group, rival: rival.dimension, turn: Turn::Flips };
-            return Some(reversal.lead(study, FLIP_WORTH, within.effect, test));
+            return Some(reversal.lead(study, flip_worth((target, by), rival.parts(study).1), within.effect, test));
         }
         let is_drowned =
             !is_axis(study, by) && rival.strength >= STRONG_RIVAL && within.effect.abs() >= LEAST_HIDDEN_EFFECT;
@@ -288,6 +294,10 @@ impl Reversal {
 
 fn is_axis(study: &Study, by: &Dimension) -> bool {
     study.times.first().is_some_and(|axis| axis.id == by.id)
+}
+
+fn flip_worth((target, by): (&Measure, &Dimension), rival: &Dimension) -> f64 {
+    if target.importance >= 1.0 && !(by.is_binned && rival.is_binned) { FLIP_WORTH } else { LESSER_FLIP_WORTH }
 }
 
 /// A gap that vanishes is worth telling as far as a reader would have acted on it.

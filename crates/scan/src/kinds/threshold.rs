@@ -127,5 +127,5 @@ impl Pattern for Threshold {
 
 /// Is most of the change in the means just before the band at `cut`? Ranks can jump where the means climb by steps.
 fn is_one_step(means: &[f64], cut: usize) -> bool {
-    cut > 0 && (means[cut] - means[cut - 1]) / (means[means.len() - 1] - means[0]) > 0.5
+    cut > 0 && (means[cut] - means[cut - 1]) / (means[means.len() - 1] - means[0]) > 0.7
 }

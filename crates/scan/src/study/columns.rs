@@ -379,7 +379,9 @@ impl<'a> Reader<'a> {
                 let others: Vec<usize> = (0..levels.len()).filter(|&level| level != none).collect();
                 reading.with_rate(&others, format!("{} rate", named.noun), Some(named.is_good), importance * 0.85);
             }
-            _ if at.table == self.table.name && (levels.len() <= 6 || self.targets.contains(at)) => {
+            _ if at.table == self.table.name
+                && (levels.len() <= 6 || importance > 0.0 || self.targets.contains(at)) =>
+            {
                 let mut largest: Vec<usize> = (0..levels.len()).collect();
                 largest.sort_by_key(|&level| usize::MAX - levels[level].1);
                 // Of a scale, the ends tell the most.
@@ -389,12 +391,8 @@ impl<'a> Reader<'a> {
                 // `>50K` is what `<=50K` is the lack of.
                 largest.sort_by_key(|&level| levels.len() > 2 || !levels[level].0.to_string().starts_with('>'));
                 let shown = if levels.len() == 2 { 1 } else { 4 };
-                let is_measure = |it: &Column| matches!(it.role, Role::Amount | Role::Level | Role::Time);
-                let least = if self.table.columns.iter().any(is_measure) {
-                    CATEGORY_AS_TARGET
-                } else {
-                    CATEGORY_AMONG_CATEGORIES
-                };
+                let least =
+                    if has_only_categories(self.table) { CATEGORY_AMONG_CATEGORIES } else { CATEGORY_AS_TARGET };
                 // The larger groups come first, and the simpler columns.
                 let terms = names::terms(&column.name);
                 let is_trait = hints::DESCRIPTIVE.has_any(&terms) || (!is_ranked && hints::TRAITS.has_any(&terms));
@@ -433,11 +431,16 @@ fn open_flag(table: &Table) -> f64 {
     let open: Vec<(bool, f64)> = prominences.filter(|(_, it)| *it >= roles::GENERIC_FLAG).collect();
     let has_named = open.iter().any(|(_, prominence)| *prominence >= 0.55);
     match (open.iter().filter(|(is_flag, _)| *is_flag).count(), has_named) {
+        (1..=4, false) if has_only_categories(table) => CATEGORY_AMONG_CATEGORIES,
         (1, false) => 0.44,
         (2..=4, false) => 0.32,
         (1, true) => 0.35,
         _ => 0.0,
     }
+}
+
+fn has_only_categories(table: &Table) -> bool {
+    !table.columns.iter().any(|it| matches!(it.role, Role::Amount | Role::Level | Role::Time))
 }
 
 fn shared_prefix(table: &Table) -> String {

@@ -46,14 +46,8 @@ pub(super) fn are_nested(a: &Measure, b: &Measure) -> bool {
 /// Is a flag just one side of a cut in a number, as `late` is of a delay? `is_akin` says that their names are alike.
 pub(super) fn separates(flag: &Measure, number: &Measure, is_akin: bool) -> bool {
     let sides = flag.values.iter().map(|side| if side.is_nan() { 2 } else { *side as usize }).take(4 * ROWS_COMPARED);
-    let (mut filled, tallies) = ([0.0; 3], Tally::by(number, sides.clone(), 2));
-    sides.zip(&number.values).for_each(|(side, value)| filled[side] += f64::from(value.abs() > 0.0));
+    let tallies = Tally::by(number, sides, 2);
     let (no, yes, rows) = (tallies[0], tallies[1], tallies[0].rows + tallies[1].rows);
-    // A refund amount is zero wherever nothing was refunded.
-    let share = |side: usize| filled[side] / tallies[side].rows;
-    let is_void = (0..2).any(|side| {
-        tallies[side].rows >= 100.0 && (share(side) == 0.0 || (share(side) < 0.05 && share(1 - side) > 0.9))
-    });
     // Ranks run up to the number of rows, and are half of that apart where the sides do not overlap.
     let ranked = 2.0 * (no + yes).mean_score() - 1.0;
     let in_order = 0.5 + (yes.mean_score() - no.mean_score()).abs() / ranked;
@@ -66,7 +60,19 @@ pub(super) fn separates(flag: &Measure, number: &Measure, is_akin: bool) -> bool
     };
     let is_in_order = in_order > if is_trait { EXACT_CUT } else { CUT } || (in_order > 0.9 && is_exact());
     let is_cut = !number.is_binary && is_in_order && rows >= 50.0;
-    no.rows.min(yes.rows) >= 5.0 && (is_void || (is_cut && !has_a_valley(flag, number)))
+    // `del15` and `over65` name their cut.
+    let is_named = is_akin || flag.columns[0].contains(|it: char| it.is_ascii_digit());
+    no.rows.min(yes.rows) >= 5.0 && is_cut && (is_named || !has_a_valley(flag, number))
+}
+
+/// Is the number zero on one side of the flag, as a refund amount is wherever nothing was refunded?
+pub(super) fn is_void_without(flag: &Measure, number: &Measure) -> bool {
+    let known = flag.values.iter().zip(&number.values).take(4 * ROWS_COMPARED).filter(|(a, b)| !(*a + *b).is_nan());
+    let sides = crossed(known.map(|(side, value)| (*side >= 1.0, *value != 0.0)));
+    let (rows, filled) =
+        (sides.map(|[zeros, others]| zeros + others), sides.map(|[zeros, others]| others / (zeros + others)));
+    let is_void = |side: usize| filled[side] == 0.0 || (filled[side] < 0.05 && filled[1 - side] > 0.9);
+    (0..2).any(|side| rows[side] >= 100.0 && rows[1 - side] >= 5.0 && is_void(side))
 }
 
 /// Is the number always zero in one group, and seldom in the others, as a bill is for internal work?

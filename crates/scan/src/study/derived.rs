@@ -167,7 +167,13 @@ pub(super) fn presences(reader: &Reader) -> Vec<Reading> {
     let is_optional = |column: &&Column| {
         let empty = column.stats.as_ref().map_or(0.0, |stats| stats.missing as f64 / stats.rows as f64);
         let is_label = matches!(column.role, Role::Category | Role::Entity | Role::Identifier | Role::Constant);
-        let is_optional = (0.05..0.95).contains(&empty) && OPTIONAL.has_any(&names::terms(&column.name));
+        // A box is ticked with an `x`, or left empty.
+        let is_a_tick = column.role == Role::Constant
+            && column
+                .stats
+                .as_ref()
+                .is_some_and(|it| names::is_yes(&it.min) || it.min.to_string().eq_ignore_ascii_case("x"));
+        let is_optional = (0.05..0.95).contains(&empty) && (is_a_tick || OPTIONAL.has_any(&names::terms(&column.name)));
         is_label && (is_optional || ((0.5..0.995).contains(&empty) && coded_event(column).is_some()))
     };
     let read = |column: &Column| {

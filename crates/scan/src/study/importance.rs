@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use vouch_query::Role;
 use vouch_query::names::{self, WordList};
 
+use super::drivers::Drivers;
 use super::links::is_money;
 use super::{MOST_TARGETS, Measure, Nature, ROWS_COMPARED, Study, Variable};
 
@@ -21,8 +22,10 @@ const CLEAR: f64 = 0.52;
 const PLAIN_RESULT: f64 = 0.7;
 /// The values of this many measures are weighed, after their names.
 const MOST_CANDIDATES: usize = 30;
-/// The power to which the signs in those values are raised, where no name is plain.
-const TRUST_IN_SIGNS: f64 = 0.6;
+/// The others rank behind them all.
+const UNWEIGHED: f64 = 1e-6;
+/// A measure's importance is this power of how likely it is to be the main one, beside the likeliest.
+const TRUST_IN_SIGNS: f64 = 0.5;
 const OVER_A_PART: f64 = 1.4;
 /// Any measure is worth this much, as it may hold the only pattern in the table.
 const LEAST_IMPORTANCE: f64 = 0.2;
@@ -65,8 +68,7 @@ impl Study {
         self.sort_measures();
         let lifted = self.lifted(&self.measures.iter().map(|it| it.importance).collect::<Vec<_>>());
         self.measures.iter_mut().zip(lifted).for_each(|(measure, lifted)| measure.importance = lifted.min(1.0));
-        let is_outcome =
-            |it: &Measure| it.is_flag() && self.table.column(&it.columns[0]).is_some_and(|it| it.role == Role::Outcome);
+        let is_outcome = |it: &Measure| it.is_flag() && self.role_of(it) == Some(Role::Outcome);
         let is_asked = |it: &Measure| {
             let is_derived = it.sources.len() > 1;
             let is_stand_in =
@@ -126,27 +128,21 @@ impl Study {
         };
         let by_name: Vec<f64> = self.measures.iter().map(by_name).collect();
         self.prominence = by_name.iter().copied().fold(0.0, f64::max);
-        // The plainer the best name, the less the values have to add.
-        let doubt =
-            if self.focus.targets.is_empty() { (2.5 * (1.0 - self.prominence)).min(TRUST_IN_SIGNS) } else { 0.0 };
-        let weigh = |(at, &weight): (usize, &f64)| match weight > 0.0 && at < MOST_CANDIDATES && doubt > 0.0 {
-            true => weight * self.signs_of_a_result(&self.measures[at]).powf(doubt),
-            false => weight,
+        let (best_name, sharpness) = (self.prominence, if self.has_clear_target() { SHARPNESS } else { 1.0 });
+        let scale = |weight: f64| (weight / best_name.max(1e-9)).powf(sharpness).min(1.0);
+        let weights = match self.focus.targets[..] {
+            [] => self.by_signs(&by_name),
+            _ => by_name.iter().map(|&weight| scale(weight)).collect(),
         };
-        let weights: Vec<f64> = by_name.par_iter().enumerate().map(weigh).collect();
-        let weights = if doubt > 0.0 { self.lifted(&weights) } else { weights };
-        let most = weights.iter().copied().fold(0.0, f64::max);
-        let sharpness = if self.has_clear_target() { SHARPNESS } else { 1.0 };
-        let scale = |weight: f64| (weight / most.max(1e-9)).powf(sharpness).min(1.0);
         for (measure, weight) in self.measures.iter_mut().zip(weights).filter(|(it, _)| it.importance > 0.0) {
             let least = if measure.is_flag() { LEAST_IMPORTANCE / 2.0 } else { LEAST_IMPORTANCE };
             // The floor keeps the order of those that it lifts.
-            measure.importance = if weight > 0.0 { scale(weight).max(least + 0.01 * weight) } else { 0.0 };
+            measure.importance = if weight > 0.0 { weight.max(least + 0.01 * weight) } else { 0.0 };
         }
         if self.focus.counts_rows && self.count_importance > 0.0 {
             self.measures.iter_mut().for_each(|measure| measure.importance *= BESIDE_A_GOAL);
             self.count_importance = 1.0;
-        } else if self.count_importance > 0.0 && most > 0.0 {
+        } else if self.count_importance > 0.0 && best_name > 0.0 {
             let least =
                 if self.focus.targets.is_empty() { LEAST_COUNT_IMPORTANCE } else { LEAST_COUNT_IMPORTANCE * 0.6 };
             self.count_importance = scale(self.count_importance).clamp(least, 0.8);
@@ -163,6 +159,18 @@ impl Study {
                  explain those. Name one with --goal to have it explained."
             ));
         }
+    }
+
+    /// Each measure's importance, from its prominence by name and from its values.
+    fn by_signs(&self, by_name: &[f64]) -> Vec<f64> {
+        let drivers = Drivers::new(self, &self.measures[..self.measures.len().min(MOST_CANDIDATES)]);
+        let weigh = |(at, &weight): (usize, &f64)| match weight > 0.0 && at < MOST_CANDIDATES {
+            true => (TRUST_IN_SIGNS * self.signs_of_a_result(&self.measures[at], weight, &drivers)).exp(),
+            false => weight * UNWEIGHED,
+        };
+        let weights = self.lifted(&by_name.par_iter().enumerate().map(weigh).collect::<Vec<_>>());
+        let most = weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        weights.into_iter().map(|weight| weight / most).collect()
     }
 
     /// Is it a fee or a tax beside the sum that it is charged on?

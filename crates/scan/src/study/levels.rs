@@ -77,7 +77,7 @@ impl Levels {
         let value = |edge: f64| {
             Value::from_number(edge, if is_whole && edge.abs() < 1e15 { Type::Integer } else { Type::Decimal })
         };
-        Self::between(numbers, &round_edges(&sample), value)
+        Self::between(numbers, &round_edges(&without_dust(sample)), value)
     }
 
     /// A bin below the first edge, and one from each edge up.
@@ -96,6 +96,14 @@ impl Levels {
         let codes = numbers.iter().map(code).collect();
         Self { levels, codes, is_binned: true }
     }
+}
+
+/// `0.3999995` is what arithmetic has made of `0.4`, and no edge belongs between the two.
+fn without_dust(sorted: Vec<f64>) -> Vec<f64> {
+    let spread = crate::stats::quantile(&sorted, 0.75) - crate::stats::quantile(&sorted, 0.25);
+    let scale = 10_f64.powf(4.0 - spread.log10().floor());
+    let rounded = |number: f64| Some((number * scale).round() / scale).filter(|it| it.is_finite() && scale > 1.0);
+    sorted.into_iter().map(|number| rounded(number).unwrap_or(number)).collect()
 }
 
 /// Near each quantile, the roundest number that splits the rows about as it does.
@@ -147,6 +155,13 @@ mod tests {
         {
             assert_eq!(roundest(low, high), edge);
         }
+    }
+
+    #[test]
+    fn no_edge_parts_values_that_differ_by_a_rounding_error() {
+        let numbers = (0..600).map(|n| f64::from(n % 7) / 10.0 + f64::from(n % 3 - 1) * 4e-7).collect_vec();
+        let levels = Levels::of_numbers(&numbers, Type::Decimal).levels;
+        assert!(levels.len() > 3 && levels[1..].iter().all(|it| it.label.len() <= 4), "{levels:?}");
     }
 
     #[test]

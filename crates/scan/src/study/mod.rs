@@ -6,6 +6,7 @@ mod columns;
 mod cross;
 mod cuts;
 mod derived;
+mod drivers;
 mod edges;
 pub(crate) mod evaluate;
 mod formula;
@@ -28,7 +29,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use vouch_query::plan::{Grain, Part};
-use vouch_query::{ColumnRef, Expr, Frame, Join, Plan, Table, names};
+use vouch_query::{ColumnRef, Expr, Frame, Join, Plan, Role, Table, names};
 
 use crate::contrast::Contrasts;
 use likeness::Encoded;
@@ -129,6 +130,16 @@ impl Study {
             Nature::Ratio { of, .. } => self.measures.iter().find(|it| it.expr == *of).unwrap_or(measure),
             _ => measure,
         }
+    }
+
+    /// The role of the column that it is read from, where that is this table's own.
+    pub(crate) fn role_of(&self, variable: &Variable) -> Option<Role> {
+        self.table.column(&variable.columns[0]).map(|it| it.role)
+    }
+
+    /// How many near copies there are of it, itself included.
+    pub(crate) fn family_size(&self, of: &Variable) -> usize {
+        self.variables.iter().filter(|it| it.family == of.family).count()
     }
 
     /// Does it take a join to read this?

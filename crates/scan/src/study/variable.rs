@@ -186,6 +186,10 @@ impl Variable {
             && (fits(own.get(longer..)) || fits(own.get(..theirs.len())))
     }
 
+    pub(crate) fn shares_a_word_with(&self, other: &Self) -> bool {
+        self.terms.iter().any(|term| other.terms.contains(term))
+    }
+
     /// Does its name hold one of these words?
     pub fn is_named(&self, words: WordList) -> bool {
         words.has_any(&self.terms)

@@ -69,7 +69,9 @@ impl Pattern for Leaders {
             Some(total) => {
                 say!("{} alone is {} of {}, so any overall figure leans on it.", first, top.figure(0, SHARE), total)
             }
-            None => say!("{} lifts the {}, so the median says more about the other {}.", first, &target.label, &nouns),
+            None => {
+                say!("{} is no yardstick for {} among the other {}, and the median is.", first, &target.name, &nouns)
+            }
         };
         let title = format!("{first} leads in {measured}");
         let rest = Finding {

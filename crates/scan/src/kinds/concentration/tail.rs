@@ -133,7 +133,7 @@ impl Pattern for Tail {
             (_, None) => say!("A figure for {} speaks mostly for these few {}.", &total_name, &units),
             (Some(_), _) => say!("A change in a few of these {} would show in {} at once.", &units, &total_name),
             (None, Some(target)) => say!(
-                "The {} is set by these few, so it says little about a typical {}.",
+                "These few set the {}, which says little about a typical {}.",
                 &target.label,
                 &study.table.row_noun
             ),

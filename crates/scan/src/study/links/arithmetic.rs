@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use vouch_query::Role;
 
 use super::numbers::is_money;
 use super::{Link, Pair, are_akin, outcomes};
@@ -82,13 +83,15 @@ impl Study {
         let is_a = |id: VariableId, flag: bool| self.measure_of(id).is_some_and(|it| it.is_flag() == flag);
         let mut implied = self.kin(formulas);
         for (made, from, link) in both_ways().filter(|it| !self.is_time(it.0)) {
-            let is_cut = link != Link::Exemption
+            let is_given_away = link != Link::Exemption
                 && is_a(made, true)
                 && is_a(from, false)
                 && !self.variable(from).is_named(outcomes::FOLLOW_UP);
+            let is_cut =
+                is_given_away && (link == Link::Cut || self.role_of(self.variable(made)) == Some(Role::Outcome));
             let terms = formulas.iter().filter(|(result, _)| *result == from && (is_cut || link == Link::Copy));
             implied.extend(terms.map(|&(_, term)| (made, term)));
-            if is_cut {
+            if is_given_away {
                 let is_twin = |next: &VariableId| {
                     let least = if are_akin(&self.sketch(from), &self.sketch(*next)) { 0.7 } else { 0.9 };
                     is_a(*next, false) && self.association(from, *next) > least

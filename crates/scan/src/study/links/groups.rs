@@ -4,7 +4,7 @@ use vouch_query::names::{self, WordList};
 use vouch_query::roles::hints::{COORDINATE, STATUS};
 
 use super::{Link, Sketch, are_akin};
-use crate::study::cuts::{are_nested, bands_of, is_exempt, separates};
+use crate::study::cuts::{are_nested, bands_of, is_exempt, is_void_without, separates};
 use crate::study::{Dimension, Measure, Nature, Order, Study};
 
 /// One column determines another from this likeness up. It leaves room for a few stray rows.
@@ -40,7 +40,9 @@ impl Study {
                     }))
                 || either(&|amount, member| self.is_size_of(amount, member))
                 || either(&|number, outcome| self.records(number, outcome, closest))
-                || either(&|groups, number| self.is_cut_from(groups, number, closest))
+                || either(&|flag, number| {
+                    self.flag(flag).zip(number.measure).is_some_and(|(a, b)| is_void_without(a, b))
+                })
                 || self.two_sided(a).zip(self.two_sided(b)).is_some_and(|(a, b)| are_nested(a, b))
         };
         if is_copy {
@@ -51,6 +53,7 @@ impl Study {
         };
         match [(a, b), (b, a)].into_iter().find(exempts) {
             Some((groups, _)) if self.two_sided(groups).is_none() => Some(Link::Exemption),
+            _ if either(&|groups, number| self.is_cut_from(groups, number, closest)) => Some(Link::Cut),
             _ if follows() => Some(Link::Definition),
             exempt => exempt.map(|_| Link::Exemption),
         }
@@ -70,8 +73,16 @@ impl Study {
 
     fn is_cut_from(&self, groups: &Sketch, of: &Sketch, dependence: f64) -> bool {
         let Some(number) = of.measure else { return false };
+        // One species among several can be the smallest by far.
+        let is_a_side = |flag: &Measure| {
+            flag.more_is_better.is_some()
+                || groups.dimension.is_some_and(|by| by.levels.len() == 2 || by.order != Order::None)
+        };
         (dependence > 0.4 && groups.dimension.is_some_and(|by| bands_of(by, &number.values) >= 3))
-            || self.flag(groups).is_some_and(|flag| separates(flag, number, are_akin(groups, of)))
+            || self
+                .flag(groups)
+                .filter(|it| is_a_side(it))
+                .is_some_and(|flag| separates(flag, number, are_akin(groups, of)))
     }
 
     /// A large member of a panel has large amounts.

@@ -39,6 +39,8 @@ enum Link {
     /// One speaks for both.
     Copy,
     Definition,
+    /// A flag or a category is cut from a number, and so from whatever that is made of.
+    Cut,
     /// One group is spared a charge. That says nothing of what the charge is made from.
     Exemption,
 }
@@ -167,7 +169,7 @@ impl Study {
             // In a series, `sales_1` is the sales of the period before.
             Some((made, _)) if self.is_series && made.variable.name.ends_with(char::is_numeric) => Some(Link::Copy),
             Some(_) if r.abs() > 0.7 => Some(Link::Copy),
-            Some(_) if r.abs() > 0.25 => Some(Link::Definition),
+            Some(_) if r.abs() > 0.5 => Some(Link::Definition),
             _ => None,
         }
     }

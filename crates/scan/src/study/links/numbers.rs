@@ -12,8 +12,12 @@ use crate::study::{MOST_TARGETS, Measure, Nature, ROWS_COMPARED, Study};
 
 /// Two numbers whose means and spreads are within this many times each other's are on one scale.
 const LIKE_SCALE: f64 = 1.5;
+/// Two series are one if their changes go together this closely.
+const IN_STEP: f64 = 0.8;
 
 const DENIALS: WordList = WordList("un dis non in not no");
+/// How far a result follows from where it began is a finding.
+const BEFOREHAND: WordList = WordList("baseline initial pre pretest");
 const PORTION: WordList = WordList("percent percentage share proportion");
 const TALLY: WordList = WordList("count n number");
 /// The lines of a payslip are worked out from each other.
@@ -50,7 +54,11 @@ impl Numbers<'_> {
                 (r > 0.93 && self.rise_together(|it| it.is_duration() || it.is_named(SPAN))).then_some(Link::Copy)
             }
             () if self.either(Measure::is_rate_of) => Some(Link::Definition),
-            () if self.are_copies() && !self.study.only_by_size(a, b, r) => Some(Link::Copy),
+            () if self.are_copies() && !self.study.only_by_size(a, b, r) => {
+                // Two series that grow alike each have a course of their own.
+                let are_apart = self.study.steps_together(a, b, |it| &it.values).is_some_and(|it| it.abs() < IN_STEP);
+                Some(if are_apart && !self.are_akin { Link::Definition } else { Link::Copy })
+            }
             () => {
                 let is_made = self.either(|made, from| self.is_made_from(made, from));
                 let is_spurious = || self.study.only_by_size(a, b, r) || self.study.only_by_drift(a, b, r);
@@ -128,13 +136,14 @@ impl Numbers<'_> {
         let is_period = |it: &Measure| {
             it.name.parse::<u16>().is_ok() || roles::calendar_names(std::slice::from_ref(&it.name)).is_some()
         };
+        let is_a_yardstick = |it: &Measure| it.is_named(hints::SECONDARY) && !it.is_named(BEFOREHAND);
         // Shares of one whole can only grow at each other's cost.
         let are_shares = [a, b].iter().all(|it| it.name.ends_with(" share")) || are_opposites(a, b);
-        (are_akin && !(-0.8..=0.5).contains(&r))
+        (are_akin && !(-0.8..=0.7).contains(&r))
             || (r < 0.0 && are_shares)
             || (r.abs() > 0.5 && self.either(|it, _| it.is_named(WordList("rank ranking"))))
             || (r > 0.5 && self.rise_together(|it| it.is_named(PAYSLIP)) && (is_money(a) || is_money(b)))
-            || (r > 0.7 && a.is_named(hints::SECONDARY) != b.is_named(hints::SECONDARY))
+            || (r > 0.7 && is_a_yardstick(a) != is_a_yardstick(b))
             || self.rise_together(is_period)
             || self.rise_together(|it| it.is_named(AGES))
     }
@@ -160,7 +169,12 @@ impl Numbers<'_> {
         // Whatever is counted grows with the population that it is counted in.
         let is_rate =
             |it: &Measure| it.name.contains(" per ") && [a, b].iter().all(|part| it.sources.contains(&part.sources[0]));
+        // A total over someone's loans grows with the number of those loans.
+        let is_summed_over = |total: &Measure, count: &Measure| {
+            total.name.starts_with("total ") && count.name.starts_with("number of ") && total.shares_a_word_with(count)
+        };
         (is_bill && r > 0.0 && (is_money(a) || is_money(b)))
+            || (r > 0.3 && self.either(is_summed_over))
             || (r > 0.7
                 && self
                     .either(|part, whole| whole.is_population() || whole.name == "capacity" || is_among(part, whole)))
@@ -184,12 +198,14 @@ impl Study {
 
     /// Do two series go together only because both drift, while their changes do not?
     fn only_by_drift(&self, a: &Measure, b: &Measure, r: f64) -> bool {
-        if a.persistence.min(b.persistence) < 0.95 {
-            return false;
-        }
-        let steps =
-            self.successive_rows().into_iter().map(|(x, y)| (a.scores[x] - a.scores[y], b.scores[x] - b.scores[y]));
-        Moments::of(steps).correlation() * r.signum() < 0.15
+        self.steps_together(a, b, |it| &it.scores).is_some_and(|together| together * r.signum() < 0.15)
+    }
+
+    /// The correlation of two smooth series' changes. None for any other measures.
+    fn steps_together(&self, a: &Measure, b: &Measure, of: impl Fn(&Measure) -> &[f64]) -> Option<f64> {
+        let step = |(x, y): (usize, usize)| (of(a)[x] - of(a)[y], of(b)[x] - of(b)[y]);
+        (a.persistence.min(b.persistence) >= 0.95)
+            .then(|| Moments::of(self.successive_rows().into_iter().map(step)).correlation())
     }
 }
 
