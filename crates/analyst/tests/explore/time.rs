@@ -202,3 +202,14 @@ fn a_rush_that_comes_every_year_is_no_spike() {
     let run = explore(&daily_sales(16, |day| if day.month() == 3 && day.day() > 20 { 160.0 } else { 100.0 }));
     assert!(!run.findings.is_empty() && run.findings.iter().all(|it| it.kind != Kind::Spike), "{:?}", headlines(&run));
 }
+
+#[test]
+fn hours_that_were_converted_name_their_zone() {
+    let run = explore(&sheet(3_000, 17, |random, _| {
+        let hour = if random.random_bool(0.8) { random.random_range(9..13) } else { random.random_range(0..24) };
+        let day = NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(random.random_range(0..200));
+        row! { "sent_at": format!("{day} {hour:02}:30:00 -0500"), "depot": pick(random, &DEPOTS) }
+    }));
+    let headline = &found(&run, Kind::Season, &["sent_at"]).headline;
+    assert!(headline.contains("from 14:00 UTC to 17:00 UTC"), "{headline}");
+}

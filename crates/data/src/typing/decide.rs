@@ -39,6 +39,8 @@ pub(super) enum Kind {
 pub(super) struct Values {
     pub form: Form,
     pub unit: String,
+    /// Its hours are no longer those that were written.
+    pub is_in_utc: bool,
     pub must_be_plain: bool,
     /// Another form that has fitted every cell so far.
     pub rival: Option<Form>,
@@ -94,7 +96,9 @@ fn values(heading: &Heading, survey: &Survey, conventions: Conventions, proven: 
     let is_kept_as_text = ty == Type::Text
         || (ty == Type::Decimal && heading.promises_versions())
         || (heading.declared == Some(Type::Text) && is_code);
-    (!is_kept_as_text).then(|| (ty, Values { form, unit, must_be_plain: heading.promises_codes(), rival, contest }))
+    (!is_kept_as_text).then(|| {
+        (ty, Values { form, unit, is_in_utc: fit.has_offset, must_be_plain: heading.promises_codes(), rival, contest })
+    })
 }
 
 /// Chooses between two forms that both fit a whole column, and that read `example` differently.
@@ -128,6 +132,7 @@ impl Reading {
     pub fn column(&self, heading: &Heading) -> Column {
         let unit = match &self.kind {
             Kind::Values(values) if !values.unit.is_empty() => &values.unit,
+            Kind::Values(values) if values.is_in_utc && self.ty == Type::Timestamp => "UTC",
             _ if self.ty.is_number() => &heading.unit,
             _ => "",
         };

@@ -3,7 +3,7 @@
 use vouch_query::Type;
 use vouch_query::names::{self, WordList};
 
-use super::form::{Cell, Form, Scalar};
+use super::form::{Cell, Form, Quirks, Scalar};
 use super::missing;
 use super::moment::Count;
 
@@ -79,6 +79,8 @@ pub(super) struct Fit {
     /// The first cell that did not fit, and where it is.
     pub misfit: Option<(String, String)>,
     pub is_wide: bool,
+    /// Some time was written with an offset from UTC.
+    pub has_offset: bool,
     /// The first few, with an empty one if a number other than zero had none.
     pub units: Vec<String>,
     /// A cell to which the rival form gives another value.
@@ -113,6 +115,7 @@ impl Survey {
                 };
                 fit.count += 1;
                 fit.is_wide |= parsed.value.is_wide();
+                fit.has_offset |= parsed.quirks.has(Quirks::OFFSET);
                 if !parsed.unit.is_empty() || parsed.value != Scalar::Narrow(0) {
                     fit.add_unit(parsed.unit);
                 }
@@ -142,6 +145,7 @@ impl Survey {
         for (fit, later) in self.fits.iter_mut().zip(later.fits) {
             fit.count += later.count;
             fit.is_wide |= later.is_wide;
+            fit.has_offset |= later.has_offset;
             fit.misfit = fit.misfit.take().or(later.misfit);
             fit.contested = fit.contested.take().or(later.contested);
             later.units.iter().for_each(|unit| fit.add_unit(unit));

@@ -15,7 +15,7 @@ use super::points::{Noise, Point, Points};
 use super::shape::{Fit, Shape};
 use super::source::{Source, is_followed};
 use super::track::{Track, averaged, counted, is_total, relative_change, with_article};
-use crate::study::{Dimension, Level, Measure};
+use crate::study::{Dimension, Measure};
 use crate::tally::Tally;
 use crate::words::capitalised;
 use crate::{Lead, Pattern, Proved, Study, Test, Writeup};
@@ -369,7 +369,7 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Opti
     if target.is_some_and(|it| it.is_duration() && have_not_ended(it, by, &cycle.marked)) {
         return None;
     }
-    let label = |level: &Level| if is_hourly { format!("{:0>2}:00", level.label) } else { level.label.clone() };
+    let label = |at: usize| if is_hourly { by.hour(at) } else { by.levels[at].label.clone() };
     study.tried(cycle.comparisons);
     let name = target.map_or("Exact binomial test", Measure::test_name);
     let test = Test::pass(study, Kind::Season, target, name, cycle.p, 2 * cycle.comparisons)?;
@@ -381,7 +381,7 @@ fn in_one_cycle(study: &Study, by: &Dimension, target: Option<&Measure>) -> Opti
         more_is_better: target.and_then(|target| target.more_is_better),
         part: by.part?,
         key: by.expr.clone(),
-        positions: by.levels.iter().map(|level| (level.value.clone(), label(level))).collect(),
+        positions: by.levels.iter().enumerate().map(|(at, level)| (level.value.clone(), label(at))).collect(),
         marked: cycle.marked.clone(),
         is_peak: cycle.is_peak,
         occasions: (by.expr.clone().count_distinct(), ""),

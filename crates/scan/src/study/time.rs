@@ -4,7 +4,7 @@ use chrono::Datelike;
 use itertools::Itertools;
 use vouch_query::names::{self, WordList};
 use vouch_query::plan::{Grain, Part};
-use vouch_query::{Cells, Column, ColumnRef, Expr, FrameColumn, Role, Timeline, Type, Value, calendar};
+use vouch_query::{Cells, Column, ColumnRef, Expr, FrameColumn, Role, Timeline, Type, Unit, Value, calendar};
 
 use super::columns::{Reader, Reading};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate, moment_of, seconds_of};
@@ -112,7 +112,13 @@ pub(super) fn calendar_parts(reader: &Reader, axis: &TimeAxis, moments: &[f64], 
     let wanted = parts.into_iter().filter(|&(part, _, is_told)| is_told && !is_known(part));
     let read = |(part, name, _): (Part, &str, bool)| {
         let expr: Expr = axis.expr.clone().part(part);
-        Reading::new(name.into(), axis.sources.clone()).calendar_part(part, expr, 1.0, reader.frame)
+        let mut reading =
+            Reading::new(name.into(), axis.sources.clone()).calendar_part(part, expr, 1.0, reader.frame)?;
+        let zone = reader.catalog.column(&axis.sources[0]).map(|it| &it.unit).filter(|it| matches!(it, Unit::Named(_)));
+        if let Some(zone) = zone.filter(|_| part == Part::Hour) {
+            reading.dimension.as_mut()?.unit = zone.clone();
+        }
+        Some(reading)
     };
     wanted.filter_map(read).collect()
 }

@@ -105,7 +105,7 @@ pub struct Dimension {
     pub variable: Variable,
     pub expr: Expr,
     pub order: Order,
-    /// Of a number.
+    /// Of a number. Of an hour, its time zone.
     pub unit: Unit,
     /// Each level is a range, up to the next level's value.
     pub is_binned: bool,
@@ -306,6 +306,12 @@ impl Dimension {
     pub(crate) fn is_yes_or_no(&self) -> bool {
         let says_one = |it: &Level| names::is_yes(&it.value) || names::is_no(&it.value);
         self.levels.len() == 2 && !self.is_named(hints::CODED) && self.levels.iter().all(says_one)
+    }
+
+    /// The start of one of its hours: `09:00`, `14:00 UTC`.
+    pub(crate) fn hour(&self, level: usize) -> String {
+        let zone = if let Unit::Named(zone) = &self.unit { format!(" {zone}") } else { String::new() };
+        format!("{:0>2}:00{zone}", self.levels[level].label)
     }
 
     /// Makes it the bins of another number.

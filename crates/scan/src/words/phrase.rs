@@ -104,7 +104,9 @@ impl Study {
         if PERSON.has(noun) && says_yes.is_none() {
             subject = subject.replacen(" where ", " whose ", 1).replacen(&format!(" whose {noun} "), " whose ", 1);
         }
-        let rest = other.unwrap_or(if label == "the rest" { "all others" } else { "the rest" }).to_owned();
+        let other = says_yes.map(|is_yes| if is_yes { "no" } else { "yes" }).or(other);
+        let (label, rest) =
+            (said.to_owned(), other.unwrap_or(if said == "the rest" { "all others" } else { "the rest" }).to_owned());
         let is_managed = by.is_treatment() || [PARTIES, UNITS_OF_WORK, POLICIES].iter().any(|it| by.is_named(*it));
         Phrase { inside, outside, subject, clause, label, rest, by: by.name.clone(), is_managed }
     }
@@ -329,7 +331,7 @@ fn things_counted(by: &Dimension) -> Option<&str> {
 }
 
 fn hours(by: &Dimension, levels: Range<usize>) -> String {
-    let hour = |level: usize| format!("{:0>2}:00", by.levels[level].label);
+    let hour = |level: usize| by.hour(level);
     match (levels.start == 0, levels.end == by.levels.len()) {
         (_, true) => format!("from {} on", hour(levels.start)),
         (true, false) => format!("before {}", hour(levels.end)),
