@@ -214,3 +214,19 @@ fn an_export_that_was_pasted_in_twice_is_a_finding() {
     doubled.0.extend_from_within(1..);
     assert!(explore(&doubled).findings.iter().any(|it| it.headline.contains("repeat another in every column")));
 }
+
+#[test]
+fn the_codes_of_a_survey_are_left_out_together() {
+    let run = explore(&sheet(900, 32, |random, at| {
+        let depot = pick(random, &DEPOTS);
+        let score =
+            [98, 99].get(at % 30).copied().unwrap_or(random.random_range(0..15) + 5 * i32::from(depot == "Ayr"));
+        row! { "depot": depot, "score": score }
+    }));
+    assert!(run.notes.iter().any(|it| it.ends_with("the values that are 98 or more.")), "{:?}", run.notes);
+    assert!(
+        found(&run, Kind::Gap, &["score", "depot"]).headline.starts_with("Average score is 11.7"),
+        "{:?}",
+        headlines(&run)
+    );
+}

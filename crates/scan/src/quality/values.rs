@@ -31,6 +31,8 @@ enum Flaw {
     Negative,
     /// A value far from all others that looks like a code.
     Placeholder(f64),
+    /// Several such values, from this one up.
+    Codes(f64),
     /// From this value up.
     Beyond(f64),
 }
@@ -65,6 +67,7 @@ impl Flaw {
         let may_be_zero = measure.nature != Nature::Level || matches!(measure.unit, Unit::Share | Unit::Percent);
         placeholder(&measure.values, may_be_zero, column)
             .map(Self::Placeholder)
+            .or_else(|| codes::first_of_several(&measure.values, &names::terms(column)).map(Self::Codes))
             .or((is_impossible && !measure.is_named(SIGNED)).then_some(Self::Negative))
     }
 
@@ -72,7 +75,7 @@ impl Flaw {
         match self {
             Self::Negative => value < 0.0,
             Self::Placeholder(code) => value == code,
-            Self::Beyond(limit) => value >= limit,
+            Self::Codes(limit) | Self::Beyond(limit) => value >= limit,
         }
     }
 
@@ -97,7 +100,7 @@ impl Flaw {
                 let [(_, next, _), (most, ..)] = extremes(&measure.values);
                 next > most - next
             }
-            Self::Placeholder(_) if 100 * self.count(measure) >= measure.values.len() => true,
+            Self::Placeholder(_) | Self::Codes(_) if 100 * self.count(measure) >= measure.values.len() => true,
             _ => self.shift(measure) >= DECISIVE_SHIFT,
         }
     }
@@ -106,7 +109,7 @@ impl Flaw {
         match self {
             Self::Negative => value.below(0),
             Self::Placeholder(code) => value.equals(code),
-            Self::Beyond(limit) => value.at_least(limit),
+            Self::Codes(limit) | Self::Beyond(limit) => value.at_least(limit),
         }
     }
 
@@ -114,7 +117,9 @@ impl Flaw {
         match self {
             Self::Negative => "negative".into(),
             Self::Placeholder(code) => format!("exactly {}", numbers::in_prose(code, &Unit::Label)),
-            Self::Beyond(limit) => format!("{} or more", crate::words::exactly(limit, &Unit::Plain)),
+            Self::Codes(limit) | Self::Beyond(limit) => {
+                format!("{} or more", crate::words::exactly(limit, &Unit::Plain))
+            }
         }
     }
 }
@@ -127,6 +132,7 @@ impl Study {
             let measure = &self.measures[at];
             let flaw = || match Flaw::of(self, measure) {
                 Some(flaw @ Flaw::Placeholder(_)) if measure.nature == Nature::Level => Some(flaw),
+                Some(flaw @ Flaw::Codes(_)) => Some(flaw),
                 Some(flaw @ Flaw::Negative) if measure.is_duration() => Some(flaw),
                 _ if at >= self.targets().len() || measure.is_duration() => None,
                 _ => wild_limit(&measure.values).map(Flaw::Beyond).filter(|flaw| {
@@ -147,8 +153,10 @@ impl Study {
             // A row with no score is in no comparison. Its value stays, for the search for anomalies.
             let Measure { unreal, expr, scores, values, variable, .. } = &mut self.measures[at];
             *unreal = Some(flaw.condition(expr.clone()));
-            if let Some(by) =
-                self.dimensions.iter_mut().find(|by| by.id == variable.id && matches!(flaw, Flaw::Placeholder(_)))
+            if let Some(by) = self
+                .dimensions
+                .iter_mut()
+                .find(|by| by.id == variable.id && matches!(flaw, Flaw::Placeholder(_) | Flaw::Codes(_)))
             {
                 let real = values.iter().map(|&value| if flaw.marks(value) { f64::NAN } else { value }).collect_vec();
                 by.cut_anew(Expr::Case(vec![(!flaw.condition(expr.clone()), expr.clone())], None), &real);
@@ -189,7 +197,9 @@ impl Pattern for Suspect {
         let reading = match self.flaw {
             Flaw::Negative if measure.columns.len() > 1 => "Their dates are out of order",
             Flaw::Negative | Flaw::Beyond(_) => "That cannot be right",
-            Flaw::Placeholder(_) => "That is apart from every other value, and probably stands for “unknown”",
+            Flaw::Placeholder(_) | Flaw::Codes(_) => {
+                "That is apart from every other value, and probably stands for “unknown”"
+            }
         };
         let plan = (affected(study, &condition).output(WITH, mean.clone(), measure.unit.clone())).output(
             WITHOUT,
