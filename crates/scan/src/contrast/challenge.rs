@@ -13,6 +13,8 @@ const MOST_RIVALS: usize = 5;
 /// With less of the gap left than this, a rival explains it. With more than `HOLDS`, the gap has survived.
 pub(super) const EXPLAINED: f64 = 0.3;
 const HOLDS: f64 = 0.55;
+/// What a lead is worth that may only be a stronger driver under another name.
+const TANGLED: f64 = 0.6;
 /// The means are noisier than the ranks, and need only lose most of their gap.
 pub(crate) const EXPLAINED_IN_MEANS: f64 = 0.45;
 /// With less overlap than this, the two sides never meet in a rival's groups, and nothing can be compared.
@@ -145,7 +147,8 @@ impl Challenge {
 
     /// What is left of a lead's score.
     pub fn standing(&self) -> f64 {
-        self.rival.as_ref().map_or(1.0, |rival| if rival.within.is_gone() { 0.0 } else { 0.85 })
+        let alone = if self.tangled.is_some() { TANGLED } else { 1.0 };
+        self.rival.as_ref().map_or(alone, |rival| if rival.within.is_gone() { 0.0 } else { 0.85 })
     }
 }
 

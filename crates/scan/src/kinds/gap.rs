@@ -85,7 +85,10 @@ impl Pattern for Gap {
                 opposite.and_then(|level| Some((level, bars.evidence.row_where(&bars.key, &by.levels[level].value)?)));
             let rest = sides.number(Side::Outside, Cell::Average).unwrap_or(f64::NAN);
             let gap = sides.number(Side::Inside, Cell::Average).unwrap_or(f64::NAN) - rest;
-            if let Some((level, row)) = far.filter(|&(_, row)| (rest - bars.values()[row]) / gap > 0.12) {
+            let of_the_rest = sides.figure(Side::Outside, Cell::Average).to_string();
+            let is_apart =
+                |row: usize| (rest - bars.values()[row]) / gap > 0.12 && bars.figure(row).to_string() != of_the_rest;
+            if let Some((level, row)) = far.filter(|&(_, row)| is_apart(row)) {
                 explanation.push(say!(
                     "At the other end, it is {} {}.",
                     bars.figure(row),
