@@ -142,3 +142,12 @@ fn a_flag_that_names_its_cut_is_made_from_the_number() {
     }));
     assert_apart(&run, ["delay", "over15"]);
 }
+
+#[test]
+fn a_flag_for_a_reading_under_its_limit_is_part_of_the_reading() {
+    let run = explore(&sheet(400, 32, |random, _| {
+        let (lead, limit) = (noise(random).exp(), pick(random, &["0.4", "0.9"]).parse::<f64>().unwrap());
+        row! { "lead": cents(lead.max(limit)), "lead_censored": u8::from(lead < limit) }
+    }));
+    assert_apart(&run, ["lead", "lead_censored"]);
+}

@@ -29,6 +29,7 @@ const MOST_PAIRED: usize = 45;
 const COMMON: WordList =
     WordList("total average number of per in to from is has the id count amount rate time date percent type");
 const UNSIGNED: WordList = WordList("absolute abs squared");
+const CENSORED: WordList = WordList("cen cens censor censored");
 const AGES: WordList = WordList("age years tenure experience seniority");
 const SPAN: WordList = WordList("time duration length stay nights days hours minutes seconds tenure age");
 
@@ -166,6 +167,13 @@ impl Study {
         let made = [(a, b), (b, a)].into_iter().find(|(made, from)| made.variable.is_named_after(from.variable));
         match made {
             _ if [a, b].iter().any(|it| it.variable.is_named(UNSIGNED)) && are_akin(a, b) => Some(Link::Definition),
+            // A flag for a reading under its limit, or for the end of a follow-up, is part of that reading or that time.
+            _ if [a, b].iter().any(|it| it.variable.is_named(CENSORED)) && (are_akin(a, b) || r.abs() > 0.4) => {
+                Some(Link::Definition)
+            }
+            Some((made, from)) if made.variable.name.starts_with("time") && from.measure.is_none() => {
+                Some(Link::Definition)
+            }
             // In a series, `sales_1` is the sales of the period before.
             Some((made, _)) if self.is_series && made.variable.name.ends_with(char::is_numeric) => Some(Link::Copy),
             Some(_) if r.abs() > 0.7 => Some(Link::Copy),
