@@ -16,8 +16,12 @@ use vocabulary::{
     SCALES, UNIT_SYMBOLS, UNIT_WORDS,
 };
 
-/// Before a slash, these are given for each of something.
+/// Before a slash, the first of these are given for each of the second.
 const RATED: WordList = WordList("cost price revenue value spend profit rent fee sales pay wage calories miles");
+const RATED_BY: WordList = WordList(
+    "unit each item piece click conv conversion lead order visit user customer employee person head capita share serving \
+     hour hr day night week month mo year yr mile gallon sq sqft",
+);
 
 /// Ends the name of the table that gives a table with a column for each year again, with a row for each.
 pub const BY_YEAR: &str = "_by_year";
@@ -52,12 +56,15 @@ pub fn terms(name: &str) -> Vec<String> {
     text.split_whitespace().map(str::to_owned).collect()
 }
 
-/// `# of nights` is their number, and `cost / click` is for each. `City/Town` is either.
+/// `# of nights` is their number, and `cost / click` is for each. `Profit/Loss` is either.
 fn with_signs_written(name: &str) -> Cow<'_, str> {
-    let is_a_rate = |of: &str| words(of).last().is_some_and(|last| RATED.has(last));
+    let is_a_rate = |of: &str, per: &str| {
+        words(of).last().is_some_and(|last| RATED.has(last))
+            && words(per).first().is_some_and(|first| is_unit(first) || RATED_BY.has(first))
+    };
     match (name.strip_prefix("# of "), name.split_once('/')) {
         (Some(counted), _) => format!("number of {counted}").into(),
-        (_, Some((of, per))) if is_a_rate(of) && !is_a_rate(per) => format!("{of} per {per}").into(),
+        (_, Some((of, per))) if is_a_rate(of, per) => format!("{of} per {per}").into(),
         _ => name.into(),
     }
 }
@@ -299,7 +306,8 @@ mod tests {
             ("#", "#"),
             ("# of nights", "number of nights"),
             ("Price/kg", "price per kg"),
-            ("Cost/Price", "cost price"),
+            ("Cost / conv.", "cost per conv"),
+            ("Profit/Loss", "profit loss"),
             ("Sq. Ft.", "sq ft"),
             ("Network", "network"),
         ] {
