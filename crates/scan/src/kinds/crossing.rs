@@ -96,7 +96,7 @@ impl Pattern for Crossing {
         let [first, second] = [rows[0], rows[1]].map(|row| cells.figure(row, &count));
         let explanation = vec![
             say!("That compares {} {} with {}.", first, study.nouns(), second),
-            say!("{}, the figures are {} and {}.", words::capitalised(&part.outside), group_only, neither),
+            say!("Among the other {} the figures are {} and {}.", study.nouns(), group_only, neither),
         ];
         let why_it_matters = match self.is_turned {
             true => say!(
@@ -106,7 +106,7 @@ impl Pattern for Crossing {
                 &part.by
             ),
             false => say!(
-                "The overall gap by {} understates it {} and says nothing about the others.",
+                "A decision that rests on the overall gap by {} applies only {}, where the gap is wider.",
                 &group.by,
                 &part.inside
             ),
