@@ -167,10 +167,8 @@ impl Study {
         let made = [(a, b), (b, a)].into_iter().find(|(made, from)| made.variable.is_named_after(from.variable));
         match made {
             _ if [a, b].iter().any(|it| it.variable.is_named(UNSIGNED)) && are_akin(a, b) => Some(Link::Definition),
-            // A flag for a reading under its limit, or for the end of a follow-up, is part of that reading or that time.
-            _ if [a, b].iter().any(|it| it.variable.is_named(CENSORED)) && (are_akin(a, b) || r.abs() > 0.4) => {
-                Some(Link::Definition)
-            }
+            // A flag for a reading under its limit is part of that reading, and the time to an event is part of the event.
+            _ if [a, b].iter().any(|it| it.variable.is_named(CENSORED)) && are_akin(a, b) => Some(Link::Definition),
             Some((made, from)) if made.variable.name.starts_with("time") && from.measure.is_none() => {
                 Some(Link::Definition)
             }
