@@ -20,6 +20,10 @@ const ENOUGH: usize = 8;
 impl Study {
     /// The worth of each lead. The best is worth the highest score, so that studies can be compared.
     pub(crate) fn appeals(&self, leads: &[Lead]) -> Vec<f64> {
+        // A goal says what this reader cares for, which the odds only guess at.
+        if !self.focus.targets.is_empty() || self.focus.counts_rows {
+            return leads.iter().map(|lead| lead.score).collect();
+        }
         let appeals = leads.iter().map(|lead| self.appeal(lead, leads)).collect_vec();
         let scale = leads.iter().map(|lead| lead.score).fold(0.0, f64::max)
             / appeals.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
@@ -27,8 +31,7 @@ impl Study {
     }
 
     fn appeal(&self, lead: &Lead, all: &[Lead]) -> f64 {
-        // A goal says what this reader cares for, which the odds only guess at.
-        if lead.kind == Kind::DataQuality || !self.focus.targets.is_empty() || self.focus.counts_rows {
+        if lead.kind == Kind::DataQuality {
             return lead.score;
         }
         let target = lead.target.and_then(|id| self.measure_of(id));

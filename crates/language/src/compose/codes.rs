@@ -6,6 +6,9 @@ use crate::question::{Intent, Quantity, Question, Test, number_name};
 
 /// An age of `999` is not over 65, and not among those of whom a share is. A list of rows shows them as they are.
 pub fn leave_out_codes(question: &mut Question) {
+    if matches!(question.intent, Intent::Rows { .. }) {
+        return;
+    }
     let code = |test: &Test| test.field()?.code.filter(|_| test.interval().is_some());
     let passes =
         |test: &&Test| test.interval().zip(code(test)).is_some_and(|((low, high), it)| (low..=high).contains(&it));
@@ -15,7 +18,7 @@ pub fn leave_out_codes(question: &mut Question) {
         picks.iter().copied().filter(passes).chain(parts).filter(|it| code(it).is_some() && !it.names_the_code());
     let added = ranges.filter_map(Test::field).dedup().filter_map(|field| {
         let is_settled = picks.iter().any(|it| it.field() == Some(field) && it.names_the_code());
-        let real = Test::real(field, &[]).filter(|_| !is_settled && !matches!(question.intent, Intent::Rows { .. }))?;
+        let real = Test::real(field, &[]).filter(|_| !is_settled)?;
         Some(Test::Once(Box::new(real), format!("not the likely code {}", number_name(field.code?))))
     });
     let added = added.collect_vec();

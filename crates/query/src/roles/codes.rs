@@ -42,10 +42,13 @@ fn is_all_nines(value: f64) -> bool {
     value.abs() >= 9.0 && 10_f64.powi((value.abs() + 1.0).log10().round() as i32) == value.abs() + 1.0
 }
 
+fn is_a_high_code(value: f64, terms: &[String]) -> bool {
+    value > 9.0 && is_all_nines(value) && !PRICED.has_any(terms)
+}
+
 /// The least of a survey's codes such as `97`, `98` and `99`, where there are several, apart from all other values.
-pub fn first_of_several(values: &[f64], terms: &[String]) -> Option<f64> {
-    let [(low, ..), (high, next, _)] = extremes(values);
-    let is_coded = high > 9.0 && is_all_nines(high) && next >= high - 2.0 && !PRICED.has_any(terms);
+pub fn first_of_several(values: &[f64], [(low, ..), (high, next, _)]: Extremes, terms: &[String]) -> Option<f64> {
+    let is_coded = is_a_high_code(high, terms) && next >= high - 2.0;
     let first = is_coded.then(|| values.iter().copied().filter(|it| *it >= high - 2.0).fold(high, f64::min))?;
     let most = values.iter().copied().filter(|it| *it < first).reduce(f64::max)?;
     (first.fract() == 0.0 && first - most >= most - low).then_some(first)
@@ -54,7 +57,7 @@ pub fn first_of_several(values: &[f64], terms: &[String]) -> Option<f64> {
 /// A value that looks like a code, repeats, and stands apart from all others.
 pub fn code([(low, next_low, lows), (high, next_high, highs)]: Extremes, terms: &[String]) -> Option<f64> {
     let is_apart = |gap: f64| gap >= 0.5 * (next_high - next_low);
-    if highs > 1 && high > 9.0 && !PRICED.has_any(terms) && is_all_nines(high) && is_apart(high - next_high) {
+    if highs > 1 && is_a_high_code(high, terms) && is_apart(high - next_high) {
         return Some(high);
     }
     let is_a_code = lows > 1 && (low == -1.0 && !SIGNED.has_any(terms) || low < 0.0 && is_all_nines(low));

@@ -119,10 +119,9 @@ impl Challenge {
         {
             return None;
         }
-        let is_stronger = |it: &Breakdown| {
-            let own = breakdowns.iter().find(|own| own.parts(study).1.id == by.id);
-            it.parts(study).1.is_binned && own.is_some_and(|own| it.strength > own.strength)
-        };
+        let own = breakdowns.iter().find(|own| own.parts(study).1.id == by.id);
+        let is_stronger =
+            |it: &Breakdown| it.parts(study).1.is_binned && own.is_some_and(|own| it.strength > own.strength);
         let is_its_source = |it: &&Breakdown| {
             let other = it.parts(study).1;
             study.by_definition(other, by) && other.family != by.family && !other.shares_a_word_with(by)

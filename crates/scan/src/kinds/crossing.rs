@@ -29,9 +29,13 @@ impl Pattern for Crossing {
         let leads = found.iter().filter(|it| it.kind == Kind::Gap && it.is_sharp).filter_map(|contrast| {
             let drill = contrast.drill.as_ref().filter(|drill| !drill.needs_both)?;
             let ((target, by), other) = (contrast.parts(study), &study.dimensions[drill.part.dimension]);
-            let is_turned = drill.elsewhere == Elsewhere::Turned;
+            let (group, part) = (contrast.group.clone(), drill.part.clone());
+            let values = [group.values(study), part.values(study)].concat();
             // A cut that was picked for the widest gap says little about the rows beyond it.
             let is_told = drill.elsewhere != Elsewhere::Narrower && !other.is_binned;
+            if !is_told || other.interest <= 0.0 || target.is_mix() || values.len() > 3 {
+                return None;
+            }
             let drilled = found.iter().filter(|it| it.target == contrast.target).count();
             let test = Bar::Further(drilled).test(
                 study,
@@ -41,13 +45,11 @@ impl Pattern for Crossing {
                 drill.p,
                 drill.comparisons,
             )?;
-            let (group, part) = (contrast.group.clone(), drill.part.clone());
-            let values = [group.values(study), part.values(study)].concat();
+            let is_turned = drill.elsewhere == Elsewhere::Turned;
             let crossing = Self { target: contrast.target, group, part, is_higher: contrast.is_higher, is_turned };
             let effect = target.weigh(contrast.felt_effect(study).max(drill.interaction));
             let lead = Lead::new(Kind::Segment, WORTH * contrast.importance(study), effect, crossing);
-            (is_told && other.interest > 0.0 && !target.is_mix() && values.len() <= 3)
-                .then(|| lead.of(target).by(by).by(other).naming(values).tested(test))
+            Some(lead.of(target).by(by).by(other).naming(values).tested(test))
         });
         leads.collect()
     }

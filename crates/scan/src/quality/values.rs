@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use vouch_evidence::{Querier, numbers, say};
 use vouch_query::names::{self, WordList};
-use vouch_query::roles::codes::{self, FEWEST_VALUES, SIGNED, extremes};
+use vouch_query::roles::codes::{self, Extremes, FEWEST_VALUES, SIGNED, extremes};
 use vouch_query::{Expr, Unit};
 
 use super::{Fault, affected, how_many, lead};
@@ -44,9 +44,9 @@ pub struct Suspect {
     flaw: Flaw,
 }
 
-fn placeholder(values: &[f64], may_be_zero: bool, name: &str) -> Option<f64> {
-    let ends @ [(low, next_low, lows), _] = extremes(values);
-    codes::code(ends, &names::terms(name)).or_else(|| {
+fn placeholder(values: &[f64], ends: Extremes, may_be_zero: bool, terms: &[String]) -> Option<f64> {
+    let [(low, next_low, lows), _] = ends;
+    codes::code(ends, terms).or_else(|| {
         let mean = values.iter().filter(|value| !value.is_nan()).sum::<f64>() / values.len() as f64;
         let is_rare = (lows as f64) < RARELY * values.len() as f64;
         (low == 0.0 && !may_be_zero && is_rare && next_low > 0.25 * mean).then_some(low)
@@ -65,9 +65,10 @@ impl Flaw {
         study.table.column(column)?.stats.as_ref().filter(|stats| stats.distinct >= FEWEST_VALUES)?;
         let is_impossible = negative > 0.0 && negative < RARELY && measure.is_named(NEVER_NEGATIVE);
         let may_be_zero = measure.nature != Nature::Level || matches!(measure.unit, Unit::Share | Unit::Percent);
-        placeholder(&measure.values, may_be_zero, column)
+        let (ends, terms) = (extremes(&measure.values), names::terms(column));
+        placeholder(&measure.values, ends, may_be_zero, &terms)
             .map(Self::Placeholder)
-            .or_else(|| codes::first_of_several(&measure.values, &names::terms(column)).map(Self::Codes))
+            .or_else(|| codes::first_of_several(&measure.values, ends, &terms).map(Self::Codes))
             .or((is_impossible && !measure.is_named(SIGNED)).then_some(Self::Negative))
     }
 
@@ -232,12 +233,12 @@ impl Pattern for Suspect {
 mod tests {
     use super::*;
 
+    fn placeholder_in(values: &[f64], name: &str) -> Option<f64> {
+        placeholder(values, extremes(values), false, &names::terms(name))
+    }
+
     fn among_ages(extra: &[f64]) -> Option<f64> {
-        placeholder(
-            &(0..200).map(|at| f64::from(18 + at % 60)).chain(extra.iter().copied()).collect::<Vec<_>>(),
-            false,
-            "age",
-        )
+        placeholder_in(&(0..200).map(|at| f64::from(18 + at % 60)).chain(extra.iter().copied()).collect_vec(), "age")
     }
 
     #[test]
@@ -250,7 +251,7 @@ mod tests {
     #[test]
     fn a_price_may_end_in_nines() {
         let values = (0..200).map(|at| f64::from(20 + at)).chain([999.0; 3]).collect::<Vec<_>>();
-        assert_eq!(["unit_price", "weight"].map(|name| placeholder(&values, false, name)), [None, Some(999.0)]);
+        assert_eq!(["unit_price", "weight"].map(|name| placeholder_in(&values, name)), [None, Some(999.0)]);
     }
 
     #[test]

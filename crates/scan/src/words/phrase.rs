@@ -331,10 +331,9 @@ fn things_counted(by: &Dimension) -> Option<&str> {
 }
 
 fn hours(by: &Dimension, levels: Range<usize>) -> String {
-    let hour = |level: usize| by.hour(level);
     match (levels.start == 0, levels.end == by.levels.len()) {
-        (_, true) => format!("from {} on", hour(levels.start)),
-        (true, false) => format!("before {}", hour(levels.end)),
-        (false, false) => format!("between {} and {}", hour(levels.start), hour(levels.end)),
+        (_, true) => format!("from {} on", by.hour(levels.start)),
+        (true, false) => format!("before {}", by.hour(levels.end)),
+        (false, false) => format!("between {} and {}", by.hour(levels.start), by.hour(levels.end)),
     }
 }
