@@ -87,3 +87,16 @@ fn a_group_that_follows_a_stronger_driver_says_that_it_cannot_be_told_from_it() 
     let explanation = &found(&run, Kind::Gap, &["damaged", "service"]).explanation;
     assert!(explanation.contains("cannot be told apart from the difference by weight"), "{explanation}");
 }
+
+#[test]
+fn only_a_true_step_is_called_one() {
+    let is_called_a_step = |width: f64| {
+        let run = explore(&sheet(6_000, 10, |random, _| {
+            let weight = random.random_range(0.0..100.0_f64);
+            let fee = 15.0 + 12.0 * ((weight - 25.0) / width + 0.5).clamp(0.0, 1.0) + 5.0 * noise(random);
+            row! { "weight": cents(weight), "fee": cents(fee) }
+        }));
+        found(&run, Kind::Threshold, &["fee", "weight"]).explanation.contains("in one step")
+    };
+    assert_eq!([0.1, 30.0].map(is_called_a_step), [true, false]);
+}

@@ -89,8 +89,10 @@ impl Pattern for Threshold {
         let shape = match (is_window, contrast.is_higher) {
             (true, true) => Some(say!("It is lower at both ends of the range.")),
             (true, false) => Some(say!("It is higher at both ends of the range.")),
-            (false, _) => (contrast.is_sharp && cut.is_some_and(|cut| is_one_step(&bars.values(), cut)))
-                .then(|| say!("Most of the change comes in one step, at that point.")),
+            (false, _) => (contrast.is_sharp
+                && jumps_at_its_cut(study, contrast, &inside)
+                && cut.is_some_and(|cut| is_one_step(&bars.values(), cut)))
+            .then(|| say!("Most of the change comes in one step, at that point.")),
         };
         let explanation = [Some(sides.size(study, target)), shape, contrast.drill_down(study, &sides)];
         let explanation = explanation.into_iter().flatten().chain([contrast.challenge.outcome(study)]).collect();
@@ -123,6 +125,14 @@ impl Pattern for Threshold {
             draft,
         }))
     }
+}
+
+/// Do the two levels that meet at the cut show half of the gap? A chart's wide bands make a step of any steep slope.
+fn jumps_at_its_cut(study: &Study, contrast: &Contrast, inside: &Range<usize>) -> bool {
+    let breakdown = &study.contrasts().breakdowns[contrast.target][contrast.group.dimension];
+    let cut = if inside.start > 0 { inside.start } else { inside.end };
+    let (below, above) = (breakdown.sum(0..cut), breakdown.sum(cut..breakdown.tallies.len()));
+    (breakdown.tallies[cut].mean() - breakdown.tallies[cut - 1].mean()) / (above.mean() - below.mean()) > 0.5
 }
 
 /// Is most of the change in the means just before the band at `cut`? Ranks can jump where the means climb by steps.
