@@ -2,6 +2,9 @@
 
 use vouch_query::{Unit, Value};
 
+/// Amounts that differ by less than this share of their size are the same to a reader.
+const LEAST_SPAN: f64 = 1e-5;
+
 /// A number for a sentence: about three significant digits, and whole numbers in full below a million.
 pub fn in_prose(number: f64, unit: &Unit) -> String {
     let sign = if number < 0.0 { "-" } else { "" };
@@ -18,6 +21,22 @@ pub fn in_prose(number: f64, unit: &Unit) -> String {
         Unit::Plain | Unit::Count => amount(size),
     };
     format!("{sign}{digits}")
+}
+
+/// One of some amounts that run from `low` to `high`, with the decimals that it takes to tell those two apart.
+pub fn in_prose_between(number: f64, (low, high): (f64, f64), unit: &Unit) -> String {
+    let (span, size) = (high - low, low.abs().max(high.abs()));
+    if in_prose(low, unit) != in_prose(high, unit) || span <= LEAST_SPAN * size {
+        return in_prose(number, unit);
+    }
+    let digits = grouped(number.abs(), (-span.log10()).ceil().max(0.0) as usize);
+    let sign = if number < 0.0 { "-" } else { "" };
+    match unit {
+        Unit::Plain => format!("{sign}{digits}"),
+        Unit::Currency(symbol) => format!("{sign}{symbol}{digits}"),
+        Unit::Named(word) => format!("{sign}{}", with_word(&digits, word)),
+        _ => in_prose(number, unit),
+    }
 }
 
 /// Any cell for a sentence.
@@ -102,5 +121,15 @@ mod tests {
         ] {
             assert_eq!(in_prose(number, &unit), written);
         }
+    }
+
+    #[test]
+    fn amounts_that_would_round_alike_get_more_decimals() {
+        let both = |low, high, unit: Unit| [low, high].map(|it| in_prose_between(it, (low, high), &unit));
+        assert_eq!(both(176.81, 177.36, Unit::Plain), ["176.8", "177.4"]);
+        assert_eq!(both(-25.031, -25.008, Unit::Named("mm".into())), ["-25.03 mm", "-25.01 mm"]);
+        assert_eq!(both(12.639, 14.2, Unit::Plain), ["12.6", "14.2"]);
+        assert_eq!(both(0.3, 0.1 + 0.2, Unit::Plain), ["0.3", "0.3"]);
+        assert_eq!(both(0.501, 0.503, Unit::Share), ["50%", "50%"]);
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 use crate::{Evidence, numbers};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,6 +107,15 @@ impl Evidence {
     /// A cell, rounded and in its column's unit.
     pub fn figure(&self, row: usize, column: &str) -> Sentence {
         self.figure_as(row, column, numbers::cell_in_prose(self.value(row, column), self.unit(column)))
+    }
+
+    /// A cell that is to be compared with the others of its column, which must not all round alike.
+    pub fn figure_among(&self, row: usize, column: &str) -> Sentence {
+        let all = (0..self.rows.len()).filter_map(|row| self.number(row, column));
+        match self.number(row, column).zip(all.minmax().into_option()) {
+            Some((own, ends)) => self.figure_as(row, column, numbers::in_prose_between(own, ends, self.unit(column))),
+            None => self.figure(row, column),
+        }
     }
 
     /// A cell without its sign, for "loses 120" and "fell 5%".

@@ -59,7 +59,7 @@ pub struct Column {
     /// Each value includes those before it, as the cases to date and a balance do.
     pub is_running_total: bool,
     /// A number that probably stands for "unknown": `999`.
-    pub code: Option<f64>,
+    pub code: Option<crate::roles::codes::Code>,
     /// In a flag or an outcome, the value whose share is "the rate": `yes`, `1`, `Declined`.
     pub event: Option<Value>,
     /// In a status, the values at which the outcome is not yet known: `Pending`.

@@ -6,6 +6,7 @@
 pub mod analysis;
 pub mod anomaly;
 mod appeal;
+mod budget;
 mod contrast;
 mod hypothesis;
 mod kinds;
@@ -21,7 +22,8 @@ pub mod tables;
 pub mod tally;
 pub mod words;
 
+pub use budget::Test;
 pub use hypothesis::Supposition;
-pub use lead::{Lead, Pattern, Proved, Test, Writeup};
+pub use lead::{Lead, Pattern, Proved, Writeup};
 pub use rank::Ranking;
 pub use study::{Focus, Study};

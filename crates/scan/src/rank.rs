@@ -9,13 +9,15 @@ use crate::study::{Order, VariableId};
 use crate::{Lead, Study, words};
 
 /// A lead worth less than this share of the best is not worth the reader's time.
-const LEAST_SHARE_OF_BEST: f64 = 0.01;
+const LEAST_SHARE_OF_BEST: f64 = 0.002;
+/// One worth less than this share does not lengthen a headline.
+const LEAST_COMPANION: f64 = 0.1;
 /// What is left of a lead's worth after one that says the same, one with the same explainer, and so on.
 const SAME_PAIR: f64 = 0.04;
 const SAME_EXPLAINER: f64 = 0.75;
 const SAME_TARGET: f64 = 0.92;
 const SAME_GUESSED_TARGET: f64 = 0.75;
-/// A lead with less than this left only repeats the other.
+/// A lead with less than this left, and with no column of its own, only repeats the other.
 const REPEAT: f64 = 0.1;
 const SAME_TABLE: f64 = 0.9;
 const SAME_LESSER_TABLE: f64 = 0.45;
@@ -46,6 +48,8 @@ pub struct Ranking {
     /// The worth of the last pick, and the yardstick for those to come.
     picked: f64,
     best: f64,
+    /// The worth of the best lead before any pick.
+    most_worth: f64,
     studies: i32,
     main: Option<Arc<Study>>,
     has_shown_a_join: bool,
@@ -55,6 +59,8 @@ pub struct Ranking {
 struct Waiting {
     /// What is left of its score.
     worth: f64,
+    /// Its worth before any pick.
+    first_worth: f64,
     study: Arc<Study>,
     lead: Lead,
 }
@@ -78,14 +84,14 @@ impl Ranking {
         let is_lesser = self.studies > 1;
         let described =
             |lead: &Lead| if is_lesser && lead.kind == Kind::Concentration { LESSER_DESCRIPTION } else { 1.0 };
-        let waiting = |(appeal, lead): (f64, Lead)| Waiting {
-            worth: of_table * appeal * steered(&lead) * described(&lead),
-            study: Arc::clone(study),
-            lead,
+        let waiting = |(appeal, lead): (f64, Lead)| {
+            let worth = of_table * appeal * steered(&lead) * described(&lead);
+            Waiting { worth, first_worth: worth, study: Arc::clone(study), lead }
         };
         self.waiting.extend(study.appeals(&leads).into_iter().zip(leads).filter(|it| it.0 > 0.0).map(waiting));
         self.waiting.sort_by(|a, b| b.worth.total_cmp(&a.worth));
         self.waiting.truncate(MOST_RANKED);
+        self.most_worth = self.waiting.first().map_or(0.0, |it| it.worth);
     }
 
     /// Takes the best lead that is left, if it is worth showing.
@@ -97,9 +103,20 @@ impl Ranking {
         if worth(&self.waiting[at]) < LEAST_SHARE_OF_BEST * self.best {
             return None;
         }
-        let Waiting { worth, study, lead } = self.waiting.remove(at);
+        let Waiting { worth, study, lead, .. } = self.waiting.remove(at);
         self.picked = worth;
         Some((study, lead))
+    }
+
+    /// Takes the best lead that is left and shares the story of one of `hosts`, with the place of the closest of those.
+    pub fn pick_companion(&mut self, hosts: &[(&Arc<Study>, &Lead)]) -> Option<(usize, Lead)> {
+        self.waiting.sort_by(|a, b| a.first_worth.total_cmp(&b.first_worth));
+        let least = LEAST_COMPANION * self.most_worth;
+        std::iter::from_fn(|| self.waiting.pop_if(|it| it.first_worth >= least)).find_map(|it| {
+            let own = hosts.iter().enumerate().filter(|(_, (study, _))| Arc::ptr_eq(study, &it.study));
+            let related = own.filter_map(|(at, (study, host))| Some((at, it.lead.closeness_to(host, study)?)));
+            related.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| (at, it.lead))
+        })
     }
 
     /// Discounts what is left by how much of it the last pick, `shown`, has told.
@@ -117,8 +134,10 @@ impl Ranking {
         for it in &mut self.waiting {
             if Arc::ptr_eq(study, &it.study) {
                 let is_main = self.main.as_ref().is_some_and(|main| Arc::ptr_eq(main, study));
-                let novelty = Some(novelty(study, &it.lead, shown, &mut association)).filter(|it| *it >= REPEAT);
-                it.worth *= if is_main { SAME_TABLE } else { SAME_LESSER_TABLE } * novelty.unwrap_or(0.0);
+                let novelty = novelty(study, &it.lead, shown, &mut association);
+                let is_repeat = novelty < REPEAT && has_the_columns_of(study, &it.lead, shown);
+                it.worth *=
+                    if is_main { SAME_TABLE } else { SAME_LESSER_TABLE } * if is_repeat { 0.0 } else { novelty };
             } else if (it.lead.kind == shown.kind || (is_temporal(it.lead.kind) && is_temporal(shown.kind)))
                 && shown.values.iter().any(|it| words::is_telling(it))
                 && it.lead.values == shown.values
@@ -140,6 +159,14 @@ fn needs_a_join(study: &Study, lead: &Lead) -> bool {
         && study.focus.targets.is_empty()
         && lead.explainers.last().is_some_and(|&id| study.is_from_parent(study.variable(id)))
         && !is_temporal(lead.kind)
+}
+
+/// Is it about the columns of `shown`, or ones that follow from those by definition?
+fn has_the_columns_of(study: &Study, lead: &Lead, shown: &Lead) -> bool {
+    let variables =
+        |it: &Lead| it.target.iter().chain(it.explainers.first()).map(|&id| study.variable(id)).collect_vec();
+    let told = shown.target.iter().chain(&shown.explainers).map(|&id| study.variable(id));
+    variables(lead).into_iter().all(|own| told.clone().any(|other| study.by_definition(own, other)))
 }
 
 /// Is it only that a table has come to have more rows, or fewer? The tables of one business grow together.

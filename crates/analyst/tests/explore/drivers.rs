@@ -100,3 +100,71 @@ fn only_a_true_step_is_called_one() {
     };
     assert_eq!([0.1, 30.0].map(is_called_a_step), [true, false]);
 }
+
+#[test]
+fn means_that_would_round_alike_are_told_apart() {
+    let run = explore(&sheet(300, 21, |random, at| {
+        let diameter = 25.01 + 0.02 * f64::from(at % 4 == 2) + 0.01 * noise(random);
+        row! { "depot": DEPOTS[at % 4], "diameter": format!("{diameter:.4}") }
+    }));
+    let headline = &found(&run, Kind::Gap, &["diameter", "depot"]).headline;
+    assert!(headline.contains(" 25.03 ") && headline.contains(" 25.01 "), "{headline}");
+}
+
+/// Returns of 42 and of `others` in 100 parcels each, with the service given again under `copies` more names.
+fn returns_by_service(others: usize, copies: usize) -> Sheet {
+    sheet(200, 0, |_, at| {
+        let (service, returns) = if at < 100 { ("express", 42) } else { ("economy", others) };
+        let copies = (0..copies).map(|copy| (["mode", "lane", "tariff"][copy].to_owned(), format!("{service} {copy}")));
+        row! { "service": service, "returned": at % 100 < returns }.into_iter().chain(copies).collect()
+    })
+}
+
+#[test]
+fn the_budget_goes_to_the_comparisons_that_a_table_allows() {
+    // Fisher's test gives 0.010 for 24 returns, and 0.078 for 29.
+    for copies in [0, 3] {
+        assert_eq!(explore(&returns_by_service(24, copies)).findings.len(), 1);
+        assert_eq!(headlines(&explore(&returns_by_service(29, copies))), [""; 0]);
+    }
+}
+
+#[test]
+fn a_weak_driver_is_told_only_beside_a_clear_one() {
+    let with_lift = |lift: f64| {
+        explore(&sheet(400, 0, |_, at| {
+            // Each mix of shift and route has the same spread, so nothing differs but what is planted.
+            let (is_night, is_coast, spread) = (at % 2 == 0, at / 2 % 2 == 0, (at / 4) as f64 / 4.0);
+            let score = 50.0 + spread + lift * f64::from(is_night) + 1.8 * f64::from(is_coast);
+            row! {
+                "shift": if is_night { "night" } else { "day" }, "route": if is_coast { "coast" } else { "hills" },
+                "depot": DEPOTS[at / 4 % 4], "score": cents(score),
+            }
+        }))
+    };
+    assert_eq!(headlines(&with_lift(0.0)), [""; 0]);
+    found(&with_lift(4.0), Kind::Gap, &["score", "route"]);
+}
+
+#[test]
+fn a_group_that_has_its_columns_name_is_not_named_twice() {
+    let run = explore(&sheet(300, 22, |random, at| {
+        let score = 50.0 + 8.0 * f64::from(at % 2 == 0) + 5.0 * noise(random);
+        row! { "treatment": ["treatment", "placebo"][at % 2], "score": cents(score) }
+    }));
+    let headline = &run.findings[0].headline;
+    assert!(
+        headline.contains(" in the treatment group, ") && headline.ends_with(" in the placebo group."),
+        "{headline}"
+    );
+}
+
+#[test]
+fn a_code_beside_a_short_scale_is_not_averaged() {
+    let run = explore(&sheet(600, 23, |random, at| {
+        let answer = random.random_range(1..4) + 2 * usize::from(at % 4 == 0);
+        row! { "depot": DEPOTS[at % 4], "satisfaction": if at % 15 == 0 { 99 } else { answer } }
+    }));
+    let headline = &found(&run, Kind::Gap, &["satisfaction", "depot"]).headline;
+    assert!(["is 3.9", "is 4"].iter().any(|it| headline.contains(it)), "{headline}");
+}

@@ -16,6 +16,7 @@ macro_rules! row {
 
 // Declared after the macro, which it uses.
 mod children;
+mod companions;
 mod cross_tables;
 mod definitions;
 mod drivers;

@@ -213,3 +213,36 @@ fn hours_that_were_converted_name_their_zone() {
     let headline = &found(&run, Kind::Season, &["sent_at"]).headline;
     assert!(headline.contains("from 14:00 UTC to 17:00 UTC"), "{headline}");
 }
+
+#[test]
+fn a_flag_for_a_month_has_no_season() {
+    let run = explore(&sheet(96, 31, |random, at| {
+        let month = NaiveDate::from_ymd_opt(2015 + at as i32 / 12, at as u32 % 12 + 1, 1).unwrap();
+        row! { "month": month, "claims": cents(100.0 + noise(random)), "dec": u8::from(at % 12 == 11) }
+    }));
+    assert_eq!(headlines(&run), [""; 0]);
+}
+
+#[test]
+fn a_trend_does_not_start_from_a_few_rows() {
+    let run = explore(&sheet(1_000, 32, |random, at| {
+        // The first year has two rows, and the seven after it have all the others.
+        let days = if at < 2 { 200 * at as u64 } else { random.random_range(366..2_922) };
+        let day = NaiveDate::from_ymd_opt(2016, 1, 1).unwrap() + Days::new(days);
+        row! { "sent_on": day, "rating": cents(50.0 + days as f64 / 100.0 + 4.0 * noise(random)) }
+    }));
+    let headline = &found(&run, Kind::Trend, &["rating", "sent_on"]).headline;
+    assert!(!headline.contains(" in 2016 "), "{headline}");
+}
+
+#[test]
+fn the_season_of_a_single_year_says_that_it_may_not_repeat() {
+    let run = explore(&sheet(3_000, 33, |random, _| {
+        let month = random.random_range(1..13);
+        let delay = 20.0 + 6.0 * f64::from([2, 7, 11].contains(&month)) + 4.0 * noise(random);
+        row! { "sent_on": NaiveDate::from_ymd_opt(2024, month, random.random_range(1..29)).unwrap(), "delay": cents(delay) }
+    }));
+    let finding = found(&run, Kind::Season, &["delay", "sent_on"]);
+    assert_eq!(finding.values, ["February", "July", "November"]);
+    assert!(finding.explanation.contains("repeat"), "{}", finding.explanation);
+}

@@ -10,9 +10,7 @@ use vouch_query::{Expr, Plan, Unit};
 use super::grouped::Grouped;
 use super::{Answered, Answering, Stop};
 use crate::Declined;
-use crate::question::{
-    Bound, Facts, Intent, Places, Quantity, Question, Statistic, Test, Threshold, header, number_name,
-};
+use crate::question::{Bound, Facts, Intent, Places, Quantity, Question, Statistic, Test, Threshold, header};
 
 /// A column that holds the first measure as another reading has it.
 pub struct Rival {
@@ -84,7 +82,7 @@ impl Answering<'_> {
     fn without_code(&self) -> Option<Quantity> {
         let Quantity::Of(statistic, field) = self.question.measures.first()? else { return None };
         let expr = Expr::Case(vec![(Test::real(field, &self.question.filters)?.expr(), field.expr.clone())], None);
-        let name = format!("{} without the likely code {}", field.name, number_name(field.code?));
+        let name = format!("{} without the likely code {}", field.name, field.code?);
         Some(Quantity::Of(*statistic, Facts { name, expr, code: None, ..Facts::clone(field) }.into()))
     }
 
@@ -110,12 +108,13 @@ impl Answering<'_> {
         let first = &self.question.measures[0];
         if self.without_code().as_ref() == Some(rival)
             && let Some(field) = first.field()
-            && let Some(code) = field.code.map(number_name)
+            && let Some(code) = field.code
         {
+            let real = if code.is_several() { "under" } else { "not" };
             return format!(
-                "The order turns on the values of {code}, which may stand for “unknown”. Add “where {} is not {code}”, \
+                "The order turns on the values of {code}, which may stand for “unknown”. Add “where {} is {real} {}”, \
                  or ask for all groups.",
-                field.name
+                field.name, code.0
             );
         }
         let [guess, rival] = [first, rival].map(|it| it.name(&self.question.cases));
@@ -239,7 +238,14 @@ impl Answering<'_> {
             column: grouped.output(&header, expr, first.unit()),
             lead,
         };
-        others.into_iter().map(rival).collect()
+        let mut rivals = others.into_iter().map(rival).collect_vec();
+        // A code is no value, so the figure without it is the one that is told, charted and ranked by.
+        let real = self.without_code().and_then(|real| self.rival_measures().iter().position(|it| *it == real));
+        if let Some((rival, code)) = real.and_then(|at| rivals.get_mut(at)).zip(first.field().and_then(|it| it.code)) {
+            std::mem::swap(&mut grouped.measures[0], &mut rival.column);
+            rival.lead = format!("That leaves out the likely code {code}. The figure with it is");
+        }
+        rivals
     }
 }
 

@@ -55,7 +55,7 @@ pub fn follow_up(scope: &Scope, phrases: Vec<Phrase>, earlier: &Question) -> Com
     super::account::account_for(&draft.phrases, &question)?;
     super::units::keep_apart(scope, &mut question)?;
     check(scope, &question)?;
-    super::count_once(scope, &mut question)?;
+    super::keep_true_rows(scope, &mut question)?;
     Ok(question)
 }
 

@@ -36,7 +36,6 @@ pub use check::check;
 pub use follow_up::{follow_up, is_fragment};
 pub use sides::spell_out;
 use terms::Term;
-pub use totals::count_once;
 
 /// Why phrases make no question, in a sentence for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +54,13 @@ const NO_CAUSE: &str = "vouch explains a change over time, as in “why did it f
 const NOTHING_CHANGES: &str = "Say which measure grew or fell.";
 
 type Composed<T = ()> = Result<T, Trouble>;
+
+/// Keeps out the rows that would falsify a figure: totals beside their parts, and codes for "unknown".
+pub fn keep_true_rows(scope: &Scope, question: &mut Question) -> Composed {
+    totals::count_once(scope, question)?;
+    codes::leave_out_codes(question);
+    Ok(())
+}
 
 fn beyond<T>(why: impl Into<String>) -> Composed<T> {
     Err(Trouble::Beyond(why.into()))
@@ -207,7 +213,7 @@ impl<'a> Draft<'a> {
 
         units::keep_apart(self.scope, &mut self.question)?;
         check(self.scope, &self.question)?;
-        count_once(self.scope, &mut self.question)?;
+        keep_true_rows(self.scope, &mut self.question)?;
         Ok(self.question)
     }
 }

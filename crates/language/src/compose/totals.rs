@@ -42,7 +42,6 @@ pub fn count_once(scope: &Scope, question: &mut Question) -> Composed {
         });
     }
     question.filters.extend(added);
-    super::codes::leave_out_codes(question);
     Ok(())
 }
 

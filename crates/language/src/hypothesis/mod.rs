@@ -13,7 +13,7 @@ use itertools::Itertools;
 use vouch_evidence::Status;
 use vouch_query::{Catalog, ColumnRef, Expr, Measure, Supposed, Table, Value, names};
 
-use crate::compose::{Trouble, count_once};
+use crate::compose::{Trouble, keep_true_rows};
 use crate::grammar::claims::Part;
 use crate::grammar::{Cover, Input};
 use crate::lexicon::{self, Matcher, typos};
@@ -243,7 +243,7 @@ fn compared(input: &Input, cover: &Cover<Part>) -> Result<(Comparison, u32), Str
 fn unasked(scope: &Scope, filters: &[Test], sides: &Sides) -> Result<Vec<Test>, String> {
     let sides = if let Sides::Named(first, second) = sides { vec![first.clone(), second.clone()] } else { Vec::new() };
     let mut question = Question { filters: filters.to_vec(), sides, ..Question::default() };
-    count_once(scope, &mut question)
+    keep_true_rows(scope, &mut question)
         .map_err(|(Trouble::Misfit(why) | Trouble::Beyond(why) | Trouble::Unclear(why))| why)?;
     // The scan leaves out totals by itself, and says so in a note.
     Ok(question

@@ -6,6 +6,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use vouch_query::calendar::{MONTHS, Period, WEEKDAYS, day_name};
 use vouch_query::plan::{Grain, Part};
+use vouch_query::roles::codes::Code;
 use vouch_query::{ColumnRef, Expr, Type, Unit, Value, names};
 
 use crate::lexicon::thesaurus;
@@ -55,7 +56,7 @@ pub struct Facts {
     pub range: Option<(f64, f64)>,
     pub has_gaps: bool,
     /// A number that probably stands for "unknown".
-    pub code: Option<f64>,
+    pub code: Option<Code>,
     /// No two rows share a value.
     pub is_unique: bool,
     /// It is the name of each row, though a few may share one.

@@ -93,7 +93,7 @@ impl Test {
     /// The rows without the field's likely code for "unknown", unless some filter picks its values already.
     pub fn real(field: &Field, filters: &[Self]) -> Option<Self> {
         let code = field.code.filter(|_| filters.iter().all(|test| test.field() != Some(field)))?;
-        Some(Self::Compare(field.clone(), Comparison::NotEqual, Bound::Number(code)))
+        Some(Self::Compare(field.clone(), code.of_real_values(), Bound::Number(code.0)))
     }
 
     pub fn names_the_code(&self) -> bool {
@@ -102,7 +102,7 @@ impl Test {
             Self::Between(_, low, high) => vec![*low, *high],
             _ => self.values().iter().filter_map(Value::as_f64).collect(),
         };
-        self.field().and_then(|field| field.code).is_some_and(|code| numbers.contains(&code))
+        self.field().and_then(|field| field.code).is_some_and(|code| numbers.iter().any(|it| code.marks(*it)))
     }
 
     pub fn all(mut tests: Vec<Self>) -> Self {

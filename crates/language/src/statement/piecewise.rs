@@ -10,7 +10,7 @@ use vouch_query::{Catalog, Direction, Unit};
 
 use super::clauses::{Clause, Placing, SUCCESSORS, claims_more, clauses, placing};
 use super::{Figure, Recomputed, can_yield, figures, leans_back, prose, without_owners, wordings};
-use crate::compose::{check, compose, count_once};
+use crate::compose::{check, compose, keep_true_rows};
 use crate::grammar::{Cue, Input, Link, Phrase};
 use crate::lexicon::Matcher;
 use crate::question::{Field, Intent, Quantity, Question, Sort, Test};
@@ -245,7 +245,7 @@ impl Reading<'_> {
                 question.filters.push(test.clone());
             }
         }
-        count_once(self.scope, &mut question).ok()?;
+        keep_true_rows(self.scope, &mut question).ok()?;
         (is_plain && check(self.scope, &question).is_ok()).then_some(question)
     }
 
@@ -285,7 +285,7 @@ impl Reading<'_> {
             measure = Quantity::Share(Box::new(measure), (!part.is_empty()).then(|| Test::all(part))?);
         }
         question.measures = vec![measure];
-        count_once(self.scope, &mut question).ok()?;
+        keep_true_rows(self.scope, &mut question).ok()?;
         let is_new = question != self.asked.last()?.question;
         (is_new && can_yield(&question, std::slice::from_ref(figure)) && check(self.scope, &question).is_ok())
             .then_some(question)

@@ -36,6 +36,13 @@ pub fn words(name: &str) -> Vec<String> {
         .iter()
         .filter(|unit| name.contains(*unit))
         .fold(Cow::from(name), |name, unit| name.replace(unit, &unit.to_lowercase()).into());
+    // `QBRs` and `SKUs_sold` hold a plural, and no word `Rs`.
+    let is_a_plural = |at: usize| {
+        let (before, after) = (&name[..at], &name[at + 1..]);
+        before.chars().rev().take_while(char::is_ascii_uppercase).count() > 1 && !after.starts_with(char::is_lowercase)
+    };
+    let name: String =
+        name.char_indices().map(|(at, it)| if it == 's' && is_a_plural(at) { 'S' } else { it }).collect();
     name.to_snake_case().split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
@@ -111,8 +118,11 @@ pub fn spoken(name: &str) -> String {
         [_, .., "total" | "average"] => terms.rotate_right(1),
         _ => {}
     }
-    let cased =
-        |term: String| if is_acronym_in(name, &term) || ACRONYMS.has(&term) { term.to_uppercase() } else { term };
+    let cased = |term: String| match term.strip_suffix('s').map(|one| one.to_uppercase() + "s") {
+        _ if is_acronym_in(name, &term) || ACRONYMS.has(&term) => term.to_uppercase(),
+        Some(plural) if plural.len() > 2 && name.contains(&plural) => plural,
+        _ => term,
+    };
     let said = terms.into_iter().map(cased).collect::<Vec<_>>().join(" ");
     match name.split_once('-') {
         Some((prefix, _)) if WordList("sub non pre post co re e").has(&prefix.to_lowercase()) => {
@@ -198,6 +208,7 @@ fn unit_at_end(name: &str, terms: &[String]) -> Option<(usize, Unit)> {
             let written = ["kWh", "MWh", "KB", "MB", "GB"].into_iter().find(|it| it.eq_ignore_ascii_case(word));
             Unit::Named(written.unwrap_or(word).into())
         }
+        "h" if before == "time" => Unit::Named(last.clone()),
         "g" | "m" | "s" | "min" if QUANTITIES.has(before) && (last != "min" || before == "duration") => {
             Unit::Named(last.clone())
         }
@@ -310,6 +321,8 @@ mod tests {
             ("Profit/Loss", "profit loss"),
             ("Sq. Ft.", "sq ft"),
             ("Network", "network"),
+            ("SKUs_sold", "SKUs sold"),
+            ("cycle_time_h", "cycle time"),
         ] {
             assert_eq!(spoken(name), said);
         }

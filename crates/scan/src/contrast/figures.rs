@@ -154,7 +154,7 @@ impl Sides {
     }
 
     pub fn figure(&self, side: Side, cell: Cell) -> Sentence {
-        self.evidence.figure(side as usize, self.names.of(cell))
+        self.evidence.figure_among(side as usize, self.names.of(cell))
     }
 
     /// Without its sign. A count is rounded to a whole number.
@@ -215,7 +215,7 @@ impl Bars {
     }
 
     pub fn figure(&self, row: usize) -> Sentence {
-        self.evidence.figure(row, &self.value)
+        self.evidence.figure_among(row, &self.value)
     }
 
     pub fn chart(&self, title: String, highlight: Vec<String>) -> Chart {

@@ -2,6 +2,7 @@
 //! reversals come of examining them.
 
 mod challenge;
+mod companion;
 mod drill;
 mod figures;
 mod sentences;
@@ -17,11 +18,11 @@ use vouch_evidence::Kind;
 pub(crate) use challenge::Within;
 pub(crate) use challenge::{Challenge, EXPLAINED_IN_MEANS, Rival};
 pub(crate) use drill::{Drill, Elsewhere, parts_of};
-pub(crate) use figures::{Bars, Cell, SHARE_OF_ROWS, SHARE_OF_TOTAL, Side, Sides, bands, by_band, by_level};
+pub(crate) use figures::{Bands, Bars, Cell, SHARE_OF_ROWS, SHARE_OF_TOTAL, Side, Sides, bands, by_band, by_level};
 pub(crate) use sentences::follow_ups;
 
+use crate::budget::Bar;
 use crate::kinds::{gap, relation, threshold};
-use crate::lead::Bar;
 use crate::study::{ABSENT, BARRED, Dimension, Measure, Nature, Order, Study};
 use crate::tally::Tally;
 use crate::{Lead, Pattern, Test};
@@ -100,14 +101,11 @@ impl Study {
             let mut found: Vec<Vec<Contrast>> =
                 breakdowns.par_iter().map(|all| self.contrasts_among(all, None)).collect();
             let has_pattern = found.iter().any(|found| !found.is_empty());
-            // A lesser measure was picked for having a driver, and pays for that choice.
-            let picks = found.len().div_ceil(found.iter().filter(|found| !found.is_empty()).count().max(1));
-            found.par_iter_mut().zip(&breakdowns).enumerate().for_each(|(at, (found, all))| {
-                if has_pattern && at < self.main_targets() {
-                    *found = self.further_drivers(all, 1);
-                } else if !found.is_empty() {
-                    *found = self.further_drivers(all, picks);
-                }
+            // A lesser measure pays for being one of many, and less where it was picked for having a driver.
+            let (targets, driven) = (found.len(), found.iter().filter(|found| !found.is_empty()).count());
+            found.par_iter_mut().zip(&breakdowns).enumerate().filter(|_| has_pattern).for_each(|(at, (found, all))| {
+                let lesser = if found.is_empty() { targets } else { targets.div_ceil(driven) };
+                *found = self.further_drivers(all, if at < self.main_targets() { 1 } else { lesser });
             });
             let mut found = found.concat();
             found.sort_by(|a, b| b.promise(self).total_cmp(&a.promise(self)));
@@ -132,7 +130,7 @@ impl Study {
     /// One target's contrasts in a table that is known not to be noise, with a budget that `rivals` targets share. Each
     /// driver that is found lowers the bar for the next, as in the step-down rule of Gavrilov, Benjamini and Sarkar.
     fn further_drivers(&self, breakdowns: &[Breakdown], rivals: usize) -> Vec<Contrast> {
-        let searched = breakdowns.iter().filter(|it| it.is_searched(self)).count();
+        let searched = self.families(breakdowns.iter().filter(|it| it.is_searched(self)));
         let mut known = 0;
         loop {
             let bar = Bar::Further((rivals * searched.saturating_sub(known)).div_ceil(known + 1).max(rivals));
@@ -145,13 +143,19 @@ impl Study {
         }
     }
 
+    /// Near copies of a column make much the same comparison, and count as one.
+    fn families<'a>(&self, breakdowns: impl Iterator<Item = &'a Breakdown>) -> usize {
+        breakdowns.unique_by(|it| it.parts(self).1.family).count()
+    }
+
     /// One target's contrasts, held to the strict bar unless another is given.
     fn contrasts_among(&self, breakdowns: &[Breakdown], bar: Option<Bar>) -> Vec<Contrast> {
         let searched: Vec<&Breakdown> = breakdowns.iter().filter(|it| it.is_searched(self)).collect();
-        let having = |order: Order| searched.iter().filter(|it| self.dimensions[it.dimension].order != order).count();
+        let having =
+            |order: Order| self.families(searched.iter().copied().filter(|it| it.parts(self).1.order != order));
         let [groups, scales] = [Order::Numeric, Order::None].map(|unlike| bar.unwrap_or(Bar::Strict(having(unlike))));
         // A treatment is the one comparison that was planned, so it has half of the groups' budget to itself.
-        let treatments = searched.iter().filter(|it| it.parts(self).1.is_treatment()).count();
+        let treatments = self.families(searched.iter().copied().filter(|it| it.parts(self).1.is_treatment()));
         let groups = |it: &Breakdown| match groups {
             Bar::Strict(_) if it.parts(self).1.is_treatment() => Bar::Strict(2 * treatments),
             Bar::Strict(dimensions) if treatments > 0 => Bar::Strict(2 * dimensions),
@@ -182,13 +186,13 @@ impl Study {
 
     /// The contrasts of one kind as leads.
     pub(crate) fn leads_of<P: Pattern + 'static>(&self, kind: Kind, pattern: impl Fn(Contrast) -> P) -> Vec<Lead> {
-        let lead = |contrast: &Contrast| {
+        let lead = |(at, contrast): (usize, &Contrast)| {
             let (target, by) = contrast.parts(self);
-            let importance = contrast.importance(self);
-            let lead = Lead::new(kind, importance, target.weigh(contrast.felt_effect(self)), pattern(contrast.clone()));
+            let (importance, effect) = (contrast.importance(self), target.weigh(contrast.felt_effect(self)));
+            let lead = Lead { contrast: Some(at), ..Lead::new(kind, importance, effect, pattern(contrast.clone())) };
             lead.of(target).by(by).naming(contrast.group.values(self)).tested(contrast.test.clone())
         };
-        self.contrasts().found.iter().filter(|contrast| contrast.kind == kind).map(lead).collect()
+        self.contrasts().found.iter().enumerate().filter(|(_, contrast)| contrast.kind == kind).map(lead).collect()
     }
 }
 

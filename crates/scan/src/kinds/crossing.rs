@@ -4,8 +4,8 @@ use itertools::{Itertools, iproduct};
 use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say};
 use vouch_query::Unit;
 
+use crate::budget::Bar;
 use crate::contrast::{Elsewhere, Group, follow_ups};
-use crate::lead::Bar;
 use crate::{Lead, Pattern, Proved, Study, Writeup, words};
 
 /// It tells all that the plain gap does, and corrects it.

@@ -5,8 +5,8 @@ use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
 use vouch_query::names;
 use vouch_query::roles::hints;
 
+use crate::budget::Bar;
 use crate::contrast::{Breakdown, Cell, Contrast, Side, by_level, follow_ups};
-use crate::lead::Bar;
 use crate::{Lead, Pattern, Proved, Study, Writeup, stats};
 
 /// A group that explains this much of what all the groups do is the finding. Otherwise their range is.

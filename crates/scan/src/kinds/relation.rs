@@ -1,11 +1,11 @@
 //! A measure rises or falls along a scale.
 
 use itertools::Itertools;
-use vouch_evidence::{Finding, FindingDraft, Kind, Querier, Sentence, say};
+use vouch_evidence::{Finding, FindingDraft, Kind, Querier, QueryFailed, Sentence, say};
 use vouch_query::plan::Part;
 
-use crate::contrast::{Bars, Breakdown, Contrast, SHARE_OF_ROWS, SHARE_OF_TOTAL, by_band, follow_ups, slope};
-use crate::lead::Bar;
+use crate::budget::Bar;
+use crate::contrast::{Bands, Bars, Breakdown, Contrast, SHARE_OF_ROWS, SHARE_OF_TOTAL, by_band, follow_ups, slope};
 use crate::study::Measure;
 use crate::words::Phrase;
 use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
@@ -45,15 +45,18 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
     (contrast.is_higher == (r > 0.0)).then_some(contrast)
 }
 
-impl Pattern for Relation {
-    fn search(study: &Study) -> Vec<Lead> {
-        let mut leads = study.leads_of(Kind::Relation, Self);
-        leads.iter_mut().for_each(|lead| lead.values.clear());
-        leads
-    }
+/// A relation over all rows, from the lowest band of its scale to the highest.
+pub(crate) struct Course {
+    bars: Bars,
+    bands: Bands,
+    ends: [Phrase; 2],
+    pub headline: Sentence,
+}
 
-    fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
-        let (contrast, (target, by)) = (&self.0, self.0.parts(study));
+impl Course {
+    /// None where the ends are level, or differ the other way.
+    pub fn query(contrast: &Contrast, study: &Study, querier: &mut dyn Querier) -> Result<Option<Self>, QueryFailed> {
+        let (target, by) = contrast.parts(study);
         let Some((bars, bands)) = by_band(study, querier, target, by, &[])? else { return Ok(None) };
         let (values, last) = (bars.values(), bands.len() - 1);
         let (low, high) = (bars.figure(0), bars.figure(last));
@@ -61,12 +64,8 @@ impl Pattern for Relation {
             return Ok(None);
         }
         let [start, end] = [0, last].map(|band| study.phrase(by, &bands[band].clone().collect_vec()));
-        let moves = if contrast.is_higher { "rises" } else { "falls" };
-        let course = study.says(target, moves);
-        let (title, opening) = match by.part {
-            Some(Part::Hour) => (format!("{course} through the day"), format!("{course} through the day,")),
-            _ => (format!("{course} with {}", by.name), course),
-        };
+        let moves = study.says(target, if contrast.is_higher { "rises" } else { "falls" });
+        let opening = if by.part == Some(Part::Hour) { format!("{moves} {},", words::along(by)) } else { moves };
         // The second end leaves out what the first has said.
         let at_end = match end.inside.strip_prefix(&format!("for {} ", study.nouns())) {
             Some(rest) => format!("for those {rest}"),
@@ -76,6 +75,26 @@ impl Pattern for Relation {
             None => end.inside.clone(),
         };
         let headline = say!("{} from {} {} to {} {}.", opening, low, &start.inside, high, at_end);
+        Ok(Some(Self { bars, bands, ends: [start, end], headline }))
+    }
+}
+
+impl Pattern for Relation {
+    fn search(study: &Study) -> Vec<Lead> {
+        let mut leads = study.leads_of(Kind::Relation, Self);
+        leads.iter_mut().for_each(|lead| lead.values.clear());
+        leads
+    }
+
+    fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
+        let (contrast, (target, by)) = (&self.0, self.0.parts(study));
+        let Some(Course { bars, bands, ends: [start, end], headline }) = Course::query(contrast, study, querier)?
+        else {
+            return Ok(None);
+        };
+        let (values, last) = (bars.values(), bands.len() - 1);
+        let moves = if contrast.is_higher { "rises" } else { "falls" };
+        let title = format!("{} {}", study.says(target, moves), words::along(by));
         let [first_rows, last_rows] = [0, last].map(|row| bars.evidence.figure(row, &bars.count));
         let sizes = match first_rows.to_string() == last_rows.to_string() {
             true => say!("Each end holds {} {}", first_rows, study.counted(bars.evidence.number(0, &bars.count))),

@@ -6,8 +6,8 @@ use vouch_evidence::{Chart, ChartKind, Finding, FindingDraft, Kind, Querier, say
 use vouch_query::roles::hints;
 use vouch_query::{Expr, Unit, Value};
 
+use crate::budget::Bar;
 use crate::contrast::{Breakdown, Cell, EXPLAINED_IN_MEANS, Group, Rival, Side, Sides, Split, bands, follow_ups};
-use crate::lead::Bar;
 use crate::study::{Dimension, Measure, Order};
 use crate::{Lead, Pattern, Proved, Study, Test, Writeup, series, words};
 

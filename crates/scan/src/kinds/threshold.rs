@@ -6,8 +6,8 @@ use itertools::Itertools;
 use vouch_evidence::{Finding, FindingDraft, Kind, Querier, say};
 use vouch_query::plan::Part;
 
+use crate::budget::Bar;
 use crate::contrast::{Breakdown, Contrast, by_band, follow_ups};
-use crate::lead::Bar;
 use crate::{Lead, Pattern, Proved, Study, Writeup, words};
 
 /// A range in the middle has two edges to choose, so it must fit this much better than one cut.

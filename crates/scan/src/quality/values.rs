@@ -1,9 +1,9 @@
 //! Values that cannot be right: a code that stands for "unknown", a zero among sizes, an end before its start.
 
 use itertools::Itertools;
-use vouch_evidence::{Querier, numbers, say};
-use vouch_query::names::{self, WordList};
-use vouch_query::roles::codes::{self, Extremes, FEWEST_VALUES, SIGNED, extremes};
+use vouch_evidence::{Querier, say};
+use vouch_query::names::WordList;
+use vouch_query::roles::codes::{Code, FEWEST_VALUES, SIGNED, extremes};
 use vouch_query::{Expr, Unit};
 
 use super::{Fault, affected, how_many, lead};
@@ -29,10 +29,9 @@ const WITHOUT: &str = "without them";
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Flaw {
     Negative,
-    /// A value far from all others that looks like a code.
-    Placeholder(f64),
-    /// Several such values, from this one up.
-    Codes(f64),
+    Placeholder(Code),
+    /// A few zeros far below all other values.
+    Zero,
     /// From this value up.
     Beyond(f64),
 }
@@ -44,13 +43,10 @@ pub struct Suspect {
     flaw: Flaw,
 }
 
-fn placeholder(values: &[f64], ends: Extremes, may_be_zero: bool, terms: &[String]) -> Option<f64> {
-    let [(low, next_low, lows), _] = ends;
-    codes::code(ends, terms).or_else(|| {
-        let mean = values.iter().filter(|value| !value.is_nan()).sum::<f64>() / values.len() as f64;
-        let is_rare = (lows as f64) < RARELY * values.len() as f64;
-        (low == 0.0 && !may_be_zero && is_rare && next_low > 0.25 * mean).then_some(low)
-    })
+fn has_stray_zeros(values: &[f64]) -> bool {
+    let [(low, next_low, lows), _] = extremes(values);
+    let mean = || values.iter().filter(|value| !value.is_nan()).sum::<f64>() / values.len() as f64;
+    low == 0.0 && (lows as f64) < RARELY * values.len() as f64 && next_low > 0.25 * mean()
 }
 
 impl Flaw {
@@ -62,21 +58,24 @@ impl Flaw {
                 .then_some(Self::Negative);
         }
         let [column] = &measure.columns[..] else { return None };
-        study.table.column(column)?.stats.as_ref().filter(|stats| stats.distinct >= FEWEST_VALUES)?;
+        let column = study.table.column(column)?;
+        let has_many = column.stats.as_ref()?.distinct >= FEWEST_VALUES;
         let is_impossible = negative > 0.0 && negative < RARELY && measure.is_named(NEVER_NEGATIVE);
         let may_be_zero = measure.nature != Nature::Level || matches!(measure.unit, Unit::Share | Unit::Percent);
-        let (ends, terms) = (extremes(&measure.values), names::terms(column));
-        placeholder(&measure.values, ends, may_be_zero, &terms)
-            .map(Self::Placeholder)
-            .or_else(|| codes::first_of_several(&measure.values, ends, &terms).map(Self::Codes))
-            .or((is_impossible && !measure.is_named(SIGNED)).then_some(Self::Negative))
+        match Code::among(&measure.values, column) {
+            Some(code) => Some(Self::Placeholder(code)),
+            None if !has_many => None,
+            None if !may_be_zero && has_stray_zeros(&measure.values) => Some(Self::Zero),
+            None => (is_impossible && !measure.is_named(SIGNED)).then_some(Self::Negative),
+        }
     }
 
     fn marks(self, value: f64) -> bool {
         match self {
             Self::Negative => value < 0.0,
-            Self::Placeholder(code) => value == code,
-            Self::Codes(limit) | Self::Beyond(limit) => value >= limit,
+            Self::Placeholder(code) => code.marks(value),
+            Self::Zero => value == 0.0,
+            Self::Beyond(limit) => value >= limit,
         }
     }
 
@@ -97,11 +96,11 @@ impl Flaw {
     /// A code is never a value, so it is left out unless it is too rare to matter. A zero may be real.
     fn distorts(self, measure: &Measure) -> bool {
         match self {
-            Self::Placeholder(0.0) => {
+            Self::Zero => {
                 let [(_, next, _), (most, ..)] = extremes(&measure.values);
                 next > most - next
             }
-            Self::Placeholder(_) | Self::Codes(_) if 100 * self.count(measure) >= measure.values.len() => true,
+            Self::Placeholder(_) if 100 * self.count(measure) >= measure.values.len() => true,
             _ => self.shift(measure) >= DECISIVE_SHIFT,
         }
     }
@@ -109,16 +108,18 @@ impl Flaw {
     fn condition(self, value: Expr) -> Expr {
         match self {
             Self::Negative => value.below(0),
-            Self::Placeholder(code) => value.equals(code),
-            Self::Codes(limit) | Self::Beyond(limit) => value.at_least(limit),
+            Self::Placeholder(code) if !code.is_several() => value.equals(code.0),
+            Self::Zero => value.equals(0.0),
+            Self::Placeholder(Code(limit)) | Self::Beyond(limit) => value.at_least(limit),
         }
     }
 
     fn state(self) -> String {
         match self {
             Self::Negative => "negative".into(),
-            Self::Placeholder(code) => format!("exactly {}", numbers::in_prose(code, &Unit::Label)),
-            Self::Codes(limit) | Self::Beyond(limit) => {
+            Self::Placeholder(code) if !code.is_several() => format!("exactly {code}"),
+            Self::Zero => "exactly 0".into(),
+            Self::Placeholder(Code(limit)) | Self::Beyond(limit) => {
                 format!("{} or more", crate::words::exactly(limit, &Unit::Plain))
             }
         }
@@ -132,8 +133,8 @@ impl Study {
         for at in (0..self.measures.len()).filter(|_| !self.focus.is_exclusive) {
             let measure = &self.measures[at];
             let flaw = || match Flaw::of(self, measure) {
-                Some(flaw @ Flaw::Placeholder(_)) if measure.nature == Nature::Level => Some(flaw),
-                Some(flaw @ Flaw::Codes(_)) => Some(flaw),
+                Some(flaw @ (Flaw::Placeholder(_) | Flaw::Zero)) if measure.nature == Nature::Level => Some(flaw),
+                Some(flaw @ Flaw::Placeholder(code)) if code.is_several() => Some(flaw),
                 Some(flaw @ Flaw::Negative) if measure.is_duration() => Some(flaw),
                 _ if at >= self.targets().len() || measure.is_duration() => None,
                 _ => wild_limit(&measure.values).map(Flaw::Beyond).filter(|flaw| {
@@ -157,7 +158,7 @@ impl Study {
             if let Some(by) = self
                 .dimensions
                 .iter_mut()
-                .find(|by| by.id == variable.id && matches!(flaw, Flaw::Placeholder(_) | Flaw::Codes(_)))
+                .find(|by| by.id == variable.id && matches!(flaw, Flaw::Placeholder(_) | Flaw::Zero))
             {
                 let real = values.iter().map(|&value| if flaw.marks(value) { f64::NAN } else { value }).collect_vec();
                 by.cut_anew(Expr::Case(vec![(!flaw.condition(expr.clone()), expr.clone())], None), &real);
@@ -198,7 +199,7 @@ impl Pattern for Suspect {
         let reading = match self.flaw {
             Flaw::Negative if measure.columns.len() > 1 => "Their dates are out of order",
             Flaw::Negative | Flaw::Beyond(_) => "That cannot be right",
-            Flaw::Placeholder(_) | Flaw::Codes(_) => {
+            Flaw::Placeholder(_) | Flaw::Zero => {
                 "That is apart from every other value, and probably stands for “unknown”"
             }
         };
@@ -226,37 +227,5 @@ impl Pattern for Suspect {
             action: format!("Correct the {} whose {name} is {state}, or treat it as missing.", study.nouns()),
         }
         .into())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn placeholder_in(values: &[f64], name: &str) -> Option<f64> {
-        placeholder(values, extremes(values), false, &names::terms(name))
-    }
-
-    fn among_ages(extra: &[f64]) -> Option<f64> {
-        placeholder_in(&(0..200).map(|at| f64::from(18 + at % 60)).chain(extra.iter().copied()).collect_vec(), "age")
-    }
-
-    #[test]
-    fn finds_codes_that_stand_apart() {
-        for code in [999.0, -1.0, -99.0, 0.0] {
-            assert_eq!(among_ages(&[code, f64::NAN, code]), Some(code));
-        }
-    }
-
-    #[test]
-    fn a_price_may_end_in_nines() {
-        let values = (0..200).map(|at| f64::from(20 + at)).chain([999.0; 3]).collect::<Vec<_>>();
-        assert_eq!(["unit_price", "weight"].map(|name| placeholder_in(&values, name)), [None, Some(999.0)]);
-    }
-
-    #[test]
-    fn leaves_nines_that_the_other_values_reach() {
-        assert_eq!(among_ages(&[95.0, 99.0, 99.0]), None);
-        assert_eq!(among_ages(&[-0.5, -1.0, -1.0]), None);
     }
 }

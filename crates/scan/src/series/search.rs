@@ -17,7 +17,7 @@ use super::shape::{FEWEST_PERIODS, Fit, Shape};
 use super::source::{Source, UNSETTLED, is_cut_short, is_entered_ahead, is_followed, is_news};
 use super::track::Split;
 use super::{days, season, shift, spike, trend};
-use crate::lead::Bar;
+use crate::budget::Bar;
 use crate::study::{Dimension, Measure, Nature};
 use crate::tally::Tally;
 use crate::{Lead, Study, Test, stats};

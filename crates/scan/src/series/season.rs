@@ -322,6 +322,10 @@ fn dimension(study: &Study, part: Part) -> Option<&Dimension> {
 
 fn repeating(grid: &Grid, by: Option<&Dimension>, source: Source) -> Option<Lead> {
     let (study, points) = (grid.study, source.points(grid));
+    // A flag for December is always highest in December.
+    if source.target().zip(by).is_some_and(|(target, by)| target.is_flag() && study.by_definition(target, by)) {
+        return None;
+    }
     let (cycle, _) = cycle(&grid.periods, &points)?;
     study.tried(cycle.comparisons);
     let test =

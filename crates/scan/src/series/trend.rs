@@ -26,6 +26,9 @@ const MOST_TURNS: usize = 7;
 /// Fewer periods than this can be joined up by a few legs whatever they hold.
 const FEWEST_FOR_SWINGS: usize = 9;
 
+/// A mean of fewer rows than this is no level to compare with.
+const FEWEST_ROWS: f64 = 10.0;
+
 pub fn line(points: &Points) -> Candidate {
     let outline = (0..points.points.len()).map(|at| at as f64).collect();
     Candidate { shape: Shape::Line, outline, parameters: 2, comparisons: 1 }
@@ -90,6 +93,23 @@ fn blocks(track: &Track) -> Vec<Range<usize>> {
     blocks
 }
 
+/// The blocks, joined to their neighbours until none has a mean of only a few rows.
+fn filled_blocks(track: &Track, blocks: Vec<Range<usize>>, values: &[Point]) -> Vec<Range<usize>> {
+    if track.is_total() || track.is_regular {
+        return blocks;
+    }
+    let least = FEWEST_ROWS.min(Point::total(values).weight / 10.0);
+    let is_thin = |block: &Range<usize>| Point::total(&values[block.clone()]).weight < least;
+    let join = |a: Range<usize>, b: Range<usize>| if is_thin(&a) { Ok(a.start..b.end) } else { Err((a, b)) };
+    let mut joined = blocks.into_iter().coalesce(join).collect_vec();
+    if let Some(last) = joined.pop_if(|last| is_thin(last))
+        && let Some(before) = joined.last_mut()
+    {
+        before.end = last.end;
+    }
+    joined
+}
+
 /// Years where there are enough, so that no season gets in.
 fn even_runs(track: &Track) -> Vec<Range<usize>> {
     let (periods, count) = (&track.periods, track.periods.whole.len());
@@ -146,8 +166,17 @@ pub fn stretch(track: &Track, places: Range<usize>) -> Stretch {
 
 /// The first block against the last. There must be two whole periods.
 pub fn ends(track: &Track) -> Option<Pair> {
-    let blocks = (track.periods.whole.len() > 1).then(|| blocks(track)).filter(|blocks| blocks.len() > 1)?;
-    Some(Pair { earlier: stretch(track, blocks.first()?.clone()), later: stretch(track, blocks.last()?.clone()) })
+    outermost(track, &(track.periods.whole.len() > 1).then(|| blocks(track))?)
+}
+
+/// The same where the rows behind each period are known, from `values`.
+pub fn filled_ends(track: &Track, values: &[Point]) -> Option<Pair> {
+    outermost(track, &filled_blocks(track, (track.periods.whole.len() > 1).then(|| blocks(track))?, values))
+}
+
+fn outermost(track: &Track, blocks: &[Range<usize>]) -> Option<Pair> {
+    let [first, .., last] = blocks else { return None };
+    Some(Pair { earlier: stretch(track, first.clone()), later: stretch(track, last.clone()) })
 }
 
 /// The legs between the turning points of `values`: the largest, and those around it.
@@ -156,11 +185,12 @@ pub fn legs(track: &Track, values: &[Point]) -> Vec<Pair> {
     if blocks.len() < 5 {
         blocks = (0..values.len()).map(|at| at..at + 1).collect();
     }
+    let blocks = filled_blocks(track, blocks, values);
     let heights: Vec<f64> = blocks.iter().map(|block| Point::total(&values[block.clone()]).mean()).collect();
     let turns = turning_points(&heights);
     // With no turn on the way, to go from the trough to the peak would only flatter the move.
     if turns.len() == 2 {
-        return Vec::from_iter(ends(track));
+        return Vec::from_iter(filled_ends(track, values));
     }
     let distance = |turns: &[usize]| turns.iter().tuple_windows().map(|(&a, &b)| (heights[b] - heights[a]).abs()).sum();
     let runs = turns.windows(turns.len().clamp(2, MOST_LEGS + 1));

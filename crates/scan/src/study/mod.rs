@@ -210,13 +210,6 @@ impl Study {
         entities.map(|(cluster, likeness)| 1.0 + (cluster.size - 1.0) * likeness).fold(1.0, f64::max)
     }
 
-    /// A target's part of the search, by its importance. None stands for the number of rows.
-    pub fn share_of_attention(&self, target: Option<&Measure>) -> f64 {
-        let all: f64 = self.targets().iter().map(|target| target.importance).sum();
-        let share = target.map_or(self.count_importance, |it| it.importance) / (all + self.count_importance).max(1e-9);
-        share / (1 + self.focus.earlier_searches) as f64
-    }
-
     /// Counts comparisons made, so that the run can say how much was tried.
     pub fn tried(&self, comparisons: usize) {
         self.comparisons.fetch_add(comparisons, Ordering::Relaxed);

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use vouch_evidence::{Piece, Sentence, numbers};
 use vouch_query::names::{self, WordList};
+use vouch_query::plan::Part;
 use vouch_query::roles::hints;
 use vouch_query::{Unit, Value, calendar};
 
@@ -79,6 +80,26 @@ pub(crate) fn named(measure: &Measure) -> String {
     if takes_the { format!("the {}", measure.label) } else { measure.label.clone() }
 }
 
+pub(crate) fn takes_a_plural(measure: &Measure) -> bool {
+    names::is_plural(measure.label.split(" per ").next().unwrap_or_default())
+        && !measure.label.contains(" of ")
+        && !measure.is_flag()
+}
+
+/// A verb such as `is` or `rises`, in the form that follows the measure's name.
+pub(crate) fn agreeing<'a>(measure: &Measure, verb: &'a str) -> &'a str {
+    match (verb, takes_a_plural(measure)) {
+        ("is", true) => "are",
+        (_, true) => verb.trim_end_matches('s'),
+        _ => verb,
+    }
+}
+
+/// Words for after `rises`: `with age`, `through the day`.
+pub(crate) fn along(by: &Dimension) -> String {
+    if by.part == Some(Part::Hour) { "through the day".into() } else { format!("with {}", by.name) }
+}
+
 impl Study {
     /// A measure's average at the start of a sentence: `The return rate`, `Average price`.
     pub fn subject(&self, measure: &Measure) -> String {
@@ -87,15 +108,7 @@ impl Study {
 
     /// The same with a verb that agrees with it: `Average sales rise`.
     pub fn says(&self, measure: &Measure, verb: &str) -> String {
-        let is_plural = names::is_plural(measure.label.split(" per ").next().unwrap_or_default())
-            && !measure.label.contains(" of ")
-            && !measure.is_flag();
-        let verb = match verb {
-            "is" if is_plural => "are",
-            _ if is_plural => verb.trim_end_matches('s'),
-            _ => verb,
-        };
-        format!("{} {verb}", self.subject(measure))
+        format!("{} {}", self.subject(measure), agreeing(measure, verb))
     }
 
     /// What a share of `counted` cases is of, and words for after a share of their total.
@@ -202,6 +215,7 @@ pub(crate) fn exactly(number: f64, unit: &Unit) -> String {
     let digits = |number: f64| numbers::grouped(number, 8).trim_end_matches('0').trim_end_matches('.').to_owned();
     match unit {
         Unit::Label => number.to_string(),
+        _ if number != 0.0 && number.abs() < 1e-8 => format!("{number:e}"),
         Unit::Share => format!("{}%", digits(number * 100.0)),
         Unit::Percent => format!("{}%", digits(number)),
         Unit::Currency(symbol) if number < 0.0 => format!("-{symbol}{}", digits(-number)),

@@ -28,6 +28,9 @@ const PLACES: WordList = WordList(
     "country state city region continent county district province territory neighborhood neighbourhood location market \
      department zone area island store branch office site warehouse",
 );
+/// A place with one of these in its name is said with `the`.
+const AFTER_THE: WordList =
+    WordList("united us usa uk uae netherlands philippines bahamas maldives republic islands midwest midlands");
 /// Columns whose values can stand before a noun: `mobile orders`.
 const SORTS: WordList =
     WordList("species device channel category type segment plan contract sex gender brand tier platform genre");
@@ -257,8 +260,22 @@ impl Rows<'_> {
             {
                 Wording::of(own.into(), format!("for {others}"))
             }
+            () if let Some(other) =
+                other.filter(|other| [label, other].iter().any(|it| it.eq_ignore_ascii_case(&by.name))) =>
+            {
+                let group = |label: &str| {
+                    if is_blank(label) {
+                        format!("outside the {} group", by.name)
+                    } else {
+                        format!("in the {label} group")
+                    }
+                };
+                self.placed(group(label), group(other))
+            }
             () if is_place => {
-                self.placed(format!("in {}", self.listed()), other.map_or("elsewhere".into(), |it| format!("in {it}")))
+                let places = self.labels.iter().map(|label| place(label)).collect_vec();
+                let others = other.map_or("elsewhere".into(), |it| format!("in {}", place(it)));
+                self.placed(format!("in {}", either(&places.iter().map(String::as_str).collect_vec(), "and")), others)
             }
             () if self.labels.iter().all(|it| it.to_lowercase().starts_with(&format!("{last_word} "))) => {
                 self.placed(format!("for {}", self.listed()), "for the rest")
@@ -275,6 +292,12 @@ impl Rows<'_> {
             () => self.plainly(other.map_or("for the rest".into(), |other| format!("where it is {other}"))),
         }
     }
+}
+
+fn place(name: &str) -> String {
+    let takes_the =
+        !name.to_lowercase().starts_with("the ") && name.split(' ').any(|word| AFTER_THE.has(&word.to_lowercase()));
+    if takes_the { format!("the {name}") } else { name.into() }
 }
 
 /// `the garage is approved`, `the branch has no drop box`.

@@ -22,6 +22,8 @@ const PORTION: WordList = WordList("percent percentage share proportion");
 const TALLY: WordList = WordList("count n number");
 /// The lines of a payslip are worked out from each other.
 const PAYSLIP: WordList = WordList("salary pay basic tax pension deductions withholding security medicare 401k");
+/// These are worked out from whatever they follow closely.
+const LEVIES: WordList = WordList("surcharge vat");
 /// What a charge is worked out from.
 const CHARGED_BY: WordList = WordList(
     "hours days nights minutes km miles distance weight area sqm gb kwh litres liters gallons covers overdue late \
@@ -143,6 +145,7 @@ impl Numbers<'_> {
             || (r < 0.0 && are_shares)
             || (r.abs() > 0.5 && self.either(|it, _| it.is_named(WordList("rank ranking"))))
             || (r > 0.5 && self.rise_together(|it| it.is_named(PAYSLIP)) && (is_money(a) || is_money(b)))
+            || (r > 0.5 && self.either(|levy, base| levy.is_named(LEVIES) || (levy.name == "fee" && is_money(base))))
             || (r > 0.7 && is_a_yardstick(a) != is_a_yardstick(b))
             || self.rise_together(is_period)
             || self.rise_together(|it| it.is_named(AGES))
