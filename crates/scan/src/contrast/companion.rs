@@ -7,7 +7,7 @@ use super::Contrast;
 use crate::kinds::relation::Course;
 use crate::{Lead, Study, words};
 
-/// Two measures, or two drivers, are one story from this association up.
+/// Two measures of the same rows are one story. So are any two measures, or two drivers, from this association up.
 const RELATED: f64 = 0.3;
 const MOST_VALUES: usize = 3;
 
@@ -19,8 +19,8 @@ impl Lead {
     /// How closely the column that it would add to `host` goes with the one in its place. None where it is another
     /// story, or the same one twice.
     pub(crate) fn closeness_to(&self, host: &Self, study: &Study) -> Option<f64> {
-        let ((target, by), (host_target, host_by)) =
-            (self.contrast(study)?.parts(study), host.contrast(study)?.parts(study));
+        let (own, first) = self.contrast(study).zip(host.contrast(study))?;
+        let ((target, by), (host_target, host_by)) = (own.parts(study), first.parts(study));
         let (new, told) = match (std::ptr::eq(target, host_target), by.id == host_by.id) {
             (true, false) => (by.id, host_by.id),
             (false, true) => (target.id, host_target.id),
@@ -30,7 +30,8 @@ impl Lead {
             && self.columns(study).len() == 2
             && self.values.iter().chain(&host.values).unique().count() <= MOST_VALUES
             && !study.by_definition(study.variable(new), study.variable(told));
-        fits.then(|| study.association(new, told)).filter(|closeness| *closeness >= RELATED)
+        let is_one_story = |closeness: &f64| *closeness >= RELATED || own.has_the_sides_of(first, study);
+        fits.then(|| study.association(new, told)).filter(is_one_story)
     }
 
     /// The draft of `host` with this lead told in it. None when the figures over all rows do not bear it out.
