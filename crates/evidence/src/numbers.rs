@@ -71,6 +71,8 @@ fn significant(size: f64, digits: i32) -> String {
     if size > 0.0 && size < 1e-9 {
         return format!("{size:.1e}");
     }
+    // A sum's last bits turn on the order of its rows, and must not decide which way a half is rounded.
+    let size = format!("{size:.11e}").parse().unwrap_or(size);
     let whole_digits = if size > 0.0 { size.log10().floor() as i32 + 1 } else { digits };
     rounded(size, (digits - whole_digits).clamp(0, 12) as usize)
 }
@@ -121,6 +123,14 @@ mod tests {
         ] {
             assert_eq!(in_prose(number, &unit), written);
         }
+    }
+
+    #[test]
+    fn the_last_bits_of_a_half_do_not_show() {
+        assert_eq!(
+            in_prose(4.305_f64.next_up().next_up(), &Unit::Plain),
+            in_prose(4.305_f64.next_down(), &Unit::Plain)
+        );
     }
 
     #[test]

@@ -151,3 +151,21 @@ fn a_flag_for_a_reading_under_its_limit_is_part_of_the_reading() {
     }));
     assert_apart(&run, ["lead", "lead_censored"]);
 }
+
+#[test]
+fn takings_are_not_told_to_follow_the_number_of_sales_behind_them() {
+    let run = explore(&sheet(600, 41, |random, _| {
+        let count = random.random_range(40..300);
+        row! { "transaction_count": count, "takings": cents(f64::from(count) * (20.0 + 3.0 * noise(random))) }
+    }));
+    assert_eq!(headlines(&run), [""; 0]);
+}
+
+#[test]
+fn a_type_is_no_band_of_a_measure_that_shares_its_name() {
+    let run = explore(&sheet(600, 42, |random, at| {
+        let minutes = 18.0 + 11.0 * f64::from(at % 2 == 0) + 5.0 * noise(random);
+        row! { "clean_type": ["departure", "stayover"][at % 2], "clean_minutes": cents(minutes) }
+    }));
+    found(&run, Kind::Gap, &["clean_type", "clean_minutes"]);
+}

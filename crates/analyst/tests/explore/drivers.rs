@@ -168,3 +168,13 @@ fn a_code_beside_a_short_scale_is_not_averaged() {
     let headline = &found(&run, Kind::Gap, &["satisfaction", "depot"]).headline;
     assert!(["is 3.9", "is 4"].iter().any(|it| headline.contains(it)), "{headline}");
 }
+
+#[test]
+fn a_driver_that_is_nearly_always_zero_is_told() {
+    let run = explore(&sheet(3_000, 24, |random, _| {
+        let knocks = if random.random_bool(0.08) { random.random_range(1..200) } else { 0 };
+        let is_damaged = random.random_bool(if knocks > 0 { 0.35 } else { 0.04 });
+        row! { "depot": pick(random, &DEPOTS), "knocks": knocks, "damaged": is_damaged }
+    }));
+    assert_eq!(run.findings[0].columns, ["damaged", "knocks"], "{:?}", headlines(&run));
+}

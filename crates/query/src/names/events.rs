@@ -23,7 +23,7 @@ const fn good(noun: &'static str, forms: &'static str) -> Event {
 }
 
 /// Where a status holds several of these, the first is the one that people track.
-const EVENTS: [Event; 68] = [
+const EVENTS: [Event; 70] = [
     bad("churn", "churn churned"),
     bad("attrition", "attrition attrited left quit resigned terminated"),
     bad("inactivity", "inactive"),
@@ -38,6 +38,8 @@ const EVENTS: [Event; 68] = [
     good("win", "won win"),
     good("admission", "admit admitted"),
     good("conversion", "converted conversion convert"),
+    good("connection", "connected"),
+    good("fill", "filled"),
     bad("return", "returned return"),
     bad("refund", "refunded refund"),
     bad("decline", "declined decline"),

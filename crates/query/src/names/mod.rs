@@ -32,7 +32,7 @@ pub fn by_year(wide: &str) -> String {
 
 /// The lower-case words of a name: `gdpPercap` and `GDP percap` both give `gdp`, `percap`.
 pub fn words(name: &str) -> Vec<String> {
-    let name = ["kWh", "kW", "MWh", "YoY", "MoM", "WoW", "QoQ"]
+    let name = ["kWh", "kW", "MWh", "MPa", "kPa", "mmHg", "YoY", "MoM", "WoW", "QoQ"]
         .iter()
         .filter(|unit| name.contains(*unit))
         .fold(Cow::from(name), |name, unit| name.replace(unit, &unit.to_lowercase()).into());
@@ -91,7 +91,7 @@ fn split(word: &str) -> Vec<&str> {
 
 /// A name as a person would say it inside a sentence. A unit at its end is left to [`unit_in`].
 pub fn spoken(name: &str) -> String {
-    if let Some(said) = name.strip_suffix("/s").map(spoken).or_else(|| without_aside(name)) {
+    if let Some(said) = without_aside(name).or_else(|| name.strip_suffix("/s").map(spoken)) {
         return said;
     }
     // `PM2.5` and `G+A` are symbols, and no words.
@@ -153,7 +153,13 @@ fn without_aside(name: &str) -> Option<String> {
 }
 
 fn split_aside(name: &str) -> Option<(&str, &str)> {
-    let (own, aside) = name.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
+    // `Water L/kg` has its unit in no brackets.
+    let is_a_quotient = |(_, last): &(&str, &str)| {
+        last.split_once('/')
+            .is_some_and(|(of, per)| is_unit(&of.to_lowercase()) && (is_unit(per) || WordList("s h m2 m3").has(per)))
+    };
+    let in_brackets = name.strip_suffix([')', ']']).and_then(|it| it.rsplit_once(['(', '[']));
+    let (own, aside) = in_brackets.or_else(|| name.rsplit_once(' ').filter(is_a_quotient))?;
     own.contains(char::is_alphabetic).then(|| (own.trim_end_matches([' ', '_']), aside))
 }
 
@@ -184,6 +190,9 @@ pub fn unit_in(name: &str) -> Option<Unit> {
     match symbol {
         Some('%') => Some(Unit::Percent),
         Some(symbol) => Some(Unit::Currency(symbol.into())),
+        None if let Some(quotient) = unit_aside(name).filter(|unit| unit.contains('/')) => {
+            Some(Unit::Named(quotient.into()))
+        }
         None => unit_at_end(name, &terms(name))
             .map(|(_, unit)| unit)
             .or_else(|| Some(Unit::Named(unit_aside(name)?.into()))),
@@ -323,6 +332,8 @@ mod tests {
             ("Network", "network"),
             ("SKUs_sold", "SKUs sold"),
             ("cycle_time_h", "cycle time"),
+            ("Water L/kg", "water"),
+            ("Wind m/s", "wind"),
         ] {
             assert_eq!(spoken(name), said);
         }
@@ -332,6 +343,7 @@ mod tests {
     fn reads_the_unit_that_it_drops() {
         assert_eq!(unit_in("parcel_weight_kg"), Some(Unit::Named("kg".into())));
         assert_eq!(unit_in("rent_eur"), Some(Unit::Currency("€".into())));
+        assert_eq!(unit_in("Water L/kg"), Some(Unit::Named("L/kg".into())));
         assert_eq!(unit_in("night_minutes"), None);
         assert_eq!(unit_in("price_min"), None);
         assert_eq!([unit_in("Price (min)"), unit_in("Wait (min)")], [None, Some(Unit::Named("min".into()))]);

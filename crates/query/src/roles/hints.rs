@@ -30,7 +30,7 @@ pub const CODED: WordList = WordList("sex gender type group");
 /// The same as [`GROUPING`], unless the values look like a count: `school` is also years of schooling.
 pub const NUMBERED: WordList = WordList(
     "school hospital clinic center centre firm company sector industry village county farm hotel restaurant campus \
-     pair district municipality precinct",
+     pair district municipality precinct room",
 );
 
 /// A flag with one of these in its name describes a row or its setting, and is no result.

@@ -5,7 +5,9 @@ use vouch_evidence::{Finding, FindingDraft, Kind, Querier, QueryFailed, Sentence
 use vouch_query::plan::Part;
 
 use crate::budget::Bar;
-use crate::contrast::{Bands, Bars, Breakdown, Contrast, SHARE_OF_ROWS, SHARE_OF_TOTAL, by_band, follow_ups, slope};
+use crate::contrast::{
+    Bands, Bars, Breakdown, Contrast, SHARE_OF_ROWS, SHARE_OF_TOTAL, bands, by_band, follow_ups, slope,
+};
 use crate::study::Measure;
 use crate::words::Phrase;
 use crate::{Lead, Pattern, Proved, Study, Writeup, stats, words};
@@ -57,7 +59,9 @@ impl Course {
     /// None where the ends are level, or differ the other way.
     pub fn query(contrast: &Contrast, study: &Study, querier: &mut dyn Querier) -> Result<Option<Self>, QueryFailed> {
         let (target, by) = contrast.parts(study);
-        let Some((bars, bands)) = by_band(study, querier, target, by, &[])? else { return Ok(None) };
+        // Where nearly all rows are at one end, the few others still make a band.
+        let edges = if bands(by, &[]).len() < 2 { &contrast.group.levels[..1] } else { &[] };
+        let Some((bars, bands)) = by_band(study, querier, target, by, edges)? else { return Ok(None) };
         let (values, last) = (bars.values(), bands.len() - 1);
         let (low, high) = (bars.figure(0), bars.figure(last));
         if (values[last] > values[0]) != contrast.is_higher || low.to_string() == high.to_string() {

@@ -27,9 +27,13 @@ impl Study {
             || r.abs() > 0.97
             || (is_band && closest > DETERMINES)
             || (closest > 0.25 && share_labels(a, b));
+        // A room's type is no band of its price.
+        let is_a_sort_of = |sort: &Sketch, number: &Sketch| {
+            number.measure.is_some() && !is_ranked(sort) && sort.variable.name.ends_with(" type")
+        };
         let follows = || {
             closest > DETERMINES
-                || (closest > 0.45 && are_akin(a, b))
+                || (closest > 0.45 && are_akin(a, b) && !either(&is_a_sort_of))
                 || (closest > 0.25 && either(&|made, from| made.variable.is_named_after(from.variable)))
                 || either(&|position, place| {
                     position.variable.is_named(COORDINATE) && place.measure.is_none() && closest > 0.45

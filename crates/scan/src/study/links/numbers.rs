@@ -176,7 +176,14 @@ impl Numbers<'_> {
         let is_summed_over = |total: &Measure, count: &Measure| {
             total.name.starts_with("total ") && count.name.starts_with("number of ") && total.shares_a_word_with(count)
         };
+        // Takings that all but follow a count are that count at the going price.
+        let is_its_worth = |worth: &Measure, count: &Measure| {
+            (worth.is_named(hints::EARNINGS) || worth.name.ends_with(" value"))
+                && !is_money(count)
+                && count.nature == Nature::Amount
+        };
         (is_bill && r > 0.0 && (is_money(a) || is_money(b)))
+            || (r > 0.85 && self.either(is_its_worth))
             || (r > 0.3 && self.either(is_summed_over))
             || (r > 0.7
                 && self
