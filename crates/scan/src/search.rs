@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use vouch_evidence::{Querier, QueryFailed, say};
+use vouch_evidence::{Kind, Querier, QueryFailed, say};
 
 use crate::contrast::Breakdown;
 use crate::kinds::concentration::{FewGroups, LargestGroup, Leaders, Tail, rare_and_costly};
@@ -10,6 +10,7 @@ use crate::kinds::{
     crossing::Crossing, gap::Gap, loss::Loss, pair::Pair, relation::Relation, reversal::Reversal, segment::Segment,
     threshold::Threshold,
 };
+use crate::rank::is_temporal;
 use crate::study::{COHORTS, Variable};
 use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series, words};
 
@@ -39,7 +40,12 @@ impl Study {
         }
         // The kinds share these. Were they first asked for on a worker, it could come to wait for itself.
         self.contrasts();
-        SEARCHES.par_iter().flat_map_iter(|search| search(self)).collect()
+        let mut leads: Vec<Lead> = SEARCHES.par_iter().flat_map_iter(|search| search(self)).collect();
+        // Time is told as a scale only of a measure that has no course in it.
+        let moved = leads.iter().filter(|it| is_temporal(it.kind) && it.kind != Kind::Season).map(|it| it.target);
+        let moved = moved.collect_vec();
+        leads.retain(|it| !(it.contrast.is_some() && self.is_time(it.explainers[0]) && moved.contains(&it.target)));
+        leads
     }
 
     /// What a reader would look for among these leads in vain: any about the main measure, or the effect on it of a
@@ -93,7 +99,7 @@ impl Lead {
     pub fn prove(&self, study: &Study, querier: &mut dyn Querier) -> Proved {
         let Some(mut writeup) = self.pattern.prove(study, querier)? else { return Ok(None) };
         // A reader takes a date for when something happened, unless told that it is when someone joined.
-        let axis = study.times.first().filter(|axis| crate::rank::is_temporal(self.kind) && axis.is_named(COHORTS));
+        let axis = study.times.first().filter(|axis| is_temporal(self.kind) && axis.is_named(COHORTS));
         if let Some(axis) = axis {
             writeup.draft.headline = words::continued(writeup.draft.headline, say!(", going by {}.", &axis.name));
         }

@@ -169,3 +169,17 @@ fn a_type_is_no_band_of_a_measure_that_shares_its_name() {
     }));
     found(&run, Kind::Gap, &["clean_type", "clean_minutes"]);
 }
+
+#[test]
+fn an_amount_in_proportion_to_the_size_of_its_row_is_no_finding() {
+    let with_power = |power: f64| {
+        explore(&sheet(900, 43, |random, at| {
+            let day = NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(at as u64 / 3);
+            let footfall = random.random_range(200..700);
+            let sales = 8.0 * f64::from(footfall).powf(power) * (0.35 * noise(random)).exp();
+            row! { "date": day, "footfall": footfall, "net_sales": cents(sales) }
+        }))
+    };
+    assert_eq!(headlines(&with_power(1.0)), [""; 0]);
+    found(&with_power(0.5), Kind::Relation, &["net_sales", "footfall"]);
+}

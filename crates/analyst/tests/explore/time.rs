@@ -246,3 +246,19 @@ fn the_season_of_a_single_year_says_that_it_may_not_repeat() {
     assert_eq!(finding.values, ["February", "July", "November"]);
     assert!(finding.explanation.contains("repeat"), "{}", finding.explanation);
 }
+
+#[test]
+fn a_few_periods_are_compared_as_a_scale() {
+    let run = explore(&sheet(48, 34, |random, at| {
+        row! { "year": 2019 + at % 4, "rating": cents(50.0 + 6.0 * (at % 4) as f64 + 4.0 * noise(random)) }
+    }));
+    found(&run, Kind::Relation, &["rating", "year"]);
+}
+
+#[test]
+fn an_age_band_with_no_end_is_not_negative() {
+    let run = explore(&sheet(400, 35, |random, at| {
+        row! { "age": ["50-", "60-", "70-", "80-"][at % 4], "rating": cents(50.0 + 9.0 * f64::from(at % 4 == 3) + 4.0 * noise(random)) }
+    }));
+    assert_eq!(run.findings[0].values, ["80-"], "{:?}", headlines(&run));
+}

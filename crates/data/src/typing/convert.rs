@@ -121,7 +121,7 @@ impl Values {
             !self.form.can_differ(cell, parsed)
                 || rival.read(cell).is_some_and(|other| self.contest.is_some() || other.value == parsed.value)
         });
-        keeps_unit && leaves_contest_open && (!self.must_be_plain || parsed.is_plain())
+        keeps_unit && leaves_contest_open && self.strictness.admits(parsed)
     }
 }
 

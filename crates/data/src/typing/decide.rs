@@ -4,7 +4,7 @@ use vouch_query::{Column, Type};
 
 use super::form::{Cell, Form};
 use super::number::{self, DecimalMark};
-use super::survey::{Heading, Survey};
+use super::survey::{Heading, Strictness, Survey};
 use crate::{DateOrder, Error};
 
 /// What is known of a table's spelling from outside its cells.
@@ -41,7 +41,7 @@ pub(super) struct Values {
     pub unit: String,
     /// Its hours are no longer those that were written.
     pub is_in_utc: bool,
-    pub must_be_plain: bool,
+    pub strictness: Strictness,
     /// Another form that has fitted every cell so far.
     pub rival: Option<Form>,
     /// A cell that the rival reads otherwise, and why `form` was chosen all the same.
@@ -97,7 +97,7 @@ fn values(heading: &Heading, survey: &Survey, conventions: Conventions, proven: 
         || (ty == Type::Decimal && heading.promises_versions())
         || (heading.declared == Some(Type::Text) && is_code);
     (!is_kept_as_text).then(|| {
-        (ty, Values { form, unit, is_in_utc: fit.has_offset, must_be_plain: heading.promises_codes(), rival, contest })
+        (ty, Values { form, unit, is_in_utc: fit.has_offset, strictness: heading.strictness(), rival, contest })
     })
 }
 

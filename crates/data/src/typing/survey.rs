@@ -3,7 +3,7 @@
 use vouch_query::Type;
 use vouch_query::names::{self, WordList};
 
-use super::form::{Cell, Form, Quirks, Scalar};
+use super::form::{Cell, Form, Parsed, Quirks, Scalar};
 use super::missing;
 use super::moment::Count;
 
@@ -14,6 +14,8 @@ const DATE_WORDS: [&str; 9] = ["date", "datetime", "timestamp", "time", "dt", "t
 /// Digits in such a column are not a quantity, so spaces and signs among them are not a number's.
 const CODE_WORDS: [&str; 12] =
     ["id", "code", "zip", "postcode", "phone", "telephone", "tel", "fax", "ip", "sku", "ssn", "version"];
+
+const BANDED: WordList = WordList("age period year cohort");
 
 /// What a source says of a column.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -61,6 +63,34 @@ impl Heading {
     pub(super) fn promises_codes(&self) -> bool {
         names::words(&self.name).last().is_some_and(|last| CODE_WORDS.contains(&last.as_str()))
     }
+
+    pub(super) fn strictness(&self) -> Strictness {
+        match &names::words(&self.name)[..] {
+            _ if self.promises_codes() => Strictness::Plain,
+            [only] if BANDED.has(only) => Strictness::NoClosingSign,
+            [first, last] if BANDED.has(first) && WordList("group band").has(last) => Strictness::NoClosingSign,
+            _ => Strictness::Any,
+        }
+    }
+}
+
+/// Which spellings of a number a column's name allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Strictness {
+    Any,
+    /// An age of `85-` is a band with no upper end.
+    NoClosingSign,
+    Plain,
+}
+
+impl Strictness {
+    pub fn admits(self, parsed: &Parsed) -> bool {
+        match self {
+            Self::Any => true,
+            Self::NoClosingSign => !parsed.quirks.has(Quirks::ACCOUNTING_NEGATIVE),
+            Self::Plain => parsed.is_plain(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -93,6 +123,7 @@ impl Survey {
         let values: Vec<(usize, Cell)> =
             cells.iter().copied().enumerate().filter(|(_, cell)| !missing::among_values(*cell)).collect();
         let (promises_dates, promises_codes) = (heading.promises_dates(), heading.promises_codes());
+        let strictness = heading.strictness();
         let fits = Form::ALL.map(|form| {
             let (mut fit, mut misfits) = (Fit::default(), 0);
             let is_tried = match form {
@@ -104,8 +135,7 @@ impl Survey {
             };
             let mut rival = form.rival();
             for (at, cell) in &values {
-                let Some(parsed) = form.read(*cell).filter(|parsed| is_tried && (!promises_codes || parsed.is_plain()))
-                else {
+                let Some(parsed) = form.read(*cell).filter(|parsed| is_tried && strictness.admits(parsed)) else {
                     fit.misfit.get_or_insert_with(|| (cell.text().into_owned(), place(*at)));
                     misfits += 1;
                     if misfits > ENOUGH_MISFITS.max(fit.count) {

@@ -13,6 +13,8 @@ use crate::words::{self, named};
 const SLOPE: &str = "change_per_step";
 /// Where one half of a scale is this many times as steep as the other, no one slope fits both.
 const BENT: f64 = 3.0;
+/// An elasticity this near to one is that of a fixed amount for each unit.
+const PROPORTIONAL: f64 = 0.15;
 
 /// `ends` are the lowest and the highest band of the scale.
 pub(crate) fn what_to_expect(
@@ -39,6 +41,17 @@ pub(crate) fn what_to_expect(
     Ok(told.unwrap_or_else(|| {
         say!("A comparison of {} between groups will mislead unless it allows for {}.", named(target), &by.name)
     }))
+}
+
+/// Does the target grow just as the scale does, from the scale's lowest rows to its highest?
+pub(super) fn is_in_proportion(target: &Measure, scale: &Measure, by: &Dimension) -> bool {
+    let bands = super::bands(by, &[]);
+    let growth = |measure: &Measure| {
+        let tallies = Tally::by(measure, by.codes.iter().map(|&code| code.into()), by.levels.len());
+        let mean = |band: &Range<usize>| tallies[band.clone()].iter().copied().sum::<Tally>().mean();
+        bands.first().zip(bands.last()).map_or(f64::NAN, |(low, high)| (mean(high) / mean(low)).ln())
+    };
+    (growth(target) / growth(scale) - 1.0).abs() < PROPORTIONAL
 }
 
 /// The slope from the low end to the middle, over that from the middle to the high end. It is 1 with no middle.

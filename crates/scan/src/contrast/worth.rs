@@ -1,10 +1,13 @@
 //! How much a reader would care for a contrast, apart from its measure's importance.
 
+use vouch_query::Unit;
 use vouch_query::names::WordList;
+use vouch_query::plan::Grain;
 use vouch_query::roles::hints;
 
+use super::slope::is_in_proportion;
 use super::{Contrast, Drill};
-use crate::study::{Measure, Nature, Order, Study};
+use crate::study::{Measure, Nature, Order, Scale, Study, is_money};
 use crate::words;
 
 /// A group named `unknown` or `none` gives a reader less to act on.
@@ -55,7 +58,16 @@ impl Contrast {
         };
         let is_unscaled = study.targets().iter().any(|it| outranks(it) && it.name.contains(" per "))
             || study.measures.iter().any(is_its_rate);
+        // A day or a batch with twice the customers, hours or pieces has twice of everything.
+        let is_its_size = |scale: &Measure| {
+            !scale.is_flag() && !is_money(scale) && scale.unit != Unit::Percent && is_in_proportion(target, scale, by)
+        };
+        let is_by_size = target.nature == Nature::Amount
+            && study.times.first().is_some_and(|it| it.scale == Scale::Calendar(Grain::Day))
+            && !study.is_asked_for(by)
+            && study.measure_of(by.id).is_some_and(is_its_size);
         let factors = [
+            (is_by_size, 0.0),
             (is_blank, BLANK_WORTH),
             (by.is_named(hints::SENSITIVE), SENSITIVE_WORTH),
             (is_charged || (is_taken && by.is_named(GOODS)), PRICE_LIST_WORTH),

@@ -26,7 +26,7 @@ pub(crate) mod trend;
 use crate::{Lead, Pattern, Study};
 
 /// Fewer separate cases than this leave most periods empty, and any few of them together look like an event.
-const FEWEST_CASES: usize = 60;
+pub(crate) const FEWEST_CASES: usize = 60;
 
 pub fn search(study: &Study) -> Vec<Lead> {
     if study.rows < FEWEST_CASES && !study.is_regular() {

@@ -37,6 +37,7 @@ use likeness::Encoded;
 pub(crate) use cuts::BARRED;
 pub(crate) use derived::LIFE;
 pub(crate) use levels::roundest;
+pub(crate) use links::is_money;
 pub(crate) use time::COHORTS;
 pub use variable::{ABSENT, Cluster, Dimension, Level, Measure, Nature, Order, Scale, TimeAxis, Variable, VariableId};
 
@@ -173,7 +174,7 @@ impl Study {
         self.dimensions.iter().enumerate().filter(|(_, by)| by.order != Order::Numeric && by.part.is_none())
     }
 
-    fn is_time(&self, id: VariableId) -> bool {
+    pub(crate) fn is_time(&self, id: VariableId) -> bool {
         self.times.iter().any(|axis| axis.id == id)
     }
 

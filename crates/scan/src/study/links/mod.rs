@@ -18,7 +18,7 @@ use super::likeness::neighbours;
 use super::{Dimension, Measure, Nature, Order, ROWS_COMPARED, Study, Variable, VariableId};
 use crate::stats;
 use numbers::Numbers;
-pub(super) use numbers::is_money;
+pub(crate) use numbers::is_money;
 pub(super) use outcomes::FORECAST;
 
 /// All pairs of this many variables are compared. The others are compared with the targets alone, so that the time

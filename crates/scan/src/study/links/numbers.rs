@@ -219,7 +219,7 @@ impl Study {
     }
 }
 
-pub(in crate::study) fn is_money(measure: &Measure) -> bool {
+pub(crate) fn is_money(measure: &Measure) -> bool {
     hints::is_money(&measure.terms) || measure.name.strip_suffix(" total").is_some_and(|whose| hints::ENTITY.has(whose))
 }
 
