@@ -3,11 +3,10 @@
 use itertools::Itertools;
 use vouch_evidence::Kind;
 use vouch_query::Role;
-use vouch_query::plan::Grain;
 
 use crate::odds::{Sign, log_odds};
 use crate::rank::is_temporal;
-use crate::study::{Dimension, Measure, Order, Scale};
+use crate::study::{Dimension, Measure, Order};
 use crate::{Lead, Study, words};
 
 /// Two columns that go together more closely than this are mostly two signs of one thing.
@@ -47,8 +46,7 @@ impl Study {
         let is_one_of_many =
             |it: &Measure| it.is_flag() && self.dimension_of(it.id).is_some_and(|it| it.levels.len() > 2);
         // Of dated events, a reader asks how many there were and how long they took.
-        let is_a_log =
-            !self.is_regular() && self.times.first().is_some_and(|it| it.scale == Scale::Calendar(Grain::Day));
+        let is_a_log = !self.is_regular() && self.has_days();
         let signs = [
             // A larger effect is better news, but ever less so.
             Sign::new(0.41, (lead.effect + 0.01).ln()),

@@ -9,7 +9,7 @@ use crate::study::{Measure, Order, Study};
 
 /// The chance that a table of unrelated columns gives any false finding. It is kept under 1 in 20.
 const FALSE_ALARMS: f64 = 0.04;
-/// The share of a main target's further drivers that may be false, in a table that is not noise.
+/// The share of a target's further drivers that may be false, in a table that is not noise.
 const FALSE_AMONG_FURTHER: f64 = 0.05;
 
 /// Most of the budget goes where small tables have their findings.
@@ -50,8 +50,10 @@ impl Test {
         p: f64,
         comparisons: usize,
     ) -> Option<Self> {
-        let bar = FALSE_ALARMS * study.share_of_kind(kind) * study.share_of_target(kind, target);
-        (p * comparisons.max(1) as f64 <= bar).then_some(Self { name, p, comparisons })
+        let bar = || FALSE_ALARMS * study.share_of_kind(kind) * study.share_of_target(kind, target);
+        // Most tests miss even the whole budget, and need no look at the table's columns.
+        let corrected = p * comparisons.max(1) as f64;
+        (corrected <= FALSE_ALARMS && corrected <= bar()).then_some(Self { name, p, comparisons })
     }
 }
 
@@ -60,7 +62,7 @@ impl Test {
 pub(crate) enum Bar {
     /// The target's part of the whole table's budget, shared by this many dimensions.
     Strict(usize),
-    /// Once any contrast has cleared the strict bar, the table is known not to be noise. The drivers of a main target
+    /// Once any contrast has cleared the strict bar, the table is known not to be noise. A target's drivers
     /// then share a budget of their own.
     Further(usize),
 }

@@ -184,7 +184,11 @@ impl Answering<'_> {
         let is_plain = |it: &Quantity| it.expr(cases).is_some() && !matches!(it, Quantity::Metric(_));
         let Some(own) = first.expr(cases).filter(|_| question.measures.iter().all(is_plain)) else { return Vec::new() };
         let mut others: Vec<(String, Expr, String)> = Vec::new();
+        let (real, mut place_of_real) = (self.without_code(), None);
         for rival in self.rival_measures() {
+            if real.as_ref() == Some(&rival) {
+                place_of_real = Some(others.len());
+            }
             let nested = || {
                 let alone = Question { measures: vec![rival.clone()], ..question.clone() }.grouped();
                 alone.keys.is_empty().then(|| Expr::Scalar(Box::new(alone.plan)))
@@ -240,8 +244,8 @@ impl Answering<'_> {
         };
         let mut rivals = others.into_iter().map(rival).collect_vec();
         // A code is no value, so the figure without it is the one that is told, charted and ranked by.
-        let real = self.without_code().and_then(|real| self.rival_measures().iter().position(|it| *it == real));
-        if let Some((rival, code)) = real.and_then(|at| rivals.get_mut(at)).zip(first.field().and_then(|it| it.code)) {
+        let code = first.field().and_then(|field| field.code);
+        if let Some((rival, code)) = place_of_real.and_then(|at| rivals.get_mut(at)).zip(code) {
             std::mem::swap(&mut grouped.measures[0], &mut rival.column);
             rival.lead = format!("That leaves out the likely code {code}. The figure with it is");
         }

@@ -32,17 +32,18 @@ pub fn by_year(wide: &str) -> String {
 
 /// The lower-case words of a name: `gdpPercap` and `GDP percap` both give `gdp`, `percap`.
 pub fn words(name: &str) -> Vec<String> {
-    let name = ["kWh", "kW", "MWh", "MPa", "kPa", "mmHg", "YoY", "MoM", "WoW", "QoQ"]
+    let mut name = ["kWh", "kW", "MWh", "MPa", "kPa", "mmHg", "YoY", "MoM", "WoW", "QoQ"]
         .iter()
         .filter(|unit| name.contains(*unit))
         .fold(Cow::from(name), |name, unit| name.replace(unit, &unit.to_lowercase()).into());
     // `QBRs` and `SKUs_sold` hold a plural, and no word `Rs`.
-    let is_a_plural = |at: usize| {
+    let is_a_plural = |&at: &usize| {
         let (before, after) = (&name[..at], &name[at + 1..]);
         before.chars().rev().take_while(char::is_ascii_uppercase).count() > 1 && !after.starts_with(char::is_lowercase)
     };
-    let name: String =
-        name.char_indices().map(|(at, it)| if it == 's' && is_a_plural(at) { 'S' } else { it }).collect();
+    for at in name.match_indices('s').map(|(at, _)| at).filter(is_a_plural).collect::<Vec<_>>() {
+        name.to_mut().replace_range(at..=at, "S");
+    }
     name.to_snake_case().split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 

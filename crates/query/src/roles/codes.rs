@@ -26,10 +26,11 @@ const WELL_ABOVE_ZERO: f64 = 10.0;
 pub struct Code(pub f64);
 
 impl Code {
-    /// A value that looks like a code, repeats, and stands apart from all others. `values` are some of the column's.
-    pub fn among(values: &[f64], column: &Column) -> Option<Self> {
+    /// A value that looks like a code, repeats, and stands apart from all others. `values` are some of the column's, and
+    /// `ends` their extremes.
+    pub fn among(values: &[f64], ends: Extremes, column: &Column) -> Option<Self> {
         let (distinct, terms) = (column.stats.as_ref()?.distinct, names::terms(&column.name));
-        let ends @ [(low, next_low, lows), (high, next_high, highs)] = extremes(values);
+        let [(low, next_low, lows), (high, next_high, highs)] = ends;
         let is_a_scale = distinct < FEWEST_VALUES;
         let is_apart = |gap: f64| gap >= if is_a_scale { 5.0 } else { 0.5 } * (next_high - next_low);
         let is_low_code = match low {
@@ -42,7 +43,8 @@ impl Code {
             () if distinct < FEWEST_ON_A_SCALE => None,
             () if is_high_code && highs > 1 && is_apart(high - next_high) => Some(Self(high)),
             () if is_low_code && lows > 1 => Some(Self(low)),
-            () => first_of_several(values, ends, is_a_scale).filter(|_| is_high_code).map(Self),
+            () if is_high_code => first_of_several(values, ends, is_a_scale).map(Self),
+            () => None,
         }
     }
 
@@ -69,7 +71,7 @@ impl fmt::Display for Code {
 pub(super) fn mark(table: &mut Table, frame: &Frame) {
     for column in table.columns.iter_mut().filter(|it| it.role == Role::Level) {
         if let Some(Cells::Numbers(values)) = frame.cells(&table.name, &column.name) {
-            column.code = Code::among(values, column);
+            column.code = Code::among(values, extremes(values), column);
         }
     }
 }
@@ -116,7 +118,8 @@ mod tests {
         let values = real.map(f64::from).chain(extra.iter().copied()).collect_vec();
         let distinct = values.iter().unique_by(|it| it.to_bits()).count() as u64;
         let stats = Some(Stats { distinct, ..Stats::default() });
-        Code::among(&values, &Column { name: name.into(), stats, ..Column::default() }).map(|code| code.to_string())
+        let column = Column { name: name.into(), stats, ..Column::default() };
+        Code::among(&values, extremes(&values), &column).map(|code| code.to_string())
     }
 
     #[test]
@@ -124,6 +127,7 @@ mod tests {
         for code in [999.0, -1.0, -99.0, 0.0] {
             assert_eq!(code_in("age", 18..78, &[code, f64::NAN, code]), Some(code.to_string()));
         }
+        assert_eq!(code_in("weight", 20..220, &[999.0; 3]).unwrap(), "999");
     }
 
     #[test]
@@ -137,6 +141,7 @@ mod tests {
     fn leaves_values_that_may_be_meant() {
         assert_eq!(code_in("unit_price", 20..220, &[999.0; 3]), None);
         assert_eq!(code_in("age", 18..78, &[95.0, 99.0, 99.0]), None);
+        assert_eq!(code_in("age", 18..78, &[-0.5, -1.0, -1.0]), None);
         assert_eq!(code_in("age", 0..78, &[0.0]), None);
         assert_eq!(code_in("mood", -1..3, &[-1.0]), None);
         assert_eq!(code_in("seats", [10, 25, 50].into_iter(), &[99.0, 99.0]), None);

@@ -2,12 +2,11 @@
 
 use vouch_query::Unit;
 use vouch_query::names::WordList;
-use vouch_query::plan::Grain;
 use vouch_query::roles::hints;
 
 use super::slope::is_in_proportion;
 use super::{Contrast, Drill};
-use crate::study::{Measure, Nature, Order, Scale, Study, is_money};
+use crate::study::{Measure, Nature, Order, Study, is_money};
 use crate::words;
 
 /// A group named `unknown` or `none` gives a reader less to act on.
@@ -63,7 +62,7 @@ impl Contrast {
             !scale.is_flag() && !is_money(scale) && scale.unit != Unit::Percent && is_in_proportion(target, scale, by)
         };
         let is_by_size = target.nature == Nature::Amount
-            && study.times.first().is_some_and(|it| it.scale == Scale::Calendar(Grain::Day))
+            && study.has_days()
             && !study.is_asked_for(by)
             && study.measure_of(by.id).is_some_and(is_its_size);
         let factors = [

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use vouch_evidence::{Querier, say};
 use vouch_query::names::WordList;
-use vouch_query::roles::codes::{Code, FEWEST_VALUES, SIGNED, extremes};
+use vouch_query::roles::codes::{Code, Extremes, FEWEST_VALUES, SIGNED, extremes};
 use vouch_query::{Expr, Unit};
 
 use super::{Fault, affected, how_many, lead};
@@ -43,8 +43,7 @@ pub struct Suspect {
     flaw: Flaw,
 }
 
-fn has_stray_zeros(values: &[f64]) -> bool {
-    let [(low, next_low, lows), _] = extremes(values);
+fn has_stray_zeros(values: &[f64], [(low, next_low, lows), _]: Extremes) -> bool {
     let mean = || values.iter().filter(|value| !value.is_nan()).sum::<f64>() / values.len() as f64;
     low == 0.0 && (lows as f64) < RARELY * values.len() as f64 && next_low > 0.25 * mean()
 }
@@ -62,10 +61,11 @@ impl Flaw {
         let has_many = column.stats.as_ref()?.distinct >= FEWEST_VALUES;
         let is_impossible = negative > 0.0 && negative < RARELY && measure.is_named(NEVER_NEGATIVE);
         let may_be_zero = measure.nature != Nature::Level || matches!(measure.unit, Unit::Share | Unit::Percent);
-        match Code::among(&measure.values, column) {
+        let ends = extremes(&measure.values);
+        match Code::among(&measure.values, ends, column) {
             Some(code) => Some(Self::Placeholder(code)),
             None if !has_many => None,
-            None if !may_be_zero && has_stray_zeros(&measure.values) => Some(Self::Zero),
+            None if !may_be_zero && has_stray_zeros(&measure.values, ends) => Some(Self::Zero),
             None => (is_impossible && !measure.is_named(SIGNED)).then_some(Self::Negative),
         }
     }
@@ -227,5 +227,19 @@ impl Pattern for Suspect {
             action: format!("Correct the {} whose {name} is {state}, or treat it as missing.", study.nouns()),
         }
         .into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_few_zeros_are_strays_only_far_below_the_other_values() {
+        let strays_from = |least: i32| {
+            let values = (0..200).map(|at| f64::from(least + at % 60)).chain([0.0, f64::NAN, 0.0]).collect_vec();
+            has_stray_zeros(&values, extremes(&values))
+        };
+        assert_eq!([18, 1].map(strays_from), [true, false]);
     }
 }

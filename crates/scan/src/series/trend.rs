@@ -88,7 +88,7 @@ fn turning_points(values: &[f64]) -> Vec<usize> {
 
 /// Runs of periods that can be compared with each other. The total of one that lacks a period would be too low.
 fn blocks(track: &Track) -> Vec<Range<usize>> {
-    let mut blocks = even_runs(track);
+    let mut blocks = if track.periods.whole.len() > 1 { even_runs(track) } else { Vec::new() };
     blocks.retain(|block| !track.is_total() || track.periods.are_recorded(block.clone()));
     blocks
 }
@@ -166,12 +166,12 @@ pub fn stretch(track: &Track, places: Range<usize>) -> Stretch {
 
 /// The first block against the last. There must be two whole periods.
 pub fn ends(track: &Track) -> Option<Pair> {
-    outermost(track, &(track.periods.whole.len() > 1).then(|| blocks(track))?)
+    outermost(track, &blocks(track))
 }
 
 /// The same where the rows behind each period are known, from `values`.
 pub fn filled_ends(track: &Track, values: &[Point]) -> Option<Pair> {
-    outermost(track, &filled_blocks(track, (track.periods.whole.len() > 1).then(|| blocks(track))?, values))
+    outermost(track, &filled_blocks(track, blocks(track), values))
 }
 
 fn outermost(track: &Track, blocks: &[Range<usize>]) -> Option<Pair> {

@@ -174,6 +174,11 @@ impl Study {
         self.dimensions.iter().enumerate().filter(|(_, by)| by.order != Order::Numeric && by.part.is_none())
     }
 
+    /// Does the main time axis tell days apart?
+    pub(crate) fn has_days(&self) -> bool {
+        self.times.first().is_some_and(|axis| axis.scale == Scale::Calendar(Grain::Day))
+    }
+
     pub(crate) fn is_time(&self, id: VariableId) -> bool {
         self.times.iter().any(|axis| axis.id == id)
     }

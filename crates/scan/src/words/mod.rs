@@ -80,15 +80,12 @@ pub(crate) fn named(measure: &Measure) -> String {
     if takes_the { format!("the {}", measure.label) } else { measure.label.clone() }
 }
 
-pub(crate) fn takes_a_plural(measure: &Measure) -> bool {
-    names::is_plural(measure.label.split(" per ").next().unwrap_or_default())
-        && !measure.label.contains(" of ")
-        && !measure.is_flag()
-}
-
 /// A verb such as `is` or `rises`, in the form that follows the measure's name.
 pub(crate) fn agreeing<'a>(measure: &Measure, verb: &'a str) -> &'a str {
-    match (verb, takes_a_plural(measure)) {
+    let is_plural = names::is_plural(measure.label.split(" per ").next().unwrap_or_default())
+        && !measure.label.contains(" of ")
+        && !measure.is_flag();
+    match (verb, is_plural) {
         ("is", true) => "are",
         (_, true) => verb.trim_end_matches('s'),
         _ => verb,
