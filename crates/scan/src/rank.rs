@@ -59,8 +59,8 @@ pub struct Ranking {
 struct Waiting {
     /// What is left of its score.
     worth: f64,
-    /// Its worth before any pick.
-    first_worth: f64,
+    /// Its worth before any pick, or none once its columns are told.
+    as_a_clause: f64,
     study: Arc<Study>,
     lead: Lead,
 }
@@ -86,7 +86,7 @@ impl Ranking {
             |lead: &Lead| if is_lesser && lead.kind == Kind::Concentration { LESSER_DESCRIPTION } else { 1.0 };
         let waiting = |(appeal, lead): (f64, Lead)| {
             let worth = of_table * appeal * steered(&lead) * described(&lead);
-            Waiting { worth, first_worth: worth, study: Arc::clone(study), lead }
+            Waiting { worth, as_a_clause: worth, study: Arc::clone(study), lead }
         };
         self.waiting.extend(study.appeals(&leads).into_iter().zip(leads).filter(|it| it.0 > 0.0).map(waiting));
         self.waiting.sort_by(|a, b| b.worth.total_cmp(&a.worth));
@@ -110,9 +110,9 @@ impl Ranking {
 
     /// Takes the best lead that is left and shares the story of one of `hosts`, with the place of the closest of those.
     pub fn pick_companion(&mut self, hosts: &[(&Arc<Study>, &Lead)]) -> Option<(usize, Lead)> {
-        self.waiting.sort_by(|a, b| a.first_worth.total_cmp(&b.first_worth));
+        self.waiting.sort_by(|a, b| a.as_a_clause.total_cmp(&b.as_a_clause));
         let least = LEAST_COMPANION * self.most_worth;
-        std::iter::from_fn(|| self.waiting.pop_if(|it| it.first_worth >= least)).find_map(|it| {
+        std::iter::from_fn(|| self.waiting.pop_if(|it| it.as_a_clause >= least)).find_map(|it| {
             let own = hosts.iter().enumerate().filter(|(_, (study, _))| Arc::ptr_eq(study, &it.study));
             let related = own.filter_map(|(at, (study, host))| Some((at, it.lead.closeness_to(host, study)?)));
             related.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| (at, it.lead))
@@ -135,7 +135,10 @@ impl Ranking {
             if Arc::ptr_eq(study, &it.study) {
                 let is_main = self.main.as_ref().is_some_and(|main| Arc::ptr_eq(main, study));
                 let novelty = novelty(study, &it.lead, shown, &mut association);
-                let is_repeat = novelty < REPEAT && has_the_columns_of(study, &it.lead, shown);
+                let has_its_columns = has_the_columns_of(study, &it.lead, shown);
+                let is_repeat = novelty < REPEAT && has_its_columns;
+                // A clause has no room to say how it differs from the finding.
+                it.as_a_clause *= f64::from(!has_its_columns);
                 it.worth *=
                     if is_main { SAME_TABLE } else { SAME_LESSER_TABLE } * if is_repeat { 0.0 } else { novelty };
             } else if (it.lead.kind == shown.kind || (is_temporal(it.lead.kind) && is_temporal(shown.kind)))

@@ -61,3 +61,19 @@ fn a_lead_with_a_place_of_its_own_is_not_told_twice() {
     found(&run, Kind::Relation, &["rating", "distance"]);
     found(&run, Kind::Relation, &["rating", "height"]);
 }
+
+#[test]
+fn a_second_clause_does_not_tell_an_earlier_finding_again() {
+    let sheet = sheet(1_200, 3, |random, _| {
+        let warmth = noise(random);
+        let is_express = warmth + noise(random) > 0.0;
+        let rating = 60.0 + 6.0 * warmth + 8.0 * f64::from(is_express) + 6.0 * noise(random);
+        row! {
+            "high_temperature": cents(20.0 + 5.0 * warmth), "low_temperature": cents(9.0 + 4.0 * warmth + 2.8 * noise(random)),
+            "service": if is_express { "express" } else { "economy" }, "rating": cents(rating),
+        }
+    });
+    let run = explore_all(&[("parcels", &sheet)], &Explore { top: 2, ..Explore::default() });
+    found(&run, Kind::Relation, &["rating", "high_temperature"]);
+    assert!(headlines(&run).iter().all(|it| !it.contains("rises with")), "{:#?}", headlines(&run));
+}

@@ -7,7 +7,7 @@ use super::Contrast;
 use crate::kinds::relation::Course;
 use crate::{Lead, Study, words};
 
-/// Two measures of the same rows are one story. So are any two measures, or two drivers, from this association up.
+/// Two measures of the same rows are one story. So are any two measures, or two drivers, from this correlation up.
 const RELATED: f64 = 0.3;
 const MOST_VALUES: usize = 3;
 
@@ -31,7 +31,7 @@ impl Lead {
             && self.values.iter().chain(&host.values).unique().count() <= MOST_VALUES
             && !study.by_definition(study.variable(new), study.variable(told));
         let is_one_story = |closeness: &f64| *closeness >= RELATED || own.has_the_sides_of(first, study);
-        fits.then(|| study.association(new, told)).filter(is_one_story)
+        fits.then(|| study.bearing(new, told)).filter(is_one_story)
     }
 
     /// The draft of `host` with this lead told in it. None when the figures over all rows do not bear it out.

@@ -83,3 +83,11 @@ fn strength(measure: &Measure, by: &Dimension) -> f64 {
     let codes = by.codes.iter().take(ROWS_COMPARED).map(|&code| code.into());
     Tally::strength(&Tally::by(measure, codes, by.levels.len()))
 }
+
+impl Study {
+    /// How strongly either bears on the other, less what chance would give. Zero for two that are no measures.
+    pub(crate) fn bearing(&self, a: VariableId, b: VariableId) -> f64 {
+        let of = |(measure, by)| Some(strength(self.measure_of(measure)?, self.dimension_of(by)?));
+        [(a, b), (b, a)].into_iter().filter_map(of).fold(0.0, f64::max)
+    }
+}
