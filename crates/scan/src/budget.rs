@@ -13,14 +13,13 @@ const FALSE_ALARMS: f64 = 0.04;
 const FALSE_AMONG_FURTHER: f64 = 0.05;
 
 /// Most of the budget goes where small tables have their findings.
-const SHARES: [(Kind, f64); 13] = [
-    (Kind::Gap, 0.34),
-    (Kind::Relation, 0.2),
+const SHARES: [(Kind, f64); 12] = [
+    (Kind::Gap, 0.36),
+    (Kind::Relation, 0.22),
     (Kind::Trend, 0.1),
     (Kind::Threshold, 0.08),
     (Kind::Season, 0.06),
     (Kind::Segment, 0.04),
-    (Kind::Reversal, 0.04),
     (Kind::Shift, 0.04),
     (Kind::Spike, 0.04),
     (Kind::Loss, 0.02),
@@ -105,11 +104,11 @@ impl Study {
         share(&|other| other == kind) / share(&is_possible)
     }
 
-    /// A target's part of that, by its importance. None stands for the number of rows, which only time can explain.
+    /// A target's part of that, by the square of its importance. None stands for the number of rows, which only time can explain.
     fn share_of_target(&self, kind: Kind, target: Option<&Measure>) -> f64 {
         let rows = if is_temporal(kind) || target.is_none() { self.count_importance } else { 0.0 };
-        let all: f64 = self.targets().iter().map(|it| it.importance).sum();
-        let share = target.map_or(rows, |it| it.importance) / (all + rows).max(1e-9);
+        let all: f64 = self.targets().iter().map(|it| it.importance.powi(2)).sum();
+        let share = target.map_or(rows, |it| it.importance.powi(2)) / (all + rows).max(1e-9);
         share / (1 + self.focus.earlier_searches) as f64
     }
 }

@@ -6,6 +6,13 @@ use std::ops::{Add, AddAssign, Sub};
 use crate::stats;
 use crate::study::Measure;
 
+/// Below this p-value, a group of so few rows among so few pairs has an exact test.
+const FAR_TAIL: f64 = 0.02;
+const MOST_EXACT: f64 = 30.0;
+const MOST_PAIRS: f64 = 10_000.0;
+/// Ranks have few ties if they keep this much of the spread that they would have with none.
+const UNTIED: f64 = 0.98;
+
 /// A measure over some rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
@@ -30,6 +37,15 @@ impl Tally {
         let filled = groups.iter().filter(|group| group.rows > 0.0).count() as f64;
         let unexplained = groups.iter().map(|group| group.spread()).sum::<f64>() / all.spread();
         (1.0 - unexplained * (all.rows - 1.0) / (all.rows - filled)).max(0.0).sqrt()
+    }
+
+    /// The analysis of variance of some groups' scores, with `deflation` rows counting as one.
+    pub fn differ(groups: &[Self], deflation: f64) -> f64 {
+        let all: Self = groups.iter().copied().sum();
+        let filled = groups.iter().filter(|group| group.rows > 0.0).count() as f64;
+        let explained = (1.0 - groups.iter().map(|group| group.spread()).sum::<f64>() / all.spread()) / deflation;
+        let (between, within) = (filled - 1.0, all.rows - filled);
+        stats::variance_ratio(explained / between / ((1.0 - explained).max(1e-15) / within), between, within)
     }
 
     /// One for each of `groups`. A row whose code is not below that, or whose measure is missing, is left out.
@@ -85,9 +101,22 @@ impl Tally {
                 [count(rest.score), count(rest.rows - rest.score)],
             )
         } else {
-            stats::rank_sum(effect, self.rows / deflation, all.rows / deflation, measure.skew)
+            let p = stats::rank_sum(effect, self.rows / deflation, all.rows / deflation, measure.skew);
+            (p < FAR_TAIL).then(|| self.exactly_against_rest(all, deflation)).flatten().unwrap_or(p)
         };
         Difference { effect, p }
+    }
+
+    /// The normal tail is far too heavy for a few rows that lie beyond all others. None for many rows, or many ties.
+    pub(crate) fn exactly_against_rest(self, all: Self, deflation: f64) -> Option<f64> {
+        let [group, rest] = [self.rows, all.rows - self.rows].map(|rows| (rows / deflation).floor());
+        let is_untied = all.spread() >= UNTIED * (all.rows.powi(3) - all.rows) / 12.0;
+        let is_small = (1.0..=MOST_EXACT).contains(&group.min(rest)) && group * rest <= MOST_PAIRS;
+        let rows = group + rest;
+        let from_the_middle = self.effect(all).abs() * (group * rest * (rows * rows - 1.0) / 12.0).sqrt();
+        let pairs = (group * rest / 2.0 - from_the_middle - 1e-6).ceil().max(0.0);
+        (is_untied && is_small && deflation >= 1.0)
+            .then(|| stats::exact_rank_sum(pairs as usize, group as usize, rest as usize))
     }
 }
 

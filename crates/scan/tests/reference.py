@@ -33,8 +33,13 @@ def rank_sum(group: list[float], rest: list[float]) -> Case:
     return {"groups": [group, rest], "p": test.pvalue}
 
 
-def kruskal(groups: list[list[float]]) -> Case:
-    return {"groups": groups, "p": stats.kruskal(*groups).pvalue}
+def exact_rank_sum(group: list[float], rest: list[float]) -> Case:
+    return {"groups": [group, rest], "p": stats.mannwhitneyu(group, rest, method="exact").pvalue}
+
+
+def variance(groups: list[list[float]]) -> Case:
+    ranks = iter(stats.rankdata([value for group in groups for value in group]))
+    return {"groups": groups, "p": stats.f_oneway(*[[next(ranks) for _ in group] for group in groups]).pvalue}
 
 
 def spearman(size: int, slope: float, decimals: int) -> Case:
@@ -63,13 +68,17 @@ CASES = {
     "binomial": [binomial(*case) for case in [(0, 10, 0.5), (3, 7, 0.4), (12, 5000, 0.0002), (900, 1000, 0.5)]],
     "rank_sum": [rank_sum(draw(a, shift, decimals), draw(b, 0, decimals)) for a, b, shift, decimals in SIZES],
     "tied_tail": [tied_tail(size, events) for size, events in [(3, 60), (5, 80), (8, 100)]],
-    "kruskal": [kruskal([draw(a, shift, d), draw(b, 0, d), draw(a, -shift, d)]) for a, b, shift, d in SIZES],
+    "variance": [variance([draw(a, shift, d), draw(b, 0, d), draw(a, -shift, d)]) for a, b, shift, d in SIZES],
     "spearman": [spearman(*case) for case in [(20, 0.5, 2), (45, 1.0, 0), (150, 4.0, 1)]],
     "stratified": [
         stratified([[[4, 2], [1, 5]], [[3, 1], [2, 6]]]),
         stratified([[[300, 100], [150, 250]], [[20, 380], [2, 398]], [[9, 1], [500, 400]]]),
     ],
     "student": [{"t": t, "freedom": n, "p": 2 * stats.t.sf(t, n)} for t, n in [(0.3, 2), (4.0, 5.5), (30.0, 400)]],
+    "exact_rank_sum": [
+        exact_rank_sum(draw(a, shift, 6), draw(b, 0, 6))
+        for a, b, shift in [(3, 4, 0.1), (4, 44, 9.0), (12, 9, -1.5), (30, 200, 0.6), (25, 30, 3.0)]
+    ],
 }
 
 lines = [f"{json.dumps(name)}: {json.dumps(cases, separators=(',', ':'))}" for name, cases in CASES.items()]

@@ -7,7 +7,8 @@ use vouch_query::roles::hints;
 
 use crate::budget::Bar;
 use crate::contrast::{Breakdown, Cell, Contrast, Side, by_level, follow_ups};
-use crate::{Lead, Pattern, Proved, Study, Writeup, stats};
+use crate::tally::Tally;
+use crate::{Lead, Pattern, Proved, Study, Writeup};
 
 /// A group that explains this much of what all the groups do is the finding. Otherwise their range is.
 const SHARP: f64 = 0.5;
@@ -37,13 +38,13 @@ pub(crate) fn test(study: &Study, breakdown: &Breakdown, bar: Bar) -> Option<Con
         }
     };
     let best = filled.iter().copied().max_by(|a, b| appeal(a).total_cmp(&appeal(b)))?;
-    let tried = if by.levels.len() == 2 { 1 } else { filled.len() + 1 };
+    // Many groups may differ where no one of them stands out. Rare events would break that test's approximation.
+    let has_two_tests = by.levels.len() > 2 && !target.is_binary && target.skew.abs() < 0.5;
+    let tried = if by.levels.len() == 2 { 1 } else { filled.len() * (1 + usize::from(has_two_tests)) };
     let p = breakdown.tallies[best].against_rest(all, target, breakdown.deflation).p;
     let test = bar.test(study, Kind::Gap, target, target.test_name(), p, tried).or_else(|| {
-        // Many groups may differ where no one of them stands out. Rare events would break this test's approximation.
-        let p = Some(&breakdown.tallies).filter(|_| !target.is_binary && target.skew.abs() < 0.5 && tried > 1)?;
-        let p = stats::kruskal_wallis(p.iter().map(|it| (it.rows, it.score)), all.spread(), breakdown.deflation);
-        bar.test(study, Kind::Gap, target, "Kruskal-Wallis test", p, tried)
+        let p = has_two_tests.then(|| Tally::differ(&breakdown.tallies, breakdown.deflation))?;
+        bar.test(study, Kind::Gap, target, "Analysis of variance on ranks", p, 2)
     })?;
     let is_sharp = effect(best).powi(2) >= SHARP * breakdown.strength.powi(2) || filled.len() < 3;
     // The more groups there are, the less of their variety one sentence can tell.

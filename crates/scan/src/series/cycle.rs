@@ -1,10 +1,10 @@
 //! Finds the months of the year, or the days of the week, that stand out again and again.
 
 use itertools::Itertools;
-use statrs::function::beta::checked_beta_reg;
 use statrs::function::factorial::binomial;
 
 use super::points::{Point, Points};
+use crate::stats::variance_ratio;
 
 /// A peak is easier to act on than a trough, so a trough must explain this many times as much to be told instead.
 const PREFERENCE_FOR_PEAKS: f64 = 1.4;
@@ -141,12 +141,6 @@ fn moving_average(points: &Points, length: usize) -> Vec<f64> {
     (0..points.points.len()).map(|at| at_place(at as f64 - (length - 1) as f64 / 2.0)).collect()
 }
 
-/// The upper tail of the F distribution.
-fn variance_ratio(ratio: f64, between: f64, within: f64) -> f64 {
-    let x = within / (within + between * ratio);
-    if x.is_nan() { 1.0 } else { checked_beta_reg(within / 2.0, between / 2.0, x).unwrap_or(1.0) }
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::points::Noise;
@@ -155,14 +149,6 @@ mod tests {
 
     fn months(count: u32, value: impl Fn(u32) -> f64) -> Points {
         series((0..count).map(|at| value(at) + (f64::from(at * at) * 1.7).sin()), 1.0, Noise::Unknown)
-    }
-
-    #[test]
-    fn the_f_tail_agrees_with_scipy() {
-        for (ratio, between, within, expected) in [(4.2, 11.0, 22.0, 2.0393116e-03), (60.0, 6.0, 300.0, 1.4951984e-48)]
-        {
-            assert!((variance_ratio(ratio, between, within) / expected - 1.0).abs() < 1e-6);
-        }
     }
 
     #[test]

@@ -48,13 +48,24 @@ pub fn rank_sum(effect: f64, group: f64, rows: f64, skew: f64) -> f64 {
     normal(as_normal.min(z.abs()))
 }
 
-/// The Kruskal-Wallis test, from each group's rows and sum of ranks, and the ranks' squared distances from their mean.
-pub fn kruskal_wallis(groups: impl Iterator<Item = (f64, f64)>, spread: f64, deflation: f64) -> f64 {
-    let filled = groups.filter(|(rows, _)| *rows > 0.0);
-    let [count, rows, sum, squares] = filled.fold([0.0; 4], |[count, all, total, squares], (rows, sum)| {
-        [count + 1.0, all + rows, total + sum, squares + sum * sum / rows]
-    });
-    chi_squared((rows - 1.0) * (squares - sum * sum / rows) / spread / deflation, count - 1.0)
+/// The exact rank-sum test of rows with no ties. In `pairs` of a row of the `group` and one of the `rest`, the order
+/// is the rarer one.
+pub fn exact_rank_sum(pairs: usize, group: usize, rest: usize) -> f64 {
+    // The orders with each number of such pairs are the coefficients of a Gaussian binomial.
+    let (few, many) = (group.min(rest), group.max(rest));
+    let mut orders = vec![0.0; pairs + 1];
+    orders[0] = 1.0;
+    for row in 1..=few {
+        (many + row..=pairs).rev().for_each(|at| orders[at] -= orders[at - many - row]);
+        (row..=pairs).for_each(|at| orders[at] += orders[at - row]);
+    }
+    (2.0 * orders.iter().sum::<f64>() / ln_binomial((few + many) as u64, few as u64).exp()).min(1.0)
+}
+
+/// The upper tail of the F distribution, with these degrees of freedom.
+pub fn variance_ratio(ratio: f64, between: f64, within: f64) -> f64 {
+    let x = within / (within + between * ratio);
+    if x.is_nan() { 1.0 } else { checked_beta_reg(within / 2.0, between / 2.0, x).unwrap_or(1.0) }
 }
 
 /// Fisher's exact test of two groups, each given as its events and non-events. It is twice the smaller tail.

@@ -67,12 +67,19 @@ fn a_small_group_among_heavy_ties_is_not_overrated() {
 }
 
 #[test]
-fn kruskal_wallis_agrees() {
-    for case in cases("kruskal") {
+fn exact_rank_sums_agree() {
+    for case in cases("exact_rank_sum") {
         let groups: Vec<Vec<f64>> = read!(case.groups);
         let (tallies, _) = ranked(&groups);
-        let spread = tallies.iter().copied().sum::<Tally>().spread();
-        assert_close(kruskal_wallis(tallies.iter().map(|it| (it.rows, it.score)), spread, 1.0), read!(case.p));
+        assert_close(tallies[0].exactly_against_rest(tallies[0] + tallies[1], 1.0).unwrap(), read!(case.p));
+    }
+}
+
+#[test]
+fn the_analysis_of_variance_agrees() {
+    for case in cases("variance") {
+        let groups: Vec<Vec<f64>> = read!(case.groups);
+        assert_close(Tally::differ(&ranked(&groups).0, 1.0), read!(case.p));
     }
 }
 
