@@ -86,3 +86,13 @@ fn outliers_are_listed_with_what_they_share() {
     assert_says(&answer.text, &["There are 9 orders", "where the median is", "channel is phone for 100%", "unproven"]);
     assert_eq!(evidence(&run, &answer.table).rows.len(), 9);
 }
+
+#[test]
+fn a_trend_of_means_does_not_start_from_a_few_rows() {
+    // The first year has two rows, and the seven after it have all the others.
+    let days = [0, 200].into_iter().chain((0..1_000).map(|at| 366 + at * 2_556 / 1_000));
+    let lines = days.map(|day| format!("{},{}", date("2016-01-01") + Days::new(day), 50 + day / 100 + day % 7));
+    let run = Table::new("reviews", "sent_on,rating", lines).ask("What is the trend in average rating by year?");
+    let text = &answer(&run).text;
+    assert!(text.contains("The trend is up") && !text.contains(" in 2016 "), "{text}");
+}

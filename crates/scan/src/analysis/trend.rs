@@ -74,8 +74,8 @@ fn series(track: &Track, by: Option<&Split>, querier: &mut dyn Querier) -> Resul
 }
 
 /// The first stretch against the last, with the yearly rate of growth where they lie years apart.
-fn ends(track: &Track, querier: &mut dyn Querier) -> Result<Option<(Contrast, Option<Sentence>)>> {
-    let Some(pair) = trend::ends(track) else { return Ok(None) };
+fn ends(track: &Track, series: &Evidence, querier: &mut dyn Querier) -> Result<Option<(Contrast, Option<Sentence>)>> {
+    let Some(pair) = trend::ends(track, &track.points(series)) else { return Ok(None) };
     let years = (pair.later.spans[0].start - pair.earlier.spans[0].start) as f64 / Grain::Year.days();
     let mut plan = track.compare(&pair, None);
     if years > 1.9 && track.periods.grain.is_some() {
@@ -125,7 +125,7 @@ fn course(track: &Track, querier: &mut dyn Querier) -> Result<Course> {
         course.sentences.extend(course.main.as_ref().map(|_| Event::Swings.headline(track, &legs)));
     }
     if course.main.is_none()
-        && let Some((ends, growth)) = ends(track, querier)?
+        && let Some((ends, growth)) = ends(track, &series, querier)?
     {
         let is_lasting = matches!(first, Some(Event::Drift | Event::Shift(_)));
         let is_trend = fit.as_ref().is_some_and(|fit| is_lasting && (fit.line.slope > 0.0) == ends.rose());

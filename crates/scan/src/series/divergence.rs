@@ -100,7 +100,8 @@ impl Pattern for Divergence {
 
     fn prove(&self, _study: &Study, querier: &mut dyn Querier) -> Proved {
         let (track, phrase, subject) = (&self.track, &self.phrase, self.track.subject());
-        let Some(pair) = trend::ends(track) else { return Ok(None) };
+        let own = Track { rows: track.rows.clone().filter(self.condition.clone()), ..track.clone() };
+        let Some(pair) = trend::ends(track, &track.points(&*own.series(None, querier)?)) else { return Ok(None) };
         let sides = Split::new(&phrase.by, phrase.key(self.condition.clone()));
         let both = track.run(&track.compare(&pair, Some(&sides)), pair, Some(&sides), querier)?;
         let (Some(own), Some(rest)) = (both.of_group(&phrase.label), both.of_group(&phrase.rest)) else {

@@ -58,7 +58,7 @@ impl Event {
     /// The stretches to compare. Swings are read from `series`, the evidence of [`Track::by_period`].
     pub fn pairs(self, track: &Track, series: &Evidence) -> Vec<Pair> {
         match self {
-            Self::Drift => Vec::from_iter(trend::filled_ends(track, &track.points(series))),
+            Self::Drift => Vec::from_iter(trend::ends(track, &track.points(series))),
             Self::Swings => trend::legs(track, &track.points(series)),
             Self::Shift(at) => vec![shift::pair(track, at)],
             Self::Spike(window) => vec![spike::pair(track, window)],

@@ -164,18 +164,9 @@ pub fn stretch(track: &Track, places: Range<usize>) -> Stretch {
     Stretch { during: format!("in {label}"), label, spans: vec![span], per: None }
 }
 
-/// The first block against the last. There must be two whole periods.
-pub fn ends(track: &Track) -> Option<Pair> {
-    outermost(track, &blocks(track))
-}
-
-/// The same where the rows behind each period are known, from `values`.
-pub fn filled_ends(track: &Track, values: &[Point]) -> Option<Pair> {
-    outermost(track, &filled_blocks(track, blocks(track), values))
-}
-
-fn outermost(track: &Track, blocks: &[Range<usize>]) -> Option<Pair> {
-    let [first, .., last] = blocks else { return None };
+/// The first block against the last, each with enough of the rows in `values`. There must be two whole periods.
+pub fn ends(track: &Track, values: &[Point]) -> Option<Pair> {
+    let [first, .., last] = &filled_blocks(track, blocks(track), values)[..] else { return None };
     Some(Pair { earlier: stretch(track, first.clone()), later: stretch(track, last.clone()) })
 }
 
@@ -190,7 +181,7 @@ pub fn legs(track: &Track, values: &[Point]) -> Vec<Pair> {
     let turns = turning_points(&heights);
     // With no turn on the way, to go from the trough to the peak would only flatter the move.
     if turns.len() == 2 {
-        return Vec::from_iter(filled_ends(track, values));
+        return Vec::from_iter(ends(track, values));
     }
     let distance = |turns: &[usize]| turns.iter().tuple_windows().map(|(&a, &b)| (heights[b] - heights[a]).abs()).sum();
     let runs = turns.windows(turns.len().clamp(2, MOST_LEGS + 1));
