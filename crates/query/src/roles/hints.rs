@@ -56,7 +56,9 @@ pub const PERSONAL: [WordList; 4] = [
 ];
 
 /// What a statistician adds to a table, and nobody asks about.
-pub const APPARATUS: WordList = WordList("train fold se stderr residual fitted wght wgt pweight perweight rownames");
+pub const APPARATUS: WordList = WordList(
+    "train fold se stderr residual fitted wght wgt pweight perweight anweight dweight pspwght psu resid rownames",
+);
 
 /// Things that tables list. A table whose name ends in one has a row for each.
 pub const LISTED: WordList = WordList(

@@ -19,7 +19,7 @@ pub use leanings::{NO_LEAN, leaning};
 pub use mixed_units::{UnitColumn, has_converted, period_named};
 pub use numbers::{is_measure, time_part};
 pub use order::{calendar_names, natural_order};
-pub use prominence::{GENERIC_FLAG, is_apparatus, main_measure, more_is_better, prominence};
+pub use prominence::{GENERIC_FLAG, is_a_detection_flag, is_apparatus, main_measure, more_is_better, prominence};
 pub use running::METERS;
 pub use stages::is_open_stage;
 
@@ -234,12 +234,15 @@ fn mark_weight(table: &mut Table) {
         )
     };
     let groups = table.columns.iter().filter(|column| is_category(column) && column.role != Role::Identifier).count();
-    // A table of frequencies may also be cut by a number, such as age in steps of five.
+    // A table of frequencies may also be cut by a number, such as a year or age in steps of five.
     let has_frequency = table.columns.iter().any(|column| names::terms(&column.name) == ["frequency"]);
     let is_cut = |column: &Column| {
         let is_few =
-            column.stats.as_ref().is_some_and(|stats| stats.distinct <= FEW_IDS && 4 * stats.distinct < stats.rows);
-        has_frequency && column.role == Role::Level && is_few && names::terms(&column.name) != ["frequency"]
+            column.stats.as_ref().is_some_and(|stats| stats.distinct <= FEW_IDS && 4 * stats.distinct <= stats.rows);
+        has_frequency
+            && matches!(column.role, Role::Level | Role::Time | Role::TimePart)
+            && is_few
+            && names::terms(&column.name) != ["frequency"]
     };
     let mut others = table.columns.iter_mut().filter(|column| !is_category(column) && !is_cut(column));
     if let (Some(column), None) = (others.next(), others.next()) {

@@ -103,6 +103,14 @@ fn by_kind(table: &Table, column: &Column, terms: &[String], lean: Option<f64>) 
     })
 }
 
+/// Does it mark the readings that were under an instrument's limit? Beside a time, such a flag is a study's outcome.
+pub fn is_a_detection_flag(table: &Table, column: &Column) -> bool {
+    let is_a_time = |it: &Column| FOLLOW_UP.has_any(&names::terms(&it.name)) || it.name.to_lowercase().contains("dur");
+    column.event.is_some()
+        && names::terms(&column.name).last().is_some_and(|last| WordList("cen cens censored").has(last))
+        && !table.columns.iter().any(is_a_time)
+}
+
 /// Is it whether a case had ended, beside how long it was followed?
 fn is_a_fate(table: &Table, column: &Column) -> bool {
     let is_named = |it: &Column, words: WordList| words.has(&it.name.to_lowercase());
@@ -114,7 +122,10 @@ fn is_a_fate(table: &Table, column: &Column) -> bool {
 pub fn is_apparatus(table: &Table, column: &Column) -> bool {
     let name = names::terms(&column.name).concat();
     let most = column.stats.as_ref().and_then(|stats| stats.max.as_f64());
-    APPARATUS.has(&name) || (name.ends_with("weight") && table.row_noun == "person" && most > Some(10_000.0))
+    APPARATUS.has(&name)
+        || APPARATUS.has(&names::singular(&name))
+        || name.ends_with("fitted")
+        || (name.ends_with("weight") && table.row_noun == "person" && most > Some(10_000.0))
 }
 
 /// `x` and `y`, or `xpos` and `ypos`, are a place, unless there is little else.

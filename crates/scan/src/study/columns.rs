@@ -303,6 +303,7 @@ impl<'a> Reader<'a> {
                 .last()
                 .is_some_and(|last| hints::ID.has(last) || hints::PLACE_CODE.has(last));
             let interest = match (is_entity, is_id || column.ty.is_number()) {
+                _ if roles::is_a_detection_flag(self.table, column) => 0.0,
                 _ if hints::APPARATUS.has(&names::spoken(&column.name)) => 0.2,
                 _ if column.name.eq_ignore_ascii_case("id") => 0.35,
                 // What people wrote only restates how they rated it.

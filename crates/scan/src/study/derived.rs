@@ -218,6 +218,8 @@ pub(super) fn line_total(reader: &Reader, readings: &[Reading]) -> Option<Readin
     Some(reading.measuring(expr, Nature::Amount, price.unit.clone(), 0.8, values))
 }
 
+const TRIALS: WordList = WordList("total n trials size tested exposed");
+const EVENTS: WordList = WordList("events cases successes incidence correct positive responses resp dead y r d x");
 /// What other things are counted against.
 const TRAFFIC: WordList = WordList("users sessions visitors views impressions");
 
@@ -251,6 +253,11 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
     });
     let mut ratios: Vec<Reading> = known.collect();
     let mut outgrown = Vec::new();
+    if let Some((events, trials)) = events_of_trials(readings) {
+        let name = format!("{} as a share of {}", events.name, trials.name);
+        ratios.push(ratio(events, trials, name, Unit::Share, 1.3 * events.importance.max(trials.importance)));
+        outgrown.extend([events.sources.clone(), trials.sources.clone()]);
+    }
     let population = amounts.iter().any(|it| it.is_population());
     let counts = readings
         .iter()
@@ -284,6 +291,20 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         size.dimension.iter_mut().for_each(|dimension| dimension.interest *= 0.6);
     }
     ratios
+}
+
+/// In a table of groups, the one count of events that is out of a plain `total` or `n`.
+fn events_of_trials(readings: &[Reading]) -> Option<(&Measure, &Measure)> {
+    let is_a_count = |it: &&Measure| it.values.iter().all(|it| it.is_nan() || (it.fract() == 0.0 && *it >= 0.0));
+    let measures = || readings.iter().flat_map(|it| &it.measures).filter(|it| !it.is_flag());
+    let trials = measures().filter(|it| TRIALS.has(&it.name)).filter(is_a_count).exactly_one().ok()?;
+    let is_out_of_them = |it: &&Measure| {
+        (EVENTS.has(&it.name) || (it.is_named(hints::RESULTS) && it.more_is_better == Some(false)))
+            && !it.values.iter().zip(&trials.values).any(|(events, trials)| events > trials)
+            // A total that dwarfs them is more likely a sum of money.
+            && it.total() >= 0.01 * trials.total()
+    };
+    Some((measures().filter(is_out_of_them).filter(is_a_count).exactly_one().ok()?, trials))
 }
 
 /// A count for so many of its chances that it is a number which people would say: `defects per 100 units`.

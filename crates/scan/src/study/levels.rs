@@ -100,7 +100,8 @@ impl Levels {
 
 /// `0.3999995` is what arithmetic has made of `0.4`, and no edge belongs between the two.
 fn without_dust(sorted: Vec<f64>) -> Vec<f64> {
-    let spread = crate::stats::quantile(&sorted, 0.75) - crate::stats::quantile(&sorted, 0.25);
+    let between = |share: f64| crate::stats::quantile(&sorted, 1.0 - share) - crate::stats::quantile(&sorted, share);
+    let spread = between(0.25).max(1e-6 * between(0.01));
     let scale = 10_f64.powf(4.0 - spread.log10().floor());
     let rounded = |number: f64| Some((number * scale).round() / scale).filter(|it| it.is_finite() && scale > 1.0);
     sorted.into_iter().map(|number| rounded(number).unwrap_or(number)).collect()

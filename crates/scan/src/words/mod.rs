@@ -31,7 +31,9 @@ const ADJECTIVES: WordList =
     WordList("remote local urban rural single private public native active new online late overdue premium foreign");
 /// Does a category's value only say that there is none?
 pub(crate) fn is_blank(label: &str) -> bool {
-    names::words(label).first().is_none_or(|word| WordList("no not none unknown other na n null missing").has(word))
+    names::words(label)
+        .first()
+        .is_none_or(|word| WordList("no not none unknown other na n nk dk null missing").has(word))
 }
 
 pub(crate) fn is_adjective(name: &str) -> bool {

@@ -170,7 +170,8 @@ impl Rows<'_> {
         let is_an_end = (levels.start == 0) != (levels.end == by.levels.len());
         match () {
             () if matches!(by.levels[levels.start].value, Value::Date(_)) => {
-                self.placed(label.into(), "at other times")
+                let outside = if levels.start == 0 { "since then" } else { "before that" };
+                self.placed(label.into(), if is_an_end { outside } else { "at other times" })
             }
             () if by.part == Some(Part::Hour) => self.placed(hours(by, levels), "at other hours"),
             () if by.name == "year" && by.part == Some(Part::Year) && !by.is_binned && levels.len() == 1 => {
