@@ -6,6 +6,7 @@ use std::sync::Arc;
 use vouch_evidence::{FindingDraft, Kind, Querier, QueryFailed};
 
 use crate::Test;
+use crate::companion::Drift;
 use crate::study::{Study, Variable, VariableId};
 
 /// One kind of finding.
@@ -48,6 +49,7 @@ pub struct Lead {
     pub pattern: Arc<dyn Pattern>,
     /// Its place among the study's contrasts, if it is a gap, a threshold or a relation.
     pub(crate) contrast: Option<usize>,
+    pub(crate) drift: Option<Drift>,
 }
 
 impl Lead {
@@ -65,6 +67,7 @@ impl Lead {
             test: None,
             pattern: Arc::new(pattern),
             contrast: None,
+            drift: None,
         }
     }
 

@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod anomaly;
 mod appeal;
 mod budget;
+mod companion;
 mod contrast;
 mod hypothesis;
 mod kinds;

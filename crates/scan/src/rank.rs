@@ -196,6 +196,8 @@ fn novelty(
     let same_target = match (lead.target, shown.target) {
         // Any two series that drift go together, and each still has a course of its own.
         (Some(a), Some(b)) if is_course && a != b && (study.is_series || association(a, b) < TWIN_COURSE) => 0.0,
+        // A count adds nothing to its own rate.
+        (Some(a), Some(b)) if study.measure_of(b).is_some_and(|rate| study.summed(rate).id == a) => 1.0,
         (Some(a), Some(b)) if study.by_definition(study.variable(a), study.variable(b)) => association(a, b),
         (Some(a), Some(b)) => association(a, b).powi(2),
         (None, None) => 1.0,

@@ -5,25 +5,27 @@ use rayon::prelude::*;
 use vouch_evidence::{Kind, Querier, QueryFailed, say};
 
 use crate::contrast::Breakdown;
-use crate::kinds::concentration::{FewGroups, LargestGroup, Leaders, Tail, rare_and_costly};
+use crate::kinds::concentration::{FewGroups, LargestGroup, Leaders, Skew, Tail, rare_and_costly};
 use crate::kinds::{
     crossing::Crossing, gap::Gap, loss::Loss, pair::Pair, relation::Relation, reversal::Reversal, segment::Segment,
-    threshold::Threshold,
+    threshold::Threshold, twins::Twins,
 };
 use crate::rank::is_temporal;
 use crate::study::{COHORTS, Variable};
 use crate::{Lead, Pattern, Proved, Study, anomaly, quality, series, words};
 
-const SEARCHES: [fn(&Study) -> Vec<Lead>; 15] = [
+const SEARCHES: [fn(&Study) -> Vec<Lead>; 17] = [
     Gap::search,
     Pair::search,
     Threshold::search,
     Relation::search,
+    Twins::search,
     Segment::search,
     Crossing::search,
     Reversal::search,
     Loss::search,
     Tail::search,
+    Skew::search,
     Leaders::search,
     FewGroups::search,
     LargestGroup::search,
@@ -57,7 +59,7 @@ impl Study {
         let involves = |lead: &Lead, of: &Variable| {
             lead.target.iter().chain(&lead.explainers).any(|&id| self.variable(id).family == of.family)
         };
-        let own = leads.iter().filter(|lead| involves(lead, main)).collect_vec();
+        let own = leads.iter().filter(|lead| involves(lead, main) && !lead.explainers.is_empty()).collect_vec();
         let is_idle = |it: &&Breakdown| {
             let by = it.parts(self).1;
             (by.is_treatment() || self.is_asked_for(by))
@@ -108,6 +110,9 @@ impl Lead {
         finding.test = finding.test.take().or_else(|| self.test.as_ref().map(ToString::to_string));
         if finding.columns.is_empty() {
             finding.columns = self.columns(study);
+            // The number of cases is the total of their weights.
+            let weights = study.weight.iter().filter(|_| self.target.is_none()).flat_map(|it| it.source_columns());
+            finding.columns.extend(weights.map(|at| at.column));
         }
         if finding.values.is_empty() {
             finding.values = self.values.iter().take(3).cloned().collect();

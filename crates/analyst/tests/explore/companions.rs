@@ -77,3 +77,17 @@ fn a_second_clause_does_not_tell_an_earlier_finding_again() {
     found(&run, Kind::Relation, &["rating", "high_temperature"]);
     assert!(headlines(&run).iter().all(|it| !it.contains("rises with")), "{:#?}", headlines(&run));
 }
+
+#[test]
+fn a_trend_may_tell_a_related_one() {
+    let run = first(&sheet(1_200, 4, |random, at| {
+        let (year, shared) = (at % 12, noise(random));
+        let fee = 30.0 + year as f64 + 2.0 * shared + 3.0 * noise(random);
+        let rating = 80.0 - 0.8 * year as f64 - 2.0 * shared + 3.0 * noise(random);
+        row! { "year": 2010 + year, "fee": cents(fee), "rating": cents(rating) }
+    }));
+    let finding = found(&run, Kind::Trend, &["fee", "year", "rating"]);
+    assert!(finding.headline.contains(", while average "), "{}", finding.headline);
+    let told = format!("{} {}", finding.headline, finding.explanation);
+    assert!(told.contains("fee rose ") && told.contains("rating fell "), "{told}");
+}

@@ -153,3 +153,34 @@ fn a_total_over_some_things_grows_with_their_number() {
     }));
     assert_apart(&run, ["num_cards", "total_balance_cards"]);
 }
+
+#[test]
+fn the_parts_of_a_total_may_bear_on_each_other() {
+    let run = explore(&sheet(200, 11, |random, _| {
+        let skill = noise(random);
+        let [coursework, exam] = [(); 2].map(|()| (30.0 + 4.0 * skill + 4.0 * noise(random)).round());
+        row! { "coursework": coursework, "exam": exam, "total": coursework + exam }
+    }));
+    assert_eq!(run.findings[0].columns.iter().sorted().collect_vec(), ["coursework", "exam"]);
+    assert_apart(&run, ["total", "exam"]);
+}
+
+#[test]
+fn parts_that_grow_at_each_others_cost_do_not() {
+    let run = explore(&sheet(200, 12, |random, _| {
+        let (games, won) = (random.random_range(30..39), random.random_range(10..22));
+        row! { "won": won, "lost": games - won, "games": games }
+    }));
+    assert_apart(&run, ["won", "lost"]);
+}
+
+#[test]
+fn an_index_of_two_measures_does_not_hide_how_they_go_together() {
+    let run = explore(&sheet(400, 13, |random, _| {
+        let height = (170.0 + 9.0 * noise(random)).round();
+        let weight = (0.6 * height - 30.0 + 11.0 * noise(random)).round();
+        row! { "height": height, "weight": weight, "bmi": cents(1e4 * weight / (height * height)) }
+    }));
+    assert_eq!(run.findings[0].columns.iter().sorted().collect_vec(), ["height", "weight"]);
+    assert_apart(&run, ["bmi", "weight"]);
+}

@@ -262,3 +262,22 @@ fn an_age_band_with_no_end_is_not_negative() {
     }));
     assert_eq!(run.findings[0].values, ["80-"], "{:?}", headlines(&run));
 }
+
+#[test]
+fn a_series_has_its_season_however_high_its_level() {
+    let run = explore(&sheet(120, 34, |random, at| {
+        let level = 400.0 + 0.15 * at as f64 + 3.0 * f64::from((3..6).contains(&(at % 12))) + 0.3 * noise(random);
+        row! { "month": NaiveDate::from_ymd_opt(2010 + at as i32 / 12, at as u32 % 12 + 1, 1).unwrap(), "level": cents(level) }
+    }));
+    assert!(found(&run, Kind::Season, &["level", "month"]).headline.contains("from April to June"));
+}
+
+#[test]
+fn years_too_uneven_for_a_series_are_compared_as_a_scale() {
+    let run = explore(&sheet(150, 35, |random, at| {
+        let age = at % 15 * 5 + 10;
+        let rate = (age as f64 / 8.0).exp() * (1.0 + (at / 15) as f64 * 0.2) * (1.0 + 0.02 * noise(random));
+        row! { "year": 1930 + at / 15 * 5, "age": age, "mortality": cents(rate) }
+    }));
+    assert!(found(&run, Kind::Relation, &["mortality", "year"]).headline.contains(" rises from "));
+}

@@ -1,8 +1,8 @@
 //! One group of rows against the rest, on one measure. Gaps, thresholds and relations are contrasts, and segments and
 //! reversals come of examining them.
 
+mod blocks;
 mod challenge;
-mod companion;
 mod drill;
 mod figures;
 mod sentences;
@@ -27,8 +27,9 @@ use crate::study::{ABSENT, BARRED, Dimension, Measure, Nature, Order, Study};
 use crate::tally::Tally;
 use crate::{Lead, Pattern, Test};
 
-/// The best contrasts are challenged, and the others could never be shown.
+/// The best contrasts are challenged, and the others are seldom worth showing. Among few rows, twice as many are.
 const MOST_CHALLENGED: usize = 64;
+const FEW_ROWS: usize = 5_000;
 const MOST_DRILLED: usize = 20;
 const MOST_MAIN_TARGETS: usize = 2;
 /// Among more groups than this, each has too few rows to be cleared.
@@ -87,7 +88,10 @@ impl Study {
     pub(crate) fn contrasts(&self) -> &Contrasts {
         self.contrasts.get_or_init(|| {
             let by_all = |target| {
-                (0..self.dimensions.len()).into_par_iter().map(|by| Breakdown::new(self, target, by)).collect()
+                let by = (0..self.dimensions.len()).into_par_iter();
+                let mut all: Vec<_> = by.map(|by| Breakdown::new(self, target, by)).collect();
+                blocks::allow_for_blocks(self, &mut all);
+                all
             };
             let breakdowns: Vec<Vec<Breakdown>> = (0..self.targets().len()).into_par_iter().map(by_all).collect();
             self.tried(
@@ -109,7 +113,7 @@ impl Study {
             });
             let mut found = found.concat();
             found.sort_by(|a, b| b.promise(self).total_cmp(&a.promise(self)));
-            found.truncate(MOST_CHALLENGED);
+            found.truncate(if self.rows <= FEW_ROWS { 2 * MOST_CHALLENGED } else { MOST_CHALLENGED });
             let examine = |(place, contrast): (usize, Contrast)| {
                 let split = Split::of(self, contrast.target, &contrast.group);
                 let (all, by) = (&breakdowns[contrast.target], &self.dimensions[contrast.group.dimension]);
@@ -198,10 +202,21 @@ impl Study {
 
 impl Breakdown {
     fn new(study: &Study, target: usize, dimension: usize) -> Self {
+        match study.by_definition(&study.measures[target], &study.dimensions[dimension]) {
+            true => Self::from_tallies(study, target, dimension, Vec::new()),
+            false => Self::of_any(study, target, dimension),
+        }
+    }
+
+    /// Whether or not the relation is true by definition.
+    pub fn of_any(study: &Study, target: usize, dimension: usize) -> Self {
+        let by = &study.dimensions[dimension];
+        let tallies = Tally::by(&study.measures[target], by.codes.iter().map(|&code| code.into()), by.levels.len());
+        Self::from_tallies(study, target, dimension, tallies)
+    }
+
+    fn from_tallies(study: &Study, target: usize, dimension: usize, tallies: Vec<Tally>) -> Self {
         let (measure, by) = (&study.measures[target], &study.dimensions[dimension]);
-        let codes = by.codes.iter().map(|&code| code.into());
-        let tallies =
-            if study.by_definition(measure, by) { Vec::new() } else { Tally::by(measure, codes, by.levels.len()) };
         let (all, deflation): (Tally, _) = (tallies.iter().copied().sum(), study.deflation(measure, by));
         Self { target, dimension, strength: Tally::strength(&tallies), tallies, all, deflation }
     }
@@ -212,7 +227,12 @@ impl Breakdown {
 
     pub fn is_searched(&self, study: &Study) -> bool {
         let (target, by) = self.parts(study);
-        by.interest > 0.0 && !study.is_season(by) && self.all.spread() > 0.0 && !study.follows_from(by, target)
+        let is_barred = study.is_time(by.id) && !study.is_short(by) && !crate::series::is_followed(study, target);
+        by.interest > 0.0
+            && !is_barred
+            && !study.is_season(by)
+            && self.all.spread() > 0.0
+            && !study.follows_from(by, target)
     }
 
     /// Would it show nothing, even as the only comparison made?

@@ -99,6 +99,6 @@ impl Contrast {
     pub(super) fn promise(&self, study: &Study) -> f64 {
         let (target, by) = self.parts(study);
         // The main target's weak contrasts are examined too, as its reversals hide among them.
-        target.importance.powi(2) * by.interest * target.weigh(self.effect).sqrt()
+        target.importance.powi(if by.is_treatment() { 1 } else { 2 }) * by.interest * target.weigh(self.effect).sqrt()
     }
 }

@@ -9,3 +9,4 @@ pub(crate) mod relation;
 pub(crate) mod reversal;
 pub(crate) mod segment;
 pub(crate) mod threshold;
+pub(crate) mod twins;

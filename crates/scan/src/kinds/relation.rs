@@ -1,7 +1,7 @@
 //! A measure rises or falls along a scale.
 
 use itertools::Itertools;
-use vouch_evidence::{Finding, FindingDraft, Kind, Querier, QueryFailed, Sentence, say};
+use vouch_evidence::{Chart, Finding, FindingDraft, Kind, Querier, QueryFailed, Sentence, say};
 use vouch_query::plan::Part;
 
 use crate::budget::Bar;
@@ -80,6 +80,10 @@ impl Course {
         };
         let headline = say!("{} from {} {} to {} {}.", opening, low, &start.inside, high, at_end);
         Ok(Some(Self { bars, bands, ends: [start, end], headline }))
+    }
+
+    pub fn chart(&self, title: String) -> Chart {
+        self.bars.chart(title, Vec::new())
     }
 }
 

@@ -304,7 +304,7 @@ fn flip_worth((target, by): (&Measure, &Dimension), rival: &Dimension) -> f64 {
 fn vanishing_worth((target, by): (&Measure, &Dimension)) -> f64 {
     match by.order {
         _ if by.is_named(hints::SENSITIVE) => 0.9,
-        _ if target.importance >= 1.0 => 0.75,
+        _ if target.importance >= 1.0 => 0.9,
         Order::Numeric => 0.25,
         _ => 0.55,
     }

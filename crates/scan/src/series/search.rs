@@ -18,6 +18,7 @@ use super::source::{Source, UNSETTLED, is_cut_short, is_entered_ahead, is_follow
 use super::track::Split;
 use super::{days, season, shift, spike, trend};
 use crate::budget::Bar;
+use crate::companion::Drift;
 use crate::study::{Dimension, Measure, Nature};
 use crate::tally::Tally;
 use crate::{Lead, Study, Test, stats};
@@ -411,7 +412,11 @@ impl Search<'_> {
             (source.importance(study, target), source.target().map_or(effect, |it| it.weigh(effect)));
         // Something sudden is news even in a lesser measure.
         let importance = if fit.best.shape.kind() == Kind::Trend { importance } else { importance.powf(SUDDEN) };
-        let mut lead = Lead::new(fit.best.shape.kind(), importance, effect, movement).by(grid.axis).tested(test);
+        let is_plain =
+            movement.event == Event::Drift && target.is_some() && by.is_none() && movement.track.scope.is_empty();
+        let drift = is_plain.then(|| Drift { subject: movement.track.subject(), rose: movement.rose });
+        let mut lead =
+            Lead { drift, ..Lead::new(fit.best.shape.kind(), importance, effect, movement) }.by(grid.axis).tested(test);
         if let Some(by) = by {
             lead = lead.by(by).naming(levels.iter().map(|&level| by.levels[level].label.clone()));
         }

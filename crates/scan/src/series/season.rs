@@ -404,7 +404,10 @@ fn have_not_ended(duration: &Measure, by: &Dimension, levels: &[usize]) -> bool 
 }
 
 fn lead(study: &Study, season: Season, cycle: &Cycle, importance: f64, target: Option<&Measure>) -> Option<Lead> {
-    let effect = Some(cycle.profile.effect(cycle.explained, study.rows as f64)).filter(|it| *it >= SMALLEST_EFFECT)?;
+    // A series has no more rows than periods, so its season is plain to see even where its level dwarfs it.
+    let is_plain = study.is_series && season.repeats && season.part != Part::Weekday;
+    let effect = Some(cycle.profile.effect(cycle.explained, study.rows as f64))
+        .filter(|it| *it >= SMALLEST_EFFECT || is_plain)?;
     let spelt = |&at: &usize| season.positions[at].0.as_str().unwrap_or(&season.positions[at].1).to_owned();
     let names: Vec<String> = season.marked.iter().map(spelt).take(3).filter(|_| season.part != Part::Hour).collect();
     let lead = Lead::new(Kind::Season, importance, target.map_or(effect, |it| it.weigh(effect)), season).naming(names);

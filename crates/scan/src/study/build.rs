@@ -22,7 +22,6 @@ const MOST_CLUSTERS: usize = 6;
 const PAIRS_COMPARED: usize = 8_000;
 /// A panel may lack this share of its rows, as members join and leave.
 const GAPS_IN_A_PANEL: f64 = 0.4;
-const FEW_PERIODS: usize = 6;
 const AS_A_SCALE: f64 = 0.8;
 /// How much the other splits are worth when the user has named some.
 const BESIDE_NAMED_GROUPS: f64 = 0.6;
@@ -116,6 +115,7 @@ impl Study {
             left_out,
             targets: 0,
             definitions: Default::default(),
+            twins: Vec::new(),
             comparisons: Default::default(),
             cases,
             contrasts: Default::default(),
@@ -280,11 +280,7 @@ impl Study {
             self.dimensions.iter().any(is_its_name)
         };
         let weigh = |it: &Dimension| match () {
-            // Too few periods or rows for a series can still be compared as a scale.
-            () if self.is_time(it.id) => {
-                let is_short = it.levels.len() <= FEW_PERIODS || self.rows < crate::series::FEWEST_CASES;
-                if is_short && !self.is_series { AS_A_SCALE } else { 0.0 }
-            }
+            () if self.is_time(it.id) => AS_A_SCALE * f64::from(self.is_a_scale(it)),
             () if is_a_named_key(it) || (has_names(it) && !is_named(it)) => 0.0,
             () if is_named(it) && it.sources.len() == 1 => 1.0,
             // `logcost` says what `cost` does, and less plainly.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use vouch_query::Unit;
 use vouch_query::names::WordList;
 
-use super::{Measure, VariableId};
+use super::{Measure, VariableId, is_money};
 
 /// Enough rows to tell arithmetic from a close fit, and the fewest that can.
 pub(super) const MOST_ROWS: usize = 400;
@@ -13,13 +13,34 @@ const MOST_TERMS: usize = 24;
 /// A formula with more terms than this must be exact, as so many can come close to anything.
 const FEW_TERMS: usize = 5;
 const EXACT: f64 = 0.0005;
-/// Rounding and small extras leave this much of a computed column's variance unexplained.
-const SLACK: f64 = 0.012;
+/// Rounding leaves this much of a computed column's variance unexplained, and small extras that much of a sum of money's.
+const SLACK: f64 = 0.004;
+const SLACK_IN_MONEY: f64 = 0.012;
 
 pub(super) const RATIOS: WordList = WordList("per ratio density percent share average");
 
-/// The places in `others` of the measures that `result` is computed from.
-pub(super) fn terms(result: &Measure, others: &[&Measure]) -> Vec<usize> {
+/// A column with one of these is what is left of a sum, and not a part that went into it.
+const REMAINDERS: WordList = WordList(
+    "difference diff change net loss gain error residual residuals profit margin balance remaining gap spread delta \
+     excess surplus deficit variance saving savings other growth left outstanding due",
+);
+const QUOTIENTS: WordList = WordList("rate proportion bmi index return");
+
+/// A measure and some others, of which any one can be computed from the rest.
+pub(super) struct Formula {
+    /// The one that was, where the names or the signs show that.
+    pub result: VariableId,
+    pub terms: Vec<VariableId>,
+    pub is_a_sum: bool,
+    /// The result sets one term against another, as a rate or a difference does.
+    pub compares: bool,
+}
+
+/// The places of the terms that are added, and of those that are taken away.
+type Sides = (Vec<usize>, Vec<usize>);
+
+/// The formula that gives `result` from some of `others`.
+pub(super) fn formula(result: &Measure, others: &[&Measure]) -> Option<Formula> {
     let first = |is_kept: &dyn Fn(usize) -> bool| -> Vec<usize> {
         let known = (0..result.values.len().min(5 * MOST_ROWS)).filter(|&row| !result.values[row].is_nan());
         known.filter(|&row| is_kept(row)).take(MOST_ROWS).collect()
@@ -28,10 +49,11 @@ pub(super) fn terms(result: &Measure, others: &[&Measure]) -> Vec<usize> {
     let (known, whole) = (first(&|_| true), first(&|row| others.iter().all(|it| !it.values[row].is_nan())));
     let rows = if 2 * whole.len() > known.len() { whole } else { known };
     if rows.len() < FEWEST_ROWS {
-        return Vec::new();
+        return None;
     }
     let (least, most) = rows.iter().map(|&row| result.values[row]).minmax().into_option().unwrap_or_default();
     let whole = if most <= 1.0 { 1.0 } else { 100.0 };
+    let slack = if is_money(result) { SLACK_IN_MONEY } else { SLACK };
     let attempt = |undo: &dyn Fn(f64) -> f64, in_logs: bool| {
         let rows = rows.iter().copied().filter(|&row| undo(result.values[row]).is_finite()).collect_vec();
         let column = |measure: &Measure| {
@@ -41,28 +63,66 @@ pub(super) fn terms(result: &Measure, others: &[&Measure]) -> Vec<usize> {
         };
         let undone = standardised(rows.iter().map(|&row| undo(result.values[row])).collect());
         let candidates = others.iter().map(|it| column(it)).collect_vec();
-        let terms = (rows.len() >= FEWEST_ROWS).then(|| fit(&undone, &candidates))??;
-        let divisor = match terms[..] {
-            [a, b] => [(a, b), (b, a)]
-                .into_iter()
-                .find(|&(at, other)| dot(&left_by(&candidates[at], &[other], &candidates), &undone) < 0.0),
-            _ => None,
+        let terms = (rows.len() >= FEWEST_ROWS).then(|| fit(&undone, &candidates, slack))??;
+        let is_added = |&at: &usize| {
+            let rest = terms.iter().copied().filter(|other| *other != at).collect_vec();
+            dot(&left_by(&candidates[at], &rest, &candidates), &undone) > 0.0
         };
-        Some((terms, divisor.map(|(at, _)| at)))
+        Some(terms.iter().copied().partition::<Vec<_>, _>(is_added))
     };
-    let sum = || Some(attempt(&|value| value, false)?.0);
+    let members =
+        |(added, taken): &Sides| added.iter().chain(taken).map(|&at| others[at]).chain([result]).collect_vec();
+    let named = |is_it: fn(&Measure) -> bool, sides: &Sides| {
+        members(sides).into_iter().filter(|it| is_it(it)).exactly_one().ok()
+    };
+    let solved_for = |made: &Measure, sides: &Sides| Formula {
+        result: made.id,
+        terms: members(sides).iter().map(|it| it.id).filter(|id| *id != made.id).collect(),
+        is_a_sum: false,
+        compares: is_a_quotient(made) || is_a_remainder(made),
+    };
+    // The parts of a total were each measured, and how they go together is news.
+    let sum = || {
+        let sides = attempt(&|value| value, false)?;
+        let whole = if let ([whole], [_, ..]) = (&sides.0[..], &sides.1[..]) { others[*whole] } else { result };
+        let made = named(is_a_remainder, &sides).or_else(|| named(is_a_quotient, &sides));
+        let made = made.filter(|_| !whole.is_named(WordList("total"))).unwrap_or(whole);
+        let formula = solved_for(made, &sides);
+        Some(Formula {
+            is_a_sum: true,
+            compares: formula.compares && (made.id != whole.id || is_a_quotient(made)),
+            ..formula
+        })
+    };
     // In logarithms a product is a sum. Quantity is revenue over price, and how it moves with the price is still news.
     let product = || {
-        let (mut terms, divisor) = attempt(&f64::ln, true)?;
-        let is_ratio = |it: &Measure| it.is_named(RATIOS) || it.unit == Unit::Percent;
-        terms.retain(|&at| Some(at) != divisor || is_ratio(result) || is_ratio(others[at]));
-        Some(terms)
+        let mut sides = attempt(&f64::ln, true)?;
+        let made = named(is_a_quotient, &sides);
+        if let ([_], [divisor], None) = (&sides.0[..], &sides.1[..], made)
+            && !is_ratio(result)
+            && !is_ratio(others[*divisor])
+        {
+            sides.1.clear();
+        }
+        Some(solved_for(made.unwrap_or(result), &sides))
     };
     // The odds of `a / (a + b)` are a ratio, and so is one more than `a / b - 1`.
-    let share = || (least >= 0.0 && most <= whole).then(|| Some(attempt(&|it| (it / (whole - it)).ln(), true)?.0))?;
+    let share = || (least >= 0.0 && most <= whole).then(|| attempt(&|it| (it / (whole - it)).ln(), true))?;
     let base = if least < -1.0 { 100.0 } else { 1.0 };
-    let growth = || (-100.0..0.0).contains(&least).then(|| Some(attempt(&|it| (it + base).ln(), true)?.0))?;
-    sum().or_else(product).or_else(share).or_else(growth).unwrap_or_default()
+    let growth = || (-100.0..0.0).contains(&least).then(|| attempt(&|it| (it + base).ln(), true))?;
+    sum().or_else(product).or_else(|| Some(solved_for(result, &share().or_else(growth)?)))
+}
+
+fn is_ratio(measure: &Measure) -> bool {
+    measure.is_named(RATIOS) || measure.unit == Unit::Percent
+}
+
+fn is_a_remainder(measure: &Measure) -> bool {
+    measure.is_named(REMAINDERS)
+}
+
+fn is_a_quotient(measure: &Measure) -> bool {
+    is_ratio(measure) || measure.is_named(QUOTIENTS)
 }
 
 /// The shares that add up to 1 in each row, if there are such.
@@ -107,9 +167,9 @@ fn left_by(column: &[f64], terms: &[usize], candidates: &[Vec<f64>]) -> Vec<f64>
 }
 
 /// The terms of the formula, without those that were picked on the way to it and that the rest make needless.
-fn fit(result: &[f64], candidates: &[Vec<f64>]) -> Option<Vec<usize>> {
+fn fit(result: &[f64], candidates: &[Vec<f64>], slack: f64) -> Option<Vec<usize>> {
     let unexplained = |terms: &[usize]| left_by(result, terms, candidates).iter().map(|it| it * it).sum::<f64>();
-    let mut terms = pick_terms(result.to_vec(), candidates.to_vec())?;
+    let mut terms = pick_terms(result.to_vec(), candidates.to_vec(), slack)?;
     let enough = (1.5 * unexplained(&terms)).max(1e-6);
     for term in terms.clone().into_iter().take(FEW_TERMS) {
         let others = terms.iter().copied().filter(|it| *it != term).collect_vec();
@@ -121,7 +181,7 @@ fn fit(result: &[f64], candidates: &[Vec<f64>]) -> Option<Vec<usize>> {
 }
 
 /// Least squares, adding the best term at each step while that helps.
-fn pick_terms(mut left: Vec<f64>, mut candidates: Vec<Vec<f64>>) -> Option<Vec<usize>> {
+fn pick_terms(mut left: Vec<f64>, mut candidates: Vec<Vec<f64>>, slack: f64) -> Option<Vec<usize>> {
     let (mut chosen, mut near, mut after_the_first) = (Vec::new(), None, None);
     while chosen.len() < MOST_TERMS.min(left.len() / 7) {
         let before = dot(&left, &left);
@@ -145,7 +205,7 @@ fn pick_terms(mut left: Vec<f64>, mut candidates: Vec<Vec<f64>>) -> Option<Vec<u
         let left_over = dot(&left, &left);
         after_the_first = after_the_first.or(Some(left_over));
         // Where one term does nearly all, a second that helps a little is a driver.
-        if chosen.len() <= FEW_TERMS && left_over <= SLACK && after_the_first > Some(5.0 * left_over) {
+        if chosen.len() <= FEW_TERMS && left_over <= slack && after_the_first > Some(5.0 * left_over) {
             near = Some(chosen.clone());
         }
     }

@@ -105,6 +105,8 @@ pub struct Study {
     targets: usize,
     /// Pairs whose relation is true by definition, the lower id first.
     definitions: BTreeSet<(VariableId, VariableId)>,
+    /// Near copies that nothing but their closeness makes so.
+    pub(crate) twins: Vec<(VariableId, VariableId)>,
     comparisons: AtomicUsize,
     /// The rows that `measures` and `dimensions` were read from.
     pub(crate) cases: Frame,

@@ -9,10 +9,14 @@ use vouch_query::{Cells, Column, ColumnRef, Expr, FrameColumn, Role, Timeline, T
 use super::columns::{Reader, Reading};
 use super::evaluate::{SECONDS_IN_A_DAY, evaluate, moment_of, seconds_of};
 use super::levels::{Levels, coded_numbers};
-use super::{Order, Scale, TimeAxis};
+use super::{Dimension, Order, Scale, Study, TimeAxis};
 
 /// The most periods that the axis is cut into when it is used to challenge a lead.
 const MOST_PERIODS: i64 = 16;
+
+const FEW_PERIODS: usize = 6;
+/// With fewer of its rows than this, a panel's periods differ by who is in them.
+const FULL_PANEL: f64 = 0.9;
 
 /// A date with one of these says when someone or something began, and not when anything happened to it.
 pub(crate) const COHORTS: WordList =
@@ -128,4 +132,19 @@ pub(super) fn is_series(rows: usize, moments: &[f64]) -> bool {
     let gaps = crate::stats::sorted(moments.windows(2).map(|pair| pair[1] - pair[0]));
     let [short, usual] = [0.1, 0.6].map(|share| crate::stats::quantile(&gaps, share));
     moments.len() as f64 >= 0.97 * rows as f64 && usual <= 1.3 * short
+}
+
+impl Study {
+    /// Are there too few periods or rows to follow as a series? `axis` is the main time axis, as a dimension.
+    pub(crate) fn is_short(&self, axis: &Dimension) -> bool {
+        axis.levels.len() <= FEW_PERIODS || self.rows < crate::series::FEWEST_CASES
+    }
+
+    /// Can its periods also be compared as a scale? That finds what a short series, or a very uneven one, hides.
+    pub(super) fn is_a_scale(&self, axis: &Dimension) -> bool {
+        let is_full = |(_, members): (&[u16], usize)| {
+            self.rows as f64 >= FULL_PANEL * (members * coded_numbers(&self.times[0].values).1.len()) as f64
+        };
+        !self.is_series && (self.is_short(axis) || (!self.has_days() && self.members().is_none_or(is_full)))
+    }
 }

@@ -4,12 +4,14 @@ mod groups;
 mod largest;
 mod leaders;
 mod rare;
+mod skew;
 mod tail;
 
 pub(crate) use groups::FewGroups;
 pub(crate) use largest::LargestGroup;
 pub(crate) use leaders::Leaders;
 pub(crate) use rare::rare_and_costly;
+pub(crate) use skew::Skew;
 pub(crate) use tail::Tail;
 
 use crate::Study;

@@ -183,12 +183,18 @@ fn giants(sorted: &[f64]) -> Option<(f64, f64)> {
     (share >= 0.3).then(|| (roundest(sorted[first - 1], sorted[first]), share))
 }
 
+/// A round value that about this share of the amounts reach.
+pub(super) fn cut_at(sorted: &[f64], units: f64) -> Option<f64> {
+    let count = (sorted.len() as f64 * units).round() as usize;
+    let first = sorted.len().checked_sub(count).filter(|first| count > 0 && *first > count)?;
+    let (low, high) = (sorted[first - 1 - count / 10], sorted[first + count / 10]);
+    Some(if low < high { roundest(low, high) } else { high })
+}
+
 /// The cut above which about `units` of the amounts lie, and their share of the total if it is at least `least`.
 fn tail(sorted: &[f64], (units, least): (f64, f64)) -> Option<(f64, f64)> {
     let count = (sorted.len() as f64 * units).round() as usize;
-    let first = sorted.len().checked_sub(count).filter(|first| count >= LEAST_UNITS && *first > count)?;
-    let (low, high) = (sorted[first - 1 - count / 10], sorted[first + count / 10]);
-    let cut = if low < high { roundest(low, high) } else { high };
+    let cut = cut_at(sorted, units).filter(|_| count >= LEAST_UNITS)?;
     let top = &sorted[sorted.partition_point(|amount| *amount < cut)..];
     let share = top.iter().sum::<f64>() / sorted.iter().sum::<f64>();
     (share >= least && top.len() < 2 * count && share < 0.999).then_some((cut, share))

@@ -7,18 +7,22 @@ use vouch_query::Role;
 use super::numbers::is_money;
 use super::{Link, Pair, are_akin, outcomes};
 use crate::stats;
+use crate::study::formula::Formula;
 use crate::study::{Dimension, MOST_TARGETS, Measure, Nature, Study, VariableId, formula};
 
 /// A formula with more columns than this shares two with another by chance.
 const SHORT_FORMULA: usize = 4;
+/// An output that follows its input this closely only shares its size.
+const IN_PROPORTION: f64 = 0.6;
 const FEWEST_ITEMS: usize = 3;
 const MOST_POINTS: f64 = 7.0;
 
 impl Study {
     /// `links` are those that comparing pairs has found.
-    pub(super) fn arithmetic(&self, links: &[(VariableId, VariableId, Link)]) -> Vec<Pair> {
+    pub(super) fn arithmetic(&self, links: &[(VariableId, VariableId, Link)], found: &[Formula]) -> Vec<Pair> {
         let parts = formula::parts_of_a_whole(&self.plain_measures()).into_iter().array_combinations().map(Into::into);
-        let mut formulas = self.formulas();
+        let mut formulas =
+            found.iter().flat_map(|it| it.terms.iter().map(|&term| (it.result, term))).unique().collect_vec();
         // A price is not made of an area because the table also gives it for each square foot.
         let rates = self.measures.iter().filter(|it| it.is_named(formula::RATIOS)).collect_vec();
         let is_price = |id| self.measure_of(id).is_some_and(|it| it.nature == Nature::Level && is_money(it));
@@ -29,8 +33,9 @@ impl Study {
                 .then_some([(a, b), (b, a)])
         });
         let free = free.flatten().collect_vec();
+        let bound = found.iter().flat_map(|it| self.bound_terms(it)).filter(|pair| !free.contains(pair)).collect_vec();
         formulas.retain(|pair| !free.contains(pair));
-        itertools::chain!(self.implied(links, &formulas), formulas, parts, self.tallies_of_items()).collect()
+        itertools::chain!(self.implied(links, &formulas), formulas, bound, parts, self.tallies_of_items()).collect()
     }
 
     /// A score that adds up the table's flags, or those and its short scales, with each of them.
@@ -57,21 +62,31 @@ impl Study {
         self.measures.iter().filter(|it| !it.is_flag() && it.sources.len() == 1).collect()
     }
 
-    /// Pairs of a measure and each one that it is computed from.
-    fn formulas(&self) -> Vec<Pair> {
+    /// Two terms of a formula that it binds to each other: parts of which one grows at the other's cost, as wins do at
+    /// the cost of losses, or an output that closely follows the input which it is set against.
+    fn bound_terms(&self, formula: &Formula) -> Vec<Pair> {
+        let are_bound = |(a, b): (&Measure, &Measure)| {
+            let r = a.beside(b).correlation();
+            (formula.is_a_sum && r < 0.0) || (formula.compares && r > IN_PROPORTION)
+        };
+        let pairs = formula.terms.iter().copied().array_combinations().map(Pair::from);
+        pairs.filter(|&(a, b)| self.measure_of(a).zip(self.measure_of(b)).is_some_and(are_bound)).collect()
+    }
+
+    pub(super) fn formulas(&self) -> Vec<Formula> {
         let plain = self.plain_measures();
         let of = |result: &&Measure| {
             // A near copy would leave nothing for the true terms to explain.
             let rows = self.rows.min(formula::MOST_ROWS);
             let is_copy = |it: &Measure| stats::correlation(&it.scores[..rows], &result.scores[..rows]).abs() > 0.995;
             let others = plain.iter().copied().filter(|other| other.id != result.id && !is_copy(other));
-            let terms_among = |others: Vec<&Measure>| {
-                formula::terms(result, &others).into_iter().map(|at| others[at].id).collect_vec()
-            };
-            let first = terms_among(others.clone().collect());
+            let first = formula::formula(result, &others.clone().collect_vec());
             // A short way to compute it hides a second: good parts over planned minutes, and three factors.
-            let second = (first.len() > 1).then(|| terms_among(others.filter(|it| !first.contains(&it.id)).collect()));
-            first.into_iter().chain(second.into_iter().flatten()).map(|term| (result.id, term)).collect_vec()
+            let second = first.as_ref().filter(|it| it.terms.len() > 1).and_then(|first| {
+                let is_new = |it: &&Measure| it.id != first.result && !first.terms.contains(&it.id);
+                formula::formula(result, &others.filter(is_new).collect_vec())
+            });
+            first.into_iter().chain(second)
         };
         plain[..plain.len().min(MOST_TARGETS)].par_iter().flat_map_iter(of).collect()
     }

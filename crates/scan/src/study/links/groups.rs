@@ -76,7 +76,10 @@ impl Study {
     }
 
     fn is_cut_from(&self, groups: &Sketch, of: &Sketch, dependence: f64) -> bool {
-        let Some(number) = of.measure else { return false };
+        // A treatment was given before any rate could be worked out, however far apart its two sides end up.
+        let is_its_result =
+            |it: &&Measure| it.sources.len() > 1 && groups.dimension.is_some_and(Dimension::is_treatment);
+        let Some(number) = of.measure.filter(|it| !is_its_result(it)) else { return false };
         // One species among several can be the smallest by far.
         let is_a_side = |flag: &Measure| {
             flag.more_is_better.is_some()

@@ -39,6 +39,8 @@ type Pair = (VariableId, VariableId);
 enum Link {
     /// One speaks for both.
     Copy,
+    /// So it does here, though the two were measured apart.
+    Twin,
     Definition,
     /// A flag or a category is cut from a number, and so from whatever that is made of.
     Cut,
@@ -78,7 +80,19 @@ impl Study {
         let pairs = (0..sketches.len()).array_combinations().filter(|&[a, b]| is_paired(a, b)).collect_vec();
         let link = |[a, b]: [usize; 2]| Some((by_weight[a], by_weight[b], self.link(&sketches[a], &sketches[b])?));
         let mut links: Vec<_> = pairs.into_par_iter().filter_map(link).collect();
-        let computed = [self.arithmetic(&links), self.contests()].concat();
+        let twins = links.iter_mut().filter(|it| it.2 == Link::Twin).map(|it| {
+            it.2 = Link::Copy;
+            (it.0, it.1)
+        });
+        self.twins = twins.collect();
+        let formulas = self.formulas();
+        let computed = [self.arithmetic(&links, &formulas), self.contests()].concat();
+        // A short formula that has one of the two may reach the other by a way that was not found.
+        let short = formulas.iter().filter(|it| it.terms.len() == 2).flat_map(|it| it.terms.iter().chain([&it.result]));
+        let short = short.collect_vec();
+        self.twins.retain(|(a, b)| {
+            ![(*a, *b), (*b, *a)].iter().any(|it| computed.contains(it)) && short.contains(&a) == short.contains(&b)
+        });
         links.extend(computed.into_iter().map(|(a, b)| (a, b, Link::Definition)));
         for &(first, second, link) in &links {
             // A flag is easier to speak of than the minor count behind it.

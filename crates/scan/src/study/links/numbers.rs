@@ -15,9 +15,15 @@ const LIKE_SCALE: f64 = 1.5;
 /// Two series are one if their changes go together this closely.
 const IN_STEP: f64 = 0.8;
 
+/// Closer than this, one number was converted from the other.
+const CONVERTED: f64 = 0.99;
+
 const DENIALS: WordList = WordList("un dis non in not no");
 /// How far a result follows from where it began is a finding.
 const BEFOREHAND: WordList = WordList("baseline initial pre pretest");
+/// These say what was done to one measure, and make it no yardstick for another.
+const FORMS: WordList = WordList("log min max minimum maximum adjusted squared");
+const BOUNDS: WordList = WordList("lower upper lb ub lwr upr lcl ucl");
 const PORTION: WordList = WordList("percent percentage share proportion");
 const TALLY: WordList = WordList("count n number");
 /// The lines of a payslip are worked out from each other.
@@ -59,15 +65,42 @@ impl Numbers<'_> {
             () if self.are_copies() && !self.study.only_by_size(a, b, r) => {
                 // Two series that grow alike each have a course of their own.
                 let are_apart = self.study.steps_together(a, b, |it| &it.values).is_some_and(|it| it.abs() < IN_STEP);
-                Some(if are_apart && !self.are_akin { Link::Definition } else { Link::Copy })
+                Some(match () {
+                    () if are_apart && !self.are_akin => Link::Definition,
+                    () if self.were_measured_apart() => Link::Twin,
+                    () => Link::Copy,
+                })
             }
             () => {
-                let is_made = self.either(|made, from| self.is_made_from(made, from));
                 let is_spurious = || self.study.only_by_size(a, b, r) || self.study.only_by_drift(a, b, r);
-                (is_made || self.are_named_alike() || self.are_sizes() || are_zero_together(a, b) || is_spurious())
-                    .then_some(Link::Definition)
+                (self.follows() || self.are_akin_and_close() || is_spurious()).then_some(Link::Definition)
             }
         }
+    }
+
+    /// Does their arithmetic, or what their names mean, say why they go together?
+    fn follows(&self) -> bool {
+        self.either(|made, from| self.is_made_from(made, from))
+            || self.are_named_alike()
+            || self.are_sizes()
+            || are_zero_together(self.a, self.b)
+    }
+
+    /// Of near copies, does nothing but their closeness say that one comes of the other?
+    fn were_measured_apart(&self) -> bool {
+        // In a log of events, what goes together so closely is a charge and its base, or a load and its size.
+        let is_a_log = self.study.has_days() && !self.study.is_regular();
+        let is_within = |part: &Measure, whole: &Measure| {
+            self.are_akin && part.adds_up() && !part.values.iter().zip(&whole.values).any(|(part, whole)| part > whole)
+        };
+        self.r.abs() < CONVERTED
+            && !is_a_log
+            && !self.follows()
+            && !self.either(|a, b| a.is_named(hints::SECONDARY) || a.is_a_charge() || is_within(a, b))
+    }
+
+    fn are_akin_and_close(&self) -> bool {
+        self.are_akin && !(-0.8..=0.7).contains(&self.r)
     }
 
     fn either(&self, test: impl Fn(&Measure, &Measure) -> bool) -> bool {
@@ -134,20 +167,22 @@ impl Numbers<'_> {
 
     /// Do their names say why they go together?
     fn are_named_alike(&self) -> bool {
-        let Self { a, b, r, are_akin, .. } = *self;
+        let Self { a, b, r, .. } = *self;
         let is_period = |it: &Measure| {
             it.name.parse::<u16>().is_ok() || roles::calendar_names(std::slice::from_ref(&it.name)).is_some()
         };
-        let is_a_yardstick = |it: &Measure| it.is_named(hints::SECONDARY) && !it.is_named(BEFOREHAND);
+        let is_a_yardstick = |it: &Measure| {
+            it.is_named(hints::SECONDARY) && !it.is_named(BEFOREHAND) && (self.are_akin || !it.is_named(FORMS))
+        };
         // Shares of one whole can only grow at each other's cost.
         let are_shares = [a, b].iter().all(|it| it.name.ends_with(" share")) || are_opposites(a, b);
-        (are_akin && !(-0.8..=0.7).contains(&r))
-            || (r < 0.0 && are_shares)
+        (r < 0.0 && are_shares)
             || (r.abs() > 0.5 && self.either(|it, _| it.is_named(WordList("rank ranking"))))
             || (r > 0.5 && self.rise_together(|it| it.is_named(PAYSLIP)) && (is_money(a) || is_money(b)))
             || (r > 0.5 && self.either(|levy, base| levy.is_named(LEVIES) || (levy.name == "fee" && is_money(base))))
             || (r > 0.7 && is_a_yardstick(a) != is_a_yardstick(b))
             || self.rise_together(is_period)
+            || self.rise_together(|it| it.is_named(BOUNDS))
             || self.rise_together(|it| it.is_named(AGES))
     }
 
