@@ -13,7 +13,7 @@ use crate::{Lead, Pattern, Proved, Study, Test, Writeup, series, words};
 
 /// A flip overturns what a reader would have believed.
 const FLIP_WORTH: f64 = 2.3;
-/// Among three numbers, or in a lesser measure, it often only shows that two columns overlap.
+/// Among three numbers it often only shows that two columns overlap. So it does in a lesser measure, unless both are groups.
 const LESSER_FLIP_WORTH: f64 = 1.3;
 const HIDDEN_WORTH: f64 = 0.8;
 /// Only a column this strong can drown another's effect in its own.
@@ -297,7 +297,11 @@ fn is_axis(study: &Study, by: &Dimension) -> bool {
 }
 
 fn flip_worth((target, by): (&Measure, &Dimension), rival: &Dimension) -> f64 {
-    if target.importance >= 1.0 && !(by.is_binned && rival.is_binned) { FLIP_WORTH } else { LESSER_FLIP_WORTH }
+    match (target.importance >= 1.0, by.is_binned, rival.is_binned) {
+        (true, false, _) | (true, _, false) => FLIP_WORTH,
+        (false, false, false) => FLIP_WORTH.midpoint(LESSER_FLIP_WORTH),
+        _ => LESSER_FLIP_WORTH,
+    }
 }
 
 /// A gap that vanishes is worth telling as far as a reader would have acted on it.

@@ -49,14 +49,14 @@ impl Pattern for Twins {
             if self.0.is_higher { "the same" } else { "the opposite" }
         )];
         let why_it_matters = say!(
-            "Whatever bears on {} bears on {} too, so the two are one piece of evidence and not two.",
+            "A difference in {} will nearly always show in {} too, so the two count as one piece of evidence.",
             &target.name,
             &by.name
         );
         let rest = Finding {
             chart: Some(course.chart(title.clone())),
             action: Some(format!(
-                "Follow {} alone, and check the {} where {} parts from it.",
+                "Track {} alone, and check the {} in which {} is out of line with it.",
                 target.name,
                 study.nouns(),
                 by.name

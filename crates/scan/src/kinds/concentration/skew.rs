@@ -69,9 +69,10 @@ impl Pattern for Skew {
         }
 
         let headline = say!(
-            "{} {}, but the median is only {}.",
+            "{} {}, but the median is {}{}.",
             study.says(target, "is"),
             middle.figure(0, &mean),
+            if middle.number(0, MEDIAN) == Some(0.0) { "" } else { "only " },
             middle.figure(0, MEDIAN)
         );
         let explanation = vec![
