@@ -46,7 +46,7 @@ impl Study {
         let is_one_of_many =
             |it: &Measure| it.is_flag() && self.dimension_of(it.id).is_some_and(|it| it.levels.len() > 2);
         // Of dated events, a reader asks how many there were and how long they took.
-        let is_a_log = !self.is_regular() && self.has_days();
+        let is_a_log = self.is_a_log();
         let signs = [
             // A larger effect is better news, but ever less so.
             Sign::new(0.41, (lead.effect + 0.01).ln()),

@@ -184,3 +184,23 @@ fn an_index_of_two_measures_does_not_hide_how_they_go_together() {
     assert_eq!(run.findings[0].columns.iter().sorted().collect_vec(), ["height", "weight"]);
     assert_apart(&run, ["bmi", "weight"]);
 }
+
+#[test]
+fn a_fee_does_not_explain_the_sum_that_it_is_charged_on() {
+    let run = explore(&sheet(900, 14, |random, _| {
+        let (channel, amount) = (pick(random, &["card", "cheque"]), (4.0 + 0.7 * noise(random)).exp());
+        let fee = 0.3 + amount * if channel == "card" { 0.03 } else { 0.004 };
+        row! { "channel": channel, "gift_amount": cents(amount), "processing_fee": cents(fee) }
+    }));
+    assert!(run.findings.iter().all(|it| !it.columns.starts_with(&["gift_amount".into(), "processing_fee".into()])));
+}
+
+#[test]
+fn in_dated_rows_an_output_is_not_told_to_follow_the_base_of_its_rate() {
+    let run = explore(&sheet(900, 15, |random, at| {
+        let (hours, rate) = (random.random_range(6.0..10.0), 12.0 * (0.3 * noise(random)).exp());
+        let day = NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + Days::new(at as u64 / 3);
+        row! { "day": day, "engine_hours": cents(hours), "diesel": cents(hours * rate), "litres_per_hour": cents(rate) }
+    }));
+    assert_apart(&run, ["diesel", "engine_hours"]);
+}

@@ -18,6 +18,8 @@ const PRICE_LIST_WORTH: f64 = 0.25;
 /// A charge that follows the kind of goods more closely than this is the price list itself.
 const PRICE_LIST: f64 = 0.55;
 const TAKINGS: WordList = WordList("sales revenue value mrr arr");
+/// These are worked out from the sum that they rise with.
+const FEES: WordList = WordList("fee fees commission");
 const GOODS: WordList = WordList("category subcategory product item sku stock plan model tier");
 /// That summer is warm needs no telling.
 const SEASONS: WordList = WordList("season spring summer fall autumn winter");
@@ -65,8 +67,10 @@ impl Contrast {
             && study.has_days()
             && !study.is_asked_for(by)
             && study.measure_of(by.id).is_some_and(is_its_size);
+        let rises = by.order == Order::Numeric && self.is_higher == (self.group.levels[0] > 0);
+        let is_by_its_fee = rises && by.is_named(FEES) && is_money(target) && !target.is_named(FEES);
         let factors = [
-            (is_by_size, 0.0),
+            (is_by_size || is_by_its_fee, 0.0),
             (is_blank, BLANK_WORTH),
             (by.is_named(hints::SENSITIVE), SENSITIVE_WORTH),
             (is_charged || (is_taken && by.is_named(GOODS)), PRICE_LIST_WORTH),

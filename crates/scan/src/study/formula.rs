@@ -13,9 +13,9 @@ const MOST_TERMS: usize = 24;
 /// A formula with more terms than this must be exact, as so many can come close to anything.
 const FEW_TERMS: usize = 5;
 const EXACT: f64 = 0.0005;
-/// Rounding leaves this much of a computed column's variance unexplained, and small extras that much of a sum of money's.
+/// Rounding leaves this much of a computed column's variance unexplained, and small extras that much in money or in dated rows.
 const SLACK: f64 = 0.004;
-const SLACK_IN_MONEY: f64 = 0.012;
+const WITH_EXTRAS: f64 = 0.012;
 
 pub(super) const RATIOS: WordList = WordList("per ratio density percent share average");
 
@@ -40,7 +40,7 @@ pub(super) struct Formula {
 type Sides = (Vec<usize>, Vec<usize>);
 
 /// The formula that gives `result` from some of `others`.
-pub(super) fn formula(result: &Measure, others: &[&Measure]) -> Option<Formula> {
+pub(super) fn formula(result: &Measure, others: &[&Measure], is_dated: bool) -> Option<Formula> {
     let first = |is_kept: &dyn Fn(usize) -> bool| -> Vec<usize> {
         let known = (0..result.values.len().min(5 * MOST_ROWS)).filter(|&row| !result.values[row].is_nan());
         known.filter(|&row| is_kept(row)).take(MOST_ROWS).collect()
@@ -53,7 +53,7 @@ pub(super) fn formula(result: &Measure, others: &[&Measure]) -> Option<Formula> 
     }
     let (least, most) = rows.iter().map(|&row| result.values[row]).minmax().into_option().unwrap_or_default();
     let whole = if most <= 1.0 { 1.0 } else { 100.0 };
-    let slack = if is_money(result) { SLACK_IN_MONEY } else { SLACK };
+    let slack = if is_money(result) || is_dated { WITH_EXTRAS } else { SLACK };
     let attempt = |undo: &dyn Fn(f64) -> f64, in_logs: bool| {
         let rows = rows.iter().copied().filter(|&row| undo(result.values[row]).is_finite()).collect_vec();
         let column = |measure: &Measure| {

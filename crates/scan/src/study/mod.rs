@@ -181,6 +181,11 @@ impl Study {
         self.times.first().is_some_and(|axis| axis.scale == Scale::Calendar(Grain::Day))
     }
 
+    /// Are its rows dated events, such as orders or visits?
+    pub(crate) fn is_a_log(&self) -> bool {
+        self.has_days() && !self.is_regular()
+    }
+
     pub(crate) fn is_time(&self, id: VariableId) -> bool {
         self.times.iter().any(|axis| axis.id == id)
     }

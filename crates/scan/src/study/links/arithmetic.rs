@@ -12,7 +12,7 @@ use crate::study::{Dimension, MOST_TARGETS, Measure, Nature, Study, VariableId, 
 
 /// A formula with more columns than this shares two with another by chance.
 const SHORT_FORMULA: usize = 4;
-/// An output that follows its input this closely only shares its size.
+/// An output that follows its input this closely only shares its size. In dated rows, any that grows with it does.
 const IN_PROPORTION: f64 = 0.6;
 const FEWEST_ITEMS: usize = 3;
 const MOST_POINTS: f64 = 7.0;
@@ -67,7 +67,7 @@ impl Study {
     fn bound_terms(&self, formula: &Formula) -> Vec<Pair> {
         let are_bound = |(a, b): (&Measure, &Measure)| {
             let r = a.beside(b).correlation();
-            (formula.is_a_sum && r < 0.0) || (formula.compares && r > IN_PROPORTION)
+            (formula.is_a_sum && r < 0.0) || (formula.compares && r > if self.has_days() { 0.0 } else { IN_PROPORTION })
         };
         let pairs = formula.terms.iter().copied().array_combinations().map(Pair::from);
         pairs.filter(|&(a, b)| self.measure_of(a).zip(self.measure_of(b)).is_some_and(are_bound)).collect()
@@ -80,11 +80,11 @@ impl Study {
             let rows = self.rows.min(formula::MOST_ROWS);
             let is_copy = |it: &Measure| stats::correlation(&it.scores[..rows], &result.scores[..rows]).abs() > 0.995;
             let others = plain.iter().copied().filter(|other| other.id != result.id && !is_copy(other));
-            let first = formula::formula(result, &others.clone().collect_vec());
+            let first = formula::formula(result, &others.clone().collect_vec(), self.has_days());
             // A short way to compute it hides a second: good parts over planned minutes, and three factors.
             let second = first.as_ref().filter(|it| it.terms.len() > 1).and_then(|first| {
                 let is_new = |it: &&Measure| it.id != first.result && !first.terms.contains(&it.id);
-                formula::formula(result, &others.filter(is_new).collect_vec())
+                formula::formula(result, &others.filter(is_new).collect_vec(), self.has_days())
             });
             first.into_iter().chain(second)
         };

@@ -88,13 +88,12 @@ impl Numbers<'_> {
 
     /// Of near copies, does nothing but their closeness say that one comes of the other?
     fn were_measured_apart(&self) -> bool {
-        // In a log of events, what goes together so closely is a charge and its base, or a load and its size.
-        let is_a_log = self.study.has_days() && !self.study.is_regular();
         let is_within = |part: &Measure, whole: &Measure| {
             self.are_akin && part.adds_up() && !part.values.iter().zip(&whole.values).any(|(part, whole)| part > whole)
         };
         self.r.abs() < CONVERTED
-            && !is_a_log
+            // In a log, what goes together so closely is a charge and its base, or a load and its size.
+            && !self.study.is_a_log()
             && !self.follows()
             && !self.either(|a, b| a.is_named(hints::SECONDARY) || a.is_a_charge() || is_within(a, b))
     }
