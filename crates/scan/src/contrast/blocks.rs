@@ -38,6 +38,7 @@ pub(super) fn allow_for_blocks(study: &Study, breakdowns: &mut [Breakdown]) {
                 freedom -= by.levels.len() as f64 - 1.0;
             }
         }
+        // What is uneven in the mixes stays as noise, however much the blocks explain.
         (spread / freedom / (own.all.spread() / (own.all.rows - 1.0))).clamp(UNEVEN, 1.0)
     };
     let shares = breakdowns.iter().map(left_over).collect_vec();

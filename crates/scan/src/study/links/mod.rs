@@ -39,7 +39,7 @@ type Pair = (VariableId, VariableId);
 enum Link {
     /// One speaks for both.
     Copy,
-    /// So it does here, though the two were measured apart.
+    /// Near copies that were measured apart. Once noted, they count as a `Copy`.
     Twin,
     Definition,
     /// A flag or a category is cut from a number, and so from whatever that is made of.
