@@ -31,20 +31,23 @@ pub struct Difference {
 }
 
 impl Tally {
-    /// The correlation ratio of some groups, less what that many would give by chance.
-    pub fn strength(groups: &[Self]) -> f64 {
+    /// The rows of some groups, how many of the groups have any, and the share of the spread that lies within them.
+    fn apart(groups: &[Self]) -> (f64, f64, f64) {
         let all: Self = groups.iter().copied().sum();
         let filled = groups.iter().filter(|group| group.rows > 0.0).count() as f64;
-        let unexplained = groups.iter().map(|group| group.spread()).sum::<f64>() / all.spread();
-        (1.0 - unexplained * (all.rows - 1.0) / (all.rows - filled)).max(0.0).sqrt()
+        (all.rows, filled, groups.iter().map(|group| group.spread()).sum::<f64>() / all.spread())
+    }
+
+    /// The correlation ratio of some groups, less what that many would give by chance.
+    pub fn strength(groups: &[Self]) -> f64 {
+        let (rows, filled, unexplained) = Self::apart(groups);
+        (1.0 - unexplained * (rows - 1.0) / (rows - filled)).max(0.0).sqrt()
     }
 
     /// The analysis of variance of some groups' scores, with `deflation` rows counting as one.
     pub fn differ(groups: &[Self], deflation: f64) -> f64 {
-        let all: Self = groups.iter().copied().sum();
-        let filled = groups.iter().filter(|group| group.rows > 0.0).count() as f64;
-        let explained = (1.0 - groups.iter().map(|group| group.spread()).sum::<f64>() / all.spread()) / deflation;
-        let (between, within) = (filled - 1.0, all.rows - filled);
+        let (rows, filled, unexplained) = Self::apart(groups);
+        let (explained, between, within) = ((1.0 - unexplained) / deflation, filled - 1.0, rows - filled);
         stats::variance_ratio(explained / between / ((1.0 - explained).max(1e-15) / within), between, within)
     }
 

@@ -307,8 +307,7 @@ fn flip_worth((target, by): (&Measure, &Dimension), rival: &Dimension) -> f64 {
 /// A gap that vanishes is worth telling as far as a reader would have acted on it.
 fn vanishing_worth((target, by): (&Measure, &Dimension)) -> f64 {
     match by.order {
-        _ if by.is_named(hints::SENSITIVE) => 0.9,
-        _ if target.importance >= 1.0 => 0.9,
+        _ if by.is_named(hints::SENSITIVE) || target.importance >= 1.0 => 0.9,
         Order::Numeric => 0.25,
         _ => 0.55,
     }

@@ -21,11 +21,12 @@ impl Pattern for Twins {
         let place = |id| study.measures.iter().position(|it| it.id == id);
         let lead = |&(a, b)| {
             let (target, by) = place(a).zip(place(b)).map(|(a, b)| (a.min(b), study.measures[a.max(b)].id))?;
-            let breakdown = Breakdown::of_any(study, target, study.dimensions.iter().position(|it| it.id == by)?);
+            let by = study.dimensions.iter().position(|it| it.id == by && it.interest > 0.0)?;
+            let breakdown = Breakdown::of_any(study, target, by);
             let (target, by) = breakdown.parts(study);
             // They were picked from all pairs.
             let pairs = Bar::Further(study.measures.len().pow(2));
-            let contrast = relation::test(study, &breakdown, pairs).filter(|_| by.interest > 0.0)?;
+            let contrast = relation::test(study, &breakdown, pairs)?;
             let (importance, test) = (study.measure_of(target.family)?.importance, contrast.test.clone());
             Some(
                 Lead::new(Kind::Relation, WORTH * importance, contrast.effect, Self(contrast))

@@ -84,6 +84,13 @@ fn the_analysis_of_variance_agrees() {
 }
 
 #[test]
+fn the_f_tail_agrees_with_scipy() {
+    for (ratio, between, within, expected) in [(4.2, 11.0, 22.0, 2.0393116e-03), (60.0, 6.0, 300.0, 1.4951984e-48)] {
+        assert_close(variance_ratio(ratio, between, within), expected);
+    }
+}
+
+#[test]
 fn rank_correlations_agree() {
     for case in cases("spearman") {
         let (x, y): (Vec<f64>, Vec<f64>) = (read!(case.x), read!(case.y));

@@ -56,7 +56,9 @@ impl Pattern for Skew {
             .output(MEDIAN, value.clone().median(), unit.clone())
             .output(HIGHEST, value.clone().max(), unit.clone());
         let middle = querier.query(&format!("How does the {} compare with its median?", target.label), &plan)?;
-        let is_pulled = middle.number(0, &mean).zip(middle.number(0, MEDIAN)).is_some_and(|(a, b)| a > b);
+        if middle.number(0, &mean).zip(middle.number(0, MEDIAN)).is_none_or(|(mean, median)| mean <= median) {
+            return Ok(None);
+        }
         let label = format!("{} or more", words::exactly(self.cut, unit));
         let share = format!("share_of_{count}");
         let plan = (known.group(RANGE, value.clone().at_least(self.cut).choose(label.as_str(), "the rest")))
@@ -64,7 +66,7 @@ impl Pattern for Skew {
             .output(&share, study.count().share_of_total(), Unit::Share)
             .descending(value.clone().min());
         let sides = querier.query(&format!("How do the highest {nouns} compare with the rest?"), &plan)?;
-        if !is_pulled || sides.rows.len() != 2 {
+        if sides.rows.len() != 2 {
             return Ok(None);
         }
 
