@@ -65,3 +65,14 @@ fn a_flag_for_readings_under_a_limit_explains_nothing() {
     found(&run, Kind::Gap, &["zinc", "site"]);
     assert!(run.findings.iter().all(|it| !it.columns.contains(&"censored".into())), "{:#?}", headlines(&run));
 }
+
+#[test]
+fn failures_out_of_trials_are_one_measure() {
+    let run = explore(&sheet(60, 6, |random, at| {
+        let trials = random.random_range(60..900);
+        let failures = (0..trials).filter(|_| random.random_bool([0.06, 0.09][at % 2])).count();
+        row! { "depot": DEPOTS[at % 2], "failures": failures, "trials": trials }
+    }));
+    let reading = run.reading.unwrap();
+    assert!(reading.contains("failures as a share of trials") && !reading.contains("per 100"), "{reading}");
+}

@@ -290,7 +290,8 @@ pub(super) fn ratios(readings: &mut [Reading]) -> Vec<Reading> {
         size.measures.iter_mut().for_each(|measure| measure.importance *= 0.5);
         size.dimension.iter_mut().for_each(|dimension| dimension.interest *= 0.6);
     }
-    ratios
+    // Two rules may divide the same two columns.
+    ratios.into_iter().unique_by(|it| it.variable.sources.clone()).collect()
 }
 
 /// In a table of groups, the one count of events that is out of a plain `total` or `n`.
